@@ -1,0 +1,13 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+namespace clb {
+
+using EmbeddedFiles = std::map<std::string_view, std::string_view>;
+
+// The contents of recipes/ and kernels/, by path from the project's root, such as "recipes/pocl.toml".
+const EmbeddedFiles& embedded_files();
+
+}  // namespace clb

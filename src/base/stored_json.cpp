@@ -1,0 +1,37 @@
+#include "base/stored_json.hpp"
+
+namespace clb {
+
+std::string stored_text(Json object, int format) {
+  object["format"] = format;
+  try {
+    return object.dump(1) + "\n";
+  } catch (const Json::type_error&) {
+    throw Error("cannot record a name that is not valid UTF-8").hint("rename the file or folder concerned");
+  }
+}
+
+Json parse_stored_object(std::string_view text, int format, const std::string& origin) {
+  constexpr int kDeepestNesting = 32;
+  Json object = Json::parse(text, [&](int depth, Json::parse_event_t, const Json&) {
+    if (depth > kDeepestNesting)
+      throw Error("{} is damaged: it nests deeper than {}", origin, kDeepestNesting);
+    return true;
+  });
+  const auto found = object.at("format").get<std::int64_t>();
+  if (found > format) {
+    throw Error("{} was written by a newer clbootstrap: it has format {}, and this one reads {}", origin,
+                found, format)
+        .hint("upgrade clbootstrap");
+  }
+  if (found != format) throw Error("{} is damaged: there is no format {}", origin, found);
+  return object;
+}
+
+Error damaged_json(const std::string& origin, const Json::exception& cause) {
+  // The library's text starts with its own code in brackets.
+  const std::string_view text = cause.what();
+  return Error("{} is damaged: {}", origin, text.substr(text.find("] ") + 2));
+}
+
+}  // namespace clb

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clb {
+
+using Strings = std::vector<std::string>;
+
+std::string trim(std::string_view text);
+std::string_view without_byte_order_mark(std::string_view text);
+std::string lowercase(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+// Keeps empty fields.
+Strings split(std::string_view text, char separator);
+// Trimmed, without the empty ones.
+Strings lines(std::string_view text);
+Strings words(std::string_view text);
+std::string last_lines(std::string_view text, std::size_t count);
+
+std::string join(const Strings& items, std::string_view separator);
+// "a, b and c"; past `limit`, "a, b and 7 more".
+std::string listing(const Strings& items, std::size_t limit = SIZE_MAX);
+// "1 package", "2 packages".
+std::string counted(std::size_t count, std::string_view noun);
+std::string human_size(std::uint64_t bytes);
+
+// The whole text as a decimal number.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+// Letters, digits and underscores, not starting with a digit.
+bool is_variable_name(std::string_view text);
+
+// One word for a POSIX shell, quoted only where it has to be.
+std::string shell_quote(std::string_view word);
+std::string shell_command(const Strings& argv);
+
+// The candidate that `word` is probably a misspelling of.
+std::optional<std::string> closest_match(std::string_view word, const Strings& candidates);
+
+template <typename Range, typename Value>
+bool has(const Range& range, const Value& value) {
+  return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+template <typename Item, typename Range>
+void append_new(std::vector<Item>& to, const Range& items) {
+  for (const auto& item : items) {
+    if (!has(to, item)) to.push_back(item);
+  }
+}
+
+// The items of `all` that are not in `unwanted`.
+Strings without(const Strings& all, const Strings& unwanted);
+
+}  // namespace clb

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace clb {
+
+namespace fs = std::filesystem;
+
+// Throws "cannot ACTION PATH: " and errno's text.
+[[noreturn]] void throw_errno(std::string_view action, const fs::path& path);
+
+// An open file that children do not inherit.
+class Descriptor {
+ public:
+  Descriptor(fs::path path, int flags, mode_t mode = 0644);
+  static Descriptor in_memory();
+  Descriptor(Descriptor&& other) noexcept
+      : number_(std::exchange(other.number_, -1)), path_(std::move(other.path_)) {}
+  Descriptor& operator=(Descriptor&&) = delete;
+  ~Descriptor();
+
+  int number() const { return number_; }
+  std::uint64_t size() const;
+  // Up to `limit` bytes from `offset`.
+  std::string read_at(std::uint64_t offset, std::size_t limit) const;
+  void write(std::string_view bytes) const;
+  // Whatever the umask.
+  void set_mode(mode_t mode) const;
+  void sync() const;
+
+ private:
+  Descriptor(int number, fs::path path) : number_(number), path_(std::move(path)) {}
+
+  int number_;
+  fs::path path_;
+};
+
+}  // namespace clb

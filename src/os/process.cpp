@@ -1,0 +1,200 @@
+#include "os/process.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <thread>
+
+// Only Boost.Process v1 spans the Boost releases that we build with; 1.86 moved it.
+#if __has_include(<boost/process/v1/child.hpp>)
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/exe.hpp>
+#include <boost/process/v1/extend.hpp>
+namespace bp = boost::process::v1;
+#else
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/extend.hpp>
+namespace bp = boost::process;
+#endif
+
+#include "base/error.hpp"
+#include "os/descriptor.hpp"
+#include "os/interrupt.hpp"
+
+namespace clb {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr std::size_t kKeptOutput = std::size_t{16} << 20U;
+
+// The null-terminated array that exec takes.
+class CStrings {
+ public:
+  explicit CStrings(Strings items) : items_(std::move(items)) {
+    for (auto& item : items_) pointers_.push_back(item.data());
+    pointers_.push_back(nullptr);
+  }
+  char** get() { return pointers_.data(); }
+
+ private:
+  Strings items_;
+  std::vector<char*> pointers_;
+};
+
+Strings assignments(const Environment& environment) {
+  Strings result;
+  for (const auto& [name, value] : environment) result.push_back(fmt::format("{}={}", name, value));
+  return result;
+}
+
+std::string locate(const std::string& program, const Environment& environment) {
+  const auto search_path = environment.find("PATH");
+  const auto found =
+      find_program(program, search_path == environment.end() ? kSystemPath : search_path->second);
+  if (!found) throw Error("cannot run {}: no such program, or it is not executable", program);
+  return found->string();
+}
+
+// A file that a child writes and we read.
+class Capture {
+ public:
+  explicit Capture(Descriptor file) : file_(std::move(file)), start_(file_.size()), delivered_(start_) {}
+
+  int number() const { return file_.number(); }
+
+  void deliver_lines(const std::function<void(const std::string&)>& on_line) {
+    const std::string fresh = file_.read_at(delivered_, kKeptOutput);
+    const auto end = fresh.rfind('\n');
+    if (end == std::string::npos) return;
+    delivered_ += end + 1;
+    for (const auto& line : split(std::string_view(fresh).substr(0, end), '\n')) on_line(line);
+  }
+
+  std::string text() const {
+    const std::uint64_t size = file_.size();
+    return file_.read_at(size > start_ + kKeptOutput ? size - kKeptOutput : start_, kKeptOutput);
+  }
+
+ private:
+  Descriptor file_;
+  std::uint64_t start_;
+  std::uint64_t delivered_;
+};
+
+Descriptor open_output(const Command& command) {
+  if (command.log.empty()) return Descriptor::in_memory();
+  Descriptor log(command.log, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW);
+  log.write("$ " + shell_command(command.argv) + "\n");
+  return log;
+}
+
+bp::child start(const Command& command, int output, int errors) {
+  const Environment environment = command.environment ? *command.environment : current_environment();
+  const std::string program = locate(command.argv.at(0), environment);
+  CStrings variables(assignments(environment));
+  const Descriptor no_input("/dev/null", O_RDONLY);
+
+  const auto in_child = [&](auto& executor) {
+    executor.env = variables.get();
+    dup2(output, STDOUT_FILENO);
+    if (command.supervision != Supervision::foreground) {
+      dup2(no_input.number(), STDIN_FILENO);
+      dup2(errors, STDERR_FILENO);
+      setsid();
+    }
+    if (command.supervision == Supervision::stoppable) prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (!command.folder.empty() && chdir(command.folder.c_str()) != 0) {
+      executor.set_error(std::error_code(errno, std::system_category()), "chdir");
+      _exit(EXIT_FAILURE);
+    }
+  };
+  try {
+    return bp::child(bp::exe = program, bp::args = Strings(command.argv.begin() + 1, command.argv.end()),
+                     bp::extend::on_exec_setup = in_child);
+  } catch (const std::system_error& error) {
+    throw Error("cannot run {}: {}", program, error.code().message());
+  }
+}
+
+// SIGTERM comes first because Ninja gives each job a group of its own, and only Ninja can stop those.
+void stop_group(bp::child& child) {
+  const pid_t group = child.id();
+  kill(-group, SIGTERM);
+  const auto deadline = Clock::now() + 3s;
+  while (child.running() && Clock::now() < deadline) std::this_thread::sleep_for(10ms);
+  kill(-group, SIGKILL);
+  if (child.running()) child.wait();
+}
+
+}  // namespace
+
+std::string Outcome::ending() const {
+  if (timed_out) return "timed out";
+  if (signal == 0) return fmt::format("exited with status {}", exit_code);
+  const char* name = sigabbrev_np(signal);
+  return name != nullptr ? fmt::format("was killed by SIG{}", name)
+                         : fmt::format("was killed by signal {}", signal);
+}
+
+Outcome run(const Command& command) {
+  throw_if_interrupted();
+  Capture output(open_output(command));
+  const Capture errors(Descriptor::in_memory());
+  const bool merged = command.merge_errors || !command.log.empty();
+  bp::child child = start(command, output.number(), merged ? output.number() : errors.number());
+
+  Outcome outcome;
+  const auto started = Clock::now();
+  bool passed_on = false;
+  while (child.running()) {
+    const auto elapsed = Clock::now() - started;
+    outcome.timed_out = command.timeout && elapsed > *command.timeout;
+    const int interrupt = pending_interrupt();
+    if (command.supervision == Supervision::stoppable && (outcome.timed_out || interrupt != 0)) {
+      stop_group(child);
+      throw_if_interrupted();
+      break;
+    }
+    if (command.supervision == Supervision::foreground && interrupt != 0 && !passed_on) {
+      kill(child.id(), interrupt);
+      passed_on = true;
+    }
+    if (command.on_line) output.deliver_lines(command.on_line);
+    std::this_thread::sleep_for(std::clamp<Clock::duration>(elapsed / 20, 500us, 50ms));
+  }
+  if (command.on_line) output.deliver_lines(command.on_line);
+
+  const int status = child.native_exit_code();
+  if (!outcome.timed_out && WIFEXITED(status)) outcome.exit_code = WEXITSTATUS(status);
+  if (!outcome.timed_out && WIFSIGNALED(status)) outcome.signal = WTERMSIG(status);
+  outcome.output = output.text();
+  outcome.errors = errors.text();
+  return outcome;
+}
+
+std::string run_checked(const Command& command) {
+  Outcome outcome = run(command);
+  if (!outcome.succeeded()) {
+    throw Error("{} {}", command.argv.front(), outcome.ending())
+        .quoting(last_lines(outcome.errors.empty() ? outcome.output : outcome.errors, 12));
+  }
+  return std::move(outcome.output);
+}
+
+void replace_process(const Strings& argv, const Environment& environment) {
+  const std::string program = locate(argv.at(0), environment);
+  execve(program.c_str(), CStrings(argv).get(), CStrings(assignments(environment)).get());
+  throw_errno("run", program);
+}
+
+}  // namespace clb

@@ -1,0 +1,115 @@
+#include "recipe/catalog.hpp"
+
+#include "base/embedded.hpp"
+#include "base/error.hpp"
+#include "recipe/parse_recipe.hpp"
+
+#include <fstream>
+#include <sstream>
+
+namespace clb {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t kRecipeFileLimit = std::uintmax_t{4} << 20U;
+
+std::optional<std::string> embedded_asset(const std::string& name) {
+  const auto found = embedded_files().find("recipes/" + name);
+  if (found == embedded_files().end()) return std::nullopt;
+  return std::string(found->second);
+}
+
+std::optional<std::string> user_file(const fs::path& path) {
+  std::error_code error;
+  const auto size = fs::file_size(path, error);
+  if (error) return std::nullopt;
+  if (size > kRecipeFileLimit)
+    throw Error("{} is over the limit of {}", path.string(), human_size(kRecipeFileLimit));
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) return std::nullopt;
+  std::ostringstream contents;
+  contents << file.rdbuf();
+  return contents.str();
+}
+
+std::map<std::string, Recipe> user_recipes(const fs::path& folder) {
+  std::error_code error;
+  const fs::directory_iterator entries(folder, error);
+  if (error) throw Error("cannot read the recipes in {}: {}", folder.string(), error.message());
+  const auto read_asset = [&](const std::string& name) {
+    return fs::exists(folder / name) ? user_file(folder / name) : embedded_asset(name);
+  };
+  std::map<std::string, Recipe> recipes;
+  std::map<std::string, fs::path> origins;
+  for (const auto& entry : entries) {
+    const fs::path& path = entry.path();
+    if (lowercase(path.extension().string()) != ".toml" || path.filename().string().starts_with('.'))
+      continue;
+    const auto text = user_file(path);
+    if (!text) throw Error("cannot read the recipe {}", path.string());
+    const Recipe recipe = parse_recipe(*text, path.string(), read_asset);
+    if (const auto [first, is_new] = origins.emplace(recipe.name, path); !is_new) {
+      throw Error("both {} and {} are named {}", first->second.string(), path.string(), recipe.name);
+    }
+    recipes[recipe.name] = recipe;
+  }
+  return recipes;
+}
+
+}  // namespace
+
+Catalog::Catalog(const fs::path& user_folder) {
+  if (!user_folder.empty()) recipes_ = user_recipes(user_folder);
+  for (const auto& [name, text] : embedded_files()) {
+    const fs::path path(name);
+    if (path.parent_path() != "recipes" || path.extension() != ".toml") continue;
+    const Recipe recipe = parse_recipe(text, path.string(), embedded_asset);
+    recipes_.emplace(recipe.name, recipe);
+  }
+}
+
+const Recipe& Catalog::find(const std::string& name) const {
+  if (const auto found = recipes_.find(name); found != recipes_.end()) return found->second;
+  Strings names;
+  for (const auto& entry : recipes_) names.push_back(entry.first);
+  Error error = Error("there is no recipe named \"{}\"", name).of_kind(ErrorKind::usage);
+  if (const auto meant = closest_match(name, names)) throw std::move(error).hint("did you mean {}?", *meant);
+  throw std::move(error).hint("there are recipes for {}; `clbootstrap list` shows them", listing(names));
+}
+
+TypedName TypedName::parse(std::string_view text) {
+  const auto at = text.find('@');
+  TypedName typed{.name = lowercase(trim(text.substr(0, at)))};
+  if (at == std::string_view::npos) return typed;
+  const std::string version = lowercase(trim(text.substr(at + 1)));
+  typed.latest = version == "latest";
+  typed.version = Version::parse(version);
+  if (!typed.latest && !typed.version) {
+    throw Error("\"{}\" is not a version", version)
+        .hint("write NAME@VERSION, such as pocl@6.0, or NAME@latest")
+        .of_kind(ErrorKind::usage);
+  }
+  return typed;
+}
+
+std::vector<const Release*> candidate_releases(const Recipe& recipe, const TypedName& typed) {
+  std::vector<const Release*> matching;
+  Strings pinned;
+  for (const auto& release : recipe.releases) {
+    pinned.push_back(release.version.text());
+    if (!typed.version || release.version.starts_with(*typed.version)) matching.push_back(&release);
+  }
+  if (typed.version && matching.empty()) {
+    throw Error("{} {} is not a pinned release", recipe.title, typed.version->text())
+        .hint("the pinned releases are {}", pinned.empty() ? "none" : listing(pinned))
+        .of_kind(ErrorKind::usage);
+  }
+  if (typed.latest && !matching.empty()) return {matching.front()};
+  const auto is_tested = [](const Release* release) { return release->tested; };
+  if (std::any_of(matching.begin(), matching.end(), is_tested))
+    std::erase_if(matching, std::not_fn(is_tested));
+  return matching;
+}
+
+}  // namespace clb

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "recipe/recipe.hpp"
+
+namespace clb {
+
+// Every recipe: the embedded ones, extended or replaced by those in the user's folder.
+class Catalog {
+ public:
+  // `user_folder` may be empty.
+  explicit Catalog(const std::filesystem::path& user_folder);
+
+  const std::map<std::string, Recipe>& recipes() const { return recipes_; }
+  // Throws, with the names that do exist.
+  const Recipe& find(const std::string& name) const;
+
+ private:
+  std::map<std::string, Recipe> recipes_;
+};
+
+// NAME[@VERSION] as a person typed it, before any release is chosen.
+struct TypedName {
+  static TypedName parse(std::string_view text);
+
+  std::string name;
+  std::optional<Version> version;
+  bool latest = false;
+};
+
+// The releases that the name allows, in order of preference. Never empty for a recipe that has releases.
+std::vector<const Release*> candidate_releases(const Recipe& recipe, const TypedName& typed);
+
+}  // namespace clb

@@ -1,0 +1,43 @@
+// The tables in recipes/host/.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace clb {
+
+struct LoaderPackage {
+  std::string package;
+  Strings development;
+};
+
+struct Family {
+  std::string name;
+  Strings ids;
+  std::string manager;
+  bool static_llvm = false;
+  // With {llvm} for the major version.
+  Strings llvm_packages;
+  Strings llvm_licenses;
+  std::vector<LoaderPackage> loaders;
+};
+
+struct FallbackCpu {
+  std::string name;
+  Strings features;
+};
+
+struct Architecture {
+  std::string name;
+  std::string llvm_target;
+  // Best first.
+  std::vector<FallbackCpu> cpus;
+};
+
+const std::vector<Family>& known_families();
+// One that is not in the table gets only its name.
+Architecture architecture_named(const std::string& name);
+
+}  // namespace clb

@@ -1,0 +1,166 @@
+#include "recipe/parse_recipe.hpp"
+
+#include "base/sha256.hpp"
+#include "recipe/table.hpp"
+
+namespace clb {
+namespace {
+
+Source read_source(const Table& table) {
+  const auto digest = parse_sha256(table.text("sha256"));
+  if (!digest) throw table.complaint("sha256", "`sha256` must be 64 hexadecimal digits");
+  if (table.contains("url") == table.contains("debian")) {
+    throw table.complaint("url", "a source needs either `url` or `debian`");
+  }
+  if (table.contains("url")) return {.sha256 = *digest, .url = table.text("url")};
+  const Table debian = table.table("debian", {"package", "suite"});
+  for (const char* key : {"package", "suite"}) {
+    const Strings parts = words(debian.text(key));
+    if (parts.size() != 1 || parts[0].starts_with('-')) {
+      throw debian.complaint(key, fmt::format("`{}` must be one word", key));
+    }
+  }
+  return {.sha256 = *digest, .debian_package = debian.text("package"), .debian_suite = debian.text("suite")};
+}
+
+Release read_release(const Table& table) {
+  Release release{.version = table.version("version"), .tested = table.flag("tested")};
+  if (table.contains("llvm")) {
+    const Table llvm = table.table("llvm", {"min", "max", "preferred", "static"});
+    release.static_llvm = llvm.flag("static");
+    release.llvm = {llvm.integer("min"), llvm.integer("max"),
+                    llvm.integer(llvm.contains("preferred") ? "preferred" : "max")};
+    if (!release.llvm->accepts(release.llvm->preferred) || release.llvm->max > 99) {
+      throw table.complaint("llvm", "`llvm` needs min <= preferred <= max <= 99");
+    }
+  }
+  if (table.contains("loader")) release.loader = table.version("loader");
+  for (const auto& source : table.tables("source", {"sha256", "url", "debian"})) {
+    release.sources.push_back(read_source(source));
+  }
+  if (release.sources.empty()) throw table.complaint("version", "a release needs a [[release.source]]");
+  return release;
+}
+
+Strings read_packages(const Table& table, std::string_view key) {
+  Strings packages = table.texts(key);
+  for (const auto& package : packages) {
+    if (package.empty() || package.starts_with('-') || package.ends_with('-')) {
+      throw table.complaint(key, fmt::format("\"{}\" is not a package's name", package));
+    }
+  }
+  return packages;
+}
+
+std::map<std::string, Strings> read_conditions(const Table& when) {
+  const std::map<std::string, Strings> choices{
+      {"cpu", {"portable", "specific"}}, {"link", {"static", "shared"}}, {"vanilla", {"true", "false"}}};
+  std::map<std::string, Strings> conditions;
+  for (const auto& key : when.keys()) {
+    conditions[key] = when.scalars(key);
+    if (choices.contains(key) && !without(conditions[key], choices.at(key)).empty()) {
+      throw when.complaint(key, fmt::format("`{}` must be {}", key, join(choices.at(key), " or ")));
+    }
+  }
+  return conditions;
+}
+
+Rule read_rule(const Table& table) {
+  Rule rule{.when = read_conditions(
+                table.table("when", {"version", "cpu", "arch", "link", "family", "llvm", "vanilla"})),
+            .settings = {.patches = table.inner_paths("patches"),
+                         .files = table.inner_paths("files"),
+                         .switches = table.text_map("switches"),
+                         .library = table.contains("library") ? table.inner_path("library") : "",
+                         .discard = table.inner_paths("discard"),
+                         .licenses = table.inner_paths("licenses"),
+                         .tools = table.texts("tools"),
+                         .run_tools = table.texts("run_tools"),
+                         .build_packages = read_packages(table, "build_packages"),
+                         .run_packages = read_packages(table, "run_packages")}};
+  for (const auto& expectation : table.tables("expect", {"file", "contains", "problem"})) {
+    rule.settings.expectations.push_back(
+        {expectation.inner_path("file"), expectation.text("contains"), expectation.text("problem")});
+  }
+  return rule;
+}
+
+void read_assets(const Table& rule, const AssetReader& read_asset, Recipe& recipe) {
+  for (const char* key : {"patches", "files"}) {
+    for (const auto& name : rule.inner_paths(key)) {
+      auto contents = read_asset(name);
+      if (!contents) throw rule.complaint(key, fmt::format("cannot read {} beside the recipe", name));
+      recipe.assets[name] = std::move(*contents);
+    }
+  }
+}
+
+Runtime read_runtime(const Table& top) {
+  if (!top.contains("runtime")) throw top.complaint("runtime", "[runtime] is missing");
+  const Table table = top.table("runtime", {"platform", "library_prefix", "environment"});
+  Runtime runtime{table.text("platform"), table.text_or("library_prefix", ""), table.text_map("environment")};
+  for (const auto& entry : runtime.environment) {
+    if (!is_variable_name(entry.first)) {
+      throw table.complaint("environment", fmt::format("\"{}\" is not a variable's name", entry.first));
+    }
+  }
+  return runtime;
+}
+
+Resources read_resources(const Table& table) {
+  const auto bytes = [&](std::string_view key, int default_mib) {
+    return static_cast<std::uint64_t>(table.contains(key) ? table.integer(key) : default_mib) << 20U;
+  };
+  return {bytes("build_mib", 16), bytes("install_mib", 1), bytes("memory_per_job_mib", 256)};
+}
+
+std::map<std::string, DistroPackage> read_distro_packages(const Table& families) {
+  std::map<std::string, DistroPackage> packages;
+  for (const auto& family : families.keys()) {
+    const Table table = families.table(family, {"package", "icd", "minimum_version"});
+    packages[family] = {table.text("package"), table.inner_path("icd")};
+    if (table.contains("minimum_version"))
+      packages[family].minimum_version = table.version("minimum_version");
+  }
+  return packages;
+}
+
+}  // namespace
+
+Recipe parse_recipe(std::string_view text, const std::string& file, const AssetReader& read_asset) {
+  const toml::table document = parse_document(text, file);
+  const Table top(
+      document, {"format", "name", "title", "summary", "runtime", "resources", "distro", "release", "rule"});
+  Recipe recipe{
+      .name = lowercase(top.text("name")),
+      .title = top.text_or("title", top.text("name")),
+      .summary = top.text_or("summary", ""),
+      .runtime = read_runtime(top),
+      .resources = read_resources(top.table("resources", {"build_mib", "install_mib", "memory_per_job_mib"})),
+      .distro_by_family = read_distro_packages(top.table("distro", {}))};
+  if (!is_valid_name(recipe.name))
+    throw top.complaint("name", "`name` may hold only letters, digits, - and _");
+
+  for (const auto& table : top.tables("release", {"version", "tested", "llvm", "loader", "source"})) {
+    Release release = read_release(table);
+    for (const auto& earlier : recipe.releases) {
+      if (earlier.version == release.version) throw table.complaint("version", "this version is given twice");
+    }
+    recipe.releases.push_back(std::move(release));
+  }
+  if (recipe.releases.empty() && recipe.distro_by_family.empty()) {
+    throw top.complaint("name", "a recipe needs a [[release]] or a [distro] package");
+  }
+  std::sort(recipe.releases.begin(), recipe.releases.end(),
+            [](const Release& left, const Release& right) { return left.version > right.version; });
+
+  for (const auto& table :
+       top.tables("rule", {"when", "patches", "files", "switches", "expect", "library", "discard", "licenses",
+                           "tools", "run_tools", "build_packages", "run_packages"})) {
+    recipe.rules.push_back(read_rule(table));
+    read_assets(table, read_asset, recipe);
+  }
+  return recipe;
+}
+
+}  // namespace clb

@@ -1,0 +1,63 @@
+#include "recipe/recipe.hpp"
+
+#include <fmt/format.h>
+
+namespace clb {
+namespace {
+
+bool applies(const Rule& rule, const Variables& circumstances) {
+  return std::all_of(rule.when.begin(), rule.when.end(), [&](const auto& condition) {
+    const auto actual = circumstances.find(condition.first);
+    return actual != circumstances.end() && has(condition.second, actual->second);
+  });
+}
+
+}  // namespace
+
+std::string LlvmRange::text() const {
+  return min == max ? fmt::format("{}", min) : fmt::format("{} to {}", min, max);
+}
+
+BuildSettings Recipe::settings_for(const Variables& circumstances) const {
+  BuildSettings merged;
+  for (const auto& rule : rules) {
+    if (!applies(rule, circumstances)) continue;
+    const BuildSettings& added = rule.settings;
+    for (const auto list : {&BuildSettings::patches, &BuildSettings::files, &BuildSettings::discard,
+                            &BuildSettings::licenses, &BuildSettings::tools, &BuildSettings::run_tools,
+                            &BuildSettings::build_packages, &BuildSettings::run_packages}) {
+      append_new(merged.*list, added.*list);
+    }
+    for (const auto& [key, value] : added.switches) merged.switches[key] = value;
+    merged.expectations.insert(merged.expectations.end(), added.expectations.begin(),
+                               added.expectations.end());
+    if (!added.library.empty()) merged.library = added.library;
+  }
+  return merged;
+}
+
+std::string fill_placeholders(std::string_view text, const Variables& values) {
+  std::string result;
+  for (auto open = text.find('{'); open != std::string_view::npos; open = text.find('{')) {
+    const auto close = text.find('}', open);
+    if (close == std::string_view::npos) break;
+    const auto value = values.find(std::string(text.substr(open + 1, close - open - 1)));
+    result += text.substr(0, open);
+    result += value == values.end() ? "{" : value->second;
+    text.remove_prefix((value == values.end() ? open : close) + 1);
+  }
+  return result.append(text);
+}
+
+Strings fill_placeholders(const Strings& texts, const Variables& values) {
+  Strings result;
+  for (const auto& text : texts) result.push_back(fill_placeholders(text, values));
+  return result;
+}
+
+bool is_valid_name(std::string_view name) {
+  return !name.empty() && name.size() <= 64 && std::isalnum(static_cast<unsigned char>(name.front())) != 0 &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string_view::npos;
+}
+
+}  // namespace clb

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+#include "base/version.hpp"
+
+namespace clb {
+
+using Variables = std::map<std::string, std::string>;
+
+struct LlvmRange {
+  int min = 0;
+  int max = 0;
+  int preferred = 0;
+
+  bool accepts(int llvm_major) const { return min <= llvm_major && llvm_major <= max; }
+  std::string text() const;
+};
+
+// A pin belongs to a location: two places may serve one release as different bytes.
+struct Source {
+  std::string sha256;
+  // Either a URL, or a Debian source package.
+  std::string url;
+  std::string debian_package;
+  std::string debian_suite;
+};
+
+struct Release {
+  Version version;
+  // Whether this project has built and verified it.
+  bool tested = false;
+  std::optional<LlvmRange> llvm;
+  // Whether its rules can link LLVM statically.
+  bool static_llvm = false;
+  // The OpenCL version that the loader's development files must offer. Absent: it builds without them.
+  std::optional<Version> loader;
+  std::vector<Source> sources;
+};
+
+// Text that a file of the build folder must hold once CMake has run.
+struct Expectation {
+  std::string file;
+  std::string contains;
+  std::string problem;
+};
+
+// What one rule gives, or all the rules that apply, merged. Placeholders are not yet filled.
+struct BuildSettings {
+  Strings patches;
+  Strings files;
+  Variables switches;
+  std::vector<Expectation> expectations;
+  std::string library;
+  Strings discard;
+  Strings licenses;
+  Strings tools;
+  Strings run_tools;
+  Strings build_packages;
+  Strings run_packages;
+};
+
+struct Rule {
+  // Each named circumstance must have one of its values.
+  std::map<std::string, Strings> when;
+  BuildSettings settings;
+};
+
+struct Runtime {
+  std::string platform;
+  // Other copies of this runtime are known by how their library's name starts.
+  std::string library_prefix;
+  // Variables without which it shows no device.
+  Variables environment;
+};
+
+// The runtime as a family of distributions packages it.
+struct DistroPackage {
+  std::string package;
+  // The package's file in the system's vendors folder.
+  std::string icd;
+  std::optional<Version> minimum_version;
+};
+
+struct Resources {
+  std::uint64_t build_bytes = 0;
+  std::uint64_t install_bytes = 0;
+  std::uint64_t memory_per_job = 0;
+};
+
+struct Recipe {
+  std::string name;
+  std::string title;
+  std::string summary;
+  Runtime runtime;
+  Resources resources;
+  // Newest first.
+  std::vector<Release> releases;
+  std::vector<Rule> rules;
+  std::map<std::string, DistroPackage> distro_by_family;
+  // The contents of every patch and file that a rule names.
+  std::map<std::string, std::string> assets;
+
+  BuildSettings settings_for(const Variables& circumstances) const;
+};
+
+// Replaces each {name} that `values` has. Other braces stay, as CMake and the linker use them too.
+std::string fill_placeholders(std::string_view text, const Variables& values);
+Strings fill_placeholders(const Strings& texts, const Variables& values);
+
+// Safe as part of a file name, and never taken for an option.
+bool is_valid_name(std::string_view name);
+
+}  // namespace clb

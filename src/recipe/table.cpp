@@ -1,0 +1,169 @@
+#include "recipe/table.hpp"
+
+#include <filesystem>
+
+namespace clb {
+namespace {
+
+constexpr int kRecipeFormat = 1;
+
+Error complaint_at(const toml::source_region& where, std::string_view problem) {
+  return Error("{}:{}: {}", where.path ? *where.path : "recipe", std::max(where.begin.line, 1U), problem);
+}
+
+}  // namespace
+
+toml::table parse_document(std::string_view text, const std::string& file) {
+  toml::table document;
+  try {
+    document = toml::parse(text, std::string_view(file));
+  } catch (const toml::parse_error& error) {
+    throw complaint_at(error.source(), error.description());
+  }
+  const Table top(document, {});
+  if (!top.contains("format")) {
+    throw top.complaint("format", "`format` is missing")
+        .hint("start the file with: format = {}", kRecipeFormat);
+  }
+  if (const int format = top.integer("format"); format != kRecipeFormat) {
+    throw top.complaint("format", fmt::format("format {} is not one that this clbootstrap reads", format))
+        .hint("it reads format {}; a later format needs a newer clbootstrap", kRecipeFormat);
+  }
+  return document;
+}
+
+Table::Table(const toml::table& table, const Strings& known_keys) : table_(&table) {
+  if (known_keys.empty()) return;
+  for (const auto& key : keys()) {
+    if (has(known_keys, key)) continue;
+    Error error = complaint(key, fmt::format("unknown key `{}`", key));
+    if (const auto meant = closest_match(key, known_keys))
+      throw std::move(error).hint("did you mean `{}`?", *meant);
+    throw std::move(error).hint("the keys here are {}", listing(known_keys));
+  }
+}
+
+Strings Table::keys() const {
+  Strings names;
+  for (const auto& entry : *table_) names.emplace_back(entry.first.str());
+  return names;
+}
+
+Error Table::complaint(std::string_view key, const std::string& problem) const {
+  const toml::node* node = table_->get(key);
+  return complaint_at(node != nullptr ? node->source() : table_->source(), problem);
+}
+
+const toml::node& Table::required(std::string_view key) const {
+  const toml::node* node = table_->get(key);
+  if (node == nullptr) throw complaint(key, fmt::format("`{}` is missing", key));
+  return *node;
+}
+
+std::string Table::text(std::string_view key) const {
+  const toml::node& node = required(key);
+  if (const auto* value = node.as_string()) return trim(value->get());
+  Error error = complaint(key, fmt::format("`{}` must be text in quotes", key));
+  if (const auto* number = node.as_floating_point()) {
+    throw std::move(error).hint("write {} = \"{:#}\"", key, number->get());
+  }
+  if (const auto* number = node.as_integer())
+    throw std::move(error).hint("write {} = \"{}\"", key, number->get());
+  throw std::move(error);
+}
+
+std::string Table::text_or(std::string_view key, const std::string& fallback) const {
+  return contains(key) ? text(key) : fallback;
+}
+
+int Table::integer(std::string_view key) const {
+  const auto* value = required(key).as_integer();
+  if (value == nullptr || value->get() < 0 || value->get() > 1'000'000) {
+    throw complaint(key, fmt::format("`{}` must be a whole number from 0 to 1000000, without quotes", key));
+  }
+  return static_cast<int>(value->get());
+}
+
+bool Table::flag(std::string_view key) const {
+  if (!contains(key)) return false;
+  const auto* value = required(key).as_boolean();
+  if (value == nullptr) throw complaint(key, fmt::format("`{}` must be true or false, without quotes", key));
+  return value->get();
+}
+
+Version Table::version(std::string_view key) const {
+  const auto parsed = Version::parse(text(key));
+  if (!parsed) throw complaint(key, fmt::format("`{}` must be numbers and dots, such as \"6.0\"", key));
+  return *parsed;
+}
+
+void Table::check_inner_path(std::string_view key, const std::string& path) const {
+  if (path.empty() || path.starts_with('/') || has(split(path, '/'), "..") ||
+      std::filesystem::path(path).lexically_normal() == ".") {
+    throw complaint(key, fmt::format("`{}` must be a relative path without `..`, not \"{}\"", key, path));
+  }
+}
+
+std::string Table::inner_path(std::string_view key) const {
+  std::string path = text(key);
+  check_inner_path(key, path);
+  return path;
+}
+
+Strings Table::texts(std::string_view key) const {
+  if (!contains(key)) return {};
+  const auto* list = required(key).as_array();
+  if (list == nullptr || !(list->empty() || list->is_homogeneous(toml::node_type::string))) {
+    throw complaint(key, fmt::format("`{}` must be a list of texts, such as [\"a\", \"b\"]", key));
+  }
+  return scalars(key);
+}
+
+Strings Table::inner_paths(std::string_view key) const {
+  Strings paths = texts(key);
+  for (const auto& path : paths) check_inner_path(key, path);
+  return paths;
+}
+
+Strings Table::scalars(std::string_view key) const {
+  const auto as_text = [&](const toml::node& node) -> std::string {
+    if (const auto* value = node.as_string()) return trim(value->get());
+    if (const auto* value = node.as_integer()) return std::to_string(value->get());
+    if (const auto* value = node.as_boolean()) return value->get() ? "true" : "false";
+    throw complaint(key, fmt::format("`{}` must be text in quotes, a whole number, true or false", key));
+  };
+  if (!contains(key)) return {};
+  const auto* list = required(key).as_array();
+  if (list == nullptr) return {as_text(required(key))};
+  Strings values;
+  for (const auto& node : *list) values.push_back(as_text(node));
+  return values;
+}
+
+std::map<std::string, std::string> Table::text_map(std::string_view key) const {
+  const Table entries = table(key, {});
+  std::map<std::string, std::string> values;
+  for (const auto& name : entries.keys()) values[name] = entries.text(name);
+  return values;
+}
+
+Table Table::table(std::string_view key, const Strings& known_keys) const {
+  static const toml::table empty;
+  if (!contains(key)) return {empty, known_keys};
+  const auto* inner = required(key).as_table();
+  if (inner == nullptr) throw complaint(key, fmt::format("`{}` must be a table", key));
+  return {*inner, known_keys};
+}
+
+std::vector<Table> Table::tables(std::string_view key, const Strings& known_keys) const {
+  if (!contains(key)) return {};
+  const auto* list = required(key).as_array();
+  if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
+    throw complaint(key, fmt::format("`{}` must be a list of tables, each under double brackets", key));
+  }
+  std::vector<Table> result;
+  for (const auto& node : *list) result.emplace_back(*node.as_table(), known_keys);
+  return result;
+}
+
+}  // namespace clb
