@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace clb {
+
+namespace fs = std::filesystem;
+
+struct UnpackLimits {
+  std::uint64_t bytes = std::uint64_t{8} << 30U;
+  std::uint64_t entries = 200'000;
+};
+
+// Unpacks a tar or zip archive into an existing, empty folder. Refuses entries and links that would leave
+// the folder, special files and set-id bits. Files become ours, with mode 644 or 755.
+void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& limits = {});
+
+// The contents of the archive's first entry, if that is its name. Refuses one over `limit` bytes.
+std::optional<std::string> read_first_entry(const fs::path& file, const std::string& name, std::size_t limit);
+
+}  // namespace clb

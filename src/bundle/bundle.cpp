@@ -1,0 +1,100 @@
+#include "bundle/bundle.hpp"
+
+#include "archive/pack.hpp"
+#include "archive/unpack.hpp"
+#include "base/error.hpp"
+#include "base/sha256.hpp"
+#include "os/files.hpp"
+
+namespace clb {
+namespace {
+
+BundleFile describe_without_hash(const fs::path& folder, const std::string& name) {
+  const fs::path path = folder / name;
+  const auto status = fs::symlink_status(path);
+  if (fs::is_symlink(status)) return {.path = name, .link = fs::read_symlink(path)};
+  if (!fs::is_regular_file(status)) return {.path = name};
+  return {.path = name,
+          .size = fs::file_size(path),
+          .executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none};
+}
+
+Strings names_under(const fs::path& folder) {
+  Strings names;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (!fs::is_directory(entry.symlink_status())) names.push_back(entry.path().lexically_relative(folder));
+  }
+  std::erase(names, kManifestName);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+Strings find_damage(const fs::path& folder, const Manifest& manifest, bool read_contents) {
+  Strings damage;
+  for (const auto& expected : manifest.files) {
+    if (!path_exists(folder / expected.path)) {
+      damage.push_back(expected.path + " is missing");
+      continue;
+    }
+    BundleFile actual = describe_without_hash(folder, expected.path);
+    actual.sha256 = expected.sha256;
+    if (actual != expected ||
+        (read_contents && actual.link.empty() && sha256_of_file(folder / expected.path) != expected.sha256)) {
+      damage.push_back(expected.path + " was changed");
+    }
+  }
+  return damage;
+}
+
+}  // namespace
+
+std::vector<BundleFile> describe_files(const fs::path& folder) {
+  std::vector<BundleFile> files;
+  for (const auto& name : names_under(folder)) {
+    BundleFile& file = files.emplace_back(describe_without_hash(folder, name));
+    if (file.link.empty()) file.sha256 = sha256_of_file(folder / name);
+  }
+  return files;
+}
+
+Manifest read_manifest(const fs::path& folder) {
+  return parse_manifest(read_file(folder / kManifestName), folder / kManifestName);
+}
+
+Manifest read_packed_manifest(const fs::path& file) {
+  const auto text = read_first_entry(file, kManifestName, kSmallFileLimit);
+  if (!text)
+    throw Error("{} is not a clbootstrap bundle: it does not start with {}", file.string(), kManifestName);
+  return parse_manifest(*text, "the manifest of " + file.string());
+}
+
+Strings bundle_damage(const fs::path& folder, const Manifest& manifest) {
+  return find_damage(folder, manifest, true);
+}
+
+Strings obvious_bundle_damage(const fs::path& folder, const Manifest& manifest) {
+  return find_damage(folder, manifest, false);
+}
+
+void pack_bundle(const fs::path& folder, const fs::path& file) {
+  Strings names{kManifestName};
+  for (const auto& entry : read_manifest(folder).files) names.push_back(entry.path);
+  pack(folder, names, file);
+}
+
+Manifest unpack_bundle(const fs::path& file, const fs::path& folder) {
+  Manifest manifest = read_packed_manifest(file);
+  unpack(file, folder);
+  Strings damage = bundle_damage(folder, manifest);
+  std::set<std::string> listed;
+  for (const auto& entry : manifest.files) listed.insert(entry.path);
+  for (const auto& name : names_under(folder)) {
+    if (!listed.contains(name)) damage.push_back(name + " is not in its manifest");
+  }
+  if (manifest_text(read_manifest(folder)) != manifest_text(manifest))
+    damage.emplace_back("it has two manifests");
+  if (!damage.empty()) throw Error("the {} bundle is damaged: {}", manifest.title, listing(damage, 3));
+  return manifest;
+}
+
+}  // namespace clb

@@ -1,0 +1,31 @@
+// Bundles as folders and as .tar.zst files.
+#pragma once
+
+#include "bundle/manifest.hpp"
+
+namespace clb {
+
+struct PackedBundle {
+  fs::path file;
+  std::string sha256;
+  Manifest manifest;
+};
+
+// Every file and symlink under `folder` but the manifest, sorted.
+std::vector<BundleFile> describe_files(const fs::path& folder);
+
+Manifest read_manifest(const fs::path& folder);
+// Reads only the start of the archive.
+Manifest read_packed_manifest(const fs::path& file);
+
+// How the folder differs from the manifest, such as "lib/x.so is missing". Other files in it are ignored.
+Strings bundle_damage(const fs::path& folder, const Manifest& manifest);
+// The same without reading contents, so it misses a change that keeps the size.
+Strings obvious_bundle_damage(const fs::path& folder, const Manifest& manifest);
+
+// The same folder always gives the same bytes.
+void pack_bundle(const fs::path& folder, const fs::path& file);
+// Into an existing, empty folder. Throws unless the result is exactly what its manifest says.
+Manifest unpack_bundle(const fs::path& file, const fs::path& folder);
+
+}  // namespace clb

@@ -1,0 +1,81 @@
+#include "bundle/cache.hpp"
+
+#include "base/error.hpp"
+#include "base/sha256.hpp"
+#include "os/files.hpp"
+#include "os/lock.hpp"
+
+namespace clb {
+
+std::string CacheKey::text() const {
+  std::string result;
+  for (const auto& [name, value] : fields) {
+    result += fmt::format("{}={}\n", name, replace_all(replace_all(value, "\\", "\\\\"), "\n", "\\n"));
+  }
+  return result;
+}
+
+std::string CacheKey::digest() const {
+  return sha256_of(text());
+}
+
+fs::path Cache::bundle_file(const std::string& key, const char* ending) const {
+  return bundles() / fmt::format("{}-{}{}", name_, key, ending);
+}
+
+bool Cache::exists() const {
+  return std::ranges::any_of(folders(), path_exists);
+}
+
+std::optional<PackedBundle> Cache::find_bundle(const std::string& key, Reporter& reporter) const {
+  const fs::path file = bundle_file(key, ".tar.zst");
+  if (!path_exists(file)) return std::nullopt;
+  try {
+    const std::string digest = sha256_of_file(file);
+    if (digest != trim(read_file(bundle_file(key, ".sha256")))) throw Error("its SHA-256 has changed");
+    PackedBundle bundle{file, digest, read_packed_manifest(file)};
+    if (bundle.manifest.cache_key != key) throw Error("it holds another build");
+    return bundle;
+  } catch (const Error& error) {
+    if (error.kind == ErrorKind::interrupted) throw;
+    reporter.warn(
+        fmt::format("the cached build {} is damaged and will not be used: {}", file.string(), error.what()));
+    return std::nullopt;
+  }
+}
+
+PackedBundle Cache::add_bundle(const fs::path& folder, const CacheKey& key) const {
+  const std::string digest = key.digest();
+  const fs::path file = bundle_file(digest, ".tar.zst");
+  make_folders(bundles());
+  try {
+    pack_bundle(folder, unfinished_name(file));
+    PackedBundle bundle{file, sha256_of_file(unfinished_name(file)), read_manifest(folder)};
+    write_durably(bundle_file(digest, ".key"), key.text());
+    write_durably(bundle_file(digest, ".sha256"), bundle.sha256 + "\n");
+    rename_durably(unfinished_name(file), file);
+    return bundle;
+  } catch (const Error&) {
+    remove_durably(unfinished_name(file));
+    throw;
+  }
+}
+
+void Cache::remove_build_folders() const {
+  for (const auto& folder : list_folder(work())) {
+    if (folder.filename().string().starts_with(kBuildFolderPrefix)) fs::remove_all(folder);
+  }
+}
+
+void Cache::purge(Reporter& reporter) const {
+  Lock lock(lock_file(), reporter);
+  remove_build_folders();
+  for (const auto& folder : folders()) {
+    for (const auto& file : list_folder(folder)) {
+      if (file.filename().string().starts_with(name_ + "-")) fs::remove(file);
+    }
+    lock.adopt_folders({root_, folder.parent_path(), folder});
+  }
+}
+
+}  // namespace clb

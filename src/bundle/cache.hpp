@@ -1,0 +1,52 @@
+// One recipe's part of the cache folder. Anything in it can be fetched or built again.
+#pragma once
+
+#include <optional>
+
+#include "base/reporter.hpp"
+#include "bundle/bundle.hpp"
+
+namespace clb {
+
+// What tells one build from another. The key is the hash of the text, which is kept beside the bundle so
+// that a miss can be explained with diff.
+struct CacheKey {
+  Variables fields;
+
+  // Sorted "name=value" lines.
+  std::string text() const;
+  std::string digest() const;
+};
+
+class Cache {
+ public:
+  Cache(fs::path root, std::string recipe_name) : root_(std::move(root)), name_(std::move(recipe_name)) {}
+
+  fs::path sources() const { return root_ / "sources" / name_; }
+  fs::path bundles() const { return root_ / "bundles" / name_; }
+  fs::path logs() const { return root_ / "logs" / name_; }
+  fs::path work() const { return root_ / "work" / name_; }
+  // Held while fetching, building or purging.
+  fs::path lock_file() const { return work() / "lock"; }
+  static constexpr const char* kBuildFolderPrefix = "build-";
+
+  bool exists() const;
+
+  // A damaged bundle is reported, and counts as absent.
+  std::optional<PackedBundle> find_bundle(const std::string& key, Reporter& reporter) const;
+  PackedBundle add_bundle(const fs::path& folder, const CacheKey& key) const;
+
+  // What a killed run left in work().
+  void remove_build_folders() const;
+  // Deletes only files of the kinds that we write.
+  void purge(Reporter& reporter) const;
+
+ private:
+  std::vector<fs::path> folders() const { return {sources(), bundles(), logs(), work()}; }
+  fs::path bundle_file(const std::string& key, const char* ending) const;
+
+  fs::path root_;
+  std::string name_;
+};
+
+}  // namespace clb

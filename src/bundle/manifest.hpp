@@ -1,0 +1,90 @@
+// A bundle is one relocatable tree, described by the manifest.json at its top. docs/formats.md has the
+// fields.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+#include "recipe/recipe.hpp"
+
+namespace clb {
+
+namespace fs = std::filesystem;
+
+inline constexpr const char* kManifestName = "manifest.json";
+inline constexpr int kManifestFormat = 1;
+
+struct BundleFile {
+  std::string path;
+  // Empty for a symlink.
+  std::string sha256;
+  std::uint64_t size = 0;
+  bool executable = false;
+  // Empty for a regular file.
+  std::string link;
+
+  bool operator==(const BundleFile&) const = default;
+};
+
+// How it was built.
+struct Provenance {
+  bool tested = false;
+  bool vanilla = false;
+  std::string source_sha256;
+  std::string distribution;
+  // Empty without LLVM; so is `link`.
+  std::string llvm;
+  std::string link;
+  // "portable", or LLVM's name for a CPU.
+  std::string cpu;
+  Strings patches;
+  Variables switches;
+  Variables tool_versions;
+
+  // "LLVM 16 static, portable"
+  std::string summary() const;
+};
+
+// What a machine must have to run it.
+struct Needs {
+  std::string architecture;
+  std::string glibc;
+  Strings cpu_features;
+  // The SONAMEs that the ICD library links.
+  Strings libraries;
+  Strings tools;
+  // By family of distributions. The loader is always needed, and is not listed.
+  std::map<std::string, Strings> packages;
+};
+
+struct Manifest {
+  std::string name;
+  std::string title;
+  std::string version;
+  std::string cache_key;
+  Runtime runtime;
+  // The ICD library, as a path in the bundle.
+  std::string library;
+  Provenance built;
+  Needs needs;
+  Strings licenses;
+  // Sorted by path, without the manifest itself.
+  std::vector<BundleFile> files;
+
+  std::uint64_t total_size() const;
+  // "pocl-6.0-" and 12 hex digits that follow from the contents: its folder in the store.
+  std::string entry_name() const;
+};
+
+// The 12 hex digits that end an entry's name, by which `use` knows a build.
+std::string id_of_entry(const std::string& entry);
+
+std::string manifest_text(const Manifest& manifest);
+// `origin` is for messages. Refuses a later format, and any path that would leave the bundle.
+Manifest parse_manifest(std::string_view text, const std::string& origin);
+
+}  // namespace clb

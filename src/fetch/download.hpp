@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "base/reporter.hpp"
+
+namespace clb {
+
+namespace fs = std::filesystem;
+
+struct DownloadLimits {
+  int attempts = 4;
+  std::chrono::milliseconds first_pause{500};
+  // With no byte for this long, an attempt has failed.
+  std::chrono::seconds stall{30};
+  std::uint64_t bytes = std::uint64_t{2} << 30U;
+};
+
+// Fetches an http, https or file URL into `file`, going on from whatever the file already holds.
+// After a failure it holds what did arrive.
+void download(const std::string& url, const fs::path& file, Reporter& reporter,
+              const DownloadLimits& limits = {});
+
+// For messages and logs: no user, password or query.
+std::string without_credentials(const std::string& url);
+
+}  // namespace clb

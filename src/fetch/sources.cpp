@@ -1,0 +1,131 @@
+#include "fetch/sources.hpp"
+
+#include "base/error.hpp"
+#include "base/sha256.hpp"
+#include "fetch/download.hpp"
+#include "os/files.hpp"
+#include "os/temp_folder.hpp"
+#include "packages/apt_source.hpp"
+
+namespace clb {
+namespace {
+
+struct Location {
+  std::string description;
+  // Puts the file in place and returns its hash.
+  std::function<std::string()> fetch;
+};
+
+Strings pins_of(const Release& release) {
+  Strings pins;
+  for (const auto& source : release.sources) append_new(pins, Strings{source.sha256});
+  return pins;
+}
+
+std::string fetch_through_apt(const Source& source, const fs::path& file) {
+  const TempFolder scratch;
+  const fs::path fetched =
+      download_debian_source(source.debian_package, source.debian_suite, source.sha256, scratch.path());
+  fs::copy_file(fetched, unfinished_name(file), fs::copy_options::overwrite_existing);
+  rename_durably(unfinished_name(file), file);
+  return source.sha256;
+}
+
+std::vector<Location> locations_of(const Release& release, const fs::path& file, const std::string& mirror,
+                                   Reporter& reporter) {
+  const auto at_url = [&](const std::string& url, const Strings& pins) {
+    return Location{without_credentials(url),
+                    [=, &reporter] { return download_pinned(url, pins, file, reporter); }};
+  };
+  if (!mirror.empty()) {
+    return {at_url(mirror + (mirror.ends_with('/') ? "" : "/") + file.filename().string(), pins_of(release))};
+  }
+  std::vector<Location> locations;
+  for (const auto& source : release.sources) {
+    if (!source.url.empty()) continue;
+    locations.push_back(
+        {fmt::format("Debian's source package {} ({})", source.debian_package, source.debian_suite),
+         [=] { return fetch_through_apt(source, file); }});
+  }
+  for (const auto& source : release.sources) {
+    if (!source.url.empty()) locations.push_back(at_url(source.url, {source.sha256}));
+  }
+  return locations;
+}
+
+}  // namespace
+
+std::string source_file_name(const Recipe& recipe, const Release& release) {
+  std::string ending = ".tar.gz";
+  for (const auto& source : release.sources) {
+    for (const char* other : {".tar.xz", ".tar.bz2", ".tar.zst", ".zip"}) {
+      if (source.url.ends_with(other)) ending = other;
+    }
+  }
+  return fmt::format("{}-{}{}", recipe.name, release.version.text(), ending);
+}
+
+std::optional<SourceArchive> cached_source(const Recipe& recipe, const Release& release,
+                                           const fs::path& folder) {
+  const fs::path file = folder / source_file_name(recipe, release);
+  if (!path_exists(file)) return std::nullopt;
+  std::string digest = sha256_of_file(file);
+  if (!has(pins_of(release), digest)) return std::nullopt;
+  return SourceArchive{file, std::move(digest)};
+}
+
+std::string download_pinned(const std::string& url, const Strings& pins, const fs::path& file,
+                            Reporter& reporter) {
+  const fs::path partial = file.string() + ".part";
+  for (bool resumed = path_exists(partial);; resumed = false) {
+    try {
+      download(url, partial, reporter);
+    } catch (const Error&) {
+      if (path_exists(partial) && fs::is_empty(partial)) remove_durably(partial);
+      throw;
+    }
+    std::string digest = sha256_of_file(partial);
+    if (has(pins, digest)) {
+      rename_durably(partial, file);
+      return digest;
+    }
+    const std::uint64_t size = fs::file_size(partial);
+    const bool is_page =
+        contains(lowercase(try_read_file(partial, 1U << 20U).value_or("").substr(0, 512)), "<html");
+    remove_durably(partial);
+    // What an earlier run left may have come from elsewhere.
+    if (resumed) continue;
+    throw Error("wrong SHA-256: expected {}, but the {} that came have {}{}", join(pins, " or "),
+                human_size(size), digest,
+                is_page ? "; they are a web page, perhaps a proxy's or a login form" : "");
+  }
+}
+
+SourceArchive fetch_source(const Recipe& recipe, const Release& release, const fs::path& folder,
+                           const FetchPolicy& policy, Reporter& reporter) {
+  if (auto cached = cached_source(recipe, release, folder)) return std::move(*cached);
+  const fs::path file = folder / source_file_name(recipe, release);
+  const std::string title = fmt::format("{} {}", recipe.title, release.version.text());
+  if (path_exists(file)) reporter.warn(fmt::format("{} does not have the pinned SHA-256", file.string()));
+  if (policy.offline) {
+    throw Error("the source of {} is not in the cache, and --offline forbids fetching it", title)
+        .hint("while online: clbootstrap fetch {}@{}", recipe.name, release.version.text());
+  }
+  make_folders(folder);
+  Strings failures;
+  for (const auto& location : locations_of(release, file, policy.mirror, reporter)) {
+    reporter.step(fmt::format("Fetching {} from {}", title, location.description));
+    try {
+      return {file, location.fetch()};
+    } catch (const Error& error) {
+      if (error.kind == ErrorKind::interrupted) throw;
+      failures.push_back(fmt::format("{}: {}", location.description, error.what()));
+      if (!error.quotation.empty()) failures.push_back(last_lines(error.quotation, 3));
+    }
+  }
+  throw Error("cannot fetch the source of {}", title)
+      .quoting(join(failures, "\n"))
+      .hint("with a copy from elsewhere, put it at {}, or serve it and pass --mirror URL", file.string());
+}
+
+}  // namespace clb

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+
+#include "base/version.hpp"
+
+namespace clb {
+
+// The OpenCL version that the loader's development files offer. Nothing if pkg-config does not know them.
+std::optional<Version> loader_development_version();
+
+}  // namespace clb

@@ -1,0 +1,43 @@
+// Reading a vendors folder: the .icd files by which loaders find runtimes.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace clb {
+
+namespace fs = std::filesystem;
+
+inline constexpr const char* kSystemVendorsFolder = "/etc/OpenCL/vendors";
+
+struct Registration {
+  fs::path file;
+  // Nothing if the file cannot be read.
+  std::optional<std::string> bytes;
+  // The library that its author meant, whether or not a loader would read it so.
+  std::string library_name;
+  // That library, with symlinks followed. Nothing if it is gone.
+  std::optional<fs::path> library;
+
+  // Whether the library, as named or as found, has a file name that starts so.
+  bool is_runtime(const std::string& library_prefix) const;
+};
+
+// The first line with text in it, less any byte-order mark and surrounding space.
+std::string intended_library(std::string_view icd_bytes);
+Registration read_registration(const fs::path& file);
+// Every name that ends in .icd, sorted.
+std::vector<Registration> read_registrations(const fs::path& folder);
+
+// "clbootstrap-NAME.icd"
+std::string own_icd_name(const std::string& recipe_name);
+std::string icd_bytes_for(const fs::path& library);
+
+// Fills an existing folder with links to these .icd files, so that a loader pointed at it sees only them.
+void link_registrations(const fs::path& folder, const std::vector<fs::path>& files);
+
+}  // namespace clb

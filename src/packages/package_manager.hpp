@@ -1,0 +1,91 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "base/reporter.hpp"
+#include "base/text.hpp"
+
+namespace clb {
+
+namespace fs = std::filesystem;
+
+using PackageVersions = std::map<std::string, std::string>;
+
+struct Inventory {
+  // Fully installed packages.
+  PackageVersions versions;
+  // What they provide under other names, each with the package that does.
+  std::map<std::string, std::string> providers;
+
+  // The installed package that meets a need such as "a | b", if any does.
+  std::optional<std::string> provider_of(const std::string& need) const;
+  // For each need that is not met, its first alternative.
+  Strings missing(const Strings& needs) const;
+  // Those of the names that are installed packages.
+  Strings present(const Strings& names) const;
+};
+
+struct Simulation {
+  Strings added;
+  Strings removed;
+};
+
+// Questions that change nothing and need no root. The planner sees only this.
+class PackageQueries {
+ public:
+  virtual ~PackageQueries() = default;
+
+  // Read once, and kept until forgotten.
+  const Inventory& inventory();
+  void forget_inventory() { inventory_.reset(); }
+  // The version that installing each would bring; those that are not offered are left out. Takes seconds.
+  virtual PackageVersions offers(const Strings& names) = 0;
+  virtual std::optional<std::string> owner_of(const fs::path& file) = 0;
+  virtual Simulation simulate_install(const Strings& names) = 0;
+  virtual Simulation simulate_removal(const Strings& names) = 0;
+  // The most of `candidates` that can go without taking any other package along.
+  virtual Strings unneeded(const Strings& candidates) = 0;
+  // Those that are there only as dependencies, and that an autoremove may take.
+  virtual Strings automatic(const Strings& names) = 0;
+  // For a person to type.
+  virtual std::string install_command(const Strings& names) const = 0;
+
+ protected:
+  virtual Inventory read_inventory() = 0;
+
+ private:
+  std::optional<Inventory> inventory_;
+};
+
+// Changes need root. Each waits for the manager's lock, and lets a transaction that has begun finish even
+// when interrupted. A failure quotes the manager and says what state it left.
+class PackageManager : public PackageQueries {
+ public:
+  // Readies the manager's lists and downloads, without installing. Returns all that install would add.
+  virtual Strings prepare_install(const Strings& names) = 0;
+  // After prepare_install. Never removes a package.
+  virtual void install(const Strings& names) = 0;
+  // These two refuse to take other packages along. Only purge deletes configuration files.
+  void remove(const Strings& names) { remove_exactly(names, false); }
+  void purge(const Strings& names) { remove_exactly(names, true); }
+  virtual void set_automatic(const Strings& names, bool automatic) = 0;
+  // Completes a transaction that was cut off.
+  virtual void finish_interrupted() = 0;
+
+ protected:
+  virtual void run_removal(const Strings& names, bool purge) = 0;
+
+ private:
+  void remove_exactly(const Strings& names, bool purge);
+};
+
+// `kind` is a family's manager. Null if we have no back end for it, or the host lacks its programs.
+std::unique_ptr<PackageManager> make_package_manager(const std::string& kind, bool offline,
+                                                     Reporter& reporter);
+
+}  // namespace clb
