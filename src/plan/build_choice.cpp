@@ -1,0 +1,91 @@
+#include "plan/build_choice.hpp"
+
+namespace clb {
+namespace {
+
+// Every build that the options allow with the distribution's LLVMs, best first. None needs to be installed.
+std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& release,
+                                     const InstallOptions& options, const HostFacts& facts) {
+  std::vector<BuildSpec> specs;
+  for (const int candidate :
+       options.llvm_major ? std::vector{*options.llvm_major} : by_preference(*release.llvm)) {
+    for (const bool static_link : {true, false}) {
+      if (static_link ? options.link == "shared" || !release.static_llvm : options.link == "static") continue;
+      specs.push_back(
+          make_build_spec(recipe, release, LlvmChoice{candidate, std::nullopt, static_link}, options, facts));
+    }
+  }
+  return specs;
+}
+
+std::optional<BuildChoice> reuse_build(std::vector<BuildSpec> specs, const HostFacts& facts,
+                                       const Component* active) {
+  // The one in use comes first, so that asking again changes nothing.
+  std::stable_partition(specs.begin(), specs.end(), [&](const BuildSpec& spec) {
+    return active != nullptr && spec.key.digest() == active->cache_key;
+  });
+  for (auto& spec : specs) {
+    if (auto existing = facts.find_build(spec.recipe->name, spec.key.digest())) {
+      return BuildChoice{std::move(spec), std::move(existing)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const InstallOptions& options,
+                         const HostFacts& facts, const Component* active) {
+  std::vector<const Release*> releases = candidate_releases(recipe, typed);
+  if (releases.empty()) {
+    throw Error("{} has no release that can be built from source", recipe.title)
+        .hint("clbootstrap install {} --from distro", recipe.name);
+  }
+  const Release& newest = *releases.front();
+  if (const auto asked = options.named_llvm ? options.named_llvm->major_version() : options.llvm_major) {
+    std::erase_if(releases,
+                  [&](const Release* release) { return release->llvm && !release->llvm->accepts(*asked); });
+    if (releases.empty()) refuse_llvm_mismatch(recipe, newest, options, facts);
+  }
+
+  for (const Release* release : releases) {
+    std::optional<LlvmChoice> llvm;
+    if (release->llvm) {
+      if (options.link == "static" && !release->static_llvm) {
+        throw Error("the recipe of {} {} cannot link LLVM statically", recipe.title, release->version.text())
+            .hint("leave out --link static");
+      }
+      if (!options.rebuild && !options.named_llvm) {
+        if (auto reused = reuse_build(allowed_specs(recipe, *release, options, facts), facts, active))
+          return *reused;
+      }
+      llvm = choose_llvm(*release, options, facts);
+      if (!llvm) continue;
+    }
+    BuildSpec spec = make_build_spec(recipe, *release, llvm, options, facts);
+    auto existing = options.rebuild ? std::nullopt : facts.find_build(recipe.name, spec.key.digest());
+    return {std::move(spec), std::move(existing)};
+  }
+  throw no_llvm_fits(recipe, *releases.front(), options, facts);
+}
+
+void refuse_unfit_bundle(const Manifest& manifest, const HostFacts& facts) {
+  const Needs& needs = manifest.needs;
+  const auto refusal = [&](const std::string& reason) {
+    return Error("this build of {} {} {}", manifest.title, manifest.version, reason)
+        .hint("build one here: clbootstrap install {}@{}", manifest.name, manifest.version);
+  };
+  if (needs.architecture != facts.cpu.architecture.name) {
+    throw refusal(
+        fmt::format("is for {}, but this machine is {}", needs.architecture, facts.cpu.architecture.name));
+  }
+  if (Version::parse(needs.glibc).value_or(Version()) > facts.glibc) {
+    throw refusal(fmt::format("needs glibc {}, but this machine has {}", needs.glibc, facts.glibc.text()));
+  }
+  if (const Strings lacking = without(needs.cpu_features, facts.cpu.features); !lacking.empty()) {
+    throw refusal(
+        fmt::format("is for the CPU {}, and this one lacks {}", manifest.built.cpu, listing(lacking)));
+  }
+}
+
+}  // namespace clb

@@ -1,0 +1,23 @@
+// From a typed name to one build: an existing one where that will do.
+#pragma once
+
+#include "plan/build_spec.hpp"
+#include "recipe/catalog.hpp"
+#include "store/generation.hpp"
+
+namespace clb {
+
+struct BuildChoice {
+  BuildSpec spec;
+  // Nothing if it has to be built.
+  std::optional<ExistingBuild> existing;
+};
+
+// `active` is the recipe's component in the current generation, or null.
+BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const InstallOptions& options,
+                         const HostFacts& facts, const Component* active);
+
+// Throws unless this machine's architecture, C library and CPU can run the bundle.
+void refuse_unfit_bundle(const Manifest& manifest, const HostFacts& facts);
+
+}  // namespace clb

@@ -1,0 +1,94 @@
+#include "plan/build_spec.hpp"
+
+#include "base/sha256.hpp"
+
+namespace clb {
+namespace {
+
+bool uses_own_llvm(const BuildSpec& spec) {
+  return spec.llvm && spec.llvm->installed && !spec.llvm->installed->packaged;
+}
+
+Variables circumstances_of(const BuildSpec& spec, const HostFacts& facts, const std::string& family) {
+  return {{"version", spec.release->version.text()},
+          {"cpu", spec.cpu == "portable" ? "portable" : "specific"},
+          {"arch", facts.cpu.architecture.name},
+          {"link", spec.link()},
+          {"family", family},
+          {"llvm", spec.llvm ? std::to_string(spec.llvm->major_version) : ""},
+          {"vanilla", spec.vanilla ? "true" : "false"}};
+}
+
+Strings packages_for(const BuildSpec& spec, Strings names) {
+  // Those of the distribution's LLVM are no use to another.
+  if (uses_own_llvm(spec)) std::erase_if(names, [](const auto& name) { return contains(name, "{llvm}"); });
+  return fill_placeholders(names, {{"llvm", spec.llvm ? std::to_string(spec.llvm->major_version) : ""}});
+}
+
+CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
+  const BuildSettings& settings = spec.settings;
+  Strings pins;
+  for (const auto& source : spec.release->sources) append_new(pins, Strings{source.sha256});
+  Variables fields{
+      {"format", std::to_string(kManifestFormat)},   {"name", spec.recipe->name},
+      {"version", spec.release->version.text()},     {"source", join(pins, " ")},
+      {"platform", spec.recipe->runtime.platform},   {"distribution", facts.distribution.release()},
+      {"architecture", facts.cpu.architecture.name}, {"cpu", spec.cpu},
+      {"vanilla", spec.vanilla ? "true" : "false"},  {"library", settings.library},
+      {"patches", join(settings.patches, " ")},      {"discard", join(settings.discard, " ")},
+      {"licenses", join(settings.licenses, " ")}};
+  if (spec.cpu == "native") fields["cpu.host"] = facts.cpu.model + ": " + join(facts.cpu.features, " ");
+  if (spec.llvm) fields["llvm"] = fmt::format("{} {}", spec.llvm->major_version, spec.link());
+  if (uses_own_llvm(spec)) fields["llvm.folder"] = spec.llvm->installed->lib_folder;
+  for (const auto& names : {settings.patches, settings.files}) {
+    for (const auto& name : names) fields["file." + name] = sha256_of(spec.recipe->assets.at(name));
+  }
+  for (const auto& [name, value] : settings.switches) fields["switch." + name] = value;
+  for (const auto& [name, value] : spec.toolchain) fields["toolchain." + name] = value;
+  for (const auto& [name, value] : spec.recipe->runtime.environment) fields["environment." + name] = value;
+  return {fields};
+}
+
+}  // namespace
+
+Strings programs_to_build(const BuildSpec& spec) {
+  Strings programs{"cmake", "ninja", "readelf"};
+  if (!spec.settings.patches.empty()) programs.emplace_back("patch");
+  append_new(programs, spec.settings.tools);
+  for (const auto& [variable, usual] : {std::pair{"CC", "cc"}, std::pair{"CXX", "c++"}}) {
+    if (!spec.toolchain.contains(variable)) continue;
+    std::erase(programs, usual);
+    // As CMake reads it: a path, or a program and its arguments.
+    const std::string& value = spec.toolchain.at(variable);
+    programs.push_back(contains(value, " -") || !value.starts_with('/') ? split(trim(value), ' ').front()
+                                                                        : value);
+  }
+  return programs;
+}
+
+BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const std::optional<LlvmChoice>& llvm,
+                          const InstallOptions& options, const HostFacts& facts) {
+  BuildSpec spec{&recipe, &release, llvm, options.cpu, options.vanilla, options.toolchain};
+  spec.settings = recipe.settings_for(circumstances_of(spec, facts, facts.family_name()));
+  if (spec.settings.library.empty()) {
+    throw Error("no rule of the {} recipe gives `library` for release {} on this host", recipe.name,
+                release.version.text());
+  }
+  if (options.vanilla) spec.settings.patches.clear();
+  for (const auto& [variable, name] :
+       {std::pair{"CC", "CMAKE_C_COMPILER"}, std::pair{"CXX", "CMAKE_CXX_COMPILER"}}) {
+    // CMake reads the variable itself, with any arguments in it, unless the switch is set.
+    if (options.toolchain.contains(variable)) spec.settings.switches.erase(name);
+  }
+  for (const auto& [name, value] : options.defines) spec.settings.switches[name] = value;
+
+  spec.build_packages = packages_for(spec, spec.settings.build_packages);
+  for (const auto& family : known_families()) {
+    spec.run_packages[family.name] =
+        packages_for(spec, recipe.settings_for(circumstances_of(spec, facts, family.name)).run_packages);
+  }
+  spec.key = key_of(spec, facts);
+  return spec;
+}
+
+}  // namespace clb

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "bundle/cache.hpp"
+#include "plan/llvm_choice.hpp"
+
+namespace clb {
+
+// One build, settled in all that affects its result.
+struct BuildSpec {
+  const Recipe* recipe = nullptr;
+  const Release* release = nullptr;
+  std::optional<LlvmChoice> llvm;
+  std::string cpu;
+  bool vanilla = false;
+  Variables toolchain;
+  BuildSettings settings;
+  // With placeholders filled. Run-time packages are by family, for bundles that travel.
+  Strings build_packages;
+  std::map<std::string, Strings> run_packages;
+  CacheKey key;
+
+  std::string label() const { return recipe->title + " " + release->version.text(); }
+  // static or shared; empty without LLVM.
+  std::string link() const { return !llvm ? "" : llvm->static_link ? "static" : "shared"; }
+};
+
+// The recipe's tools, and the compilers that the user named.
+Strings programs_to_build(const BuildSpec& spec);
+
+// The key needs no LLVM to be installed, so it is the same on a bare machine.
+BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const std::optional<LlvmChoice>& llvm,
+                          const InstallOptions& options, const HostFacts& facts);
+
+}  // namespace clb

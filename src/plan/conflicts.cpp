@@ -1,0 +1,147 @@
+#include "plan/conflicts.hpp"
+
+#include "base/error.hpp"
+#include "os/files.hpp"
+
+namespace clb {
+namespace {
+
+struct Rival {
+  std::string file;
+  std::string description;
+  // The package that owns the .icd, and its version if it is still installed.
+  std::string owner;
+  std::optional<std::string> owner_version;
+};
+
+Rival rival_of(const Registration& registration, const HostFacts& facts) {
+  Rival rival{.file = registration.file};
+  if (facts.packages != nullptr) {
+    rival.owner = facts.packages->owner_of(registration.file).value_or("");
+    const PackageVersions& installed = facts.packages->inventory().versions;
+    if (installed.contains(rival.owner)) rival.owner_version = installed.at(rival.owner);
+  }
+  const std::string whose = rival.owner_version
+                                ? fmt::format("from the package {} {}", rival.owner, *rival.owner_version)
+                            : !rival.owner.empty() ? "left by the removed package " + rival.owner
+                                                   : "owned by no package";
+  const std::string library =
+      registration.library ? registration.library->string() : registration.library_name + ", which is gone";
+  rival.description = fmt::format("{}, {}, names {}", rival.file, whose, library);
+  return rival;
+}
+
+void refuse_other_prefix(const Registration& registration, const Component& component, const Site& site) {
+  const fs::path library = registration.library_name;
+  if (is_within(library, site.prefix.store())) return;
+  const auto store = registration.library_name.rfind("/store/" + component.name + "-");
+  // Not ours at all: our own file, overwritten with something else. Writing it again mends that.
+  if (store == std::string::npos) return;
+  const std::string other = registration.library_name.substr(0, store);
+  Error error("{} belongs to another clbootstrap install, in {}", registration.file.string(), other);
+  if (!registration.library)
+    throw std::move(error).hint("its library is gone; if so is that install: sudo rm {}",
+                                shell_quote(registration.file.string()));
+  throw std::move(error)
+      .hint("to go on using that one, pass --prefix {}", shell_quote(other))
+      .hint("to remove it first: clbootstrap uninstall {} --prefix {}", component.name, shell_quote(other));
+}
+
+std::vector<Rival> find_rivals(const Component& component, const Site& site, const HostFacts& facts) {
+  std::vector<Rival> rivals;
+  for (const auto& registration : facts.registrations) {
+    if (registration.file.filename() == own_icd_name(component.name)) {
+      refuse_other_prefix(registration, component, site);
+    } else if (!site.user_scope && registration.file != component.package_icd &&
+               registration.is_runtime(component.library_prefix)) {
+      rivals.push_back(rival_of(registration, facts));
+    }
+  }
+  return rivals;
+}
+
+void refuse_silent_downgrade(const Rival& rival, const Component& component) {
+  const auto theirs = Version::parse_leading(rival.owner_version.value_or(""));
+  if (component.from_distro() || !theirs || *theirs <= Version::parse(component.version).value_or(Version()))
+    return;
+  throw Error("the package {} provides {} {}, which is newer than {}", rival.owner, component.title,
+              theirs->text(), component.version)
+      .hint("to use the packaged one: clbootstrap install {} --from distro", component.name)
+      .hint("to build the newest pinned release: clbootstrap install {}@latest", component.name)
+      .hint("to set the newer one aside all the same, pass --conflict disable");
+}
+
+void plan_removals(Component& component, const HostFacts& facts) {
+  Strings owners;
+  for (const auto& hidden : component.set_aside) append_new(owners, Strings{hidden.owner});
+  if (facts.packages == nullptr || (owners = facts.packages->inventory().present(owners)).empty()) return;
+  if (!facts.may_change_packages()) {
+    throw Error("--conflict remove would remove {}, but {} rules that out", listing(owners),
+                facts.packages_barred_by);
+  }
+  const Simulation simulation = facts.packages->simulate_removal(owners);
+  const Strings others = without(simulation.removed, owners);
+  if (!others.empty() || !simulation.added.empty()) {
+    throw Error("removing {} would also {} {}", listing(owners), others.empty() ? "install" : "remove",
+                listing(others.empty() ? simulation.added : others))
+        .hint("--conflict disable sets its registration aside and removes no package");
+  }
+  const Strings automatic = facts.packages->automatic(owners);
+  for (const auto& owner : owners) {
+    if (has(component.requested_packages, owner)) {
+      // We brought it, so it goes with all that it brought, and is not to come back.
+      component.requested_packages.clear();
+      component.added_packages.clear();
+    } else if (!has(names_of(component.removed_packages), owner)) {
+      component.removed_packages.push_back({owner, has(automatic, owner)});
+    }
+  }
+}
+
+void inherit_conflicts(Component& component, const Component& previous) {
+  if (component.conflict == "keep") return;
+  component.set_aside = previous.set_aside;
+  component.removed_packages = previous.removed_packages;
+  std::erase_if(component.set_aside,
+                [&](const auto& hidden) { return hidden.file == component.package_icd; });
+  std::erase_if(component.removed_packages,
+                [&](const auto& removed) { return removed.name == component.package; });
+}
+
+}  // namespace
+
+Conflicts settle_conflicts(Component& component, const Component* previous, const std::string& mode,
+                           const Site& site, const HostFacts& facts) {
+  // Only `keep` outlasts its command: it is a state of the machine. Nothing is removed without being asked
+  // for anew.
+  const std::string applied = !mode.empty()                                         ? mode
+                              : previous != nullptr && previous->conflict == "keep" ? "keep"
+                                                                                    : "disable";
+  component.conflict = applied == "keep" ? "keep" : "disable";
+  if (previous != nullptr) inherit_conflicts(component, *previous);
+
+  Conflicts conflicts;
+  const std::vector<Rival> rivals = find_rivals(component, site, facts);
+  for (const auto& rival : rivals) conflicts.found.push_back(rival.description);
+  if (applied == "fail" && !rivals.empty()) {
+    throw Error("another {} is registered, and --conflict is fail", component.title)
+        .quoting(join(conflicts.found, "\n"))
+        .hint("--conflict disable sets it aside; --conflict keep leaves both working");
+  }
+  if (applied == "keep") return conflicts;
+
+  for (const auto& rival : rivals) {
+    if (mode.empty()) refuse_silent_downgrade(rival, component);
+    const bool known = std::any_of(component.set_aside.begin(), component.set_aside.end(),
+                                   [&](const auto& hidden) { return hidden.file == rival.file; });
+    if (known) {
+      conflicts.returned.push_back(rival.file);
+    } else {
+      component.set_aside.push_back({.file = rival.file, .owner = rival.owner});
+    }
+  }
+  if (applied == "remove") plan_removals(component, facts);
+  return conflicts;
+}
+
+}  // namespace clb

@@ -1,0 +1,21 @@
+// What to do about other copies of the runtime that is being installed. Other vendors' are never touched.
+#pragma once
+
+#include "plan/facts.hpp"
+#include "plan/site.hpp"
+
+namespace clb {
+
+struct Conflicts {
+  // One line on each other copy that is registered now: what it is, and whose.
+  Strings found;
+  // Files that the current generation had set aside, and that are back.
+  Strings returned;
+};
+
+// Fills in the component's conflict mode and its effects. `previous` is the component that it replaces, or
+// null; `mode` is empty if --conflict was not given. Throws where the install must stop.
+Conflicts settle_conflicts(Component& component, const Component* previous, const std::string& mode,
+                           const Site& site, const HostFacts& facts);
+
+}  // namespace clb

@@ -1,0 +1,43 @@
+// All that the planner knows of the machine. It does no input or output of its own. Facts that take time to
+// learn are functions, so that a refusal, or a run with nothing to do, does not pay for them.
+#pragma once
+
+#include <functional>
+
+#include "bundle/bundle.hpp"
+#include "host/distribution.hpp"
+#include "host/llvm.hpp"
+#include "icd/vendors.hpp"
+#include "packages/package_manager.hpp"
+
+namespace clb {
+
+struct ExistingBuild {
+  Manifest manifest;
+  // Nothing if it is in the store already.
+  std::optional<PackedBundle> packed;
+};
+
+struct HostFacts {
+  Distribution distribution;
+  Cpu cpu;
+  Version glibc;
+  // In the vendors folder that we register in.
+  std::vector<Registration> registrations;
+
+  // Null on a distribution whose packages we do not know.
+  PackageQueries* packages = nullptr;
+  // Why we must leave packages alone, such as "--no-deps". Empty if we may change them.
+  std::string packages_barred_by;
+
+  std::function<const std::vector<Llvm>&()> llvms;
+  std::function<bool(const std::string& program)> has_program;
+  std::function<std::optional<Version>()> loader_development;
+  std::function<std::optional<ExistingBuild>(const std::string& name, const std::string& cache_key)>
+      find_build;
+
+  bool may_change_packages() const { return packages != nullptr && packages_barred_by.empty(); }
+  std::string family_name() const { return distribution.family ? distribution.family->name : ""; }
+};
+
+}  // namespace clb

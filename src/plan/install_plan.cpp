@@ -1,0 +1,217 @@
+#include "plan/install_plan.hpp"
+
+#include "plan/conflicts.hpp"
+#include "plan/packaged_runtime.hpp"
+
+namespace clb {
+namespace {
+
+Component component_of(const std::string& name, const std::string& title, const std::string& version,
+                       const Runtime& runtime) {
+  return {name, title, version, runtime.platform, runtime.library_prefix, runtime.environment};
+}
+
+void point_at_bundle(Component& component, const Manifest& manifest) {
+  component.entry = manifest.entry_name();
+  component.library = manifest.library;
+  component.cache_key = manifest.cache_key;
+}
+
+IncomingBundle incoming(const PackedBundle& bundle) {
+  return {bundle.file, bundle.sha256, bundle.manifest.entry_name()};
+}
+
+std::string describe_build(const BuildSpec& spec) {
+  Strings traits;
+  if (spec.llvm)
+    traits.push_back(fmt::format("LLVM {}, {}", spec.llvm->major_version,
+                                 spec.link() == "static" ? "linked in" : "shared"));
+  traits.push_back(spec.cpu == "portable" ? "portable"
+                   : spec.cpu == "native" ? "for this CPU"
+                                          : "for " + spec.cpu);
+  if (spec.vanilla) traits.emplace_back("unpatched");
+  if (!spec.release->tested) traits.emplace_back("untested");
+  return fmt::format("Build {} from source ({})", spec.label(), join(traits, "; "));
+}
+
+}  // namespace
+
+bool InstallPlan::changes_anything() const {
+  return !packages.empty() || move.changes_anything() ||
+         std::any_of(runtimes.begin(), runtimes.end(), std::mem_fn(&PlannedRuntime::needs_build));
+}
+
+void InstallPlan::take_bundle(const PackedBundle& bundle, const State& state) {
+  Component component = *move.target.find(bundle.manifest.name);
+  point_at_bundle(component, bundle.manifest);
+  move.target.put(component);
+  move.bundles.push_back(incoming(bundle));
+  // A rebuild may come out the same, byte for byte.
+  if (move.target.same_contents(state.active())) move.target = state.active();
+}
+
+InstallPlanner::InstallPlanner(const Site& site, const State& state, const HostFacts& facts,
+                               InstallOptions options)
+    : site_(site), state_(state), facts_(facts), options_(std::move(options)), contents_(state.active()) {}
+
+void InstallPlanner::add(const Recipe& recipe, const TypedName& typed) {
+  if (options_.from == "distro" || (options_.from.empty() && recipe.releases.empty()))
+    return add_packaged(recipe, typed);
+  const BuildChoice choice = choose_build(recipe, typed, options_, facts_, state_.active().find(recipe.name));
+  if (choice.existing) {
+    add_existing(*choice.existing);
+    plan_.runtimes.back().spec = choice.spec;
+  } else {
+    add_new_build(choice.spec);
+  }
+}
+
+void InstallPlanner::add_existing(const ExistingBuild& build) {
+  const Manifest& manifest = build.manifest;
+  refuse_unfit_bundle(manifest, facts_);
+  Component component = component_of(manifest.name, manifest.title, manifest.version, manifest.runtime);
+  point_at_bundle(component, manifest);
+  add_component(component);
+  if (const auto found = manifest.needs.packages.find(facts_.family_name());
+      found != manifest.needs.packages.end()) {
+    need_packages(found->second, true);
+  }
+  need_programs(manifest.needs.tools, "run " + component.label());
+  plan_.runtimes.push_back({.name = manifest.name, .existing = build});
+}
+
+void InstallPlanner::add_new_build(const BuildSpec& spec) {
+  const Recipe& recipe = *spec.recipe;
+  const Release& release = *spec.release;
+  Component component = component_of(recipe.name, recipe.title, release.version.text(), recipe.runtime);
+  component.cache_key = spec.key.digest();
+  add_component(component);
+
+  if (spec.llvm && !spec.llvm->installed)
+    need_packages(llvm_packages(facts_, spec.llvm->major_version), false);
+  need_packages(spec.build_packages, false);
+  if (release.loader) {
+    if (const LoaderPackage* loader = loader_package()) need_packages(loader->development, false);
+    if (const auto offered = facts_.loader_development(); offered && *offered < *release.loader) {
+      throw Error("{} needs a loader for OpenCL {}, but this host's is for {}", spec.label(),
+                  release.loader->text(), offered->text())
+          .hint("`clbootstrap list` shows the other releases");
+    }
+  }
+  if (spec.run_packages.contains(facts_.family_name()))
+    need_packages(spec.run_packages.at(facts_.family_name()), true);
+  need_programs(programs_to_build(spec), "build " + spec.label());
+
+  if (!release.tested)
+    plan_.warnings.push_back(spec.label() + " is untested: this project has never built it");
+  if (spec.cpu != "portable") {
+    plan_.warnings.push_back(
+        fmt::format("a build for {} crashes on a CPU with fewer features; for images, CI caches and "
+                    "clusters, leave out --cpu",
+                    spec.cpu == "native" ? "this CPU" : spec.cpu));
+  }
+  plan_.runtimes.push_back({.name = recipe.name, .spec = spec});
+}
+
+void InstallPlanner::add_packaged(const Recipe& recipe, const TypedName& typed) {
+  Component component = component_of(recipe.name, recipe.title, "", recipe.runtime);
+  choose_package(component, recipe, typed, state_.active().find(recipe.name), site_, facts_);
+  add_component(component);
+  plan_.runtimes.push_back({.name = recipe.name});
+}
+
+void InstallPlanner::add_component(Component component) {
+  for (const auto& planned : plan_.runtimes) {
+    if (planned.name == component.name)
+      throw Error("{} is named twice", component.name).of_kind(ErrorKind::usage);
+  }
+  const Component* previous = state_.active().find(component.name);
+  if (previous != nullptr) {
+    append_new(component.requested_packages, previous->requested_packages);
+    append_new(component.added_packages, previous->added_packages);
+  }
+  const Conflicts conflicts = settle_conflicts(component, previous, options_.conflict, site_, facts_);
+  append_new(plan_.conflicts, conflicts.found);
+  append_new(drifted_, conflicts.returned);
+
+  if (previous != nullptr && previous->same_runtime(component)) {
+    const fs::path file = site_.registration_of(component);
+    const bool registered =
+        std::any_of(facts_.registrations.begin(), facts_.registrations.end(), [&](const Registration& found) {
+          return found.file == file && (component.from_distro() ||
+                                        found.bytes == icd_bytes_for(site_.prefix.library_of(component)));
+        });
+    if (!registered) drifted_.push_back(file);
+  }
+  if (const LoaderPackage* loader = loader_package()) need_packages({loader->package}, true);
+  contents_.put(std::move(component));
+}
+
+// The installed loader stays, whichever it is: swapping one for another removes its dependants.
+const LoaderPackage* InstallPlanner::loader_package() const {
+  if (facts_.packages == nullptr) return nullptr;
+  const auto& loaders = facts_.distribution.family->loaders;
+  for (const auto& loader : loaders) {
+    if (facts_.packages->inventory().provider_of(loader.package)) return &loader;
+  }
+  return &loaders.front();
+}
+
+void InstallPlanner::need_packages(const Strings& needs, bool at_run_time) {
+  if (facts_.packages == nullptr) return;
+  append_new(facts_.may_change_packages() ? plan_.packages : plan_.unmet_packages,
+             facts_.packages->inventory().missing(needs));
+  if (at_run_time && facts_.may_change_packages()) append_new(plan_.run_packages, needs);
+}
+
+// A missing package is only named, as its files may have come another way. A missing program is certain.
+void InstallPlanner::need_programs(const Strings& programs, const std::string& purpose) {
+  if (!plan_.packages.empty()) return;  // they may bring it; the build looks again
+  Strings missing = programs;
+  std::erase_if(missing, facts_.has_program);
+  if (missing.empty()) return;
+  Error error("cannot {}: {} {} not installed", purpose, listing(missing),
+              missing.size() == 1 ? "is" : "are");
+  if (plan_.unmet_packages.empty())
+    throw std::move(error).hint("install {0}, or put {0} on PATH", missing.size() == 1 ? "it" : "them");
+  throw std::move(error).hint("no package is installed because of {}; these are missing: {}",
+                              facts_.packages_barred_by,
+                              facts_.packages->install_command(plan_.unmet_packages));
+}
+
+InstallPlan InstallPlanner::finish(const std::string& reason) {
+  plan_.move = switch_to_contents(state_, contents_, reason);
+  plan_.move.drifted = drifted_;
+  for (const auto& runtime : plan_.runtimes) {
+    if (runtime.existing && runtime.existing->packed)
+      plan_.move.bundles.push_back(incoming(*runtime.existing->packed));
+  }
+  if (!plan_.unmet_packages.empty() && plan_.changes_anything()) {
+    plan_.warnings.push_back(fmt::format("because of {}, these missing packages will not be installed: {}",
+                                         facts_.packages_barred_by,
+                                         facts_.packages->install_command(plan_.unmet_packages)));
+  }
+  return plan_;
+}
+
+std::vector<Action> describe_install(const InstallPlan& plan, const State& state, const Site& site) {
+  std::vector<Action> actions;
+  if (!plan.packages.empty()) {
+    actions.push_back({"install_packages",
+                       fmt::format("Install {}, with their dependencies: {}",
+                                   counted(plan.packages.size(), "package"), shell_command(plan.packages)),
+                       true});
+  }
+  for (const auto& runtime : plan.runtimes) {
+    if (runtime.needs_build()) actions.push_back({"build", describe_build(*runtime.spec)});
+    if (runtime.existing && runtime.existing->packed) {
+      actions.push_back(
+          {"unpack", fmt::format("Unpack {} from {}", plan.move.target.find(runtime.name)->label(),
+                                 runtime.spec ? "the cache" : runtime.existing->packed->file.string())});
+    }
+  }
+  for (auto& action : describe_switch(state.active(), plan.move, site)) actions.push_back(std::move(action));
+  return actions;
+}
+
+}  // namespace clb

@@ -1,0 +1,102 @@
+#include "plan/switch.hpp"
+
+#include "base/error.hpp"
+
+namespace clb {
+namespace {
+
+void describe_registrations(const Generation& from, const Switch& move, const Site& site,
+                            std::vector<Action>& actions) {
+  for (const auto& component : move.target.components) {
+    const Component* before = from.find(component.name);
+    const std::string file = site.registration_of(component);
+    if (before != nullptr && before->same_runtime(component) && !has(move.drifted, file)) continue;
+    actions.push_back(
+        {"activate", component.from_distro()
+                         ? fmt::format("Verify and use the packaged {}", component.label())
+                         : fmt::format("Verify {} and register it as {}", component.label(), file)});
+  }
+  for (const auto& component : from.components) {
+    const Component* after = move.target.find(component.name);
+    if (after != nullptr && (component.from_distro() || !after->from_distro())) continue;
+    actions.push_back({"deactivate", component.from_distro()
+                                         ? fmt::format("Stop managing the packaged {}", component.label())
+                                         : fmt::format("Unregister {} ({})", component.label(),
+                                                       site.registration_of(component).string())});
+  }
+}
+
+void describe_overrides(const Generation& from, const Switch& move, std::vector<Action>& actions) {
+  const auto before = from.overrides();
+  const auto after = move.target.overrides();
+  for (const auto& [file, wanted] : after) {
+    if (before.contains(file) && before.at(file) == wanted && !has(move.drifted, file)) continue;
+    actions.push_back(
+        wanted.bytes ? Action{"write", fmt::format("Write {}, naming {}", file, trim(*wanted.bytes)), true}
+                     : Action{"set_aside", fmt::format("Set {} aside", file), true});
+  }
+  for (const auto& entry : before) {
+    if (!after.contains(entry.first))
+      actions.push_back({"restore", fmt::format("Put {} back as it was", entry.first), true});
+  }
+}
+
+}  // namespace
+
+Switch switch_to(const State& state, const Generation& target) {
+  return {.from = state.current, .last_number = state.last_number, .target = target};
+}
+
+Switch switch_to_contents(const State& state, Generation contents, const std::string& reason) {
+  if (contents.same_contents(state.active())) return switch_to(state, state.active());
+  contents.number = state.last_number + 1;
+  contents.parent = state.current;
+  contents.reason = reason;
+  contents.created.clear();
+  return switch_to(state, contents);
+}
+
+Switch plan_rollback(const State& state, std::optional<int> number) {
+  if (!number && state.current == 0) {
+    throw Error("there is nothing to roll back: the machine has its original set-up")
+        .hint("`clbootstrap status` lists the generations");
+  }
+  const Generation* target = state.find(number.value_or(state.active().parent));
+  if (target != nullptr) return switch_to(state, *target);
+  Strings numbers{"0"};
+  for (const auto& generation : state.generations) numbers.push_back(std::to_string(generation.number));
+  throw Error("there is no generation {}", *number).hint("the generations are {}", listing(numbers));
+}
+
+PackageMoves package_moves(const Generation& from, const Generation& to) {
+  const Strings removed_before = names_of(from.removed_packages());
+  const Strings removed_after = names_of(to.removed_packages());
+  PackageMoves moves{
+      .install = without(removed_before, removed_after),
+      .remove = without(removed_after, removed_before),
+      .purge = without(from.all(&Component::added_packages), to.all(&Component::added_packages))};
+  append_new(moves.install,
+             without(to.all(&Component::requested_packages), from.all(&Component::requested_packages)));
+  return moves;
+}
+
+std::vector<Action> describe_switch(const Generation& from, const Switch& move, const Site& site) {
+  const PackageMoves packages = package_moves(from, move.target);
+  std::vector<Action> actions;
+  if (!packages.install.empty()) {
+    actions.push_back({"install_packages", "Install the package " + listing(packages.install), true});
+  }
+  describe_registrations(from, move, site, actions);
+  describe_overrides(from, move, actions);
+  if (!packages.remove.empty())
+    actions.push_back({"remove_packages", "Remove the package " + listing(packages.remove), true});
+  if (!packages.purge.empty()) {
+    actions.push_back({"remove_packages",
+                       fmt::format("Remove {} that clbootstrap added: {}",
+                                   counted(packages.purge.size(), "package"), join(packages.purge, " ")),
+                       true});
+  }
+  return actions;
+}
+
+}  // namespace clb

@@ -1,0 +1,115 @@
+#include "store/entries.hpp"
+
+#include <fcntl.h>
+
+#include <cstdio>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/sha256.hpp"
+#include "os/descriptor.hpp"
+#include "os/files.hpp"
+#include "os/temp_folder.hpp"
+
+namespace clb {
+namespace {
+
+bool is_entry_name(const std::string& name) {
+  const Strings parts = split(name, '-');
+  return parts.size() >= 3 && Version::parse(parts[parts.size() - 2]) && parts.back().size() == 12 &&
+         parts.back().find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+void sync_tree(const fs::path& folder) {
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_symlink()) sync_path(entry);
+  }
+  sync_path(folder);
+}
+
+void move_into_store(const fs::path& tree, const fs::path& destination) {
+  if (!path_exists(destination)) return rename_durably(tree, destination);
+  // An exchange leaves no moment without the entry. Not every file system can do one.
+  if (renameat2(AT_FDCWD, tree.c_str(), AT_FDCWD, destination.c_str(), RENAME_EXCHANGE) == 0) {
+    return sync_path(destination.parent_path());
+  }
+  for (const auto& file : fs::recursive_directory_iterator(tree)) {
+    const fs::path twin = destination / file.path().lexically_relative(tree);
+    if (fs::is_directory(file.symlink_status())) {
+      make_folders(twin);
+    } else {
+      rename_durably(file, twin);
+    }
+  }
+}
+
+}  // namespace
+
+Strings list_entries(const Prefix& prefix) {
+  Strings names;
+  for (const auto& folder : list_folder(prefix.store())) {
+    if (is_entry_name(folder.filename())) names.push_back(folder.filename());
+  }
+  return names;
+}
+
+std::optional<Manifest> entry_manifest(const Prefix& prefix, const std::string& entry) {
+  try {
+    return read_manifest(prefix.store() / entry);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void add_entry(const Prefix& prefix, const fs::path& file, const std::string& sha256,
+               const std::string& entry) {
+  const fs::path destination = prefix.store() / entry;
+  if (const auto present = entry_manifest(prefix, entry);
+      present && bundle_damage(destination, *present).empty())
+    return;
+
+  const TempFolder staging(prefix.records(), Prefix::kScratchPrefix);
+  const fs::path copy = staging.path() / "bundle.tar.zst";
+  std::error_code error;
+  fs::copy_file(file, copy, error);
+  if (error)
+    throw Error("cannot copy {} into {}: {}", file.string(), prefix.root().string(), error.message());
+  if (sha256_of_file(copy) != sha256) throw Error("{} has changed since the plan was made", file.string());
+
+  const fs::path tree = staging.path() / "tree";
+  make_folders(tree);
+  if (unpack_bundle(copy, tree).entry_name() != entry)
+    throw Error("{} does not hold {}", file.string(), entry);
+  sync_tree(tree);
+  make_folders(prefix.store());
+  move_into_store(tree, destination);
+}
+
+bool remove_entry(const Prefix& prefix, const std::string& entry) {
+  const fs::path folder = prefix.store() / entry;
+  if (const auto manifest = entry_manifest(prefix, entry)) {
+    const fs::path real_folder = fs::canonical(folder);
+    std::set<fs::path> subfolders;
+    for (const auto& file : manifest->files) {
+      // Not through a link that someone has put in a subfolder's place.
+      const fs::path path = real_folder / file.path;
+      if (fs::weakly_canonical(path.parent_path()) == path.parent_path()) fs::remove(path);
+      for (fs::path at = path.parent_path(); at != real_folder; at = at.parent_path()) subfolders.insert(at);
+    }
+    std::for_each(subfolders.rbegin(), subfolders.rend(), remove_if_empty);
+    // Last, so that a run that is killed here can be finished.
+    fs::remove(folder / kManifestName);
+  }
+  return remove_if_empty(folder) || !path_exists(folder);
+}
+
+std::optional<pid_t> entry_user(const Prefix& prefix, const std::string& entry) {
+  const std::string here = fs::weakly_canonical(prefix.store() / entry).string() + "/";
+  for (const auto& process : list_folder("/proc")) {
+    const auto id = parse_integer(process.filename().string());
+    if (id && contains(try_read_file(process / "maps").value_or(""), here)) return static_cast<pid_t>(*id);
+  }
+  return std::nullopt;
+}
+
+}  // namespace clb

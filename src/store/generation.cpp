@@ -1,0 +1,50 @@
+#include "store/generation.hpp"
+
+namespace clb {
+
+const Component* Generation::find(const std::string& name) const {
+  for (const auto& component : components) {
+    if (component.name == name) return &component;
+  }
+  return nullptr;
+}
+
+void Generation::put(Component component) {
+  drop(component.name);
+  const auto after = std::find_if(components.begin(), components.end(),
+                                  [&](const Component& other) { return other.name > component.name; });
+  components.insert(after, std::move(component));
+}
+
+void Generation::drop(const std::string& name) {
+  std::erase_if(components, [&](const Component& component) { return component.name == name; });
+}
+
+std::map<std::string, IcdOverride> Generation::overrides() const {
+  std::map<std::string, IcdOverride> by_file;
+  for (const auto& repair : repairs) by_file[repair.file] = repair;
+  for (const auto& component : components) {
+    for (const auto& hidden : component.set_aside) by_file[hidden.file] = hidden;
+  }
+  return by_file;
+}
+
+Strings Generation::all(Strings Component::*list) const {
+  Strings result;
+  for (const auto& component : components) append_new(result, component.*list);
+  return result;
+}
+
+std::vector<RemovedPackage> Generation::removed_packages() const {
+  std::vector<RemovedPackage> result;
+  for (const auto& component : components) append_new(result, component.removed_packages);
+  return result;
+}
+
+Strings names_of(const std::vector<RemovedPackage>& packages) {
+  Strings names;
+  for (const auto& package : packages) names.push_back(package.name);
+  return names;
+}
+
+}  // namespace clb

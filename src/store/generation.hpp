@@ -1,0 +1,87 @@
+// A generation says all that we have made of the machine's OpenCL set-up. Installing, switching, rolling
+// back, uninstalling and recovering are each a move from one generation to another.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+#include "icd/override.hpp"
+#include "recipe/recipe.hpp"
+
+namespace clb {
+
+struct RemovedPackage {
+  std::string name;
+  // Whether it was there only as a dependency, and is to be marked so again.
+  bool automatic = false;
+
+  bool operator==(const RemovedPackage&) const = default;
+};
+
+// One installed runtime, with what was done to others for its sake.
+struct Component {
+  std::string name;
+  std::string title;
+  std::string version;
+  std::string platform;
+  std::string library_prefix;
+  Variables environment;
+
+  // Of our own builds: the folder in the store, the ICD library in that, and the key of the build.
+  std::string entry;
+  std::string library;
+  std::string cache_key;
+  // Of the distribution's: the package, and the .icd that it installs.
+  std::string package;
+  std::string package_icd;
+
+  // Runtime packages that we installed, with their new dependencies. They stay, set aside, while a build
+  // of ours takes their place.
+  Strings requested_packages;
+  Strings added_packages;
+
+  // The --conflict mode, and its effects.
+  std::string conflict;
+  std::vector<IcdOverride> set_aside;
+  std::vector<RemovedPackage> removed_packages;
+
+  bool from_distro() const { return !package.empty(); }
+  // "PoCL 6.0"
+  std::string label() const { return title + " " + version; }
+  // Whether both register the same build or package.
+  bool same_runtime(const Component& other) const { return entry == other.entry && package == other.package; }
+  bool operator==(const Component&) const = default;
+};
+
+struct Generation {
+  // 0 is the machine as we found it.
+  int number = 0;
+  // The one that was current when this was made; rollback goes there.
+  int parent = 0;
+  std::string created;
+  std::string reason;
+  // Sorted by name.
+  std::vector<Component> components;
+  // By doctor --fix.
+  std::vector<IcdOverride> repairs;
+
+  const Component* find(const std::string& name) const;
+  void put(Component component);
+  void drop(const std::string& name);
+  bool empty() const { return components.empty() && repairs.empty(); }
+  bool same_contents(const Generation& other) const {
+    return components == other.components && repairs == other.repairs;
+  }
+
+  // By file. Where a repair and a conflict meet, the file stays set aside.
+  std::map<std::string, IcdOverride> overrides() const;
+  // One of the components' lists, for all of them.
+  Strings all(Strings Component::*list) const;
+  std::vector<RemovedPackage> removed_packages() const;
+};
+
+Strings names_of(const std::vector<RemovedPackage>& packages);
+
+}  // namespace clb

@@ -1,0 +1,126 @@
+#include "store/state.hpp"
+
+#include "base/stored_json.hpp"
+#include "store/generation_json.hpp"
+
+namespace clb {
+
+void to_json(Json& json, const IcdOverride& value) {
+  json = {{"file", value.file}, {"bytes", value.bytes ? Json(*value.bytes) : Json()}, {"owner", value.owner}};
+}
+
+void from_json(const Json& json, IcdOverride& value) {
+  value = {.file = json.at("file"), .owner = json.at("owner")};
+  if (!json.at("bytes").is_null()) value.bytes = json.at("bytes");
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RemovedPackage, name, automatic)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Component, name, title, version, platform, library_prefix, environment,
+                                   entry, library, cache_key, package, package_icd, requested_packages,
+                                   added_packages, conflict, set_aside, removed_packages)
+
+void to_json(Json& json, const Generation& generation) {
+  json = {{"number", generation.number},         {"parent", generation.parent},
+          {"created", generation.created},       {"reason", generation.reason},
+          {"components", generation.components}, {"repairs", generation.repairs}};
+}
+
+void from_json(const Json& json, Generation& generation) {
+  generation = {json.at("number"), json.at("parent"), json.at("created"), json.at("reason")};
+  json.at("components").get_to(generation.components);
+  json.at("repairs").get_to(generation.repairs);
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State, user_scope, vendors_folder, current, last_number, generations,
+                                   added_packages, shielded_packages, created_folders)
+
+void from_json(const Json& json, Journal& journal) {
+  journal.from = json.at("from");
+  if (!json.at("target").is_null()) journal.target = json.at("target").get<Generation>();
+  json.at("packages").get_to(journal.packages);
+}
+
+namespace {
+
+constexpr int kStateFormat = 1;
+constexpr int kJournalFormat = 1;
+
+// Names from these files become paths that root deletes.
+void check_generation(const Generation& generation, const std::string& origin) {
+  for (const auto& component : generation.components) {
+    if (!is_valid_name(component.name) || contains(component.entry, "/") ||
+        component.entry.starts_with('.')) {
+      throw Error("{} is damaged: generation {} has a name that is not valid", origin, generation.number);
+    }
+  }
+  for (const auto& entry : generation.overrides()) {
+    if (!entry.first.starts_with('/') || !entry.first.ends_with(".icd")) {
+      throw Error("{} is damaged: \"{}\" is not the path of an .icd file", origin, entry.first);
+    }
+  }
+}
+
+}  // namespace
+
+const Generation* State::find(int number) const {
+  static const Generation original{.reason = "the original set-up"};
+  if (number == 0) return &original;
+  for (const auto& generation : generations) {
+    if (generation.number == number) return &generation;
+  }
+  return nullptr;
+}
+
+Strings State::entries() const {
+  Strings names;
+  for (const auto& generation : generations) {
+    for (const auto& component : generation.components) {
+      if (!component.from_distro()) append_new(names, Strings{component.entry});
+    }
+  }
+  return names;
+}
+
+void State::drop_generations(const std::vector<int>& numbers) {
+  for (auto& generation : generations) {
+    while (generation.parent != 0 && has(numbers, generation.parent))
+      generation.parent = find(generation.parent)->parent;
+  }
+  std::erase_if(generations, [&](const Generation& generation) { return has(numbers, generation.number); });
+}
+
+std::string state_text(const State& state) {
+  return stored_text(state, kStateFormat);
+}
+
+State parse_state(std::string_view text, const std::string& origin) {
+  auto state = parse_stored<State>(text, kStateFormat, origin);
+  int previous = 0;
+  for (const auto& generation : state.generations) {
+    if (generation.number <= previous || generation.number > state.last_number ||
+        generation.parent >= generation.number || state.find(generation.parent) == nullptr) {
+      throw Error("{} is damaged: generation {} is out of place", origin, generation.number);
+    }
+    check_generation(generation, origin);
+    previous = generation.number;
+  }
+  if (state.find(state.current) == nullptr) {
+    throw Error("{} is damaged: the current generation, {}, is not in it", origin, state.current);
+  }
+  return state;
+}
+
+std::string journal_text(const Journal& journal) {
+  return stored_text({{"from", journal.from},
+                      {"target", journal.target ? Json(*journal.target) : Json()},
+                      {"packages", journal.packages}},
+                     kJournalFormat);
+}
+
+Journal parse_journal(std::string_view text, const std::string& origin) {
+  auto journal = parse_stored<Journal>(text, kJournalFormat, origin);
+  if (journal.target) check_generation(*journal.target, origin);
+  return journal;
+}
+
+}  // namespace clb
