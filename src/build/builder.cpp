@@ -1,0 +1,97 @@
+#include "build/builder.hpp"
+
+#include "build/cmake_build.hpp"
+#include "host/capacity.hpp"
+#include "os/files.hpp"
+#include "os/lock.hpp"
+#include "os/process.hpp"
+#include "os/temp_folder.hpp"
+
+namespace clb {
+namespace {
+
+Strings linked_libraries(const fs::path& library, const Toolchain& toolchain) {
+  Strings names;
+  for (const auto& line : lines(
+           run_checked({.argv = {"readelf", "--dynamic", library}, .environment = toolchain.environment}))) {
+    const auto open = line.find('[');
+    if (contains(line, "(NEEDED)") && open != std::string::npos)
+      names.push_back(line.substr(open + 1, line.size() - open - 2));
+  }
+  return names;
+}
+
+void add_llvm_licenses(const fs::path& tree, const Llvm& llvm, const HostFacts& facts) {
+  Strings files{llvm.include_folder / "llvm/Support/LICENSE.TXT"};
+  if (llvm.packaged && facts.distribution.family) {
+    append_new(files, fill_placeholders(facts.distribution.family->llvm_licenses,
+                                        {{"llvm", std::to_string(llvm.major_version())}}));
+  }
+  for (const fs::path file : files) {
+    const auto text = try_read_file(file);
+    if (!text) continue;
+    make_folders(tree / "licenses/llvm");
+    write_file(tree / "licenses/llvm" / file.filename(), *text);
+  }
+}
+
+Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const HostFacts& facts) {
+  const Recipe& recipe = *spec.recipe;
+  return {.name = recipe.name,
+          .title = recipe.title,
+          .version = spec.release->version.text(),
+          .cache_key = spec.key.digest(),
+          .runtime = recipe.runtime,
+          .built = {.tested = spec.release->tested,
+                    .vanilla = spec.vanilla,
+                    .distribution = facts.distribution.release(),
+                    .llvm = spec.llvm ? std::to_string(spec.llvm->major_version) : "",
+                    .link = spec.link(),
+                    .cpu = toolchain.cpu.name,
+                    .patches = spec.settings.patches,
+                    .switches = spec.settings.switches,
+                    .tool_versions = toolchain.versions},
+          .needs = {.architecture = facts.cpu.architecture.name,
+                    .glibc = facts.glibc.text(),
+                    .cpu_features = toolchain.cpu.features,
+                    .tools = spec.settings.run_tools,
+                    .packages = spec.run_packages}};
+}
+
+}  // namespace
+
+PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const Cache& cache,
+                          const BuildPolicy& policy, Reporter& reporter) {
+  const Toolchain toolchain = resolve_toolchain(spec, facts.cpu, policy.keep_paths);
+  if (!toolchain.cpu.fallback_reason.empty()) {
+    reporter.note(fmt::format("{}; building for {}", toolchain.cpu.fallback_reason, toolchain.cpu.name));
+  }
+  const Lock lock(cache.lock_file(), reporter);
+  cache.remove_build_folders();
+  const SourceArchive source =
+      fetch_source(*spec.recipe, *spec.release, cache.sources(), policy.fetch, reporter);
+
+  make_folders(cache.logs());
+  const fs::path log =
+      cache.logs() / fmt::format("{}-{}-{}.log", spec.recipe->name, spec.release->version.text(),
+                                 spec.key.digest().substr(0, 12));
+  write_file(log, spec.key.text());
+  const TempFolder scratch(cache.work(), Cache::kBuildFolderPrefix);
+  CMakeBuild build(spec, toolchain, scratch.path(), log, reporter);
+  const fs::path tree = build.run_all(
+      source.file, policy.jobs.value_or(detect_capacity().jobs(spec.recipe->resources.memory_per_job)));
+
+  Manifest manifest = manifest_for(spec, toolchain, facts);
+  manifest.built.source_sha256 = source.sha256;
+  manifest.library = build.filled(spec.settings.library);
+  manifest.needs.libraries = linked_libraries(tree / manifest.library, toolchain);
+  if (spec.link() == "static") add_llvm_licenses(tree, *toolchain.llvm, facts);
+  manifest.files = describe_files(tree);
+  for (const auto& file : manifest.files) {
+    if (file.path.starts_with("licenses/")) manifest.licenses.push_back(file.path);
+  }
+  write_file(tree / kManifestName, manifest_text(manifest));
+  return cache.add_bundle(tree, spec.key);
+}
+
+}  // namespace clb

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "fetch/sources.hpp"
+#include "plan/build_spec.hpp"
+
+namespace clb {
+
+struct BuildPolicy {
+  FetchPolicy fetch;
+  // The default is as many as cores and memory allow.
+  std::optional<unsigned> jobs;
+  bool keep_paths = false;
+};
+
+// Fetches and builds, and leaves the bundle and the log in the cache. Nothing else remains, whatever happens.
+PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const Cache& cache,
+                          const BuildPolicy& policy, Reporter& reporter);
+
+}  // namespace clb

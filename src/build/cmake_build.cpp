@@ -1,0 +1,146 @@
+#include "build/cmake_build.hpp"
+
+#include "archive/unpack.hpp"
+#include "build/build_log.hpp"
+#include "os/files.hpp"
+#include "os/process.hpp"
+
+namespace clb {
+namespace {
+
+// Bundles are relocatable, so nothing may ever be found here.
+constexpr const char* kNominalPrefix = "/clbootstrap";
+
+}  // namespace
+
+CMakeBuild::CMakeBuild(const BuildSpec& spec, const Toolchain& toolchain, fs::path scratch, fs::path log,
+                       Reporter& reporter)
+    : spec_(spec),
+      scratch_(std::move(scratch)),
+      build_(scratch_ / "build"),
+      log_(std::move(log)),
+      environment_(toolchain.environment),
+      placeholders_{{"id", spec.key.digest().substr(0, 12)},
+                    {"version", spec.release->version.text()},
+                    {"cpu", toolchain.cpu.name},
+                    {"files", scratch_ / "files"}},
+      reporter_(reporter) {
+  if (toolchain.llvm) {
+    placeholders_.insert({{"llvm", std::to_string(toolchain.llvm->major_version())},
+                          {"llvm_config", toolchain.llvm->config},
+                          {"llvm_bindir", toolchain.llvm->bin_folder},
+                          {"llvm_libdir", toolchain.llvm->lib_folder}});
+  }
+  make_folders(scratch_ / "tmp");
+  environment_["HOME"] = environment_["TMPDIR"] = scratch_ / "tmp";
+  environment_["DESTDIR"] = scratch_ / "stage";
+  // The source may lie inside someone's checkout, whose commit is not its version.
+  environment_["GIT_CEILING_DIRECTORIES"] = scratch_;
+}
+
+fs::path CMakeBuild::run_all(const fs::path& source_archive, unsigned jobs) {
+  reporter_.step("Configuring " + spec_.label());
+  unpack_source(source_archive);
+  apply_patches();
+  configure();
+  check_expectations();
+  reporter_.step(fmt::format("Building {} with {}", spec_.label(), counted(jobs, "job")));
+  compile(jobs);
+  return install();
+}
+
+void CMakeBuild::unpack_source(const fs::path& archive) {
+  source_ = scratch_ / "source";
+  make_folders(source_);
+  unpack(archive, source_);
+  if (const auto top = list_folder(source_); top.size() == 1 && fs::is_directory(top.front()))
+    source_ = top.front();
+}
+
+void CMakeBuild::apply_patches() {
+  const auto write_asset = [&](const std::string& name, const std::string& contents) {
+    fs::path file = scratch_ / "files" / name;
+    make_folders(file.parent_path());
+    write_file(file, contents);
+    return file;
+  };
+  for (const auto& name : spec_.settings.files) write_asset(name, spec_.recipe->assets.at(name));
+  for (const auto& name : spec_.settings.patches) {
+    run_logged("applying " + name + " to",
+               {"patch", "--strip=1", "--batch", "--forward", "--no-backup-if-mismatch", "--directory",
+                source_, "--input", write_asset(name, spec_.recipe->assets.at(name))});
+  }
+}
+
+void CMakeBuild::configure() {
+  Strings argv{"cmake",
+               "-S",
+               source_,
+               "-B",
+               build_,
+               "-G",
+               "Ninja",
+               fmt::format("-DCMAKE_INSTALL_PREFIX={}", kNominalPrefix),
+               "-DCMAKE_INSTALL_LIBDIR=lib"};
+  for (const auto& [name, value] : spec_.settings.switches)
+    argv.push_back(fmt::format("-D{}={}", name, filled(value)));
+  run_logged("configuring", std::move(argv));
+}
+
+// A project may take a switch and quietly do otherwise, as PoCL does with its ICD.
+void CMakeBuild::check_expectations() const {
+  constexpr std::size_t kLargestFile = std::size_t{64} << 20U;
+  for (const auto& expectation : spec_.settings.expectations) {
+    const std::string wanted = filled(expectation.contains);
+    if (contains(try_read_file(build_ / expectation.file, kLargestFile).value_or(""), wanted)) continue;
+    throw Error("{} was configured, but {}", spec_.label(), expectation.problem)
+        .quoting(fmt::format("{} lacks: {}", expectation.file, wanted))
+        .hint("the whole log is in {}", log_.string());
+  }
+}
+
+void CMakeBuild::compile(unsigned jobs) {
+  // Not through `cmake --build`, which would not pass a signal on to Ninja.
+  run_logged("building", {"ninja", "-C", build_, "-j", std::to_string(jobs)});
+}
+
+fs::path CMakeBuild::install() {
+  run_logged("installing", {"cmake", "--install", build_, "--strip"});
+  fs::path tree = environment_["DESTDIR"] + kNominalPrefix;
+  if (!path_exists(tree / filled(spec_.settings.library))) {
+    throw Error("the build of {} installed no {}", spec_.label(), filled(spec_.settings.library))
+        .hint("the whole log is in {}", log_.string());
+  }
+  for (const auto& name : spec_.settings.discard) fs::remove_all(tree / filled(name));
+  for (const auto& name : spec_.settings.licenses) {
+    const fs::path copy = tree / "licenses" / spec_.recipe->name / name;
+    make_folders(copy.parent_path());
+    write_file(copy, read_file(source_ / name));
+  }
+  return tree;
+}
+
+void CMakeBuild::run_logged(const std::string& activity, Strings argv) {
+  const std::string program = argv.front();
+  const Outcome outcome = run({.argv = std::move(argv),
+                               .environment = environment_,
+                               .folder = scratch_,
+                               .log = log_,
+                               .on_line = [&](const std::string& line) {
+                                 reporter_.detail(line);
+                                 if (const auto count = ninja_progress(line))
+                                   reporter_.progress(count->first, count->second);
+                               }});
+  if (outcome.succeeded()) return;
+  Error error = Error("{} {} failed: {} {}", activity, spec_.label(), program, outcome.ending())
+                    .quoting(lines_that_matter(outcome.output));
+  // On a full disk, the log could not say so.
+  constexpr std::uint64_t kNextToNothing = std::uint64_t{1} << 20U;
+  if (const auto trouble = machine_trouble(free_space(scratch_) < kNextToNothing ? "No space left on device"
+                                                                                 : outcome.output)) {
+    error.hints.push_back(*trouble);
+  }
+  throw std::move(error).hint("the whole log is in {}", log_.string());
+}
+
+}  // namespace clb

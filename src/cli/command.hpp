@@ -1,0 +1,69 @@
+// Commands are described as data, from which the parser and its help are made.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace clb {
+
+class Context;
+
+struct OptionSpec {
+  // "--jobs", or "-o,--output". The last spelling is its name in Arguments.
+  std::string spellings;
+  // Empty for a flag.
+  std::string value_name;
+  std::string help;
+  Strings choices;
+  bool repeatable = false;
+
+  std::string name() const { return split(spellings, ',').back(); }
+};
+
+struct OperandSpec {
+  // Empty if the command takes none.
+  std::string name;
+  std::string help;
+  bool required = false;
+  bool several = false;
+};
+
+class Arguments {
+ public:
+  void set(const std::string& option, Strings values) { options_[option] = std::move(values); }
+
+  bool flag(const std::string& option) const { return options_.contains(option); }
+  Strings all(const std::string& option) const { return flag(option) ? options_.at(option) : Strings{}; }
+  // Empty if it was not given.
+  std::string text(const std::string& option) const { return all(option).empty() ? "" : all(option).back(); }
+  // Throws unless it is a whole number of at least `least`.
+  std::optional<int> number(const std::string& option, int least) const;
+
+  Strings operands;
+
+ private:
+  std::map<std::string, Strings> options_;
+};
+
+struct CommandSpec {
+  std::string name;
+  // Empty for a command that is left out of the help.
+  std::string summary;
+  OperandSpec operand;
+  std::vector<OptionSpec> options;
+  // Returns the exit code.
+  int (*run)(Context&, const Arguments&) = nullptr;
+  // Whether its errors say what state the machine is in.
+  bool changes_machine = false;
+};
+
+// In the order of the help.
+const std::vector<CommandSpec>& all_commands();
+// Every command takes these.
+const std::vector<OptionSpec>& global_options();
+
+}  // namespace clb

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace clb {
+
+// One file each.
+CommandSpec check_command();
+CommandSpec env_command();
+CommandSpec fetch_command();
+CommandSpec gc_command();
+CommandSpec info_command();
+CommandSpec install_command();
+CommandSpec list_command();
+CommandSpec privileged_step_command();
+CommandSpec rollback_command();
+CommandSpec run_command();
+CommandSpec status_command();
+CommandSpec uninstall_command();
+CommandSpec use_command();
+CommandSpec verify_command();
+
+}  // namespace clb

@@ -1,0 +1,52 @@
+#include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
+#include "ops/exposure.hpp"
+
+namespace clb {
+namespace {
+
+std::string fish_quote(const std::string& word) {
+  return "'" + replace_all(replace_all(word, "\\", "\\\\"), "'", "\\'") + "'";
+}
+
+std::string assignment_for(const std::string& shell, const std::string& name,
+                           const std::optional<std::string>& value) {
+  if (shell == "fish")
+    return value ? fmt::format("set -gx {} {};", name, fish_quote(*value)) : fmt::format("set -e {};", name);
+  if (shell != "github")
+    return value ? fmt::format("export {}={};", name, shell_quote(*value)) : fmt::format("unset {};", name);
+  if (contains(value.value_or(""), "\n"))
+    throw Error("{} holds a line break, which GITHUB_ENV would read as more variables", name);
+  // GitHub cannot unset a variable.
+  return fmt::format("{}={}", name, value.value_or(""));
+}
+
+int run_env(Context& context, const Arguments& arguments) {
+  const Site& site = context.site();
+  const auto changes = exposure_of(site, site.prefix.read_state().active(), arguments.flag("--with-system"));
+  if (changes.empty())
+    context.console().note(
+        fmt::format("No runtime is installed in {}, so nothing is set.", site.prefix.root().string()));
+  context.result()["variables"] = Json::object();
+  for (const auto& [name, value] : changes) {
+    context.result()["variables"][name] = value ? Json(*value) : Json();
+    if (value || arguments.text("--shell") != "github" || variable(name))
+      context.print(assignment_for(arguments.text("--shell"), name, value));
+  }
+  return 0;
+}
+
+}  // namespace
+
+CommandSpec env_command() {
+  return {.name = "env",
+          .summary = "Print the variables that point a shell at our runtimes",
+          .options = {{"--shell",
+                       "KIND",
+                       "Write for this shell, or for $GITHUB_ENV (default: sh)",
+                       {"sh", "fish", "github"}},
+                      {"--with-system", "", "Keep the system's runtimes in view too"}},
+          .run = run_env};
+}
+
+}  // namespace clb

@@ -1,0 +1,119 @@
+#include "cli/activation.hpp"
+#include "cli/commands/commands.hpp"
+#include "store/entries.hpp"
+
+namespace clb {
+namespace {
+
+Variables parse_defines(const Strings& assignments) {
+  Variables defines;
+  for (const auto& assignment : assignments) {
+    const auto equals = assignment.find('=');
+    if (equals == std::string::npos || equals == 0) {
+      throw Error("-D takes KEY=VALUE, not \"{}\"", assignment).of_kind(ErrorKind::usage);
+    }
+    defines[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+  }
+  return defines;
+}
+
+InstallOptions install_options(const Arguments& arguments, const Site& site, const HostFacts& facts) {
+  InstallOptions options{
+      .from = arguments.text("--from"),
+      .llvm_major = arguments.number("--llvm", 1),
+      .link = arguments.text("--link"),
+      .cpu = arguments.flag("--cpu") ? lowercase(trim(arguments.text("--cpu"))) : "portable",
+      .conflict = arguments.text("--conflict"),
+      .vanilla = arguments.flag("--vanilla"),
+      .rebuild = arguments.flag("--rebuild"),
+      .defines = parse_defines(arguments.all("-D"))};
+  if (!is_valid_name(replace_all(options.cpu, ".", "-"))) {
+    throw Error("--cpu takes portable, native or LLVM's name for a CPU, not \"{}\"", options.cpu)
+        .of_kind(ErrorKind::usage);
+  }
+  for (const char* option : {"--llvm", "--llvm-config", "--link", "--cpu", "--vanilla", "-D", "--rebuild"}) {
+    if (options.from == "distro" && arguments.flag(option)) {
+      throw Error("{} is for builds from source, and does not go with --from distro", option)
+          .of_kind(ErrorKind::usage);
+    }
+  }
+  if (arguments.flag("--llvm-config")) {
+    options.named_llvm = inspect_llvm(arguments.text("--llvm-config"), facts.cpu.architecture);
+    if (options.llvm_major && *options.llvm_major != options.named_llvm->major_version()) {
+      throw Error("--llvm asks for {}, but --llvm-config names LLVM {}", *options.llvm_major,
+                  options.named_llvm->version.text())
+          .of_kind(ErrorKind::usage);
+    }
+  }
+  for (const char* name : {"CC", "CXX", "CMAKE_PREFIX_PATH"}) {
+    if (const auto value = variable(name); value && site.user_scope) options.toolchain[name] = *value;
+  }
+  return options;
+}
+
+void remove_build_packages(Context& context, const InstallPlan& plan) {
+  Session& session = context.session();
+  const State state = session.state();
+  // Every generation's, so that a rollback still finds what it needs.
+  Strings needs = plan.run_packages;
+  const HostFacts facts = session.facts();
+  for (const auto& entry : state.entries()) {
+    if (auto manifest = entry_manifest(session.site().prefix, entry))
+      append_new(needs, manifest->needs.packages[facts.family_name()]);
+  }
+  if (const Cleanup cleanup = plan_build_package_removal(state, needs, facts); cleanup.changes_anything())
+    session.perform(cleanup);
+}
+
+int run_install(Context& context, const Arguments& arguments) {
+  std::vector<TypedName> names;
+  for (const auto& operand : arguments.operands) {
+    names.push_back(TypedName::parse(operand));
+    candidate_releases(context.catalog().find(names.back().name),
+                       arguments.text("--from") == "distro" ? TypedName{} : names.back());
+  }
+  BuildPolicy policy{.fetch = context.fetch_policy(), .keep_paths = context.site().user_scope};
+  if (const auto jobs = arguments.number("--jobs", 1)) policy.jobs = static_cast<unsigned>(*jobs);
+
+  Session& session = context.session();
+  HostFacts facts = session.facts();
+  if (arguments.flag("--no-deps")) facts.packages_barred_by = "--no-deps";
+  const State state = session.state();
+  InstallPlanner planner(session.site(), state, facts, install_options(arguments, session.site(), facts));
+  for (const auto& typed : names) planner.add(context.catalog().find(typed.name), typed);
+  InstallPlan plan = planner.finish("install " + join(arguments.operands, " "));
+
+  if (run_install_plan(context, plan, facts, policy) && arguments.flag("--remove-build-deps") &&
+      facts.may_change_packages()) {
+    remove_build_packages(context, plan);
+  }
+  return 0;
+}
+
+}  // namespace
+
+CommandSpec install_command() {
+  return {.name = "install",
+          .summary = "Build a runtime, prove it with a kernel, and register it",
+          .operand = {"NAME", "Such as pocl, pocl@6.0 or pocl@latest", true, true},
+          .options =
+              {{"--from",
+                "WHERE",
+                "Build from source (default), or use the distribution's package",
+                {"source", "distro"}},
+               {"--llvm", "MAJOR", "Build with this version of LLVM"},
+               {"--llvm-config", "PATH", "Build with the LLVM of this llvm-config"},
+               {"--link", "HOW", "How to link LLVM (default: static where it can be)", {"static", "shared"}},
+               {"--cpu", "portable|native|NAME", "Which CPUs the build is for (default: portable)"},
+               conflict_option(),
+               {"--vanilla", "", "Build upstream's source unpatched"},
+               {"-D", "KEY=VALUE", "Pass a switch to CMake; may be repeated", {}, true},
+               {"-j,--jobs", "N", "Run this many jobs (default: as cores and memory allow)"},
+               {"--no-deps", "", "Only name missing packages; install none"},
+               {"--rebuild", "", "Build even if the cache or the store has this build"},
+               {"--remove-build-deps", "", "Afterwards remove the packages that were added only to build"}},
+          .run = run_install,
+          .changes_machine = true};
+}
+
+}  // namespace clb

@@ -1,0 +1,21 @@
+#include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
+#include "ops/sudo.hpp"
+
+namespace clb {
+namespace {
+
+int run_privileged_step(Context& context, const Arguments& arguments) {
+  perform_privileged(arguments.operands.front(), context.console());
+  return 0;
+}
+
+}  // namespace
+
+CommandSpec privileged_step_command() {
+  return {.name = kPrivilegedCommand,
+          .operand = {"STEP", "Internal; see docs/architecture.md", true},
+          .run = run_privileged_step};
+}
+
+}  // namespace clb

@@ -1,0 +1,153 @@
+#include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
+#include "os/files.hpp"
+#include "store/entries.hpp"
+
+namespace clb {
+namespace {
+
+Json stored_build_json(const Manifest& manifest) {
+  return {{"id", id_of_entry(manifest.entry_name())},
+          {"name", manifest.name},
+          {"version", manifest.version},
+          {"llvm", manifest.built.llvm.empty() ? Json() : Json(*parse_integer(manifest.built.llvm))},
+          {"link", manifest.built.link},
+          {"cpu", manifest.built.cpu},
+          {"tested", manifest.built.tested},
+          {"vanilla", manifest.built.vanilla},
+          {"patches", manifest.built.patches},
+          {"cache_key", manifest.cache_key},
+          {"size", manifest.total_size()}};
+}
+
+void show_component(Context& context, const Component& component) {
+  const Site& site = context.site();
+  const fs::path registration = site.registration_of(component);
+  Json json{{"name", component.name},
+            {"version", component.version},
+            {"from", component.from_distro() ? "distro" : "source"},
+            {"registration", registration.string()},
+            {"conflict", component.conflict},
+            {"removed_packages", names_of(component.removed_packages)},
+            {"set_aside", Json::array()}};
+  std::vector<Strings> rows;
+  if (component.from_distro()) {
+    json["package"] = component.package;
+    rows.push_back({"package", component.package});
+  } else {
+    json["library"] = site.prefix.library_of(component).string();
+    const auto manifest = entry_manifest(site.prefix, component.entry);
+    if (manifest) {
+      json.update(stored_build_json(*manifest));
+      rows.push_back({"build", id_of_entry(component.entry) + ": " + manifest->built.summary()});
+      Strings patches;
+      for (const fs::path patch : manifest->built.patches) patches.push_back(patch.stem());
+      rows.push_back({"patches", patches.empty() ? "none" : join(patches, ", ")});
+    }
+    rows.push_back({"library", json["library"]});
+    if (!manifest || !obvious_bundle_damage(site.prefix.store() / component.entry, *manifest).empty()) {
+      context.console().warn(
+          fmt::format("the files of {} are damaged; `clbootstrap doctor` says more", component.label()));
+    }
+  }
+  rows.push_back(
+      {"registered",
+       registration.string() +
+           (path_exists(registration) ? "" : " (missing; `clbootstrap doctor --fix` mends that)")});
+  for (const auto& hidden : component.set_aside) {
+    const bool is_back = !is_in_force(hidden);
+    json["set_aside"].push_back({{"file", hidden.file}, {"owner", hidden.owner}, {"back", is_back}});
+    rows.push_back(
+        {"set aside",
+         hidden.file + (hidden.owner.empty() ? "" : " of " + hidden.owner) +
+             (is_back
+                  ? " (it is back, so both are registered; `clbootstrap doctor --fix` sets it aside again)"
+                  : "")});
+  }
+  for (const auto& removed : component.removed_packages)
+    rows.push_back({"removed", "the package " + removed.name});
+  context.print(component.label() + " is active\n" + indented(table_text(rows), "  "));
+  context.result()["active"].push_back(json);
+}
+
+void show_generations(Context& context, const State& state) {
+  std::vector<Generation> generations{*state.find(0)};
+  generations.insert(generations.end(), state.generations.begin(), state.generations.end());
+  std::vector<Strings> rows;
+  for (const auto& generation : generations) {
+    Strings contents;
+    Json runtimes = Json::array();
+    for (const auto& component : generation.components) {
+      contents.push_back(fmt::format("{} ({})", component.label(),
+                                     component.from_distro() ? "packaged" : id_of_entry(component.entry)));
+      runtimes.push_back({{"name", component.name},
+                          {"version", component.version},
+                          {"id", component.from_distro() ? Json() : Json(id_of_entry(component.entry))}});
+    }
+    if (!generation.repairs.empty()) contents.push_back(counted(generation.repairs.size(), "repair"));
+    rows.push_back({fmt::format("{} {}", generation.number == state.current ? '*' : ' ', generation.number),
+                    generation.created, generation.reason, join(contents, ", ")});
+    context.result()["generations"].push_back({{"number", generation.number},
+                                               {"parent", generation.parent},
+                                               {"created", generation.created},
+                                               {"reason", generation.reason},
+                                               {"runtimes", runtimes}});
+  }
+  if (generations.size() > 1) context.print("Generations\n" + indented(table_text(rows), "  "));
+}
+
+void show_store(Context& context, std::size_t active_count) {
+  const Prefix& prefix = context.site().prefix;
+  std::vector<Strings> rows;
+  for (const auto& entry : list_entries(prefix)) {
+    const auto manifest = entry_manifest(prefix, entry);
+    if (!manifest) continue;
+    context.result()["builds"].push_back(stored_build_json(*manifest));
+    rows.push_back({id_of_entry(entry), manifest->name + "@" + manifest->version, manifest->built.summary(),
+                    human_size(manifest->total_size())});
+  }
+  if (rows.size() > active_count) context.print("Builds in the store\n" + indented(table_text(rows), "  "));
+}
+
+int run_status(Context& context, const Arguments& /*arguments*/) {
+  const Site& site = context.site();
+  const State state = site.prefix.read_state();
+  const bool unfinished = site.prefix.read_journal().has_value();
+  context.result().update({{"scope", site.user_scope ? "user" : "system"},
+                           {"prefix", site.prefix.root().string()},
+                           {"vendors_dir", site.vendors.string()},
+                           {"cache_dir", site.cache.string()},
+                           {"generation", state.current},
+                           {"unfinished", unfinished},
+                           {"added_packages", state.added_packages},
+                           {"active", Json::array()},
+                           {"generations", Json::array()},
+                           {"builds", Json::array()}});
+  if (unfinished)
+    context.console().warn(
+        "a change is under way or was cut off; the next command that changes anything settles it first");
+  const auto& components = state.active().components;
+  if (components.empty())
+    context.print(fmt::format("Nothing is installed in {}. To get a runtime: {} install pocl",
+                              site.prefix.root().string(), context.command_for_site()));
+  for (const auto& component : components) show_component(context, component);
+  show_generations(context, state);
+  show_store(context,
+             static_cast<std::size_t>(std::count_if(components.begin(), components.end(),
+                                                    std::not_fn(std::mem_fn(&Component::from_distro)))));
+  if (!state.added_packages.empty()) {
+    context.print(
+        fmt::format("Added packages: {}", listing(state.added_packages, context.verbose() ? SIZE_MAX : 6)));
+  }
+  return 0;
+}
+
+}  // namespace
+
+CommandSpec status_command() {
+  return {.name = "status",
+          .summary = "Show what is installed and active, and the generations",
+          .run = run_status};
+}
+
+}  // namespace clb

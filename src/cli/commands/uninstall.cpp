@@ -1,0 +1,87 @@
+#include "bundle/cache.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
+#include "ops/exposure.hpp"
+#include "os/files.hpp"
+#include "store/entries.hpp"
+
+namespace clb {
+namespace {
+
+Strings names_to_uninstall(Context& context, const Arguments& arguments, const State& state) {
+  Strings names;
+  for (const auto& operand : arguments.operands) {
+    const TypedName typed = TypedName::parse(operand);
+    const bool was_installed =
+        std::any_of(state.generations.begin(), state.generations.end(),
+                    [&](const Generation& generation) { return generation.find(typed.name) != nullptr; });
+    if (!was_installed) context.catalog().find(typed.name);
+    const Component* active = state.active().find(typed.name);
+    if (active != nullptr && typed.version &&
+        !Version::parse(active->version).value_or(Version()).starts_with(*typed.version)) {
+      throw Error("{} is what is installed, not {}", active->label(), operand)
+          .hint("`clbootstrap uninstall {}` removes that; `clbootstrap gc` deletes old builds", typed.name);
+    }
+    append_new(names, Strings{typed.name});
+  }
+  return names;
+}
+
+int run_uninstall(Context& context, const Arguments& arguments) {
+  Session& session = context.session();
+  const Site& site = session.site();
+  const State state = session.state();
+  const Strings names = names_to_uninstall(context, arguments, state);
+  Generation contents = state.active();
+  for (const auto& name : names) contents.drop(name);
+  const Switch move = switch_to_contents(state, contents, "uninstall " + join(names, " "));
+  std::vector<Action> actions = describe_switch(state.active(), move, site);
+
+  Cleanup cleanup;
+  std::vector<Cache> caches;
+  if (arguments.flag("--purge")) {
+    const Strings entries = list_entries(site.prefix);
+    if (site.prefix.has_state() || !entries.empty())
+      cleanup = plan_purge(state, move, names, entries, session.facts());
+    for (const auto& action : describe_cleanup(cleanup)) actions.push_back(action);
+    for (const auto& name : names) {
+      if (const Cache cache(site.cache, name); cache.exists()) {
+        caches.push_back(cache);
+        actions.push_back({"delete", fmt::format("Delete what {} holds for {}", site.cache.string(), name)});
+      }
+    }
+  }
+  context.result().update({{"changed", false}, {"generation", state.current}});
+  if (actions.empty()) {
+    context.print(fmt::format("{} {} not installed in {}. Nothing to do.", listing(names),
+                              names.size() == 1 ? "is" : "are", site.prefix.root().string()));
+    return 0;
+  }
+  if (!context.approve(actions)) return 0;
+
+  if (move.changes_anything()) session.perform(move);
+  if (cleanup.changes_anything()) session.perform(cleanup);
+  for (const auto& cache : caches) cache.purge(context.console());
+  if (contents.components.empty()) remove_merged_vendors(site);
+  context.result().update({{"changed", true}, {"generation", session.state().current}});
+  context.print(arguments.flag("--purge")
+                    ? fmt::format("Uninstalled and purged {}.", listing(names))
+                    : fmt::format("Uninstalled {}. `rollback` undoes this; `uninstall --purge` also removes "
+                                  "builds, cache and added packages.",
+                                  listing(names)));
+  return 0;
+}
+
+}  // namespace
+
+CommandSpec uninstall_command() {
+  return {.name = "uninstall",
+          .summary = "Unregister a runtime, and put back what it displaced",
+          .operand = {"NAME", "Such as pocl", true, true},
+          .options = {{"--purge", "",
+                       "Also delete its builds, its cache, and added packages that nothing else needs"}},
+          .run = run_uninstall,
+          .changes_machine = true};
+}
+
+}  // namespace clb

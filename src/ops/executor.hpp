@@ -1,0 +1,43 @@
+// Carries steps out, in the process that may write to the prefix. docs/recovery.md gives the order of writes.
+#pragma once
+
+#include "ops/step.hpp"
+#include "os/lock.hpp"
+
+namespace clb {
+
+// Throws unless this process can write to the prefix and the vendors folder.
+void refuse_unwritable_site(const Site& site);
+
+class Executor {
+ public:
+  // Takes the prefix's lock, and recovers. `packages` may be null.
+  Executor(const Site& site, PackageManager* packages, Reporter& reporter);
+
+  void perform(const Step& step);
+
+ private:
+  void recover();
+  void add_packages(const AddPackages& step);
+  void record_packages(const Strings& expected);
+  void apply(Switch move);
+  void begin_switch(const Switch& move);
+  void install_for(const Generation& from, const Generation& target);
+  void commit(const Generation& target);
+  void finish_switch(const Generation& from);
+  void undo_switch(const Generation& abandoned);
+  void discard_entries(const Strings& entries);
+  void clean_up(const Cleanup& cleanup);
+  void purge_packages(const Strings& candidates);
+  void tidy();
+  void save();
+  PackageManager& packages() const;
+
+  const Site& site_;
+  PackageManager* packages_;
+  Reporter& reporter_;
+  Lock lock_;
+  State state_;
+};
+
+}  // namespace clb

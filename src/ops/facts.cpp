@@ -1,0 +1,60 @@
+#include "ops/facts.hpp"
+
+#include "bundle/cache.hpp"
+#include "host/loader_files.hpp"
+#include "os/environment.hpp"
+#include "store/entries.hpp"
+
+namespace clb {
+namespace {
+
+std::optional<ExistingBuild> find_existing_build(const Site& site, const std::string& name,
+                                                 const std::string& key, Reporter& reporter) {
+  // Rebuilds share a key. The one in use is meant, else the latest.
+  const State state = site.prefix.read_state();
+  Strings entries = state.entries();
+  std::reverse(entries.begin(), entries.end());
+  if (const Component* active = state.active().find(name)) entries.insert(entries.begin(), active->entry);
+  append_new(entries, list_entries(site.prefix));
+  for (const auto& entry : entries) {
+    const auto manifest = entry_manifest(site.prefix, entry);
+    if (!manifest || manifest->cache_key != key) continue;
+    if (obvious_bundle_damage(site.prefix.store() / entry, *manifest).empty())
+      return ExistingBuild{*manifest};
+  }
+  const auto packed = Cache(site.cache, name).find_bundle(key, reporter);
+  if (!packed) return std::nullopt;
+  return ExistingBuild{packed->manifest, packed};
+}
+
+}  // namespace
+
+std::unique_ptr<PackageManager> host_package_manager(bool offline, Reporter& reporter) {
+  const auto family = detect_distribution().family;
+  return family ? make_package_manager(family->manager, offline, reporter) : nullptr;
+}
+
+HostFacts gather_facts(const Site& site, PackageQueries* packages, Reporter& reporter) {
+  HostFacts facts{.distribution = detect_distribution(),
+                  .cpu = detect_cpu(),
+                  .glibc = glibc_version(),
+                  .registrations = read_registrations(site.vendors),
+                  .packages = packages};
+  facts.llvms = [architecture = facts.cpu.architecture,
+                 found = std::optional<std::vector<Llvm>>()]() mutable -> const std::vector<Llvm>& {
+    if (!found) found = find_llvms(architecture);
+    return *found;
+  };
+  facts.has_program = [&site](const std::string& name) {
+    return (site.user_scope ? find_program(name) : find_program(name, kSystemPath)).has_value();
+  };
+  facts.loader_development = loader_development_version;
+  facts.find_build = [&site, &reporter, answers = std::map<std::string, std::optional<ExistingBuild>>()](
+                         const std::string& name, const std::string& key) mutable {
+    if (!answers.contains(key)) answers[key] = find_existing_build(site, name, key, reporter);
+    return answers[key];
+  };
+  return facts;
+}
+
+}  // namespace clb

@@ -1,0 +1,71 @@
+#include "ops/locate.hpp"
+
+#include "base/error.hpp"
+#include "icd/vendors.hpp"
+#include "os/environment.hpp"
+
+namespace clb {
+namespace {
+
+fs::path absolute_folder(const fs::path& path) {
+  const fs::path normal = fs::absolute(path).lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
+// The XDG specification says to ignore a relative path.
+std::optional<fs::path> xdg_folder(const char* name, const char* below_home) {
+  if (const auto value = variable(name); value && value->starts_with('/'))
+    return absolute_folder(*value) / "clbootstrap";
+  if (const auto home = variable("HOME")) return absolute_folder(*home) / below_home / "clbootstrap";
+  return std::nullopt;
+}
+
+Prefix choose_prefix(const SiteOptions& options) {
+  if (!options.prefix.empty()) return Prefix(absolute_folder(options.prefix));
+  Prefix system("/opt/clbootstrap");
+  const auto own = xdg_folder("XDG_DATA_HOME", ".local/share");
+  if (options.user_scope == true) {
+    if (!own)
+      throw Error("--user needs HOME or XDG_DATA_HOME to be set").hint("or name a folder with --prefix DIR");
+    return Prefix(*own);
+  }
+  std::error_code unreadable;
+  const bool only_own = own && fs::exists(Prefix(*own).state_file(), unreadable) && !system.has_state();
+  return !options.user_scope && only_own ? Prefix(*own) : system;
+}
+
+fs::path choose_cache(const SiteOptions& options, const Site& site) {
+  if (!options.cache.empty()) return absolute_folder(options.cache);
+  const auto own = is_root() && !site.user_scope ? std::nullopt : xdg_folder("XDG_CACHE_HOME", ".cache");
+  return own.value_or("/var/cache/clbootstrap");
+}
+
+}  // namespace
+
+Site locate_site(const SiteOptions& options) {
+  Site site{.prefix = choose_prefix(options)};
+  const State state = site.prefix.read_state();
+  const bool installed = !state.vendors_folder.empty();
+  site.user_scope = installed ? state.user_scope : options.user_scope.value_or(false);
+  if (options.user_scope && *options.user_scope != site.user_scope) {
+    throw Error("{} holds a {} install", site.prefix.root().string(), site.user_scope ? "--user" : "--system")
+        .hint("leave out {}, or choose another --prefix", site.user_scope ? "--system" : "--user")
+        .of_kind(ErrorKind::usage);
+  }
+
+  site.vendors = !options.vendors.empty() ? absolute_folder(options.vendors)
+                 : installed              ? fs::path(state.vendors_folder)
+                 : site.user_scope        ? site.prefix.own_vendors()
+                                          : fs::path(kSystemVendorsFolder);
+  if (installed && site.vendors != state.vendors_folder &&
+      (!state.active().empty() || site.prefix.read_journal())) {
+    throw Error("the install in {} is registered in {}, not in {}", site.prefix.root().string(),
+                state.vendors_folder, site.vendors.string())
+        .hint("leave out --vendors-dir, or uninstall first")
+        .of_kind(ErrorKind::usage);
+  }
+  site.cache = choose_cache(options, site);
+  return site;
+}
+
+}  // namespace clb

@@ -1,0 +1,185 @@
+#include "ops/proof.hpp"
+
+#include "base/error.hpp"
+#include "icd/vendors.hpp"
+#include "os/files.hpp"
+#include "store/entries.hpp"
+#include "verify/probe_environment.hpp"
+
+namespace clb {
+namespace {
+
+bool has_gpu(const Platform& platform) {
+  return std::any_of(platform.devices.begin(), platform.devices.end(),
+                     [](const Device& device) { return device.type == "GPU"; });
+}
+
+// A loader drops a library that it cannot load without a word. The dynamic linker says why.
+std::string why_unloadable(const fs::path& library, ProbeOptions options, const fs::path& empty_folder) {
+  options.environment["LD_PRELOAD"] = library;
+  point_loader_at(options.environment, empty_folder);
+  const auto failure = survey_platforms(options).failure;
+  return failure ? failure->log : "";
+}
+
+}  // namespace
+
+const Platform* platform_of(const Component& component, const Site& site, const Survey& survey) {
+  const auto library = component.from_distro() ? read_registration(component.package_icd).library
+                                               : fs::weakly_canonical(site.prefix.library_of(component));
+  for (const auto& platform : survey.platforms) {
+    if (platform.library == library) return &platform;
+  }
+  // A runtime may keep its functions in another library than the one that it registers.
+  for (const auto& platform : survey.platforms) {
+    const bool could_be_ours =
+        component.from_distro() != is_within(platform.library, fs::weakly_canonical(site.prefix.store()));
+    if (platform.name == component.platform && could_be_ours) return &platform;
+  }
+  return nullptr;
+}
+
+Proof::Proof(const Site& site, const Generation& from, const Switch& move, Reporter& reporter)
+    : site_(site),
+      from_(from),
+      target_(move.target),
+      reporter_(reporter),
+      scratch_(site.prefix.records(), Prefix::kScratchPrefix) {
+  for (const auto& component : target_.components) {
+    const Component* before = from.find(component.name);
+    if (before == nullptr || *before != component || target_.number == from.number)
+      arriving_.push_back(component);
+  }
+}
+
+ProbeOptions Proof::options_for(const fs::path& vendors) const {
+  ProbeOptions options{.environment = neutral_environment(vendors, site_.user_scope),
+                       .scratch = scratch_.path()};
+  for (const auto& component : target_.components) {
+    options.environment.insert(component.environment.begin(), component.environment.end());
+  }
+  return options;
+}
+
+void Proof::prove(const Component& component, const ProbeOptions& options, const Survey& survey,
+                  const char* setting) const {
+  const auto failed = [&](const ProbeFailure& failure) {
+    return Error("{} failed {}, {}", component.label(), setting, failure.text()).quoting(failure.log);
+  };
+  if (survey.failure) throw failed(*survey.failure);
+  const Platform* platform = platform_of(component, site_, survey);
+  if (platform == nullptr) {
+    throw failed({"platform", "the loader does not list it",
+                  component.from_distro()
+                      ? ""
+                      : why_unloadable(site_.prefix.library_of(component), options, scratch_.path())});
+  }
+  const auto cpu = std::find_if(platform->devices.begin(), platform->devices.end(),
+                                [](const Device& device) { return device.type == "CPU"; });
+  if (platform->devices.empty()) throw failed({"device", "its platform has no device"});
+  if (const auto failure =
+          run_kernel(options, *platform, cpu != platform->devices.end() ? *cpu : platform->devices.front())) {
+    throw failed(*failure);
+  }
+}
+
+void Proof::prove_in_private(const Component& component) const {
+  const auto manifest = entry_manifest(site_.prefix, component.entry);
+  const Strings damage = manifest ? obvious_bundle_damage(site_.prefix.store() / component.entry, *manifest)
+                                  : Strings{"its manifest is gone"};
+  if (!damage.empty()) {
+    throw Error("the build {} is damaged: {}", component.entry, listing(damage, 3))
+        .hint("to get it again: clbootstrap install {}@{}", component.name, component.version);
+  }
+  reporter_.step(fmt::format("Running a kernel on {}, in private", component.label()));
+  const TempFolder vendors(scratch_.path(), "vendors-");
+  write_file(vendors.path() / own_icd_name(component.name),
+             icd_bytes_for(site_.prefix.library_of(component)));
+  const ProbeOptions options = options_for(vendors.path());
+  prove(component, options, survey_platforms(options), "its first test");
+}
+
+void Proof::note_working_devices() {
+  const auto overrides = target_.overrides();
+  std::vector<fs::path> staying;
+  for (const auto& registration : read_registrations(site_.vendors)) {
+    const auto is_its_file = [&](const Component& component) {
+      const Component* before = from_.find(component.name);
+      return registration.file == site_.registration_of(component) ||
+             (before != nullptr && registration.file == site_.registration_of(*before));
+    };
+    const bool leaving =
+        std::any_of(from_.components.begin(), from_.components.end(), [&](const Component& component) {
+          return target_.find(component.name) == nullptr &&
+                 registration.file == site_.registration_of(component);
+        });
+    if (!leaving && !overrides.contains(registration.file) &&
+        std::none_of(arriving_.begin(), arriving_.end(), is_its_file)) {
+      staying.push_back(registration.file);
+    }
+  }
+  if (staying.empty()) return;
+
+  reporter_.step("Noting which other devices work now");
+  const TempFolder vendors(scratch_.path(), "vendors-");
+  link_registrations(vendors.path(), staying);
+  const ProbeOptions options = options_for(vendors.path());
+  for (const auto& platform : survey_platforms(options).platforms) {
+    for (const auto& device : platform.devices) {
+      if (!run_kernel(options, platform, device))
+        bystanders_.push_back({platform.library, platform.name, device.index, device.name});
+    }
+  }
+  const Survey now = survey_platforms(options_for(site_.vendors));
+  if (!now.platforms.empty() && has_gpu(now.platforms.front())) first_gpu_platform_ = now.platforms.front();
+}
+
+void Proof::before_switch() {
+  if (arriving_.empty()) return;
+  for (const auto& component : arriving_) {
+    if (!component.from_distro()) prove_in_private(component);
+  }
+  note_working_devices();
+}
+
+void Proof::check_bystanders(const ProbeOptions& options, const Survey& survey) const {
+  for (const auto& working : bystanders_) {
+    const auto platform =
+        std::find_if(survey.platforms.begin(), survey.platforms.end(), [&](const Platform& listed) {
+          return listed.library == working.library && listed.name == working.platform &&
+                 working.index < listed.devices.size();
+        });
+    const auto failure = platform == survey.platforms.end()
+                             ? ProbeFailure{"device", "it is no longer listed"}
+                             : run_kernel(options, *platform, platform->devices[working.index]);
+    if (!failure) continue;
+    throw Error("{} on the platform {} worked before, but beside {} it fails {}", working.name,
+                working.platform, arriving_.front().label(), failure->text())
+        .quoting(failure->log)
+        .hint("to keep the two apart: clbootstrap install {} --user, then clbootstrap run -- PROGRAM",
+              arriving_.front().name);
+  }
+  if (first_gpu_platform_ && !survey.platforms.empty() && !has_gpu(survey.platforms.front())) {
+    reporter_.warn(fmt::format(
+        "{} was the first platform, and now {} is. Programs that take the first will no longer use the GPU.\n"
+        "To avoid that: clbootstrap rollback, install again with --user, and start programs that need it "
+        "with clbootstrap run",
+        first_gpu_platform_->name, survey.platforms.front().name));
+  }
+}
+
+void Proof::after_switch() const {
+  if (arriving_.empty()) return;
+  reporter_.step("Running a kernel as programs will");
+  const ProbeOptions options = options_for(site_.vendors);
+  const Survey survey = survey_platforms(options);
+  try {
+    for (const auto& component : arriving_) prove(component, options, survey, "once registered");
+  } catch (Error& error) {
+    if (error.kind == ErrorKind::interrupted) throw;
+    throw std::move(error).hint("another registration may be to blame: clbootstrap doctor");
+  }
+  check_bystanders(options, survey);
+}
+
+}  // namespace clb

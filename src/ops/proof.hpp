@@ -1,0 +1,50 @@
+// The kernels that a switch has to pass.
+#pragma once
+
+#include "base/reporter.hpp"
+#include "os/temp_folder.hpp"
+#include "plan/switch.hpp"
+#include "verify/probe.hpp"
+
+namespace clb {
+
+// The component's platform among those listed, or null.
+const Platform* platform_of(const Component& component, const Site& site, const Survey& survey);
+
+class Proof {
+ public:
+  Proof(const Site& site, const Generation& from, const Switch& move, Reporter& reporter);
+
+  // Before anything is registered: each new build computes a right answer on its own, and we note which of
+  // the other runtimes' devices do.
+  void before_switch();
+  // As programs will see it: the new runtimes work, and so does every device that did before.
+  void after_switch() const;
+
+ private:
+  struct WorkingDevice {
+    fs::path library;
+    std::string platform;
+    std::size_t index;
+    std::string name;
+  };
+
+  ProbeOptions options_for(const fs::path& vendors) const;
+  void prove(const Component& component, const ProbeOptions& options, const Survey& survey,
+             const char* setting) const;
+  void prove_in_private(const Component& component) const;
+  void note_working_devices();
+  void check_bystanders(const ProbeOptions& options, const Survey& survey) const;
+
+  const Site& site_;
+  const Generation& from_;
+  const Generation& target_;
+  Reporter& reporter_;
+  // In the prefix, because kernels are libraries and /tmp may be mounted noexec.
+  TempFolder scratch_;
+  std::vector<Component> arriving_;
+  std::vector<WorkingDevice> bystanders_;
+  std::optional<Platform> first_gpu_platform_;
+};
+
+}  // namespace clb

@@ -1,0 +1,100 @@
+#include "ops/registrations.hpp"
+
+#include "icd/vendors.hpp"
+#include "os/files.hpp"
+
+namespace clb {
+namespace {
+
+std::vector<fs::path> own_files_of(const Site& site, const Component& component) {
+  std::vector<fs::path> files{site.prefix.own_vendors() / own_icd_name(component.name)};
+  if (!component.from_distro()) append_new(files, std::vector{site.registration_of(component)});
+  return files;
+}
+
+void register_component(const Site& site, const Component& component) {
+  for (const auto& file : own_files_of(site, component)) {
+    make_folders(file.parent_path());
+    if (component.from_distro()) {
+      // A link, so that it follows the package's upgrades.
+      remove_durably(unfinished_name(file));
+      fs::create_symlink(component.package_icd, unfinished_name(file));
+      rename_durably(unfinished_name(file), file);
+    } else if (const IcdOverride wanted{file, icd_bytes_for(site.prefix.library_of(component))};
+               !is_in_force(wanted)) {
+      write_durably(file, *wanted.bytes);
+    }
+  }
+}
+
+void unregister_component(const Site& site, const Component& component, const Component* successor,
+                          Reporter& reporter) {
+  for (const auto& file : own_files_of(site, component)) {
+    remove_durably(unfinished_name(file));
+    if (successor != nullptr && has(own_files_of(site, *successor), file)) continue;
+    const auto library =
+        is_within(file, site.prefix.own_vendors()) ? std::nullopt : read_registration(file).library;
+    if (library && !is_within(*library, fs::weakly_canonical(site.prefix.store()))) {
+      reporter.warn(
+          fmt::format("{} has been changed to name {}; it stays", file.string(), library->string()));
+    } else {
+      remove_durably(file);
+    }
+  }
+}
+
+// While a file was set aside, its package may have been purged or upgraded.
+void catch_up_with_package(const IcdOverride& imposed, PackageQueries* packages, Reporter& reporter) {
+  const fs::path original = set_aside_name(imposed.file);
+  if (imposed.owner.empty() || packages == nullptr || !path_exists(original) || path_exists(imposed.file))
+    return;
+  // dpkg leaves a new version of a missing conffile under this name.
+  const fs::path upgraded = imposed.file + ".dpkg-dist";
+  if (!packages->owner_of(imposed.file)) {
+    reporter.note(fmt::format("{} is not put back: its package, {}, has been removed since", imposed.file,
+                              imposed.owner));
+    remove_durably(original);
+  } else if (path_exists(upgraded) && !read_registration(original).library) {
+    reporter.note(
+        fmt::format("{} has been upgraded since; its new {} is put in place", imposed.owner, imposed.file));
+    rename_durably(upgraded, original);
+  }
+}
+
+}  // namespace
+
+void move_registrations(const Site& site, const Generation& from, const Generation& to,
+                        const Strings& drifted, PackageQueries* packages, Reporter& reporter) {
+  const auto before = from.overrides();
+  const auto after = to.overrides();
+  const auto our_bytes = [&](const std::string& file) {
+    Strings known;
+    for (const auto* overrides : {&before, &after}) {
+      if (overrides->contains(file) && overrides->at(file).bytes) known.push_back(*overrides->at(file).bytes);
+    }
+    return known;
+  };
+  const auto impose_those = [&](bool with_bytes) {
+    for (const auto& [file, wanted] : after) {
+      const bool settled = before.contains(file) && before.at(file) == wanted && !has(drifted, file);
+      if (settled || wanted.bytes.has_value() != with_bytes) continue;
+      make_folders(fs::path(file).parent_path());
+      impose_override(wanted, our_bytes(file));
+    }
+  };
+
+  for (const auto& [file, imposed] : before) {
+    if (after.contains(file)) continue;
+    catch_up_with_package(imposed, packages, reporter);
+    if (lift_override(file, our_bytes(file)) == Lifted::kept_theirs) {
+      reporter.warn(fmt::format("{} has been changed by someone else since; their version stays", file));
+    }
+  }
+  for (const auto& component : to.components) register_component(site, component);
+  impose_those(true);
+  impose_those(false);
+  for (const auto& component : from.components)
+    unregister_component(site, component, to.find(component.name), reporter);
+}
+
+}  // namespace clb

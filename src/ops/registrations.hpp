@@ -1,0 +1,16 @@
+// Making the vendors folder say what a generation says.
+#pragma once
+
+#include "base/reporter.hpp"
+#include "packages/package_manager.hpp"
+#include "plan/site.hpp"
+
+namespace clb {
+
+// Adds every registration of `to` before it takes any of `from` away, so that some runtime works at every
+// moment. It may be repeated, or run the other way, from any point at which it was cut off.
+// `packages` may be null; `drifted` is Switch::drifted.
+void move_registrations(const Site& site, const Generation& from, const Generation& to,
+                        const Strings& drifted, PackageQueries* packages, Reporter& reporter);
+
+}  // namespace clb

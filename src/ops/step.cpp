@@ -1,0 +1,45 @@
+#include "ops/step.hpp"
+
+#include "base/stored_json.hpp"
+#include "store/generation_json.hpp"
+
+namespace clb {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IncomingBundle, file, sha256, entry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AddPackages, missing, run_needs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Switch, from, last_number, target, bundles, drifted)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cleanup, generations, entries, packages, everything)
+
+namespace {
+
+constexpr int kStepFormat = 1;
+
+}  // namespace
+
+std::string step_text(const StepRequest& request) {
+  Json json{{"prefix", request.site.prefix.root().string()},
+            {"vendors", request.site.vendors.string()},
+            {"offline", request.offline}};
+  if (const auto* step = std::get_if<AddPackages>(&request.step)) json["add_packages"] = *step;
+  if (const auto* step = std::get_if<Switch>(&request.step)) json["switch"] = *step;
+  if (const auto* step = std::get_if<Cleanup>(&request.step)) json["cleanup"] = *step;
+  // On one line, for sudo's log.
+  return json_text(Json::parse(stored_text(json, kStepFormat)), -1);
+}
+
+StepRequest parse_step(const std::string& text) {
+  try {
+    const Json json = parse_stored_object(text, kStepFormat, "the step");
+    StepRequest request{.site = {.prefix = Prefix(json.at("prefix").get<std::string>()),
+                                 .vendors = json.at("vendors").get<std::string>()},
+                        .offline = json.at("offline")};
+    if (json.contains("add_packages")) request.step = json["add_packages"].get<AddPackages>();
+    if (json.contains("switch")) request.step = json["switch"].get<Switch>();
+    if (json.contains("cleanup")) request.step = json["cleanup"].get<Cleanup>();
+    return request;
+  } catch (const Json::exception& cause) {
+    throw damaged_json("the step", cause);
+  }
+}
+
+}  // namespace clb

@@ -1,0 +1,30 @@
+// The changes that may need root. Each is a plain value, so it can cross to another process as an argument.
+#pragma once
+
+#include <variant>
+
+#include "plan/cleanup.hpp"
+
+namespace clb {
+
+// Finishes or undoes whatever a killed run left. Every other step does so first.
+struct Recover {};
+
+struct AddPackages {
+  Strings missing;
+  // What a runtime needs at run time, to be shielded from autoremove.
+  Strings run_needs;
+};
+
+using Step = std::variant<Recover, AddPackages, Switch, Cleanup>;
+
+struct StepRequest {
+  Site site;
+  bool offline = false;
+  Step step;
+};
+
+std::string step_text(const StepRequest& request);
+StepRequest parse_step(const std::string& text);
+
+}  // namespace clb

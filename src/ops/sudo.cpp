@@ -1,0 +1,71 @@
+#include "ops/sudo.hpp"
+
+#include <fcntl.h>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "ops/executor.hpp"
+#include "ops/facts.hpp"
+#include "os/interrupt.hpp"
+#include "os/process.hpp"
+
+namespace clb {
+namespace {
+
+bool can_ask_for_password() {
+  try {
+    const Descriptor terminal("/dev/tty", O_RDWR);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+Error missing_privilege(const Site& site, const std::string& reason) {
+  return Error("changing {} and {} needs root, but {}", site.prefix.root().string(), site.vendors.string(),
+               reason)
+      .hint(
+          "run this again from a terminal where sudo works, or as root; a finished build is kept, and not "
+          "repeated")
+      .hint("or install into your home folder, with --user");
+}
+
+}  // namespace
+
+void perform_through_sudo(const StepRequest& request, const Strings& output_options, Reporter& reporter) {
+  const auto sudo = find_program("sudo");
+  if (!sudo) throw missing_privilege(request.site, "sudo is not installed");
+  Strings argv{*sudo};
+  if (!can_ask_for_password())
+    argv.emplace_back(variable("SUDO_ASKPASS") ? "--askpass" : "--non-interactive");
+  argv.insert(argv.end(), {"--", own_executable(), kPrivilegedCommand, "--json"});
+  argv.insert(argv.end(), output_options.begin(), output_options.end());
+  argv.push_back(step_text(request));
+  const Outcome outcome = run({.argv = argv, .supervision = Supervision::foreground});
+
+  const Json reply = Json::parse(outcome.output, nullptr, false);
+  if (!reply.is_object()) {
+    if (outcome.exit_code != 1) reporter.lasting("A step was cut off. The next run will finish or undo it.");
+    throw_if_interrupted();
+    if (outcome.exit_code == 1) throw missing_privilege(request.site, "sudo refused");
+    throw Error("the step that runs as root {}", outcome.ending());
+  }
+  for (const auto& change : reply.value("changes", Strings{})) reporter.lasting(change);
+  if (outcome.succeeded()) return;
+  const Json failure = reply.value("error", Json::object());
+  Error error("{}", failure.value("message", "the step that runs as root failed"));
+  error.hints = failure.value("hints", Strings{});
+  throw std::move(error)
+      .quoting(failure.value("details", ""))
+      .of_kind(outcome.exit_code == static_cast<int>(ErrorKind::interrupted) ? ErrorKind::interrupted
+                                                                             : ErrorKind::failure);
+}
+
+void perform_privileged(const std::string& request_text, Reporter& reporter) {
+  const StepRequest request = parse_step(request_text);
+  refuse_unwritable_site(request.site);
+  const auto packages = host_package_manager(request.offline, reporter);
+  Executor(request.site, packages.get(), reporter).perform(request.step);
+}
+
+}  // namespace clb

@@ -1,0 +1,18 @@
+// The privilege boundary. An ordinary user plans and builds; each step then runs as
+// `sudo clbootstrap privileged-step JSON`, which trusts nothing of the user's but that argument.
+#pragma once
+
+#include "base/reporter.hpp"
+#include "ops/step.hpp"
+
+namespace clb {
+
+inline constexpr const char* kPrivilegedCommand = "privileged-step";
+
+// `output_options`, such as --quiet, are passed on.
+void perform_through_sudo(const StepRequest& request, const Strings& output_options, Reporter& reporter);
+
+// The other side.
+void perform_privileged(const std::string& request_text, Reporter& reporter);
+
+}  // namespace clb
