@@ -1,0 +1,42 @@
+"""Runs clang-tidy on all that a build compiles, and on the tests' C programs.
+
+    tidy.py BUILD_FOLDER [PART_OF_A_PATH...]
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+def compilations(build: Path) -> list[tuple[str, list[str]]]:
+    """Each file with its flags, less GCC's precompiled header, which Clang cannot read."""
+    found = []
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        flags = [word for word in shlex.split(entry["command"]) if word.startswith(("-D", "-I", "-std="))]
+        if "cmake_pch" not in entry["file"]:
+            found.append((entry["file"], flags))
+    # A driver's functions have the parameters that OpenCL gives them, used or not.
+    return found + [(str(file), []) for file in sorted((CHECKOUT / "tests").rglob("*.c"))]
+
+
+def passes(file: str, flags: list[str]) -> bool:
+    relaxed = ["--checks=-misc-unused-parameters"] if file.endswith(".c") else []
+    result = subprocess.run(["clang-tidy", "--quiet", f"--config-file={CHECKOUT}/.clang-tidy", *relaxed, file, "--", *flags],
+                            capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(result.stdout or result.stderr, flush=True)
+    return result.returncode == 0
+
+
+if __name__ == "__main__":
+    wanted = sys.argv[2:] or [""]
+    jobs = [job for job in compilations(Path(sys.argv[1])) if any(part in job[0] for part in wanted)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda job: passes(*job), jobs))
+    sys.exit(0 if results and all(results) else 1)

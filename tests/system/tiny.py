@@ -1,0 +1,66 @@
+"""The tiny recipe and driver: a stand-in for PoCL that builds in a second.
+
+Its library's name starts with libpocl, so real PoCLs count as other copies of it.
+"""
+
+import functools
+import hashlib
+import io
+import shutil
+import tarfile
+
+from roots import FIXTURES
+
+RECIPES = "/srv/recipes"
+ICD = "/etc/OpenCL/vendors/clbootstrap-tiny.icd"
+
+
+@functools.cache
+def source():
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        archive.add(FIXTURES / "tiny", "tiny")
+    return buffer.getvalue()
+
+
+def recipe(name="tiny", url="file:///srv/tiny.tar.gz", sha256=None, versions=("8.0", "9.0"), rule="", more=""):
+    releases = "".join(f"""
+[[release]]
+version = "{version}"
+tested = true
+[[release.source]]
+url = "{url}"
+sha256 = "{sha256 or hashlib.sha256(source()).hexdigest()}"
+""" for version in versions)
+    stem = "pocl-tiny" if name == "tiny" else name
+    return f"""format = 1
+name = "{name}"
+title = "{name.title()}"
+[runtime]
+platform = "Tiny"
+library_prefix = "lib{stem.split('-')[0]}"
+{releases}
+[[rule]]
+library = "lib/lib{stem}-{{id}}.so"
+switches = {{ TINY_NAME = "{stem}-{{id}}" }}
+licenses = ["COPYING"]
+tools = ["cc"]
+{rule}
+{more}
+"""
+
+
+def add_recipe(root, name="tiny", **options):
+    root.write("/srv/tiny.tar.gz", source())
+    root.write(f"{RECIPES}/{name}.toml", recipe(name, **options))
+    root.environment["CLBOOTSTRAP_RECIPES"] = RECIPES
+
+
+def add_driver(root, library, icd=None, platform="Other", fault="", device="CPU"):
+    """Someone else's driver, registered if `icd` is given. tiny.c lists the faults."""
+    shutil.copy(FIXTURES / "tiny" / "tiny.c", root / "/tmp")
+    (root / library).parent.mkdir(parents=True, exist_ok=True)
+    root.run("cc", "-shared", "-fPIC", "/tmp/tiny.c", "-o", library, f'-DTINY_PLATFORM="{platform}"',
+             f'-DTINY_FAULT="{fault}"', f"-DTINY_DEVICE_TYPE=CL_DEVICE_TYPE_{device}")
+    if icd:
+        root.write(icd, f"{library}\n")
