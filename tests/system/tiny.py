@@ -4,6 +4,7 @@ Its library's name starts with libpocl, so real PoCLs count as other copies of i
 """
 
 import functools
+import gzip
 import hashlib
 import io
 import shutil
@@ -18,9 +19,9 @@ ICD = "/etc/OpenCL/vendors/clbootstrap-tiny.icd"
 @functools.cache
 def source():
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
         archive.add(FIXTURES / "tiny", "tiny")
-    return buffer.getvalue()
+    return gzip.compress(buffer.getvalue(), mtime=0)
 
 
 def recipe(name="tiny", url="file:///srv/tiny.tar.gz", sha256=None, versions=("8.0", "9.0"), rule="", more=""):
