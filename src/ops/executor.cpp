@@ -64,6 +64,7 @@ Executor::Executor(const Site& site, PackageManager* packages, Reporter& reporte
 void Executor::perform(const Step& step) {
   try {
     if (const auto* addition = std::get_if<AddPackages>(&step)) add_packages(*addition);
+    if (const auto* shield = std::get_if<ShieldPackages>(&step)) shield_packages(*shield);
     if (const auto* move = std::get_if<Switch>(&step)) apply(*move);
     if (const auto* cleanup = std::get_if<Cleanup>(&step)) clean_up(*cleanup);
   } catch (const std::exception&) {
@@ -114,30 +115,28 @@ void Executor::recover() {
 }
 
 void Executor::add_packages(const AddPackages& step) {
-  if (const Strings missing = packages().inventory().missing(step.missing); !missing.empty()) {
-    const Strings expected = packages().prepare_install(missing);
-    save();
-    site_.prefix.write_journal({.from = state_.current, .packages = expected});
-    try {
-      packages().install(missing);
-    } catch (const Error&) {
-      record_packages(expected);
-      throw;
-    }
+  const Strings missing = packages().inventory().missing(step.missing);
+  if (missing.empty()) return;
+  const Strings expected = packages().prepare_install(missing);
+  save();
+  site_.prefix.write_journal({.from = state_.current, .packages = expected});
+  try {
+    packages().install(missing);
+  } catch (const Error&) {
     record_packages(expected);
+    throw;
   }
-  Strings needed;
-  for (const auto& need : step.run_needs) {
-    if (const auto provider = packages().inventory().provider_of(need)) needed.push_back(*provider);
-  }
-  if (const Strings exposed = packages().automatic(needed); !exposed.empty()) {
-    append_new(state_.shielded_packages, without(exposed, state_.added_packages));
-    save();
-    packages().set_automatic(exposed, false);
-    reporter_.lasting(fmt::format("{} marked as wanted, so that an autoremove spares {}.",
-                                  listing(exposed, 4) + (exposed.size() == 1 ? " is" : " are"),
-                                  exposed.size() == 1 ? "it" : "them"));
-  }
+  record_packages(expected);
+}
+
+void Executor::shield_packages(const ShieldPackages& step) {
+  const DeferInterrupts until_marked;
+  const Strings exposed = packages().automatic(packages().inventory().providers_of(step.needs));
+  if (exposed.empty()) return;
+  append_new(state_.shielded_packages, without(exposed, state_.added_packages));
+  save();
+  packages().set_automatic(exposed, false);
+  reporter_.note("Marked as wanted, to be spared by an autoremove: " + join(exposed, " "));
 }
 
 void Executor::record_packages(const Strings& expected) {

@@ -19,6 +19,7 @@ class Executor {
  private:
   void recover();
   void add_packages(const AddPackages& step);
+  void shield_packages(const ShieldPackages& step);
   void record_packages(const Strings& expected);
   void apply(Switch move);
   void begin_switch(const Switch& move);

@@ -73,8 +73,7 @@ void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPol
     fetch_source(*runtime.spec->recipe, *runtime.spec->release, cache.sources(), policy.fetch,
                  session.reporter());
   }
-  if (!plan.packages.empty() || !plan.run_packages.empty())
-    session.perform(AddPackages{plan.packages, plan.run_packages});
+  if (!plan.packages.empty()) session.perform(AddPackages{plan.packages});
 
   for (const auto& runtime : plan.runtimes) {
     if (!runtime.needs_build()) continue;
@@ -89,6 +88,7 @@ void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPol
     }
   }
   if (plan.move.changes_anything()) session.perform(plan.move);
+  if (!plan.run_packages.empty()) session.perform(ShieldPackages{plan.run_packages});
 }
 
 void check_in_own_environment(const Component& component, const Site& site, Reporter& reporter) {

@@ -6,7 +6,8 @@
 namespace clb {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IncomingBundle, file, sha256, entry)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AddPackages, missing, run_needs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AddPackages, missing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShieldPackages, needs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Switch, from, last_number, target, bundles, drifted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cleanup, generations, entries, packages, everything)
 
@@ -21,6 +22,7 @@ std::string step_text(const StepRequest& request) {
             {"vendors", request.site.vendors.string()},
             {"offline", request.offline}};
   if (const auto* step = std::get_if<AddPackages>(&request.step)) json["add_packages"] = *step;
+  if (const auto* step = std::get_if<ShieldPackages>(&request.step)) json["shield_packages"] = *step;
   if (const auto* step = std::get_if<Switch>(&request.step)) json["switch"] = *step;
   if (const auto* step = std::get_if<Cleanup>(&request.step)) json["cleanup"] = *step;
   // On one line, for sudo's log.
@@ -34,6 +36,7 @@ StepRequest parse_step(const std::string& text) {
                                  .vendors = json.at("vendors").get<std::string>()},
                         .offline = json.at("offline")};
     if (json.contains("add_packages")) request.step = json["add_packages"].get<AddPackages>();
+    if (json.contains("shield_packages")) request.step = json["shield_packages"].get<ShieldPackages>();
     if (json.contains("switch")) request.step = json["switch"].get<Switch>();
     if (json.contains("cleanup")) request.step = json["cleanup"].get<Cleanup>();
     return request;

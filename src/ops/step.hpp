@@ -12,11 +12,14 @@ struct Recover {};
 
 struct AddPackages {
   Strings missing;
-  // What a runtime needs at run time, to be shielded from autoremove.
-  Strings run_needs;
 };
 
-using Step = std::variant<Recover, AddPackages, Switch, Cleanup>;
+// Keeps an autoremove from taking what a runtime needs.
+struct ShieldPackages {
+  Strings needs;
+};
+
+using Step = std::variant<Recover, AddPackages, ShieldPackages, Switch, Cleanup>;
 
 struct StepRequest {
   Site site;

@@ -107,6 +107,7 @@ bp::child start(const Command& command, int output, int errors) {
   const auto in_child = [&](auto& executor) {
     executor.env = variables.get();
     dup2(output, STDOUT_FILENO);
+    if (command.spare_output) dup2(output, kSpareOutputDescriptor);
     if (command.supervision != Supervision::foreground) {
       dup2(no_input.number(), STDIN_FILENO);
       dup2(errors, STDERR_FILENO);

@@ -22,6 +22,9 @@ enum class Supervision {
   foreground,
 };
 
+// In the child, a second descriptor for its standard output.
+inline constexpr int kSpareOutputDescriptor = 63;
+
 struct Command {
   Strings argv;
   // The default is our own.
@@ -31,6 +34,8 @@ struct Command {
   Supervision supervision = Supervision::stoppable;
   // Standard error joins Outcome::output.
   bool merge_errors = false;
+  // Opens kSpareOutputDescriptor.
+  bool spare_output = false;
   // The command line and both streams are appended to this file; implies merge_errors.
   fs::path log;
   // Called with each line of Outcome::output as it comes.

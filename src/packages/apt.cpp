@@ -203,13 +203,16 @@ class Apt final : public PackageManager {
 
   Outcome run_with_progress(Strings argv, const Strings& names, Supervision supervision) {
     wait_for_lock();
-    argv.insert(argv.end(),
-                {"--yes", "-o", "APT::Status-Fd=1", "-o", "Dpkg::Use-Pty=0", "-o", "DPkg::Lock::Timeout=120",
-                 "-o", "Dpkg::Options::=--force-confdef", "-o", "Dpkg::Options::=--force-confold"});
+    argv.insert(argv.end(), {"--yes", "-o", fmt::format("APT::Status-Fd={}", kSpareOutputDescriptor), "-o",
+                             "Dpkg::Use-Pty=0", "-o", "DPkg::Lock::Timeout=120", "-o",
+                             "Dpkg::Options::=--force-confdef", "-o", "Dpkg::Options::=--force-confold"});
     if (offline_) argv.emplace_back("--no-download");
     Command command = apt_command(std::move(argv), literal(names));
     command.supervision = supervision;
     command.merge_errors = true;
+    // Not descriptor 1: apt closes its status descriptor in dpkg, whose scripts then fail on their first
+    // echo.
+    command.spare_output = true;
     command.on_line = [&](const std::string& line) {
       if (!is_apt_status_line(line)) return reporter_.detail(line);
       // KIND:PACKAGE:PERCENT:TEXT, where PACKAGE may itself hold a colon.

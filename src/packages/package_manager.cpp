@@ -15,6 +15,14 @@ std::optional<std::string> Inventory::provider_of(const std::string& need) const
   return std::nullopt;
 }
 
+Strings Inventory::providers_of(const Strings& needs) const {
+  Strings names;
+  for (const auto& need : needs) {
+    if (const auto provider = provider_of(need)) append_new(names, Strings{*provider});
+  }
+  return names;
+}
+
 Strings Inventory::missing(const Strings& needs) const {
   Strings names;
   for (const auto& need : needs) {

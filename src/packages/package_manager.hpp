@@ -24,6 +24,7 @@ struct Inventory {
 
   // The installed package that meets a need such as "a | b", if any does.
   std::optional<std::string> provider_of(const std::string& need) const;
+  Strings providers_of(const Strings& needs) const;
   // For each need that is not met, its first alternative.
   Strings missing(const Strings& needs) const;
   // Those of the names that are installed packages.

@@ -44,10 +44,8 @@ Cleanup plan_purge(State state, const Switch& move, const Strings& names, const 
 
 Cleanup plan_build_package_removal(const State& state, const Strings& run_packages, const HostFacts& facts) {
   if (!facts.may_change_packages()) return {};
-  Strings candidates = state.added_packages;
-  for (const auto& need : run_packages)
-    std::erase(candidates, facts.packages->inventory().provider_of(need).value_or(""));
-  return {.packages = facts.packages->unneeded(candidates)};
+  const Strings needed = facts.packages->inventory().providers_of(run_packages);
+  return {.packages = facts.packages->unneeded(without(state.added_packages, needed))};
 }
 
 std::vector<Action> describe_cleanup(const Cleanup& cleanup) {

@@ -198,7 +198,7 @@ std::vector<Action> describe_install(const InstallPlan& plan, const State& state
   std::vector<Action> actions;
   if (!plan.packages.empty()) {
     actions.push_back({"install_packages",
-                       fmt::format("Install {}, with their dependencies: {}",
+                       fmt::format("Install {}, plus dependencies: {}",
                                    counted(plan.packages.size(), "package"), shell_command(plan.packages)),
                        true});
   }

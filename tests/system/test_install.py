@@ -161,8 +161,8 @@ def test_packages_come_through_apt_and_stay_recorded_when_the_build_fails(root):
     said = child.stderr.read()
     finish(child, 1)
     assert "Refreshing apt's package lists" in said
-    assert "2 packages were added" in said and "Nothing was changed" not in said
-    assert sorted(root.tool("status", "--json").json["added_packages"]) == ["bc", "libhwloc15"]
+    assert "packages were added" in said and "Nothing was changed" not in said
+    assert set(root.tool("status", "--json").json["added_packages"]) == root.packages().keys() - before[1].keys() >= {"bc", "libhwloc15"}
 
     root.tool("uninstall", "tiny", "--purge", "--yes")
     assert (root.snapshot("/etc"), root.packages()) == before

@@ -36,7 +36,7 @@ def test_the_user_builds_and_only_the_steps_run_as_root(pocl_root):
     assert set(re.findall(r"COMMAND=(\S+ \S+)", (root / "/var/log/sudo.log").read_text())) == {"/usr/local/bin/clbootstrap privileged-step"}
     installed = root.snapshot(PREFIX, tiny.ICD).values()
     assert {(mode[-3:], user, group) for mode, user, group, _ in installed} == {("644", 0, 0), ("755", 0, 0)}
-    assert "tiny" in root.run("user_program", user="nobody").stdout
+    assert "tiny" in root.run("user_program", user="daemon").stdout
     assert root.packages()["bc"] == "installed"
 
     root.tool("uninstall", "tiny", "--purge", "--yes", user="ordinary")
