@@ -1,0 +1,134 @@
+#include "plan/install_plan.hpp"
+#include "support.hpp"
+
+namespace clb {
+namespace {
+
+// Offers the packages of some LLVMs, and counts the slow questions.
+class LlvmShelf final : public PackageQueries {
+ public:
+  PackageVersions offers(const Strings& names) override {
+    ++questions;
+    PackageVersions found;
+    for (const auto& name : names) {
+      for (const int offered : majors) {
+        if (contains(name, std::to_string(offered))) found[name] = "1";
+      }
+    }
+    return found;
+  }
+  std::optional<std::string> owner_of(const fs::path& /*file*/) override { return std::nullopt; }
+  Simulation simulate_install(const Strings& names) override { return {.added = names}; }
+  Simulation simulate_removal(const Strings& names) override { return {.removed = names}; }
+  Strings unneeded(const Strings& candidates) override { return candidates; }
+  Strings automatic(const Strings& /*names*/) override { return {}; }
+  std::string install_command(const Strings& names) const override { return "get " + join(names, " "); }
+
+  std::vector<int> majors{13, 14, 15, 16, 19, 22};
+  int questions = 0;
+
+ protected:
+  Inventory read_inventory() override { return {}; }
+};
+
+class Planning : public testing::Test {
+ protected:
+  Planning() {
+    facts.llvms = [this]() -> const std::vector<Llvm>& { return llvms; };
+    facts.has_program = [](const std::string&) { return true; };
+    facts.loader_development = [this] { return loader; };
+    facts.find_build = [](const std::string&, const std::string&) { return std::nullopt; };
+  }
+
+  void add_llvm(const char* version, bool has_static = true, bool packaged = true) {
+    llvms.push_back({.config = "/x/llvm-config",
+                     .version = *Version::parse(version),
+                     .has_static = has_static,
+                     .has_shared = true,
+                     .packaged = packaged});
+  }
+
+  InstallPlan plan(const std::string& name = "pocl", const InstallOptions& options = {}) {
+    InstallPlanner planner(site, state, facts, options);
+    planner.add(catalog.find("pocl"), TypedName::parse(name));
+    return planner.finish("test");
+  }
+
+  BuildSpec spec(const InstallOptions& options = {}) { return *plan("pocl", options).runtimes.at(0).spec; }
+
+  Catalog catalog{""};
+  Site site{.prefix = Prefix("/p"), .vendors = kSystemVendorsFolder};
+  State state;
+  LlvmShelf shelf;
+  std::vector<Llvm> llvms;
+  std::optional<Version> loader;
+  HostFacts facts{.distribution = distribution_from("ID=debian\nVERSION_ID=12"),
+                  .cpu = {architecture_named("x86_64")},
+                  .packages = &shelf};
+};
+
+}  // namespace
+
+TEST_F(Planning, PicksTheHighestOfferedLlvmThatFitsNotTheNewest) {
+  EXPECT_EQ(spec().llvm->major_version, 16);
+  EXPECT_THAT(plan().packages,
+              testing::IsSupersetOf({"llvm-16-dev", "clang-16", "ocl-icd-opencl-dev", "binutils"}));
+}
+
+TEST_F(Planning, PrefersAnInstalledLlvmAndLinksItAsItsFilesAllow) {
+  add_llvm("19.1");
+  add_llvm("15.0", false);
+  EXPECT_EQ(spec().llvm->major_version, 15);
+  EXPECT_EQ(spec().link(), "shared");
+  EXPECT_THAT(plan().run_packages, testing::Contains(HasSubstr("libllvm15")));
+}
+
+TEST_F(Planning, TakesAnLlvmThatIsMerelyOnPathOnlyWhenItMayInstallNone) {
+  add_llvm("17.0", true, false);
+  EXPECT_EQ(spec().llvm->major_version, 16);
+  facts.packages_barred_by = "--user";
+  EXPECT_EQ(spec().llvm->major_version, 17);
+  EXPECT_THAT(plan().packages, IsEmpty());
+}
+
+TEST_F(Planning, RefusesAMismatchWithoutAskingThePackageManager) {
+  EXPECT_THAT(refusal_of([&] { plan("pocl", {.llvm_major = 19}); }), HasSubstr("needs LLVM 14 to 18"));
+  EXPECT_EQ(shelf.questions, 0);
+}
+
+TEST_F(Planning, NamesAnUntestedReleaseWhereNoTestedOneFits) {
+  shelf.majors = {21};
+  EXPECT_THAT(refusal_of([&] { plan(); }),
+              HasSubstr("(untested) fits LLVM 21: clbootstrap install pocl@7.2"));
+  EXPECT_THAT(plan("pocl@7.2").warnings, ElementsAre(HasSubstr("untested")));
+}
+
+TEST_F(Planning, RefusesALoaderThatIsTooOld) {
+  loader = Version::parse("2.2");
+  EXPECT_THAT(refusal_of([&] { plan("pocl@7.1"); }), HasSubstr("needs a loader for OpenCL 3.0"));
+}
+
+TEST_F(Planning, TheKeyIsTheSameBeforeAndAfterLlvmIsInstalled) {
+  const std::string bare = spec().key.digest();
+  add_llvm("16.0.6");
+  EXPECT_EQ(spec().key.digest(), bare);
+}
+
+TEST_F(Planning, EveryOptionThatChangesTheBuildChangesTheKey) {
+  std::set<std::string> keys;
+  const std::vector<InstallOptions> variants{{},
+                                             {.llvm_major = 15},
+                                             {.link = "shared"},
+                                             {.cpu = "native"},
+                                             {.cpu = "haswell"},
+                                             {.vanilla = true},
+                                             {.defines = {{"A", "1"}}},
+                                             {.toolchain = {{"CC", "gcc"}}}};
+  for (const auto& options : variants) keys.insert(spec(options).key.digest());
+  facts.cpu.features = {"avx2"};
+  EXPECT_TRUE(keys.contains(spec().key.digest()));
+  keys.insert(spec({.cpu = "native"}).key.digest());
+  EXPECT_EQ(keys.size(), variants.size() + 1);
+}
+
+}  // namespace clb

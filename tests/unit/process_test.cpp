@@ -1,0 +1,32 @@
+#include "os/process.hpp"
+
+#include "build/build_log.hpp"
+#include "support.hpp"
+
+namespace clb {
+
+TEST(Process, PassesArgumentsAsTheyAreAndKeepsTheStreamsApart) {
+  const Outcome outcome =
+      run({.argv = {"sh", "-c", R"(printf '<%s>' "$@"; echo "$A" >&2; exit 3)", "sh", "", "a \"b\" $c"},
+           .environment = Environment{{"A", "x:y"}}});
+  EXPECT_EQ(outcome.output, "<><a \"b\" $c>");
+  EXPECT_EQ(outcome.errors, "x:y\n");
+  EXPECT_EQ(outcome.ending(), "exited with status 3");
+}
+
+TEST(Process, TellsASignalFromATimeOut) {
+  EXPECT_EQ(run({.argv = {"sh", "-c", "kill -SEGV $$"}}).ending(), "was killed by SIGSEGV");
+  EXPECT_EQ(run({.argv = {"sleep", "600"}, .timeout = std::chrono::milliseconds(20)}).ending(), "timed out");
+  EXPECT_THAT(refusal_of([] { run({.argv = {"no-such-program"}}); }),
+              HasSubstr("cannot run no-such-program"));
+}
+
+TEST(BuildLog, ShowsTheErrorAndNotTheCommandLine) {
+  EXPECT_EQ(lines_that_matter(
+                "[1/3] a\nwarning: old\n[2/3] b\nFAILED: b.o\ncc -c b.c\nb.c:1: error: no\n 1 | x\n[3/3] c\n"
+                "ninja: build stopped: subcommand failed.\n"),
+            "FAILED: b.o\nb.c:1: error: no\n 1 | x");
+  EXPECT_THAT(lines_that_matter("FAILED: b.o\nscript\nits last words\n"), HasSubstr("its last words"));
+}
+
+}  // namespace clb
