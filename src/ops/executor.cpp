@@ -99,7 +99,7 @@ void Executor::recover() {
   if (!journal->target || moves_packages(*from, *journal->target)) packages().finish_interrupted();
   std::string outcome;
   if (!journal->target) {
-    record_packages(journal->packages);
+    record_packages(packages().inventory().present(journal->packages));
     outcome = "its package transaction is now complete";
   } else if (journal->target->number == state_.current) {
     move_registrations(site_, *from, *journal->target, {}, packages_, reporter_);
@@ -123,6 +123,7 @@ void Executor::add_packages(const AddPackages& step) {
   try {
     packages().install(missing);
   } catch (const Error&) {
+    // All of them: a failed transaction leaves some unpacked, to be configured later.
     record_packages(expected);
     throw;
   }
@@ -141,7 +142,6 @@ void Executor::shield_packages(const ShieldPackages& step) {
 
 void Executor::record_packages(const Strings& expected) {
   const DeferInterrupts until_recorded;
-  // All that was expected, since a failed transaction leaves some unpacked, to be configured later.
   append_new(state_.added_packages, expected);
   save();
   site_.prefix.remove_journal();

@@ -1,5 +1,8 @@
 #include "ops/locate.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/error.hpp"
 #include "icd/vendors.hpp"
 #include "os/environment.hpp"
@@ -29,8 +32,10 @@ Prefix choose_prefix(const SiteOptions& options) {
       throw Error("--user needs HOME or XDG_DATA_HOME to be set").hint("or name a folder with --prefix DIR");
     return Prefix(*own);
   }
-  std::error_code unreadable;
-  const bool only_own = own && fs::exists(Prefix(*own).state_file(), unreadable) && !system.has_state();
+  // By owner too: under sudo, HOME may still be the caller's.
+  struct stat state {};
+  const bool only_own = own && stat(Prefix(*own).state_file().c_str(), &state) == 0 &&
+                        state.st_uid == geteuid() && !system.has_state();
   return !options.user_scope && only_own ? Prefix(*own) : system;
 }
 

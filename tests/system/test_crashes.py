@@ -59,7 +59,7 @@ def kill_points(calls, thorough):
 
 def outcome(root):
     status = root.tool("status", "--json").json
-    files = [path for path in root.snapshot(PREFIX)]
+    files = sorted(root.snapshot(PREFIX))
     return root.snapshot("/etc/OpenCL"), files, status["active"], status["unfinished"]
 
 
@@ -111,7 +111,7 @@ def test_each_rename_stands_between_syncs_and_the_journal_surrounds_the_switch(p
         if event[0] == "rename" or (event[0] == "unlink" and (event[1].startswith(VENDORS) or event[1] == JOURNAL)):
             assert events[index + 1] == ("sync", os.path.dirname(event[1])), event
         if event[0] == "rename" and not re.search(r"pocl\.icd", event[2]):
-            assert ("sync", event[2]) in events[index - 3:index], event
+            assert ("sync", event[2]) in events[max(index - 3, 0):index], event
 
     changed = [event[1] for event in events if event[0] != "sync"]
     begun, ended = [index for index, path in enumerate(changed) if path == JOURNAL]

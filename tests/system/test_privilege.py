@@ -117,6 +117,7 @@ def test_user_scope_touches_nothing_outside_the_home_folder(pocl_root):
     assert (root / "/tmp/my-cc-ran").read_text() == "/srv/tools\n"
     assert as_user("status", "--json").json["prefix"] == HOME_PREFIX
 
+    assert root.tool("status", "--json", env={"HOME": "/home/ordinary"}).json["prefix"] == PREFIX
     assert "tiny" not in root.run("user_program", "all", user="ordinary").stdout
     assert as_user("run", "--", "user_program", "all").stdout == "OpenCL 1.2 tiny\n"
     assert len(as_user("run", "--with-system", "--", "user_program", "all").stdout.splitlines()) == 2
