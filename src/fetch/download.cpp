@@ -26,8 +26,14 @@ class Transfer {
     if (!curl_) throw Error("libcurl cannot start");
     set(CURLOPT_URL, url.c_str());
     set(CURLOPT_USERAGENT, fmt::format("clbootstrap/{}", kToolVersion).c_str());
+    const bool secure = lowercase(url).starts_with("https:");
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
     set(CURLOPT_PROTOCOLS_STR, "http,https,file");
-    set(CURLOPT_REDIR_PROTOCOLS_STR, lowercase(url).starts_with("https:") ? "https" : "http,https");
+    set(CURLOPT_REDIR_PROTOCOLS_STR, secure ? "https" : "http,https");
+#else  // RHEL 9
+    set(CURLOPT_PROTOCOLS, long{CURLPROTO_HTTP | CURLPROTO_HTTPS | CURLPROTO_FILE});
+    set(CURLOPT_REDIR_PROTOCOLS, long{secure ? CURLPROTO_HTTPS : CURLPROTO_HTTP | CURLPROTO_HTTPS});
+#endif
     set(CURLOPT_FOLLOWLOCATION, 1L);
     set(CURLOPT_MAXREDIRS, 10L);
     set(CURLOPT_FAILONERROR, 1L);

@@ -1,6 +1,7 @@
 #include "host/distribution.hpp"
 
 #include <gnu/libc-version.h>
+#include <sys/statvfs.h>
 
 #include "os/files.hpp"
 
@@ -27,6 +28,11 @@ std::optional<Family> family_of(const Strings& ids) {
     }
   }
   return std::nullopt;
+}
+
+bool is_image_based() {
+  struct statvfs usr {};
+  return path_exists("/run/ostree-booted") || (statvfs("/usr", &usr) == 0 && (usr.f_flag & ST_RDONLY) != 0);
 }
 
 }  // namespace
@@ -57,7 +63,10 @@ Distribution distribution_from(std::string_view os_release) {
 
 Distribution detect_distribution() {
   const auto text = try_read_file("/etc/os-release");
-  return distribution_from(text ? *text : try_read_file("/usr/lib/os-release").value_or(""));
+  Distribution distribution =
+      distribution_from(text ? *text : try_read_file("/usr/lib/os-release").value_or(""));
+  distribution.image_based = is_image_based();
+  return distribution;
 }
 
 Version glibc_version() {

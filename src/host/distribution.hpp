@@ -16,6 +16,8 @@ struct Distribution {
   std::string title;
   // Nothing if we do not know its packages.
   std::optional<Family> family;
+  // Its /usr comes from an image, and no package can be installed into it.
+  bool image_based = false;
 
   // "debian-12"
   std::string release() const { return version.empty() ? id : id + "-" + version; }

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "ops/labels.hpp"
 #include "ops/proof.hpp"
 #include "ops/registrations.hpp"
 #include "os/files.hpp"
@@ -100,7 +101,9 @@ void Executor::recover() {
   std::string outcome;
   if (!journal->target) {
     record_packages(packages().inventory().present(journal->packages));
-    outcome = "its package transaction is now complete";
+    outcome = packages().inventory().missing(journal->packages).empty()
+                  ? "its package transaction is now complete"
+                  : "its package transaction stopped short, and what it added is recorded";
   } else if (journal->target->number == state_.current) {
     move_registrations(site_, *from, *journal->target, {}, packages_, reporter_);
     finish_switch(*from);
@@ -163,9 +166,13 @@ void Executor::apply(Switch move) {
   for (const auto& bundle : move.bundles) new_entries.push_back(bundle.entry);
 
   try {
-    for (const auto& bundle : move.bundles) add_entry(site_.prefix, bundle.file, bundle.sha256, bundle.entry);
+    for (const auto& bundle : move.bundles) {
+      add_entry(site_.prefix, bundle.file, bundle.sha256, bundle.entry);
+      restore_labels(site_.prefix.store() / bundle.entry, reporter_);
+    }
     Proof proof(site_, from, move, reporter_);
     proof.before_switch();
+    prepare_packages(from, move.target);
     begin_switch(move);
     install_for(from, move.target);
     throw_if_interrupted();
@@ -193,6 +200,23 @@ void Executor::apply(Switch move) {
   finish_switch(from);
 }
 
+// What a runtime's package brings along depends on the machine as it is now, not as it was when the
+// generation was planned or last in force. One that the user has installed since is theirs.
+void Executor::prepare_packages(const Generation& from, Generation& target) {
+  const Strings wanted = package_moves(from, target).install;
+  if (wanted.empty()) return;
+  const Strings missing = packages().inventory().missing(wanted);
+  const Strings expected = missing.empty() ? Strings{} : packages().prepare_install(missing);
+  for (auto& component : target.components) {
+    if (without(component.requested_packages, from.all(&Component::requested_packages)).empty()) continue;
+    std::erase_if(component.requested_packages, [&](const auto& name) { return !has(missing, name); });
+    component.added_packages = component.requested_packages.empty() ? Strings{}
+                               : component.requested_packages == missing
+                                   ? expected
+                                   : packages().simulate_install(component.requested_packages).added;
+  }
+}
+
 void Executor::begin_switch(const Switch& move) {
   const auto overrides = move.target.overrides();
   const bool writes = std::any_of(overrides.begin(), overrides.end(),
@@ -210,7 +234,6 @@ void Executor::install_for(const Generation& from, const Generation& target) {
   if (wanted.empty()) return;
   const Strings missing = packages().inventory().missing(wanted);
   if (missing.empty()) return;
-  packages().prepare_install(missing);
   packages().install(missing);
   Strings automatic;
   for (const auto& removed : from.removed_packages()) {
@@ -226,6 +249,9 @@ void Executor::commit(const Generation& target) {
     state_.generations.push_back(target);
     state_.last_number = target.number;
   }
+  for (auto& generation : state_.generations) {
+    if (generation.number == target.number) generation = target;
+  }
   state_.current = target.number;
   save();
 }
@@ -235,7 +261,7 @@ void Executor::finish_switch(const Generation& from) {
   const PackageMoves moves = package_moves(from, state_.active());
   try {
     if (!moves.remove.empty()) packages().remove(packages().inventory().present(moves.remove));
-    purge_packages(moves.purge);
+    purge_runtime_packages(from, state_.active());
   } catch (const Error&) {
     site_.prefix.remove_journal();
     throw;
@@ -246,22 +272,36 @@ void Executor::finish_switch(const Generation& from) {
 void Executor::undo_switch(const Generation& abandoned) {
   move_registrations(site_, abandoned, state_.active(), {}, packages_, reporter_);
   try {
-    purge_packages(package_moves(abandoned, state_.active()).purge);
+    purge_runtime_packages(abandoned, state_.active());
   } catch (const Error& error) {
     reporter_.lasting(fmt::format("Packages that were added could not be removed again: {}.", error.what()));
   }
   site_.prefix.remove_journal();
 }
 
+void Executor::purge_runtime_packages(const Generation& from, const Generation& to) {
+  const Strings leaving = package_moves(from, to).purge;
+  if (leaving.empty()) return;
+  Strings spared = wanted_dependencies(from, leaving, packages());
+  // What a build that has just arrived needs is not yet marked as wanted.
+  for (const auto& component : to.components) {
+    const auto manifest =
+        component.from_distro() ? std::nullopt : entry_manifest(site_.prefix, component.entry);
+    if (!manifest) continue;
+    for (const auto& family : manifest->needs.packages)
+      append_new(spared, packages().inventory().providers_of(family.second));
+  }
+  purge_packages(leaving, spared);
+}
+
 // Those that have to stay are remembered, so that a purge can try again.
-void Executor::purge_packages(const Strings& candidates) {
+void Executor::purge_packages(const Strings& candidates, const Strings& spared) {
   if (candidates.empty()) return;
   append_new(state_.added_packages, candidates);
   save();
-  packages().purge(packages().unneeded(candidates));
+  packages().purge(packages().unneeded(without(candidates, spared)));
   const Strings staying = packages().inventory().present(candidates);
-  if (!staying.empty())
-    reporter_.note("Other packages have come to need these, so they stay: " + join(staying, " "));
+  if (!staying.empty()) reporter_.note("These have come to be needed, so they stay: " + join(staying, " "));
   state_.added_packages = without(state_.added_packages, without(candidates, staying));
   save();
 }

@@ -22,6 +22,7 @@ class Executor {
   void shield_packages(const ShieldPackages& step);
   void record_packages(const Strings& expected);
   void apply(Switch move);
+  void prepare_packages(const Generation& from, Generation& target);
   void begin_switch(const Switch& move);
   void install_for(const Generation& from, const Generation& target);
   void commit(const Generation& target);
@@ -29,7 +30,8 @@ class Executor {
   void undo_switch(const Generation& abandoned);
   void discard_entries(const Strings& entries);
   void clean_up(const Cleanup& cleanup);
-  void purge_packages(const Strings& candidates);
+  void purge_runtime_packages(const Generation& from, const Generation& to);
+  void purge_packages(const Strings& candidates, const Strings& spared = {});
   void tidy();
   void save();
   PackageManager& packages() const;

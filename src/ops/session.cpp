@@ -4,6 +4,7 @@
 #include "ops/sudo.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
+#include "plan/image_host.hpp"
 
 namespace clb {
 
@@ -29,6 +30,8 @@ HostFacts Session::facts() const {
   HostFacts facts = gather_facts(site_, packages_.get(), reporter_);
   if (site_.user_scope) {
     facts.packages_barred_by = "--user";
+  } else if (facts.distribution.image_based) {
+    facts.packages_barred_by = kBarredByImage;
   } else if (!is_root() && !through_sudo_) {
     // Root is not asked to keep its records in a folder that this user can write to.
     facts.packages_barred_by = "a prefix that is not root's";

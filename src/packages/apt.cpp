@@ -1,31 +1,14 @@
 #include "packages/apt.hpp"
 
-#include <fcntl.h>
-
-#include <thread>
-
 #include "base/error.hpp"
-#include "os/descriptor.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
 #include "packages/apt_command.hpp"
 #include "packages/apt_output.hpp"
+#include "packages/lock_wait.hpp"
 
 namespace clb {
 namespace {
-
-std::optional<pid_t> apt_lock_holder() {
-  for (const char* path : {"/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock",
-                           "/var/cache/apt/archives/lock"}) {
-    if (!path_exists(path)) continue;
-    struct flock query {};
-    query.l_type = F_WRLCK;
-    if (fcntl(Descriptor(path, O_RDONLY).number(), F_GETLK, &query) == 0 && query.l_type != F_UNLCK) {
-      return query.l_pid;
-    }
-  }
-  return std::nullopt;
-}
 
 bool is_apt_status_line(const std::string& line) {
   return line.starts_with("pmstatus:") || line.starts_with("dlstatus:") || line.starts_with("pmerror:");
@@ -178,17 +161,10 @@ class Apt final : public PackageManager {
     return parse_apt_simulation(outcome.output);
   }
 
-  // apt can wait by itself, but not for every lock, and not in a way that Ctrl-C could safely end.
   void wait_for_lock() {
-    for (bool announced = false; const auto holder = apt_lock_holder(); announced = true) {
-      if (!announced) {
-        const std::string name =
-            trim(try_read_file(fmt::format("/proc/{}/comm", *holder)).value_or("unknown"));
-        reporter_.note(fmt::format("Waiting for process {} ({}), which holds apt's lock", *holder, name));
-      }
-      std::this_thread::sleep_for(std::chrono::milliseconds(200));
-      throw_if_interrupted();
-    }
+    wait_for_locks({"/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock",
+                    "/var/cache/apt/archives/lock"},
+                   "apt", reporter_);
   }
 
   void refresh() {

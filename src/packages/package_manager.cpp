@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "os/environment.hpp"
 #include "packages/apt.hpp"
+#include "packages/dnf.hpp"
 
 namespace clb {
 
@@ -54,6 +55,8 @@ void PackageManager::remove_exactly(const Strings& names, bool purge) {
 std::unique_ptr<PackageManager> make_package_manager(const std::string& kind, bool offline,
                                                      Reporter& reporter) {
   if (kind == "apt" && find_program("apt-get", kSystemPath)) return make_apt(offline, reporter);
+  if (const auto dnf = kind == "dnf" ? find_program("dnf", kSystemPath) : std::nullopt)
+    return make_dnf(*dnf, offline, reporter);
   return nullptr;
 }
 

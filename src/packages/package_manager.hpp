@@ -47,7 +47,6 @@ class PackageQueries {
   // The version that installing each would bring; those that are not offered are left out. Takes seconds.
   virtual PackageVersions offers(const Strings& names) = 0;
   virtual std::optional<std::string> owner_of(const fs::path& file) = 0;
-  virtual Simulation simulate_install(const Strings& names) = 0;
   virtual Simulation simulate_removal(const Strings& names) = 0;
   // The most of `candidates` that can go without taking any other package along.
   virtual Strings unneeded(const Strings& candidates) = 0;
@@ -67,6 +66,8 @@ class PackageQueries {
 // when interrupted. A failure quotes the manager and says what state it left.
 class PackageManager : public PackageQueries {
  public:
+  // Changes nothing, but dnf 4 answers only root.
+  virtual Simulation simulate_install(const Strings& names) = 0;
   // Readies the manager's lists and downloads, without installing. Returns all that install would add.
   virtual Strings prepare_install(const Strings& names) = 0;
   // After prepare_install. Never removes a package.
@@ -75,7 +76,7 @@ class PackageManager : public PackageQueries {
   void remove(const Strings& names) { remove_exactly(names, false); }
   void purge(const Strings& names) { remove_exactly(names, true); }
   virtual void set_automatic(const Strings& names, bool automatic) = 0;
-  // Completes a transaction that was cut off.
+  // Completes a transaction that was cut off, or where the manager cannot, says what it left.
   virtual void finish_interrupted() = 0;
 
  protected:

@@ -22,6 +22,12 @@ Cleanup plan_collection(const State& state, const Strings& entries, std::size_t 
   return cleanup;
 }
 
+Strings wanted_dependencies(const Generation& from, const Strings& leaving, PackageQueries& packages) {
+  const Strings dependencies =
+      packages.inventory().present(without(leaving, from.all(&Component::requested_packages)));
+  return without(dependencies, packages.automatic(dependencies));
+}
+
 Cleanup plan_purge(State state, const Switch& move, const Strings& names, const Strings& entries,
                    const HostFacts& facts) {
   const Strings leaving = package_moves(state.active(), move.target).purge;
@@ -37,7 +43,9 @@ Cleanup plan_purge(State state, const Switch& move, const Strings& names, const 
   if (move.target.components.empty() && facts.may_change_packages()) {
     Strings candidates = state.added_packages;
     append_new(candidates, leaving);
-    cleanup.packages = without(facts.packages->unneeded(candidates), leaving);
+    const Strings gone_with_switch = facts.packages->unneeded(
+        without(leaving, wanted_dependencies(state.active(), leaving, *facts.packages)));
+    cleanup.packages = without(facts.packages->unneeded(candidates), gone_with_switch);
   }
   return cleanup;
 }

@@ -23,6 +23,10 @@ struct Cleanup {
 // Keeps the `keep` newest generations, and the current one. `entries` is all that the store holds.
 Cleanup plan_collection(const State& state, const Strings& entries, std::size_t keep);
 
+// Those of `leaving` that came only as dependencies of a packaged runtime, and that have since been marked as
+// wanted, by the user or for a build of ours. They outlast that runtime.
+Strings wanted_dependencies(const Generation& from, const Strings& leaving, PackageQueries& packages);
+
 // All that is left of these recipes once `move` has uninstalled them.
 Cleanup plan_purge(State state, const Switch& move, const Strings& names, const Strings& entries,
                    const HostFacts& facts);

@@ -1,6 +1,7 @@
 #include "plan/install_plan.hpp"
 
 #include "plan/conflicts.hpp"
+#include "plan/image_host.hpp"
 #include "plan/packaged_runtime.hpp"
 
 namespace clb {
@@ -172,6 +173,7 @@ void InstallPlanner::need_programs(const Strings& programs, const std::string& p
   if (missing.empty()) return;
   Error error("cannot {}: {} {} not installed", purpose, listing(missing),
               missing.size() == 1 ? "is" : "are");
+  if (facts_.distribution.image_based) throw with_image_routes(std::move(error), plan_.unmet_packages);
   if (plan_.unmet_packages.empty())
     throw std::move(error).hint("install {0}, or put {0} on PATH", missing.size() == 1 ? "it" : "them");
   throw std::move(error).hint("no package is installed because of {}; these are missing: {}",
@@ -187,6 +189,12 @@ InstallPlan InstallPlanner::finish(const std::string& reason) {
       plan_.move.bundles.push_back(incoming(*runtime.existing->packed));
   }
   if (!plan_.unmet_packages.empty() && plan_.changes_anything()) {
+    if (facts_.packages_barred_by == kBarredByImage) {
+      throw with_image_routes(
+          Error("{} cannot be installed into {}", listing(plan_.unmet_packages, 5), kBarredByImage),
+          plan_.unmet_packages)
+          .hint("if their files are there already, pass --no-deps");
+    }
     plan_.warnings.push_back(fmt::format("because of {}, these missing packages will not be installed: {}",
                                          facts_.packages_barred_by,
                                          facts_.packages->install_command(plan_.unmet_packages)));

@@ -1,5 +1,7 @@
 #include "plan/llvm_choice.hpp"
 
+#include "plan/image_host.hpp"
+
 namespace clb {
 namespace {
 
@@ -141,13 +143,16 @@ Error no_llvm_fits(const Recipe& recipe, const Release& release, const InstallOp
     }
   }
   if (!facts.packages_barred_by.empty()) {
-    if (const auto offered = installable_llvms(facts, majors); !offered.empty()) {
-      const Strings missing = facts.packages->inventory().missing(llvm_packages(facts, offered.front()));
-      if (!missing.empty()) {
-        error.hints.push_back(
-            fmt::format("no package is installed because of {}; this would bring LLVM {}: {}",
-                        facts.packages_barred_by, offered.front(), facts.packages->install_command(missing)));
-      }
+    const auto offered = installable_llvms(facts, majors);
+    const Strings missing = offered.empty()
+                                ? Strings{}
+                                : facts.packages->inventory().missing(llvm_packages(facts, offered.front()));
+    if (facts.distribution.image_based) {
+      error = with_image_routes(std::move(error), missing);
+    } else if (!missing.empty()) {
+      error.hints.push_back(fmt::format("no package is installed because of {}; this would bring LLVM {}: {}",
+                                        facts.packages_barred_by, offered.front(),
+                                        facts.packages->install_command(missing)));
     }
   }
   // This release with another LLVM if that works, else the newest that does.

@@ -1,6 +1,7 @@
 #include "plan/packaged_runtime.hpp"
 
 #include "base/error.hpp"
+#include "plan/image_host.hpp"
 
 namespace clb {
 namespace {
@@ -16,9 +17,10 @@ Error cannot_use_package(const Recipe& recipe, const std::string& reason) {
 void choose_package(Component& component, const Recipe& recipe, const TypedName& typed,
                     const Component* previous, const Site& site, const HostFacts& facts) {
   const auto found = recipe.distro_by_family.find(facts.family_name());
-  if (facts.packages == nullptr || found == recipe.distro_by_family.end()) {
+  if (found == recipe.distro_by_family.end())
     throw cannot_use_package(recipe, "the recipe names no package for " + facts.distribution.title);
-  }
+  if (facts.packages == nullptr)
+    throw cannot_use_package(recipe, facts.distribution.family->manager + " is not installed");
   if (site.vendors != kSystemVendorsFolder) {
     throw cannot_use_package(recipe, fmt::format("it registers itself in {}, not in {}", kSystemVendorsFolder,
                                                  site.vendors.string()));
@@ -27,8 +29,12 @@ void choose_package(Component& component, const Recipe& recipe, const TypedName&
   const PackageVersions& installed = facts.packages->inventory().versions;
   const bool present = installed.contains(packaged.package);
   if (!present && !facts.may_change_packages()) {
-    throw cannot_use_package(recipe, fmt::format("{} is not installed, and {} rules out installing it",
-                                                 packaged.package, facts.packages_barred_by));
+    Error error =
+        cannot_use_package(recipe, fmt::format("{} is not installed, and {} rules out installing it",
+                                               packaged.package, facts.packages_barred_by));
+    if (facts.distribution.image_based) throw with_image_routes(std::move(error), {packaged.package});
+    throw std::move(error).hint("to install it yourself: {}",
+                                facts.packages->install_command({packaged.package}));
   }
   const PackageVersions versions = present ? installed : facts.packages->offers({packaged.package});
   if (!versions.contains(packaged.package)) {
@@ -50,10 +56,8 @@ void choose_package(Component& component, const Recipe& recipe, const TypedName&
   component.package = packaged.package;
   component.package_icd = site.vendors / packaged.icd;
   // One that we removed comes back as the user's, not as ours.
-  if (!present && (previous == nullptr || !has(names_of(previous->removed_packages), packaged.package))) {
+  if (!present && (previous == nullptr || !has(names_of(previous->removed_packages), packaged.package)))
     component.requested_packages = {packaged.package};
-    component.added_packages = facts.packages->simulate_install(component.requested_packages).added;
-  }
 }
 
 }  // namespace clb

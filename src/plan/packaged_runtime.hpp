@@ -7,7 +7,7 @@
 
 namespace clb {
 
-// Fills in the component's package, version and .icd, and the packages that installing it would add.
+// Fills in the component's package, version and .icd. What installing it adds is learnt when that is done.
 // `previous` is the component that it replaces, or null.
 void choose_package(Component& component, const Recipe& recipe, const TypedName& typed,
                     const Component* previous, const Site& site, const HostFacts& facts);

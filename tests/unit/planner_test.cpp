@@ -18,7 +18,6 @@ class LlvmShelf final : public PackageQueries {
     return found;
   }
   std::optional<std::string> owner_of(const fs::path& /*file*/) override { return std::nullopt; }
-  Simulation simulate_install(const Strings& names) override { return {.added = names}; }
   Simulation simulate_removal(const Strings& names) override { return {.removed = names}; }
   Strings unneeded(const Strings& candidates) override { return candidates; }
   Strings automatic(const Strings& /*names*/) override { return {}; }

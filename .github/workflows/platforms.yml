@@ -1,0 +1,64 @@
+# Builds every pinned release, and installs the packaged runtimes, in each distribution's own container image.
+name: Platforms
+
+on:
+  schedule:
+    - cron: "17 3 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  releases:
+    runs-on: ubuntu-24.04
+    outputs:
+      names: ${{ steps.recipe.outputs.names }}
+    steps:
+      - uses: actions/checkout@v4
+      - id: recipe
+        shell: python
+        run: |
+          import json, os, tomllib
+          with open("recipes/pocl.toml", "rb") as recipe, open(os.environ["GITHUB_OUTPUT"], "a") as output:
+              names = ["pocl@" + release["version"] for release in tomllib.load(recipe)["release"]]
+              print("names=" + json.dumps(names + ["pocl --from distro", "mesa"]), file=output)
+
+  install:
+    needs: releases
+    name: ${{ matrix.runtime }} on ${{ matrix.image }} (${{ matrix.runner }})
+    runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.image }}
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        image: ["debian:12", "debian:13", "ubuntu:24.04", "fedora:42", "fedora:43", "fedora:44"]
+        runtime: ${{ fromJSON(needs.releases.outputs.names) }}
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        exclude:
+          - { image: "debian:12", runtime: mesa }
+    env:
+      RUNTIME: ${{ matrix.runtime }}
+    steps:
+      - uses: actions/checkout@v4
+      - name: Build the tool
+        run: ./bootstrap --yes --version
+      - name: Install, verify and uninstall
+        shell: bash
+        run: |
+          read -ra runtime <<<"$RUNTIME"
+          # An old release may fit none of the distribution's LLVMs. Saying so is the right answer.
+          if ! build/clbootstrap install "${runtime[@]}" --dry-run 2>plan.log; then
+            cat plan.log
+            grep -q 'no complete one is installed or offered' plan.log
+            echo "Not built: no LLVM here fits $RUNTIME." | tee -a "$GITHUB_STEP_SUMMARY"
+            exit
+          fi
+          build/clbootstrap install "${runtime[@]}" --yes
+          build/clbootstrap run -- build/clbootstrap verify
+          build/clbootstrap uninstall "${runtime[0]%@*}" --purge --yes
+          test -z "$(find /etc/OpenCL -name '*.icd' 2>/dev/null)"
+      - name: Show the build's log
+        if: failure()
+        run: tail -n 200 build/*.log /var/cache/clbootstrap/logs/*/*.log

@@ -1,0 +1,16 @@
+#include "plan/image_host.hpp"
+
+namespace clb {
+
+Error with_image_routes(Error error, const Strings& missing) {
+  return std::move(error)
+      .hint(
+          "packages belong in this host's image: add them to its Containerfile, or reboot after "
+          "`rpm-ostree install {}`",
+          missing.empty() ? "PACKAGE..." : shell_command(missing))
+      .hint(
+          "or build in a container of the same release (`toolbox enter`), `clbootstrap export` there, and "
+          "`clbootstrap import` here");
+}
+
+}  // namespace clb

@@ -1,0 +1,15 @@
+// Hosts whose /usr is an image (rpm-ostree, bootc), so that no package can be installed on the spot.
+#pragma once
+
+#include "base/error.hpp"
+#include "plan/facts.hpp"
+
+namespace clb {
+
+// HostFacts::packages_barred_by on such a host, unless an option bars packages too.
+inline constexpr const char* kBarredByImage = "this host's read-only image";
+
+// Adds the ways to get packages, or to do without them. `missing` may be empty.
+Error with_image_routes(Error error, const Strings& missing);
+
+}  // namespace clb

@@ -1,0 +1,120 @@
+"""The distribution's own runtimes through real apt, an unknown distribution, and a real Debian 13."""
+
+import pytest
+
+import fedora
+import machines
+import tiny
+from machines import PREFIX, VENDORS
+from roots import layer
+
+PACKAGED = '[distro.debian]\npackage = "pocl-opencl-icd"\nicd = "pocl.icd"'
+
+
+def machine_state(root):
+    return root.snapshot("/etc"), root.packages(), root.run("apt-mark", "showmanual").stdout
+
+
+def test_from_distro_adds_verifies_gives_way_to_a_build_and_is_undone(root):
+    tiny.add_recipe(root, rule='run_packages = ["libhwloc15"]', more=PACKAGED)
+    before = machine_state(root)
+    for generation, origin in enumerate(["distro", "source", "distro"], 1):
+        assert root.tool("install", "tiny", "--from", origin, "--conflict", "disable", "--yes", "--json").json["generation"] == generation
+        (working,) = root.run("user_program", "all").stdout.splitlines()
+        assert ("PoCL 3.1" in working) == (origin == "distro")
+    root.tool("uninstall", "tiny", "--yes")
+    # The build, which a rollback can bring back, had it marked as wanted.
+    assert set(root.packages()) - set(before[1]) == {"libhwloc15"}
+    root.tool("uninstall", "tiny", "--purge", "--yes")
+    assert machine_state(root) == before
+
+
+def test_a_package_that_was_there_is_verified_and_outlasts_uninstall(machine):
+    root = machine(machines.debian_pocl)
+    before = machine_state(root)
+    assert "it is version 3.1, not 6.0" in root.tool("install", "pocl@6.0", "--from", "distro", status=1).stderr
+    assert "PoCL 3.1 is installed and verified" in root.tool("install", "pocl", "--from", "distro").stdout
+    assert "PoCL 3.1" in root.tool("run", "--", "user_program").stdout
+    root.tool("uninstall", "pocl", "--purge")
+    assert machine_state(root) == before
+
+
+def test_a_mesa_that_is_too_old_is_refused(root):
+    said = root.tool("install", "mesa", "--yes", status=1).stderr
+    assert "version 22.3.6, which is too old: 23.1 or later is needed" in said and "Nothing was changed." in said
+
+
+def test_an_unknown_distribution_builds_with_the_users_llvm_and_touches_no_package(root):
+    fedora.os_release(root, ID="arch", PRETTY_NAME="Arch Linux")
+    fedora.add_pocl_recipe(root)
+    packages = root.packages()
+    assert "names no package for Arch Linux" in root.tool("install", "pocl", "--from", "distro", status=1).stderr
+    assert "pass --llvm-config PATH" in root.tool("install", "pocl", status=1).stderr
+    for files in fedora.llvm_files("/srv/llvm", 17):
+        for path, contents in files.items():
+            root.write(path, contents, 0o755)
+    result = root.tool("install", "pocl", "--no-deps", "--llvm-config", "/srv/llvm/bin/llvm-config", "--json").json
+    assert (result["runtimes"][0]["llvm"], result["packages"], result["unmet_packages"]) == (17, [], [])
+    root.run("user_program")
+    root.tool("uninstall", "pocl", "--purge")
+    assert root.packages() == packages and not (root / PREFIX).exists()
+
+
+@layer()
+def trixie(folder):
+    machines.bootstrap_debian("trixie", folder)
+
+
+@layer(trixie, machines.FIRST_COMMAND_INPUTS)
+def trixie_first_install(root):
+    machines.run_first_command(root)
+
+
+@pytest.fixture
+def debian_13():
+    """With the tool that ./bootstrap built there."""
+    with trixie_first_install.root() as made:
+        (made / "/usr/local/bin/clbootstrap").symlink_to("/src/clbootstrap/build/clbootstrap")
+        machines.build_user_program(made)
+        yield made
+
+
+@pytest.mark.full
+def test_the_first_command_of_the_readme_passes_on_debian_13(debian_13):
+    said = (debian_13 / "/src/first-command.log").read_text()
+    assert "PoCL 6.0 is installed and verified" in said and "warning:" not in said
+    assert "warning:" not in (debian_13 / "/src/clbootstrap/build/bootstrap.log").read_text()
+    assert "LLVM 18" in debian_13.run("user_program", "maths").stdout
+
+
+@pytest.mark.full
+def test_debian_13s_own_pocl_is_disabled_and_restored(debian_13):
+    root = debian_13
+
+    def working():
+        return sorted("debian" if "+debian" in line else "ours" for line in root.run("user_program", "all").stdout.splitlines())
+
+    root.tool("uninstall", "pocl")
+    root.apt_install("pocl-opencl-icd")
+    before = root.snapshot(VENDORS)
+    assert "from the package pocl-opencl-icd 6.0" in root.tool("install", "pocl", "--yes").stderr
+    assert working() == ["ours"]
+    root.tool("install", "pocl", "--conflict", "keep", "--yes")
+    assert working() == ["debian", "ours"]
+    root.tool("rollback", "--yes")
+    assert working() == ["ours"]
+    root.tool("uninstall", "pocl", "--yes")
+    assert working() == ["debian"] and root.snapshot(VENDORS) == before
+
+
+@pytest.mark.full
+def test_mesa_works_beside_pocl_on_debian_13(debian_13):
+    root = debian_13
+    before = machine_state(root)
+    assert "llvmpipe" in root.tool("install", "mesa", "--yes").stdout
+    assert "RUSTICL_ENABLE=llvmpipe" in root.tool("env").stdout.replace("'", "")
+    assert len(root.tool("run", "--", "user_program", "all").stdout.splitlines()) == 2
+    assert "llvmpipe" in root.tool("run", "--", "clbootstrap", "info").stdout
+    root.tool("uninstall", "mesa", "--yes")
+    assert machine_state(root) == before
+    assert "PoCL 6.0" in root.run("user_program").stdout

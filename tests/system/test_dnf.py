@@ -1,0 +1,274 @@
+"""The dnf back end, against real dnf 4 and rpm. fedora.py says what is a stand-in."""
+
+import fcntl
+import os
+import signal
+
+import pytest
+
+import fedora
+from fedora import POCL_ICD, dnf, installed, publish
+from machines import PREFIX, VENDORS
+from roots import CHECKOUT, FIXTURES, finish, wait_until
+
+
+@pytest.fixture
+def root(machine):
+    made = machine(fedora.fedora)
+    fedora.add_pocl_recipe(made)
+    return made
+
+
+def platforms(root):
+    """Those that are listed. A kernel runs on each."""
+    names = sorted(line.split()[-1] for line in root.run("clinfo", "-l").stdout.splitlines() if line.startswith("Platform"))
+    if names:
+        assert len(root.run("user_program", "all").stdout.splitlines()) == len(names)
+    return names
+
+
+def dependencies(root):
+    listed = root.run("dnf", "repoquery", "--installed", "--queryformat", "%{name} %{reason}").stdout
+    return {line.split()[0] for line in listed.splitlines() if line.endswith("dependency")}
+
+
+def machine_state(root):
+    return root.snapshot("/etc"), installed(root)
+
+
+@pytest.mark.parametrize("loader, other", [("ocl-icd", "OpenCL-ICD-Loader"), ("OpenCL-ICD-Loader", "ocl-icd")])
+def test_a_build_gets_a_versioned_shared_llvm_and_keeps_the_installed_loader(root, loader, other):
+    dnf(root, "install", loader)
+    before = machine_state(root)
+    runtime = root.tool("install", "pocl", "--yes", "--json").json["runtimes"][0]
+    assert (runtime["version"], runtime["llvm"], runtime["link"]) == ("6.0", 18, "shared")
+    now = installed(root)
+    assert {"llvm18-devel", "clang18-devel", "hwloc-devel", loader, f"{loader}-devel", "opencl-headers"} <= now
+    assert not now & {other, f"{other}-devel", "llvm-devel", "compiler-rt"}
+    assert platforms(root) == ["Tiny"]
+    assert "Nothing to do" in root.tool("install", "pocl").stdout
+    root.tool("uninstall", "pocl", "--purge", "--yes")
+    assert machine_state(root) == before
+
+
+def test_the_shared_llvm_outlives_the_build_packages_and_an_autoremove(root):
+    root.tool("install", "pocl", "--remove-build-deps", "--yes")
+    dnf(root, "autoremove")
+    assert installed(root) == {"fedora-release", "ocl-icd", "clang18-libs", "llvm18-libs", "hwloc-libs", "binutils",
+                               "libstdc++", "libgcc"}
+
+
+@pytest.mark.parametrize("mode, working", [("disable", ["Tiny"]), ("remove", ["Tiny"]), ("keep", ["Packaged", "Tiny"])])
+def test_each_conflict_mode_is_undone_by_rollback_and_by_uninstall(root, mode, working):
+    dnf(root, "install", "pocl")
+    dnf(root, "mark", "remove", "pocl")
+    before, marks = machine_state(root), dependencies(root)
+    assert "pocl" in marks
+    for undo in [["rollback"], ["uninstall", "pocl", "--purge"]]:
+        assert "from the package pocl 7.0-1.fc43" in root.tool("install", "pocl", "--conflict", mode, "--yes").stderr
+        assert platforms(root) == working
+        assert ("pocl" in installed(root)) == (mode != "remove")
+        root.tool(*undo, "--yes")
+        assert platforms(root) == ["Packaged"]
+    assert (machine_state(root), dependencies(root)) == (before, marks)
+
+
+def test_a_newer_package_a_dependant_and_fail_each_stop_the_install(root):
+    dnf(root, "install", "hashcat-doc")
+    before = machine_state(root)
+    said = root.tool("install", "pocl", "--yes", status=1).stderr
+    assert "7.0, which is newer than 6.0" in said
+    assert "install pocl --from distro" in said and "install pocl@latest" in said and "--conflict disable" in said
+    said = root.tool("install", "pocl", "--conflict", "remove", "--yes", status=1).stderr
+    assert "would also remove hashcat and hashcat-doc" in said
+    assert POCL_ICD in root.tool("install", "pocl", "--conflict", "fail", "--yes", status=1).stderr
+    assert machine_state(root) == before and not (root / PREFIX).exists()
+
+    runtime = root.tool("install", "pocl@latest", "--yes", "--json").json["runtimes"][0]
+    assert (runtime["version"], runtime["llvm"]) == ("7.2", 21)
+    assert "llvm-devel" in installed(root)
+
+
+def test_an_upgrade_brings_the_registration_back_and_both_work(root):
+    dnf(root, "install", "pocl")
+    root.tool("install", "pocl", "--conflict", "disable", "--yes")
+    publish(root, {"pocl": fedora.pocl_package("7.1")})
+    dnf(root, "upgrade")
+    assert platforms(root) == ["Packaged", "Tiny"]
+    assert "it is back, so both are registered" in root.tool("status").stdout
+    root.tool("install", "pocl", "--conflict", "disable", "--yes")
+    assert platforms(root) == ["Tiny"]
+    root.tool("uninstall", "pocl", "--yes")
+    assert [(file.name, file.read_text()) for file in (root / VENDORS).iterdir()] == [("pocl.icd", "libpocl.so.2.7.1")]
+
+
+def test_where_no_tested_release_fits_an_untested_one_is_named(root):
+    root.write("/etc/dnf/dnf.conf", (root / "/etc/dnf/dnf.conf").read_text() + "exclude=llvm18* clang18*\n")
+    said = root.tool("install", "pocl", "--yes", status=1).stderr
+    assert "needs LLVM 14 to 18" in said and "7.2 (untested) fits LLVM 21: clbootstrap install pocl@7.2" in said
+    assert [llvm["major"] for llvm in root.tool("check", "pocl@7.2", "--json").json["llvms"]] == [20, 21]
+
+
+def test_from_distro_is_undone_except_for_what_has_come_to_be_needed(root):
+    dnf(root, "install", "OpenCL-ICD-Loader", "llvm20-libs")
+    before = machine_state(root)
+    assert "7.0 is installed and verified" in root.tool("install", "pocl", "--from", "distro", "--yes").stdout
+    assert platforms(root) == ["Packaged"]
+    root.tool("uninstall", "pocl", "--yes")
+    assert machine_state(root) == before
+
+    dnf(root, "install", "glibc-devel")
+    root.tool("rollback", "--yes")
+    dnf(root, "install", "lstopo")
+    assert "so they stay: hwloc-libs" in root.tool("uninstall", "pocl", "--yes").stderr
+    assert installed(root) == before[1] | {"glibc-devel", "lstopo", "hwloc-libs"}
+
+
+def test_moving_between_distro_and_source_is_one_generation_each(root):
+    before = machine_state(root)
+    steps = [(["--from", "distro"], "Packaged"), (["--conflict", "disable"], "Tiny"), (["--from", "distro"], "Packaged"),
+             (["--conflict", "remove"], "Tiny")]
+    for generation, (options, platform) in enumerate(steps, 1):
+        assert root.tool("install", "pocl", *options, "--yes", "--json").json["generation"] == generation
+        assert platforms(root) == [platform]
+    assert "pocl" not in installed(root) and "hwloc-libs" in installed(root)
+    root.tool("rollback", "--yes")
+    assert platforms(root) == ["Packaged"]
+    root.tool("uninstall", "pocl", "--purge", "--yes")
+    assert machine_state(root) == before
+
+
+def test_an_ordinary_user_plans_without_root_and_installs_through_sudo(root):
+    root.write("/etc/sudoers.d/ordinary", "ordinary ALL=(ALL) NOPASSWD: ALL\n", 0o440)
+    before = machine_state(root)
+    root.tool("install", "pocl", "--from", "distro", "--yes", user="ordinary")
+    root.tool("install", "pocl", "--conflict", "remove", "--yes", user="ordinary")
+    assert platforms(root) == ["Tiny"]
+    root.tool("uninstall", "pocl", "--purge", "--yes", user="ordinary")
+    assert machine_state(root) == before
+
+
+@pytest.mark.parametrize("harm, words", [
+    (dict(requires=["ocl-icd"]), "conflicts with ocl-icd"), (dict(obsoletes=["binutils"]), "would remove binutils")])
+def test_no_package_is_swapped_for_another(root, harm, words):
+    dnf(root, "install", "OpenCL-ICD-Loader", "binutils")
+    next((root / "/srv/fedora").glob("*/pocl-*.rpm")).unlink()
+    publish(root, {"pocl": {**fedora.pocl_package("7.1"), **harm}})
+    before = machine_state(root)
+    said = root.tool("install", "pocl", "--from", "distro", "--yes", status=1).stderr
+    assert words in said and "Nothing was changed." in said
+    assert machine_state(root) == before
+
+
+def test_a_failed_transaction_is_told_in_dnfs_words_with_what_it_left(root):
+    publish(root, {"hwloc-devel": dict(version=2, requires=["hwloc-libs"], pre="exit 3")})
+    before = machine_state(root)
+    said = root.tool("install", "pocl", "--yes", status=1).stderr
+    assert "dnf could not install" in said and "Error: Transaction failed" in said
+    assert "scriptlet failed, exit status 3" in said
+    assert "Before it stopped, dnf installed binutils" in said
+    assert "hwloc-devel" not in installed(root) and platforms(root) == []
+    root.tool("uninstall", "pocl", "--purge", "--yes")
+    assert machine_state(root) == before
+
+
+def start_slow_transaction(root):
+    publish(root, {"hwloc-libs": dict(version=2, post="echo $PPID >/tmp/dnf.pid; until [ -e /tmp/go ]; do sleep 0.1; done")})
+    child = root.start("clbootstrap", "install", "pocl", "--yes")
+    return child, int(wait_until(lambda: (root / "/tmp/dnf.pid").exists() and (root / "/tmp/dnf.pid").read_text()))
+
+
+def test_an_interrupt_lets_the_transaction_finish(root):
+    child, _ = start_slow_transaction(root)
+    os.killpg(child.pid, signal.SIGINT)
+    root.write("/tmp/go", "")
+    assert "packages were added" in finish(child, 130).stderr
+    assert "hwloc-devel" in installed(root)
+    root.run("dnf", "check")
+
+
+def test_after_a_transaction_is_killed_the_next_run_says_so_and_completes(root):
+    before = machine_state(root)
+    child, dnf_process = start_slow_transaction(root)
+    os.kill(child.pid, signal.SIGKILL)
+    os.kill(dnf_process, signal.SIGKILL)
+    root.write("/tmp/go", "")
+    finish(child, -signal.SIGKILL)
+    assert "hwloc-devel" not in installed(root)
+    assert "its package transaction stopped short" in root.tool("install", "pocl", "--yes").stderr
+    assert platforms(root) == ["Tiny"]
+    root.tool("uninstall", "pocl", "--purge", "--yes")
+    assert machine_state(root) == before
+
+
+def test_a_held_rpm_lock_is_waited_for(root):
+    with open(root / "/var/lib/rpm/.rpm.lock", "w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        child = root.start("clbootstrap", "install", "pocl", "--from", "distro", "--yes")
+        assert any(f"Waiting for process {os.getpid()}" in line for line in child.stderr)
+    finish(child)
+    assert platforms(root) == ["Packaged"]
+
+
+def test_an_image_based_host_is_shown_a_route_before_anything_changes(root):
+    dnf(root, "install", "llvm18-devel", "clang18-devel", "OpenCL-ICD-Loader")
+    root.write("/run/ostree-booted", "")
+    before = machine_state(root)
+    for options, missing in [([], "hwloc-devel"), (["--from", "distro"], "pocl"), (["--llvm", "17"], "PACKAGE")]:
+        said = root.tool("install", "pocl", *options, "--yes", status=1).stderr
+        route = next(line for line in said.splitlines() if "rpm-ostree install" in line)
+        assert missing in route and "clbootstrap import" in said and "Nothing was changed." in said
+    assert machine_state(root) == before and not (root / PREFIX).exists()
+
+    # As on bootc, where /opt is read-only too.
+    (root / "/run/ostree-booted").unlink()
+    for folder in ["/usr", "/opt"]:
+        root.make_read_only(folder)
+    assert "read-only image" in root.tool("install", "pocl", "--yes", status=1).stderr
+    assert "--prefix DIR" in root.tool("install", "pocl", "--no-deps", "--yes", status=1).stderr
+    root.tool("install", "pocl", "--no-deps", "--prefix", "/var/lib/clbootstrap", "--yes")
+    assert platforms(root) == ["Tiny"]
+
+
+def test_a_build_is_relabelled_in_its_final_place(root):
+    root.write("/usr/sbin/restorecon", '#!/bin/sh\necho "$@" >/tmp/relabelled; ls "$2/lib" >>/tmp/relabelled; echo denied; exit 1\n', 0o755)
+    said = root.tool("install", "pocl", "--yes").stderr
+    folder, _, library = root.tool("status", "--json").json["active"][0]["library"].rpartition("/lib/")
+    assert (root / "/tmp/relabelled").read_text() == f"-R {folder}\n{library}\n"
+    assert "SELinux may keep confined programs" in said and "denied" in said
+
+
+def add_stand_in_checkout(root):
+    root.write("/src/bootstrap", (CHECKOUT / "bootstrap").read_bytes(), 0o755)
+    root.write("/src/tool.c", '#include <stdio.h>\nint main(int count, char** words) { puts(words[count - 1]); }\n')
+    root.write("/src/CMakeLists.txt", "cmake_minimum_required(VERSION 3.25)\nproject(t C)\nadd_executable(clbootstrap tool.c)\n")
+
+
+def test_bootstrap_installs_through_dnf_and_keeps_the_loader(root):
+    add_stand_in_checkout(root)
+    dnf(root, "install", "OpenCL-ICD-Loader")
+    before = installed(root)
+    assert "pass --yes" in root.run("/src/bootstrap", "list", status=2).stderr
+    root.write("/run/ostree-booted", "")
+    assert "image is read-only" in root.run("/src/bootstrap", "--yes", "list", status=1).stderr
+    assert installed(root) == before
+    (root / "/run/ostree-booted").unlink()
+    assert root.run("/src/bootstrap", "--yes", "list").stdout == "list\n"
+    assert installed(root) - before == {*fedora.TOOL_PACKAGES, "cmake", "ninja-build", "opencl-headers", "OpenCL-ICD-Loader-devel"}
+    assert root.run("/src/bootstrap", "list").stderr == ""
+
+
+def test_a_stand_in_for_dnf_5_takes_every_command_and_its_replies_are_read(root):
+    dnf(root, "install", "pocl")
+    dnf(root, "mark", "remove", "pocl")
+    before, marks = machine_state(root), dependencies(root)
+    (root / "/usr/bin/dnf").rename(root / "/usr/bin/dnf4")
+    root.write("/usr/bin/dnf5", (FIXTURES / "dnf5.py").read_bytes(), 0o755)
+    (root / "/usr/bin/dnf").symlink_to("dnf5")
+
+    root.tool("install", "pocl", "--conflict", "remove", "--yes")
+    assert {"llvm18-devel", "llvm18-libs"} <= set(root.tool("status", "--json").json["added_packages"])
+    assert platforms(root) == ["Tiny"]
+    root.tool("uninstall", "pocl", "--purge", "--yes", "--offline")
+    (root / "/usr/bin/dnf4").rename(root / "/usr/bin/dnf")
+    assert (machine_state(root), dependencies(root)) == (before, marks)
