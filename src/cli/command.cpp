@@ -28,6 +28,7 @@ const std::vector<CommandSpec>& all_commands() {
       rollback_command(),
       uninstall_command(),
       gc_command(),
+      doctor_command(),
       verify_command(),
       info_command(),
       env_command(),

@@ -14,15 +14,12 @@ bool has_gpu(const Platform& platform) {
                      [](const Device& device) { return device.type == "GPU"; });
 }
 
-// A loader drops a library that it cannot load without a word. The dynamic linker says why.
-std::string why_unloadable(const fs::path& library, ProbeOptions options, const fs::path& empty_folder) {
-  options.environment["LD_PRELOAD"] = library;
-  point_loader_at(options.environment, empty_folder);
-  const auto failure = survey_platforms(options).failure;
-  return failure ? failure->log : "";
-}
-
 }  // namespace
+
+std::string library_name_of(const Component& component, const Site& site) {
+  return component.from_distro() ? read_registration(component.package_icd).library_name
+                                 : site.prefix.library_of(component).string();
+}
 
 const Platform* platform_of(const Component& component, const Site& site, const Survey& survey) {
   const auto library = component.from_distro() ? read_registration(component.package_icd).library
@@ -70,9 +67,7 @@ void Proof::prove(const Component& component, const ProbeOptions& options, const
   const Platform* platform = platform_of(component, site_, survey);
   if (platform == nullptr) {
     throw failed({"platform", "the loader does not list it",
-                  component.from_distro()
-                      ? ""
-                      : why_unloadable(site_.prefix.library_of(component), options, scratch_.path())});
+                  load_library(options, library_name_of(component, site_)).problem()});
   }
   const auto cpu = std::find_if(platform->devices.begin(), platform->devices.end(),
                                 [](const Device& device) { return device.type == "CPU"; });

@@ -7,17 +7,6 @@
 namespace clb {
 namespace {
 
-// Lines such as "libm.so.6 (libc6,x86-64) => /lib/x86_64-linux-gnu/libm.so.6". 64-bit ones come first.
-std::optional<fs::path> in_linker_cache(const std::string& name) {
-  if (!find_program("ldconfig", kSystemPath)) return std::nullopt;
-  for (const auto& line :
-       lines(run({.argv = {"ldconfig", "-p"}, .environment = clean_environment()}).output)) {
-    const auto arrow = line.find(") => ");
-    if (line.starts_with(name + " (") && arrow != std::string::npos) return line.substr(arrow + 5);
-  }
-  return std::nullopt;
-}
-
 std::optional<fs::path> real_file(const fs::path& path) {
   std::error_code error;
   fs::path real = fs::canonical(path, error);
@@ -27,11 +16,27 @@ std::optional<fs::path> real_file(const fs::path& path) {
 
 }  // namespace
 
+// Lines such as "libm.so.6 (libc6,x86-64) => /lib/x86_64-linux-gnu/libm.so.6". 64-bit ones come first.
+std::vector<std::pair<std::string, fs::path>> linker_cache() {
+  if (!find_program("ldconfig", kSystemPath)) return {};
+  const Strings listed = lines(run({.argv = {"ldconfig", "-p"}, .environment = clean_environment()}).output);
+  const auto libc =
+      std::ranges::find_if(listed, [](const auto& line) { return line.starts_with("libc.so.6 "); });
+  const std::string abi = libc == listed.end() ? "" : split(words(*libc).at(1), ')').front();
+  std::vector<std::pair<std::string, fs::path>> libraries;
+  for (const auto& line : listed) {
+    const auto arrow = line.find(") => ");
+    if (arrow != std::string::npos && contains(line, abi))
+      libraries.emplace_back(line.substr(0, line.find(" (")), line.substr(arrow + 5));
+  }
+  return libraries;
+}
+
 std::optional<fs::path> find_shared_library(const std::string& name) {
   if (name.empty()) return std::nullopt;
   if (contains(name, "/")) return real_file(name);
-  if (const auto cached = in_linker_cache(name)) {
-    if (auto real = real_file(*cached)) return real;
+  for (const auto& [soname, file] : linker_cache()) {
+    if (auto real = soname == name ? real_file(file) : std::nullopt) return real;
   }
   // The cache holds SONAMEs only; .icd files often give the full file name.
   utsname system{};

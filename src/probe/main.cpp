@@ -1,8 +1,11 @@
-// clbootstrap-probe survey | kernel PLATFORM_INDEX DEVICE_INDEX
+// clbootstrap-probe survey | load LIBRARY lazy|now | check PLATFORM_INDEX DEVICE_INDEX NAME
+#include <sys/resource.h>
+
 #include "base/text.hpp"
+#include "probe/checks.hpp"
 #include "probe/events.hpp"
+#include "probe/library.hpp"
 #include "probe/survey.hpp"
-#include "probe/vector_add.hpp"
 
 namespace clb {
 namespace {
@@ -14,13 +17,20 @@ Handle pick(const std::vector<Handle>& handles, const std::string& index_text, c
   return handles[index];
 }
 
+cl_device_id pick_device(const std::string& platform_index, const std::string& device_index) {
+  enter_stage("platform");
+  auto* const platform = pick(list_platforms(), platform_index, "platform");
+  enter_stage("device");
+  return pick(list_devices(platform), device_index, "device");
+}
+
 void run_request(const Strings& arguments) {
   if (arguments == Strings{"survey"}) return emit_survey();
-  if (arguments.size() != 3 || arguments[0] != "kernel") throw Error("this program is run by clbootstrap");
-  enter_stage("platform");
-  auto* const platform = pick(list_platforms(), arguments[1], "platform");
-  enter_stage("device");
-  check_vector_add(pick(list_devices(platform), arguments[2], "device"));
+  if (arguments.size() == 3 && arguments[0] == "load")
+    return emit_library(arguments[1], arguments[2] == "now");
+  if (arguments.size() == 4 && arguments[0] == "check")
+    return run_check(arguments[3], pick_device(arguments[1], arguments[2]));
+  throw Error("this program is run by clbootstrap");
 }
 
 }  // namespace
@@ -28,6 +38,9 @@ void run_request(const Strings& arguments) {
 
 int main(int argc, char** argv) {
   clb::open_events();
+  // A driver's crash is a result here, and should leave no core file behind.
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
   try {
     clb::run_request({argv + 1, argv + argc});
     clb::emit({{"done", true}});

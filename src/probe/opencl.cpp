@@ -96,4 +96,8 @@ std::vector<cl_device_id> list_devices(cl_platform_id platform) {
   return devices;
 }
 
+std::string device_text(cl_device_id device, cl_device_info name) {
+  return info_text([&](auto... rest) { return clGetDeviceInfo(device, name, rest...); });
+}
+
 }  // namespace clb

@@ -2,10 +2,12 @@
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 120
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -26,6 +28,15 @@ std::vector<cl_device_id> list_devices(cl_platform_id platform);
 template <typename Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
+// Calls a clCreate... function, whose last parameter takes the error code.
+template <typename Handle, typename Function, typename... Values>
+Owned<Handle> create(const char* call, Function function, cl_int (*release)(Handle), Values... values) {
+  cl_int code = CL_SUCCESS;
+  Handle handle = function(values..., &code);
+  check_call(code, call);
+  return {handle, release};
+}
+
 // For the clGet...Info calls that give text. Empty if the driver has no answer.
 template <typename Query>
 std::string info_text(Query query) {
@@ -34,6 +45,16 @@ std::string info_text(Query query) {
   std::string text(size, '\0');
   if (query(size, text.data(), nullptr) != CL_SUCCESS) return "";
   return text.substr(0, text.find('\0'));
+}
+
+std::string device_text(cl_device_id device, cl_device_info name);
+
+// Nothing if the driver has no answer.
+template <typename Value>
+std::optional<Value> device_value(cl_device_id device, cl_device_info name) {
+  Value value{};
+  if (clGetDeviceInfo(device, name, sizeof value, &value, nullptr) != CL_SUCCESS) return std::nullopt;
+  return value;
 }
 
 }  // namespace clb

@@ -2,16 +2,30 @@
 
 #include "base/error.hpp"
 #include "build_settings.hpp"
+#include "os/files.hpp"
 #include "os/process.hpp"
 #include "os/temp_folder.hpp"
 
 namespace clb {
-namespace {
 
-struct ProbeRun {
-  std::vector<Json> events;
-  std::optional<ProbeFailure> failure;
-};
+const Strings& probe_stages() {
+  static const Strings stages{"load", "platform", "device", "build", "run", "compare"};
+  return stages;
+}
+
+fs::path scratch_folder() {
+  std::optional<fs::path> writable;
+  for (const fs::path folder :
+       Strings{variable("TMPDIR").value_or(""), "/tmp", "/var/tmp", "/dev/shm",
+               variable("XDG_RUNTIME_DIR").value_or(""), variable("HOME").value_or("")}) {
+    std::error_code ignored;
+    if (!folder.is_absolute() || !fs::is_directory(folder, ignored) || write_obstacle(folder) != 0) continue;
+    if (!is_on_noexec_mount(folder)) return folder;
+    if (!writable) writable = folder;
+  }
+  if (!writable) throw Error("there is no temporary folder to write to").hint("name one in TMPDIR");
+  return *writable;
+}
 
 fs::path probe_program() {
   const fs::path own_folder = own_executable().parent_path();
@@ -23,22 +37,31 @@ fs::path probe_program() {
       .hint("install clbootstrap again; the two programs belong together");
 }
 
-fs::path real_path(const std::string& path) {
-  std::error_code ignored;
-  return path.empty() ? fs::path() : fs::weakly_canonical(path, ignored);
+fs::path real_path(const fs::path& path) {
+  std::error_code error;
+  fs::path real = path.empty() ? path : fs::weakly_canonical(path, error);
+  return error ? path : real;
 }
 
 ProbeRun run_probe(const ProbeOptions& options, Strings arguments) {
-  const auto cache = options.scratch.empty() ? TempFolder() : TempFolder(options.scratch, "kernels-");
   Environment environment = options.environment;
-  for (const char* name : {"HOME", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "TMPDIR"})
-    environment[name] = cache.path();
+  std::optional<TempFolder> cache;
+  if (options.fresh_cache) {
+    cache.emplace(options.scratch.empty() ? scratch_folder() : options.scratch, "clbootstrap-kernels-");
+    for (const char* name : {"HOME", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "TMPDIR"})
+      environment[name] = cache->path();
+  }
   arguments.insert(arguments.begin(), probe_program());
   const Outcome outcome = run({.argv = arguments, .environment = environment, .timeout = options.timeout});
 
-  ProbeRun result;
-  ProbeFailure failure{
-      .stage = "load", .message = "the probe " + outcome.ending(), .log = last_lines(outcome.errors, 12)};
+  ProbeRun result{.messages = outcome.errors};
+  ProbeFailure failure{.stage = "load",
+                       .message = outcome.timed_out
+                                      ? fmt::format("the probe timed out after {} s", options.timeout.count())
+                                      : "the probe " + outcome.ending(),
+                       .log = last_lines(outcome.errors, 12),
+                       .signal = outcome.signal,
+                       .timed_out = outcome.timed_out};
   bool done = false;
   for (const auto& line : lines(outcome.output)) {
     Json event = Json::parse(line, nullptr, false);
@@ -53,30 +76,71 @@ ProbeRun run_probe(const ProbeOptions& options, Strings arguments) {
   return result;
 }
 
-}  // namespace
+std::size_t Survey::device_count() const {
+  std::size_t count = 0;
+  for (const auto& platform : platforms) count += platform.devices.size();
+  return count;
+}
 
 Survey survey_platforms(const ProbeOptions& options) {
   const ProbeRun probe = run_probe(options, {"survey"});
-  Survey survey{.failure = probe.failure};
+  Survey survey{.messages = probe.messages, .failure = probe.failure};
   for (const auto& event : probe.events) {
-    if (event.contains("loader")) survey.loader = real_path(event["loader"].value("library", ""));
+    if (event.contains("loader")) survey.loader_properties.update(event["loader"]);
     if (event.contains("platform")) {
       const Json& found = event["platform"];
       survey.platforms.push_back(
           {survey.platforms.size(), found.value("name", ""), real_path(found.value("library", "")), found});
     }
-    if (event.contains("device") && !survey.platforms.empty()) {
+    if (survey.platforms.empty()) continue;
+    Platform& platform = survey.platforms.back();
+    platform.device_error = event.value("device_error", platform.device_error);
+    if (event.contains("device")) {
       const Json& found = event["device"];
-      auto& devices = survey.platforms.back().devices;
-      devices.push_back({devices.size(), found.value("name", ""), found.value("type", ""), found});
+      platform.devices.push_back(
+          {platform.devices.size(), found.value("name", ""), found.value("type", ""), found});
     }
   }
+  survey.loader = real_path(survey.loader_properties.value("library", ""));
   return survey;
+}
+
+CheckResult run_check(const ProbeOptions& options, const Platform& platform, const Device& device,
+                      const std::string& name) {
+  const auto start = std::chrono::steady_clock::now();
+  const ProbeRun probe =
+      run_probe(options, {"check", std::to_string(platform.index), std::to_string(device.index), name});
+  CheckResult result{
+      .name = name,
+      .failure = probe.failure,
+      .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+  for (const auto& event : probe.events) result.unsupported = event.value("unsupported", result.unsupported);
+  return result;
 }
 
 std::optional<ProbeFailure> run_kernel(const ProbeOptions& options, const Platform& platform,
                                        const Device& device) {
-  return run_probe(options, {"kernel", std::to_string(platform.index), std::to_string(device.index)}).failure;
+  return run_check(options, platform, device, "vector_add").failure;
+}
+
+std::string LibraryTrial::problem() const {
+  if (!dlerror.empty()) return dlerror;
+  if (failure) return trim(failure->message + "\n" + failure->log);
+  if (!platforms) return "it is not an OpenCL driver: it does not offer clIcdGetPlatformIDsKHR";
+  if (*platforms > 0) return "";
+  return refusal.empty() ? "it offers no platform" : "it offers no platform: " + refusal;
+}
+
+LibraryTrial load_library(const ProbeOptions& options, const std::string& name, bool bind_now) {
+  const ProbeRun probe = run_probe(options, {"load", name, bind_now ? "now" : "lazy"});
+  LibraryTrial trial{.failure = probe.failure};
+  for (const auto& event : probe.events) {
+    trial.dlerror = event.value("dlerror", trial.dlerror);
+    trial.refusal = event.value("refusal", trial.refusal);
+    if (event.contains("file")) trial.file = real_path(event.value("file", ""));
+    if (event.contains("platforms")) trial.platforms = event.value("platforms", 0);
+  }
+  return trial;
 }
 
 }  // namespace clb

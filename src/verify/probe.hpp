@@ -13,21 +13,43 @@ namespace clb {
 
 struct ProbeOptions {
   Environment environment;
-  // Each run gets an empty kernel cache in a new folder under this one. If empty, under $TMPDIR.
+  // Each run gets an empty kernel cache in a new folder under this one. If empty, under scratch_folder().
   fs::path scratch;
   std::chrono::seconds timeout{120};
+  // False leaves the drivers the cache that `environment` names.
+  bool fresh_cache = true;
 };
 
 struct ProbeFailure {
-  // load, platform, device, build, run or compare.
+  // One of probe_stages().
   std::string stage;
   std::string message;
   // The build log, or the last that the driver printed.
   std::string log;
+  // What killed the probe, if anything did.
+  int signal = 0;
+  bool timed_out = false;
 
   // "at the build stage: ..."
   std::string text() const { return "at the " + stage + " stage: " + message; }
 };
+
+// load, platform, device, build, run and compare.
+const Strings& probe_stages();
+
+// The first of the usual temporary folders that can take a kernel, which is a library and so needs exec.
+fs::path scratch_folder();
+
+struct ProbeRun {
+  std::vector<Json> events;
+  // What the dynamic linker and the drivers printed.
+  std::string messages;
+  std::optional<ProbeFailure> failure;
+};
+
+fs::path probe_program();
+// `arguments` is one of the requests in probe/main.cpp.
+ProbeRun run_probe(const ProbeOptions& options, Strings arguments);
 
 struct Device {
   std::size_t index = 0;
@@ -44,18 +66,57 @@ struct Platform {
   fs::path library;
   Json properties;
   std::vector<Device> devices;
+  // Why its devices could not be listed.
+  std::string device_error;
 };
 
 // What a program sees. After a failure, what was seen until then.
 struct Survey {
   fs::path loader;
+  Json loader_properties = Json::object();
   std::vector<Platform> platforms;
+  std::string messages;
   std::optional<ProbeFailure> failure;
+
+  std::size_t device_count() const;
 };
 
 Survey survey_platforms(const ProbeOptions& options);
+
+struct CheckResult {
+  std::string name;
+  // Why it was not run: what the device lacks.
+  std::string unsupported;
+  std::optional<ProbeFailure> failure;
+  double seconds = 0;
+};
+
+// `name` is a file in kernels/, without its ending.
+CheckResult run_check(const ProbeOptions& options, const Platform& platform, const Device& device,
+                      const std::string& name);
 // Vector add, with every element compared. Nothing means that it passed.
 std::optional<ProbeFailure> run_kernel(const ProbeOptions& options, const Platform& platform,
                                        const Device& device);
+
+// What happens when a loader opens a driver.
+struct LibraryTrial {
+  std::string dlerror;
+  // The file that the name led to, with symlinks followed.
+  fs::path file;
+  // Nothing if it has no cl_khr_icd entry point.
+  std::optional<int> platforms;
+  // The error with which it declined to list any.
+  std::string refusal;
+  std::optional<ProbeFailure> failure;
+
+  // Why a loader would pass it over. Empty if it would not.
+  std::string problem() const;
+};
+
+// ocl-icd binds symbols lazily, and the Khronos loader at once.
+LibraryTrial load_library(const ProbeOptions& options, const std::string& name, bool bind_now = false);
+
+// With symlinks followed as far as they lead.
+fs::path real_path(const fs::path& path);
 
 }  // namespace clb

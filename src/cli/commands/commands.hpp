@@ -6,6 +6,7 @@ namespace clb {
 
 // One file each.
 CommandSpec check_command();
+CommandSpec doctor_command();
 CommandSpec env_command();
 CommandSpec fetch_command();
 CommandSpec gc_command();

@@ -1,37 +1,171 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/device_dump.hpp"
 #include "ops/proof.hpp"
+#include "os/descriptor.hpp"
+#include "verify/junit.hpp"
+#include "verify/loader.hpp"
 
 namespace clb {
 namespace {
 
-int run_verify(Context& context, const Arguments& /*arguments*/) {
-  const Site& site = context.site();
-  const State state = site.prefix.read_state();
-  const ProbeOptions options{.environment = environment_for_looking(site, state.active())};
-  const Survey survey = survey_platforms(options);
-  if (survey.failure)
-    throw Error("verification failed {}", survey.failure->text()).quoting(survey.failure->log);
-  const auto& components = state.active().components;
-  for (const auto& platform : survey.platforms) {
-    if (!components.empty() && platform_of(components.front(), site, survey) != &platform) continue;
-    for (const auto& device : platform.devices) {
-      if (device.type != "CPU") continue;
-      if (const auto failure = run_kernel(options, platform, device)) {
-        throw Error("{} failed {}", device.name, failure->text()).quoting(failure->log);
-      }
-      context.print(fmt::format("Vector add is right on {} ({}).", device.name, platform.name));
-      return 0;
+// The devices to test, and the failures that came before any kernel could be tried.
+struct Targets {
+  std::vector<Platform> platforms;
+  std::vector<ProbeFailure> failures;
+};
+
+// The platform with its first CPU device alone. `any_type` settles for another.
+Platform with_one_device(Platform platform, bool any_type) {
+  const auto cpu = std::ranges::find(platform.devices, "CPU", &Device::type);
+  if (cpu != platform.devices.end()) std::iter_swap(platform.devices.begin(), cpu);
+  if (!platform.devices.empty()) platform.devices.resize(cpu != platform.devices.end() || any_type ? 1 : 0);
+  return platform;
+}
+
+Targets own_targets(const Site& site, const Generation& generation, const Survey& survey,
+                    const ProbeOptions& options) {
+  Targets targets;
+  for (const auto& component : generation.components) {
+    const Platform* platform = platform_of(component, site, survey);
+    if (platform == nullptr) {
+      const LibraryTrial trial = load_library(options, library_name_of(component, site));
+      targets.failures.push_back({trial.dlerror.empty() ? "platform" : "load",
+                                  "the loader does not list " + component.label(), trial.problem()});
+    } else if (platform->devices.empty()) {
+      targets.failures.push_back({"device", component.label() + " has no device", platform->device_error});
+    } else {
+      targets.platforms.push_back(with_one_device(*platform, true));
     }
   }
-  throw Error("no CPU device{} was found", components.empty() ? "" : " of " + components.front().label());
+  return targets;
+}
+
+Targets find_targets(Context& context, const Arguments& arguments, const Generation& generation,
+                     const Survey& survey, const ProbeOptions& options) {
+  if (survey.failure) return {.failures = {first_failing_driver(survey, options).value_or(*survey.failure)}};
+  const Selection selection = selection_from(arguments);
+  const bool every = arguments.flag("--all") || selection.narrows();
+  // Ours must be there, unless something else was asked for.
+  Targets targets =
+      selection.narrows() ? Targets{} : own_targets(context.site(), generation, survey, options);
+  if (every) targets.platforms = select_platforms(survey, selection);
+  for (const auto& platform : targets.platforms) {
+    if (!platform.device_error.empty())
+      targets.failures.push_back({"device", platform.name + ": " + platform.device_error});
+  }
+  std::erase_if(targets.platforms, [](const Platform& platform) { return platform.devices.empty(); });
+  if (!targets.platforms.empty() || !targets.failures.empty()) return targets;
+
+  for (const auto& platform : survey.platforms) {
+    if (const Platform cpu = with_one_device(platform, false); !every && !cpu.devices.empty()) return {{cpu}};
+  }
+  if (survey.platforms.empty()) {
+    return {.failures = {first_failing_driver(survey, options)
+                             .value_or(ProbeFailure{
+                                 "platform", "no platform was found: CL_PLATFORM_NOT_FOUND_KHR (-1001)"})}};
+  }
+  const bool only_others = !every && survey.device_count() > 0;
+  return {.failures = {{"device",
+                        selection.narrows() ? "no device matches " + selection.text()
+                        : only_others       ? "no CPU device was found; --all tests the others"
+                                            : "no device was found: CL_DEVICE_NOT_FOUND (-1)",
+                        short_device_dump(survey)}}};
+}
+
+Json failure_json(const ProbeFailure& failure) {
+  return {{"stage", failure.stage}, {"message", failure.message}, {"log", failure.log}};
+}
+
+// Prints the check's line, and returns the same as JSON.
+Json report_check(const Context& context, const CheckResult& check) {
+  const char* status = check.failure ? "failed" : check.unsupported.empty() ? "passed" : "unsupported";
+  Json json{{"name", check.name},
+            {"status", status},
+            {"seconds", check.seconds},
+            {"stages", Json::array()},
+            {"failure", check.failure ? failure_json(*check.failure) : Json()}};
+  Strings shown;
+  for (const auto& stage : check.unsupported.empty() ? probe_stages() : Strings{}) {
+    const bool failed = check.failure && check.failure->stage == stage;
+    json["stages"].push_back({{"name", stage}, {"ok", !failed}});
+    shown.push_back(stage + (failed ? styled(STDOUT_FILENO, Style::red, " FAILED") : " ok"));
+    if (failed) break;
+  }
+  context.print(fmt::format("  {:<13}{}", replace_all(check.name, "_", " "),
+                            shown.empty() ? "not run: " + check.unsupported : join(shown, ", ")));
+  if (check.failure) {
+    context.print("    " + check.failure->message);
+    if (!check.failure->log.empty()) context.print(indented(check.failure->log, "    | "));
+  }
+  return json;
+}
+
+TestSuite test_device(const Context& context, const ProbeOptions& options, const Platform& platform,
+                      const Device& device, bool deep) {
+  TestSuite suite{fmt::format("{} ({})", device.name, platform.name)};
+  context.print(fmt::format("{} ({}, on {})", device.name, device.type, platform.name));
+  Json checks = Json::array();
+  for (const char* name : {"vector_add", "local_memory", "atomics", "doubles", "halves", "images", "maths"}) {
+    checks.push_back(
+        report_check(context, suite.checks.emplace_back(run_check(options, platform, device, name))));
+    if (!deep || suite.checks.front().failure) break;
+  }
+  context.result()["devices"].push_back({{"platform", platform.name},
+                                         {"platform_index", platform.index},
+                                         {"name", device.name},
+                                         {"index", device.index},
+                                         {"type", device.type},
+                                         {"checks", checks}});
+  return suite;
+}
+
+int run_verify(Context& context, const Arguments& arguments) {
+  const Site& site = context.site();
+  const State state = site.prefix.read_state();
+  const ProbeOptions options = probe_options(environment_for_looking(site, state.active()), arguments);
+  // Opened first, so that a wrong path is told at once and no old report outlives a run that is cut off.
+  std::optional<Descriptor> junit;
+  if (arguments.flag("--junit")) junit.emplace(arguments.text("--junit"), O_WRONLY | O_CREAT | O_TRUNC);
+
+  const Targets targets =
+      find_targets(context, arguments, state.active(), survey_platforms(options), options);
+  context.result().update({{"devices", Json::array()}, {"failure", nullptr}});
+  std::vector<TestSuite> suites;
+  for (const auto& failure : targets.failures) suites.push_back({"OpenCL", {{"find_device", "", failure}}});
+  for (const auto& platform : targets.platforms) {
+    for (const auto& device : platform.devices)
+      suites.push_back(test_device(context, options, platform, device, arguments.flag("--deep")));
+  }
+  if (junit) junit->write(junit_report(suites));
+
+  for (const auto& suite : suites) {
+    for (const auto& check : suite.checks) {
+      if (!check.failure) continue;
+      context.result()["failure"] = failure_json(*check.failure);
+      const bool shown = targets.failures.empty();
+      throw Error("{} failed {}", shown ? suite.name : "verification", check.failure->text())
+          .quoting(shown ? "" : check.failure->log)
+          .hint("to find the cause: {} doctor", context.command_for_site());
+    }
+  }
+  context.print(fmt::format("Every result is right, on {}.", counted(suites.size(), "device")));
+  return 0;
 }
 
 }  // namespace
 
 CommandSpec verify_command() {
-  return {.name = "verify", .summary = "Run a kernel and check its results", .run = run_verify};
+  return {.name = "verify",
+          .summary = "Run a kernel and check its results",
+          .options = with_device_options(
+              {{"--all", "", "Every device of every platform, GPUs too"},
+               {"--deep", "", "Also local memory and barriers, atomics, doubles, halves, images and maths"},
+               {"--junit", "FILE", "Write a JUnit report, for CI"}}),
+          .run = run_verify};
 }
 
 }  // namespace clb

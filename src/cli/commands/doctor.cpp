@@ -1,0 +1,173 @@
+#include "doctor/doctor.hpp"
+
+#include <unistd.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
+#include "cli/device_dump.hpp"
+#include "ops/facts.hpp"
+#include "verify/probe_environment.hpp"
+
+namespace clb {
+namespace {
+
+Patient admit(Context& context, const Arguments& arguments, PackageQueries* packages) {
+  Patient patient{.command = "clbootstrap", .packages = packages};
+  Environment environment = current_environment();
+  try {
+    const Site& site = context.site();
+    patient.generation = site.prefix.read_state().active();
+    site.prefix.read_journal();
+    patient.site = site;
+    patient.command = context.command_for_site();
+    // With nothing installed, no state remembers the folder.
+    if (arguments.flag("--vendors-dir") && patient.generation.empty())
+      patient.command += " --vendors-dir " + shell_quote(site.vendors.string());
+    environment = environment_for_looking(site, patient.generation);
+  } catch (const Error& error) {
+    if (error.kind != ErrorKind::failure) throw;
+    patient.generation = {};
+    patient.state_damage = error.what();
+    if (arguments.flag("--vendors-dir")) point_loader_at(environment, arguments.text("--vendors-dir"));
+  }
+  patient.options = probe_options(environment, arguments);
+  return patient;
+}
+
+const char* severity_name(Severity severity) {
+  return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
+}
+
+std::string fix_of(const Finding& finding, const Patient& patient) {
+  return finding.repair ? patient.command + " doctor --fix" : finding.fix;
+}
+
+Json findings_json(const std::vector<Finding>& findings, const Patient& patient) {
+  Json list = Json::array();
+  for (const auto& finding : findings) {
+    list.push_back({{"id", finding.id},
+                    {"severity", severity_name(finding.severity)},
+                    {"culprit", finding.culprit},
+                    {"message", finding.message},
+                    {"details", finding.details},
+                    {"fix", fix_of(finding, patient)},
+                    {"repairable", finding.repair.has_value()}});
+  }
+  return list;
+}
+
+std::string finding_text(const Finding& finding, const Patient& patient) {
+  const Style colour = finding.severity == Severity::error     ? Style::red
+                       : finding.severity == Severity::warning ? Style::yellow
+                                                               : Style::cyan;
+  std::string text =
+      fmt::format("{} [{}]: {}", styled(STDOUT_FILENO, colour, severity_name(finding.severity)), finding.id,
+                  finding.message);
+  if (!finding.details.empty()) text += "\n" + indented(finding.details, "     | ");
+  if (const std::string fix = fix_of(finding, patient); !fix.empty()) text += "\n  fix: " + fix;
+  if (finding.repair && finding.fix != fix_of(finding, patient)) text += "\n   or: " + finding.fix;
+  return text;
+}
+
+std::string verdict(const Diagnosis& diagnosis) {
+  const std::size_t errors = diagnosis.count(Severity::error);
+  const std::size_t warnings = diagnosis.count(Severity::warning);
+  if (errors > 0)
+    return counted(errors, "error") + (warnings > 0 ? ", " + counted(warnings, "warning") : "") + ".";
+  return fmt::format("OpenCL works: a kernel ran right on {}{}.",
+                     counted(diagnosis.working_devices, "device"),
+                     warnings > 0 ? ". " + counted(warnings, "warning") : "");
+}
+
+void show_diagnosis(const Context& context, const Diagnosis& diagnosis, const Patient& patient) {
+  const Survey& survey = diagnosis.survey;
+  Json& result = context.result();
+  result.update(
+      {{"findings", findings_json(diagnosis.findings, patient)},
+       {"loader", survey.loader.empty() ? Json() : Json(survey.loader.string())},
+       {"vendors_dir", diagnosis.vendors_folder.empty() ? Json() : Json(diagnosis.vendors_folder.string())},
+       {"platforms", Json::array()}});
+  if (!survey.loader.empty()) context.print(loader_line(survey));
+  for (const auto& platform : survey.platforms) {
+    const std::string origin = diagnosis.sources[platform.index].origin();
+    Strings devices;
+    for (const auto& device : platform.devices) devices.push_back(device.name);
+    result["platforms"].push_back({{"index", platform.index},
+                                   {"name", platform.name},
+                                   {"registered_by", origin},
+                                   {"devices", devices}});
+    context.print(fmt::format("Platform {}: {}{}{}", platform.index, platform.name,
+                              origin.empty() ? "" : ", from " + origin,
+                              devices.empty() ? ", with no device" : ""));
+    for (const auto& device : platform.devices) context.print("  " + device_line(device));
+  }
+  for (const auto& finding : diagnosis.findings) context.print("\n" + finding_text(finding, patient));
+  context.print("\n" + verdict(diagnosis));
+}
+
+// Returns whether anything was done.
+bool mend(Context& context, const Diagnosis& diagnosis, const Patient& patient) {
+  std::vector<Finding> mendable = diagnosis.findings;
+  std::erase_if(mendable, [](const Finding& finding) { return !finding.repair; });
+  if (mendable.empty()) return false;
+  Session& session = context.session();
+  const State state = session.state();
+  if (!state.active().same_contents(patient.generation))
+    throw Error("another run has changed the install since it was examined").hint("run this command again");
+  const Switch move = plan_repairs(state, mendable);
+  if (!move.changes_anything()) return false;
+
+  std::vector<Action> actions;
+  for (const auto& bundle : move.bundles)
+    actions.push_back({"restore_build", fmt::format("Restore {} from {}", bundle.entry, bundle.file)});
+  for (const auto& action : describe_switch(state.active(), move, session.site())) actions.push_back(action);
+  for (const auto& finding : mendable)
+    context.console().note(fmt::format("To mend [{}]: {}", finding.id, finding.message));
+  if (!context.approve(actions)) return false;
+  session.perform(move);
+  context.result().update({{"changed", true},
+                           {"generation", move.target.number},
+                           {"repaired", findings_json(mendable, patient)}});
+  context.print(fmt::format("Mended {}. {}", counted(mendable.size(), "finding"),
+                            move.target.number == move.from
+                                ? fmt::format("Generation {} is in force again.", move.from)
+                                : fmt::format("That is generation {}; `{} rollback` undoes it.",
+                                              move.target.number, patient.command)));
+  return true;
+}
+
+int run_doctor(Context& context, const Arguments& arguments) {
+  const auto packages = host_package_manager(true, context.console());
+  const bool fix = arguments.flag("--fix");
+  Patient patient = admit(context, arguments, packages.get());
+  if (fix) context.result().update({{"changed", false}, {"repaired", Json::array()}});
+  if (fix && patient.site && patient.site->prefix.read_journal()) {
+    // Opening the session settles what was cut off, and only then is there a set-up to examine.
+    context.session();
+    patient = admit(context, arguments, packages.get());
+  }
+  Diagnosis diagnosis = diagnose(patient, context.console());
+  if (fix && mend(context, diagnosis, patient)) {
+    context.console().step("Checking again");
+    patient = admit(context, arguments, packages.get());
+    diagnosis = diagnose(patient, context.console());
+  } else if (fix && !context.dry_run()) {
+    context.console().note(
+        "There is nothing that --fix can mend: it changes only .icd files and its own store.");
+  }
+  show_diagnosis(context, diagnosis, patient);
+  return diagnosis.count(Severity::error) > 0 ? 1 : 0;
+}
+
+}  // namespace
+
+CommandSpec doctor_command() {
+  return {.name = "doctor",
+          .summary = "Find and explain what is wrong with this machine's OpenCL",
+          .options = {{"--fix", "", "Mend .icd files and our own store, in a way that rollback undoes"},
+                      timeout_option()},
+          .run = run_doctor,
+          .changes_machine = true};
+}
+
+}  // namespace clb

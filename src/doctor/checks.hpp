@@ -1,0 +1,38 @@
+// The checks, in the order in which they run. Each sets what it finds wrong to one side, so that later ones
+// do not report its consequences.
+#pragma once
+
+#include "doctor/examination.hpp"
+
+namespace clb {
+
+void check_own_install(Examination& exam);
+// Sets Examination::loader, unless none can be used.
+void check_loader(Examination& exam);
+// Sets Examination::view.
+void check_variables(Examination& exam);
+// Fills Examination::drivers.
+void check_icd_files(Examination& exam);
+void check_each_runtime(Examination& exam);
+void check_runtimes_together(Examination& exam);
+void check_unregistered(Examination& exam);
+void check_default_platform(Examination& exam, const Survey& survey);
+void check_gpus(Examination& exam, const Survey& survey);
+void check_development_files(Examination& exam);
+void check_llvm(Examination& exam);
+
+// Parts of check_each_runtime.
+// For a driver that gave the loader no platform.
+void explain_missing_platform(Examination& exam, const Driver& driver);
+// For one that crashed, hung, or failed a kernel.
+void explain_failure(Examination& exam, const Driver& driver, const ProbeFailure& failure);
+// Options for a run whose kernels go where this user's would.
+ProbeOptions at_users_cache(const Examination& exam, const Driver& driver);
+// For a driver that works with a cache elsewhere. `failure` is how it fared under those options.
+void check_kernel_cache(Examination& exam, const Driver& driver, const std::optional<ProbeFailure>& failure);
+
+// Part of check_unregistered: whether the driver runs a kernel alone, and leaves the others working.
+enum class Admission { useless, clashes, welcome };
+Admission try_adding(const Examination& exam, Driver& newcomer);
+
+}  // namespace clb

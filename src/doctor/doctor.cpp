@@ -1,0 +1,99 @@
+#include "doctor/doctor.hpp"
+
+#include "doctor/checks.hpp"
+
+namespace clb {
+namespace {
+
+bool has_error(const Examination& exam) {
+  return std::ranges::count(exam.findings, Severity::error, &Finding::severity) > 0;
+}
+
+// Whatever the checks found or missed, a machine on which programs fail must not pass.
+void check_outcome(Examination& exam, const Survey& survey) {
+  if (has_error(exam)) return;
+  if (survey.failure) {
+    exam.report({"unexplained", Severity::error, exam.loader,
+                 "Listing the platforms fails " + survey.failure->text() +
+                     ", although each runtime works in a folder of our own making.",
+                 "LD_DEBUG=libs " + exam.patient.command + " info", survey.failure->log});
+  } else if (exam.working_devices() == 0 || survey.device_count() == 0) {
+    exam.report({"no-runtime", Severity::error, exam.view.folder,
+                 survey.platforms.empty()
+                     ? fmt::format("No runtime in {} offers a platform, so programs get "
+                                   "CL_PLATFORM_NOT_FOUND_KHR (-1001).",
+                                   exam.view.folder.string())
+                     : "No platform has a device, so programs get CL_DEVICE_NOT_FOUND (-1).",
+                 exam.patient.command + " install pocl"});
+  }
+}
+
+void settle_severities(Examination& exam) {
+  // An error that is already known is the cause, and these are beside the point.
+  const bool to_blame = exam.working_devices() == 0 && !has_error(exam);
+  for (auto& finding : exam.findings) {
+    if (finding.severity == Severity::error_if_nothing_works)
+      finding.severity = to_blame ? Severity::error : Severity::warning;
+  }
+}
+
+}  // namespace
+
+std::size_t Diagnosis::count(Severity severity) const {
+  return static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));
+}
+
+Diagnosis diagnose(const Patient& patient, Reporter& reporter) {
+  Examination exam(patient, reporter);
+  Diagnosis diagnosis;
+  check_own_install(exam);
+  check_loader(exam);
+  check_variables(exam);
+  check_icd_files(exam);
+  if (!exam.loader.empty()) {
+    check_each_runtime(exam);
+    check_runtimes_together(exam);
+    check_unregistered(exam);
+    // There is no need to wait for a hang once more.
+    if (!exam.listing_hangs) diagnosis.survey = survey_platforms(patient.options);
+    diagnosis.sources = sources_of_platforms(diagnosis.survey, patient.options);
+    check_default_platform(exam, diagnosis.survey);
+    check_gpus(exam, diagnosis.survey);
+    check_development_files(exam);
+  }
+  check_llvm(exam);
+  settle_severities(exam);
+  check_outcome(exam, diagnosis.survey);
+
+  diagnosis.vendors_folder = exam.view.folder;
+  diagnosis.working_devices = exam.working_devices();
+  diagnosis.findings = std::move(exam.findings);
+  std::ranges::stable_sort(diagnosis.findings, {}, &Finding::severity);
+  return diagnosis;
+}
+
+Switch plan_repairs(const State& state, const std::vector<Finding>& findings) {
+  Generation contents = state.active();
+  Strings drifted;
+  std::vector<IncomingBundle> bundles;
+  for (const auto& finding : findings) {
+    if (!finding.repair) continue;
+    const Repair& repair = *finding.repair;
+    if (repair.bundle) bundles.push_back(*repair.bundle);
+    if (!repair.drifted.empty()) drifted.push_back(repair.drifted);
+    if (!repair.icd) continue;
+    const auto earlier = std::ranges::find(contents.repairs, repair.icd->file, &IcdOverride::file);
+    if (earlier == contents.repairs.end()) {
+      contents.repairs.push_back(*repair.icd);
+    } else {
+      *earlier = *repair.icd;
+      drifted.push_back(repair.icd->file);
+    }
+  }
+  Switch move = switch_to_contents(state, contents, "doctor --fix");
+  move.drifted = drifted;
+  move.bundles = bundles;
+  return move;
+}
+
+}  // namespace clb

@@ -1,0 +1,154 @@
+#include "doctor/examination.hpp"
+
+#include "doctor/ownership.hpp"
+#include "icd/vendors.hpp"
+#include "os/files.hpp"
+
+namespace clb {
+
+std::string Driver::label() const {
+  return fmt::format("{} ({})", kind != nullptr ? kind->title : fs::path(name).filename().string(),
+                     source.origin());
+}
+
+const KnownRuntime* recognise_runtime(const fs::path& name, const fs::path& library) {
+  const KnownRuntime* by_name = known_runtimes().recognise(name.filename());
+  return by_name != nullptr ? by_name : known_runtimes().recognise(library.filename());
+}
+
+Examination::Examination(const Patient& examined, Reporter& progress)
+    : patient(examined), reporter(progress), environment(examined.options.environment) {}
+
+std::size_t Examination::working_devices() const {
+  std::size_t count = 0;
+  for (const auto& driver : drivers) count += Survey{.platforms = driver.working}.device_count();
+  return count;
+}
+
+ProbeOptions Examination::options_with(Environment variables) const {
+  if (loader_replaced) variables["LD_PRELOAD"] = trim(loader.string() + " " + variables["LD_PRELOAD"]);
+  return {.environment = std::move(variables), .timeout = patient.options.timeout};
+}
+
+Strings Examination::blame_variables(const Experiment& works) {
+  const auto works_without = [&](const Strings& names) {
+    Environment trial = environment;
+    for (const auto& name : names) trial.erase(name);
+    trial.emplace("PATH", kSystemPath);
+    return works(options_with(trial));
+  };
+  Strings suspects;
+  for (const auto& entry : environment) suspects.push_back(entry.first);
+  for (const auto& runtime : known_runtimes().runtimes) std::erase(suspects, runtime.enable.variable);
+  // The driver may be found only through LD_LIBRARY_PATH, and be broken by another variable.
+  if (!works_without(suspects) && (std::erase(suspects, "LD_LIBRARY_PATH") == 0 || !works_without(suspects)))
+    return {};
+
+  // It works without the culprits and all the suspects. Each search finds the last that has to go.
+  Strings culprits;
+  while (!suspects.empty() && (culprits.empty() || !works_without(culprits))) {
+    const auto last =
+        std::partition_point(suspects.begin(), suspects.end() - 1, [&](const std::string& name) {
+          Strings removed(suspects.begin(), std::ranges::find(suspects, name) + 1);
+          append_new(removed, culprits);
+          return !works_without(removed);
+        });
+    culprits.push_back(*last);
+    suspects.erase(last, suspects.end());
+  }
+  for (const auto& name : culprits) environment.erase(name);
+  environment.emplace("PATH", kSystemPath);
+  return culprits;
+}
+
+std::optional<Repair> Examination::repair_icd(const fs::path& file,
+                                              const std::optional<std::string>& library) const {
+  if (!patient.site || patient.site->user_scope ||
+      real_path(file.parent_path()) != real_path(patient.site->vendors)) {
+    return std::nullopt;
+  }
+  // Such a name belongs to an install, here or in another prefix.
+  if (file.filename().string().starts_with("clbootstrap-")) return std::nullopt;
+  IcdOverride wanted{.file = patient.site->vendors / file.filename(),
+                     .owner = package_owning(file, patient.packages)};
+  if (library) wanted.bytes = icd_bytes_for(*library);
+  // The state is JSON, which holds only UTF-8.
+  const std::string stored = wanted.file + wanted.bytes.value_or("");
+  if (Json::parse(json_text(stored)) != stored) return std::nullopt;
+  return Repair{.icd = wanted};
+}
+
+void Examination::withdraw_repair(const fs::path& file) {
+  for (auto& finding : findings) {
+    if (finding.culprit == file && finding.repair && finding.repair->icd) finding.repair.reset();
+  }
+}
+
+const Component* Examination::own_component(const fs::path& library) const {
+  for (const auto& component : patient.generation.components) {
+    if (!component.from_distro() && real_path(patient.site->prefix.library_of(component)) == library)
+      return &component;
+  }
+  return nullptr;
+}
+
+std::string Examination::install_command(const Strings& needs) const {
+  if (patient.packages == nullptr || needs.empty()) return "";
+  return patient.packages->install_command(Inventory{}.missing(needs));
+}
+
+std::string Examination::reinstall_command(const Driver& driver, const fs::path& damaged) const {
+  std::string package = package_owning(damaged, patient.packages);
+  if (const Component* own = own_component(driver.library); own != nullptr && package.empty())
+    return fmt::format("{} install {}@{} --rebuild", patient.command, own->name, own->version);
+  for (const auto& file : {driver.library, driver.source.icd}) {
+    if (package.empty()) package = package_owning(file, patient.packages);
+  }
+  if (package.empty() || remedies().reinstall.empty()) return "";
+  return privileged(remedies().reinstall + " " + shell_quote(package));
+}
+
+Remedies Examination::remedies() const {
+  const auto& all = known_runtimes().remedies;
+  return distribution.family && all.contains(distribution.family->name) ? all.at(distribution.family->name)
+                                                                        : Remedies{};
+}
+
+const LoaderPackage* Examination::loader_package() const {
+  if (patient.packages == nullptr || !distribution.family) return nullptr;
+  for (const auto& candidate : distribution.family->loaders) {
+    if (patient.packages->inventory().provider_of(candidate.package)) return &candidate;
+  }
+  return &distribution.family->loaders.front();
+}
+
+std::string privileged(const std::string& command, const fs::path& file) {
+  return is_root() || write_obstacle(file.parent_path()) == 0 ? command : "sudo " + command;
+}
+
+std::string write_icd_command(const fs::path& file, const std::string& library) {
+  return fmt::format("echo {} | {}", shell_quote(library),
+                     privileged(shell_command({"install", "-D", "-m", "644", "/dev/stdin", file}), file));
+}
+
+std::string disable_command(const DriverSource& source) {
+  if (source.icd.empty()) return unset_command({source.variable});
+  return privileged(shell_command({"mv", source.icd, source.icd.string() + ".disabled"}), source.icd);
+}
+
+std::string settings_text(const Strings& names, const Environment& environment) {
+  Strings settings;
+  for (const auto& name : names)
+    settings.push_back(environment.contains(name) ? name + "=" + shell_quote(environment.at(name)) : name);
+  return listing(settings);
+}
+
+std::string unset_command(const Strings& names) {
+  Strings commands;
+  if (const Strings others = without(names, {"PATH"}); !others.empty())
+    commands.push_back("unset " + shell_command(others));
+  if (has(names, "PATH")) commands.emplace_back("export PATH=/usr/bin:/bin:$PATH");
+  return join(commands, "; ");
+}
+
+}  // namespace clb

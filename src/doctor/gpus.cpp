@@ -1,0 +1,130 @@
+#include <grp.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "doctor/checks.hpp"
+#include "doctor/ownership.hpp"
+#include "os/files.hpp"
+
+namespace clb {
+namespace {
+
+// Each maker's first, by the maker's id, such as "0x10de".
+std::map<std::string, fs::path> pci_gpus() {
+  std::map<std::string, fs::path> gpus;
+  for (const auto& device : list_folder("/sys/bus/pci/devices")) {
+    if (try_read_file(device / "class").value_or("").starts_with("0x03"))
+      gpus.emplace(trim(try_read_file(device / "vendor").value_or("")), device);
+  }
+  return gpus;
+}
+
+Finding closed_node_finding(const Driver& driver, const fs::path& node) {
+  struct stat status {};
+  stat(node.c_str(), &status);
+  const passwd* user = getpwuid(geteuid());
+  const group* owners = getgrgid(status.st_gid);
+  const std::string name = user != nullptr ? user->pw_name : std::to_string(geteuid());
+  const std::string group_name = owners != nullptr ? owners->gr_name : std::to_string(status.st_gid);
+  Finding finding{"gpu-no-access", Severity::error_if_nothing_works, node,
+                  fmt::format("{} has no device: {} cannot open {} ({}).", driver.label(), name,
+                              node.string(), mode_and_owner(node))};
+  bool member = false;
+  for (char** listed = owners != nullptr ? owners->gr_mem : nullptr; listed != nullptr && *listed != nullptr;
+       ++listed)
+    member = member || name == *listed;
+  if (status.st_gid == 0 || (status.st_mode & S_IWGRP) == 0) {
+    finding.fix = privileged(shell_command({"chmod", "a+rw", node}));
+  } else if (member) {
+    finding.message += fmt::format(" This session began before {} joined the group {}.", name, group_name);
+    finding.fix = shell_command({"newgrp", group_name});
+  } else {
+    finding.message += fmt::format(" That takes the group {}, and then a new login.", group_name);
+    finding.fix = privileged(shell_command({"usermod", "-aG", group_name, name}));
+  }
+  return finding;
+}
+
+// For a driver of hardware that gives no device, and has no finding yet.
+void explain_idle_driver(Examination& exam, const Driver& driver, bool has_unserved_card) {
+  const KnownRuntime& kind = *driver.kind;
+  const std::vector<fs::path> nodes = matching_paths(kind.nodes);
+  for (const auto& node : nodes) {
+    if (access(node.c_str(), R_OK | W_OK) == 0) continue;
+    if (std::ranges::count(exam.findings, node.string(), &Finding::culprit) == 0)
+      exam.report(closed_node_finding(driver, node));
+    return;
+  }
+  const bool has_hardware = has_unserved_card || (kind.pci_vendors.empty() && !nodes.empty());
+  if (has_hardware && !kind.needed_node.empty() && !path_exists(kind.needed_node)) {
+    exam.report({"gpu-node-missing", Severity::error_if_nothing_works, kind.needed_node,
+                 fmt::format("{} has no device: {} does not exist. A container has to be given it.",
+                             driver.label(), kind.needed_node),
+                 privileged(kind.needed_node_command)});
+  } else if (!kind.enable.variable.empty() && !exam.environment.contains(kind.enable.variable)) {
+    exam.report({"runtime-not-enabled", has_unserved_card ? Severity::error_if_nothing_works : Severity::note,
+                 kind.enable.variable,
+                 fmt::format("{} offers no device unless {} is set.", driver.label(), kind.enable.variable),
+                 fmt::format("export {}={}", kind.enable.variable, kind.enable.value)});
+  } else {
+    exam.report(
+        {"runtime-idle", has_unserved_card ? Severity::error_if_nothing_works : Severity::note,
+         driver.source.origin(),
+         driver.label() + (has_unserved_card
+                               ? " finds no device, although a GPU of its maker is here. Its kernel "
+                                 "module may be missing, or of another version; or the GPU is too old."
+                               : " finds no hardware that it drives. That does no harm."),
+         has_unserved_card ? privileged("dmesg --level=err,warn") : ""});
+  }
+}
+
+void report_bare_gpu(Examination& exam, const std::string& vendor, const fs::path& card) {
+  Strings titles;
+  std::string fix;
+  for (const auto& kind : known_runtimes().runtimes) {
+    if (!has(kind.pci_vendors, vendor)) continue;
+    const auto is_it = [&](const Driver& driver) { return driver.kind == &kind; };
+    if (std::ranges::any_of(exam.drivers, is_it) || std::ranges::any_of(exam.admitted, is_it)) return;
+    titles.push_back(kind.title);
+    if (fix.empty() && exam.distribution.family && kind.packages.contains(exam.distribution.family->name))
+      fix = exam.install_command({kind.packages.at(exam.distribution.family->name)});
+  }
+  if (titles.empty()) return;
+  exam.report({"gpu-no-runtime", Severity::note, card,
+               fmt::format("The GPU at PCI address {} has no runtime among these. It needs {}.",
+                           card.filename().string(), join(titles, " or ")),
+               fix});
+}
+
+}  // namespace
+
+void check_gpus(Examination& exam, const Survey& survey) {
+  std::map<std::string, fs::path> unserved = pci_gpus();
+  Strings types;
+  for (const auto& driver : exam.drivers) {
+    for (const auto& platform : driver.working) {
+      for (const auto& device : platform.devices) {
+        append_new(types, Strings{device.type});
+        if (device.type == "GPU")
+          unserved.erase(fmt::format("{:#06x}", device.properties.value("vendor_id", 0U)));
+      }
+    }
+  }
+  for (const auto& driver : exam.drivers) {
+    if (driver.kind == nullptr || !driver.kind->hardware || !driver.working.empty() || driver.explained)
+      continue;
+    explain_idle_driver(exam, driver, std::ranges::any_of(driver.kind->pci_vendors, [&](const auto& vendor) {
+                          return unserved.contains(vendor);
+                        }));
+  }
+  for (const auto& [vendor, card] : unserved) report_bare_gpu(exam, vendor, card);
+  if (types == Strings{"CPU"} && survey.device_count() > 0) {
+    exam.report(
+        {"cpu-only", Severity::note, "CL_DEVICE_TYPE_GPU",
+         "Every device is a CPU. A program that asks for CL_DEVICE_TYPE_GPU gets CL_DEVICE_NOT_FOUND; it "
+         "should ask for CL_DEVICE_TYPE_ALL."});
+  }
+}
+
+}  // namespace clb

@@ -1,0 +1,54 @@
+#include "doctor/icd_text.hpp"
+
+#include <fmt/format.h>
+
+namespace clb {
+
+IcdText read_icd_text(std::string_view bytes) {
+  IcdText result;
+  const auto note = [&](bool found, const char* flaw) {
+    if (found) append_new(result.flaws, Strings{flaw});
+    return found;
+  };
+  std::string text(without_byte_order_mark(bytes));
+  note(text.size() != bytes.size(), "a byte-order mark");
+  // Of a path in ASCII, UTF-16 is the same bytes with zeros between.
+  if (note(text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"), "UTF-16 text")) {
+    text.erase(0, 2);
+  } else {
+    note(text.find('\0') != std::string::npos, "zero bytes");
+  }
+  std::erase(text, '\0');
+  note(contains(text, "\r"), "carriage returns, as Windows saves line endings");
+  text = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  if (text.ends_with('\n')) text.pop_back();
+  for (const auto& line : split(text, '\n')) {
+    std::string name = trim(replace_all(line, "\xC2\xA0", " "));
+    if (note(name.empty(), "a blank line") || note(name.starts_with('#'), "a comment")) continue;
+    note(name.size() != line.size(), "space around the name");
+    if (note(name.size() > 2 && contains("\"'", name.substr(0, 1)) && name.back() == name.front(), "quotes"))
+      name = name.substr(1, name.size() - 2);
+    append_new(result.names, Strings{name});
+  }
+  if (result.names.empty()) result.flaws = {"no library's name"};
+  note(result.names.size() > 1, "more than one name");
+  note(result.flaws.empty() && contains(text, "\n"), "a repeated line");
+  return result;
+}
+
+std::string visible_bytes(std::string_view bytes) {
+  constexpr std::size_t kShown = 200;
+  std::string text;
+  for (const unsigned char byte : bytes.substr(0, kShown)) {
+    if (const auto at = std::string_view("\n\r\t\"\\").find(static_cast<char>(byte));
+        at != std::string::npos) {
+      text += fmt::format("\\{}", "nrt\"\\"[at]);
+    } else {
+      text +=
+          byte < ' ' || byte > '~' ? fmt::format("\\x{:02x}", byte) : std::string(1, static_cast<char>(byte));
+    }
+  }
+  return fmt::format("\"{}\"{}", text, bytes.size() > kShown ? "..." : "");
+}
+
+}  // namespace clb

@@ -1,0 +1,167 @@
+#include "doctor/checks.hpp"
+#include "doctor/ownership.hpp"
+#include "icd/vendors.hpp"
+#include "os/files.hpp"
+#include "os/shared_library.hpp"
+
+namespace clb {
+namespace {
+
+constexpr const char* kLoaderName = "libOpenCL.so.1";
+
+bool is_distribution_library(const fs::path& file) {
+  return file.string().starts_with("/usr/lib") || file.string().starts_with("/lib");
+}
+
+// The one that programs would get if nothing were put in front. Empty if there is none.
+fs::path distribution_loader() {
+  for (const auto& [name, file] : linker_cache()) {
+    if (name == kLoaderName && path_exists(file) && is_distribution_library(real_path(file)))
+      return real_path(file);
+  }
+  return {};
+}
+
+struct Placement {
+  std::string culprit;
+  std::string undo;
+};
+
+// What puts a loader in front of the distribution's.
+Placement placement_of(const fs::path& loader, const Environment& environment) {
+  const auto holds_it = [&](const fs::path& folder) { return real_path(folder / kLoaderName) == loader; };
+  const auto value = [&](const char* name) { return environment.contains(name) ? environment.at(name) : ""; };
+  for (const auto& file : words(replace_all(value("LD_PRELOAD"), ":", " "))) {
+    if (locate_library(file, environment) == loader) return {"LD_PRELOAD", "unset LD_PRELOAD"};
+  }
+  Strings folders = split(value("LD_LIBRARY_PATH"), ':');
+  if (std::erase_if(folders, holds_it) > 0) {
+    return {"LD_LIBRARY_PATH", trim(join(folders, "")).empty()
+                                   ? "unset LD_LIBRARY_PATH"
+                                   : "export LD_LIBRARY_PATH=" + shell_quote(join(folders, ":"))};
+  }
+  const std::string rename =
+      privileged(shell_command({"mv", loader, loader.parent_path() / "disabled-OpenCL"}), loader) + " && " +
+      privileged("ldconfig");
+  for (const auto& file : matching_paths({"/etc/ld.so.conf", "/etc/ld.so.conf.d/*.conf"})) {
+    if (std::ranges::any_of(lines(try_read_file(file).value_or("")), holds_it)) return {file, rename};
+  }
+  return {"the dynamic linker's search order", rename};
+}
+
+// Runs the loader with nothing to load.
+Survey start_loader(ProbeOptions options) {
+  return survey_platforms(Isolation(std::move(options), {}).options());
+}
+
+void report_missing_loader(Examination& exam) {
+  const LoaderPackage* package = exam.loader_package();
+  std::string fix = exam.patient.command + " install pocl";
+  if (package != nullptr) {
+    const auto installed = exam.patient.packages->inventory().provider_of(package->package);
+    fix = installed ? privileged(exam.remedies().reinstall + " " + *installed)
+                    : exam.install_command({package->package});
+  }
+  exam.report({"loader-missing", Severity::error, kLoaderName,
+               "There is no libOpenCL.so.1, the loader, so no OpenCL program can start.", fix});
+}
+
+void use_instead(Examination& exam, const fs::path& usual) {
+  exam.loader = usual;
+  exam.loader_replaced = !usual.empty();
+}
+
+void report_broken_loader(Examination& exam, const ProbeFailure& failure, const fs::path& usual) {
+  if (!is_distribution_library(exam.loader)) {
+    const Placement placement = placement_of(exam.loader, exam.environment);
+    exam.report({"loader-broken", Severity::error, exam.loader,
+                 fmt::format("Programs cannot start with the loader {}, which {} puts in front.",
+                             exam.loader.string(), placement.culprit),
+                 placement.undo, failure.log});
+    return use_instead(exam, usual);
+  }
+  const Strings names =
+      exam.blame_variables([](const ProbeOptions& options) { return !start_loader(options).failure; });
+  if (!names.empty()) {
+    return exam.report({"variable-breaks-runtime", Severity::error, join(names, " "),
+                        fmt::format("No OpenCL program can start with {}.",
+                                    settings_text(names, exam.patient.options.environment)),
+                        unset_command(names), failure.log});
+  }
+  exam.report(
+      {"loader-broken", Severity::error, exam.loader,
+       fmt::format("Programs cannot start with the loader {}: {}.", exam.loader.string(), failure.message),
+       exam.reinstall_command({.library = exam.loader}), failure.log});
+  exam.loader.clear();
+}
+
+// Lets both loaders list what they can.
+void compare_loaders(Examination& exam, const Survey& started, const fs::path& usual) {
+  const fs::path front = exam.loader;
+  const Placement placement = placement_of(front, exam.environment);
+  const std::string situation =
+      fmt::format("{} puts the loader {} in front of {}", placement.culprit, front.string(), usual.string());
+  const Survey seen = survey_platforms(exam.options());
+  use_instead(exam, usual);
+  const Survey possible = survey_platforms(exam.options());
+  Strings hidden;
+  for (const auto& platform : possible.platforms) {
+    if (!platform.devices.empty() &&
+        std::ranges::count(seen.platforms, platform.library, &Platform::library) == 0)
+      hidden.push_back(platform.name);
+  }
+  if (!hidden.empty() && !possible.failure) {
+    const LoaderRules rules = read_loader_rules(front);
+    const bool elsewhere = real_path(rules.default_folder) != real_path(kSystemVendorsFolder) &&
+                           has(rules.variables, "OCL_ICD_VENDORS");
+    const bool useless = seen.failure || seen.device_count() == 0;
+    exam.report({"loader-shadowed", useless ? Severity::error : Severity::warning, front,
+                 fmt::format("{}. It {}does not list {}.", situation,
+                             elsewhere ? "reads " + rules.default_folder.string() + ", and so " : "",
+                             listing(hidden)),
+                 elsewhere && useless ? fmt::format("export OCL_ICD_VENDORS={}/", kSystemVendorsFolder)
+                                      : placement.undo});
+    if (useless) return;
+  }
+  exam.loader = front;
+  exam.loader_replaced = false;
+  const std::string offered = started.loader_properties.value("api_version", "");
+  if (offered < possible.loader_properties.value("api_version", "") ||
+      contains(started.messages, "no version information available")) {
+    exam.report(
+        {"loader-outdated", Severity::warning, front,
+         fmt::format("{}. It has the functions of OpenCL {}{}; programs built with a newer one may not "
+                     "start.",
+                     situation, offered,
+                     contains(started.messages, "no version") ? ", and no symbol versions" : ""),
+         placement.undo, last_lines(started.messages, 1)});
+  } else if (hidden.empty()) {
+    exam.report(
+        {"loader-in-front", Severity::note, front, situation + ". It hides no device.", placement.undo});
+  }
+}
+
+}  // namespace
+
+void check_loader(Examination& exam) {
+  const Survey started = start_loader(exam.options());
+  exam.loader =
+      started.loader.empty() ? locate_library(kLoaderName, exam.environment).value_or("") : started.loader;
+  if (exam.loader.empty()) {
+    report_missing_loader(exam);
+  } else {
+    const fs::path usual = is_distribution_library(exam.loader) ? fs::path() : distribution_loader();
+    // A loader that cannot be pointed elsewhere has loaded the drivers, and those may be what failed.
+    const bool isolated = has(read_loader_rules(exam.loader).variables, "OCL_ICD_VENDORS");
+    if (started.failure && (isolated || started.loader.empty())) {
+      report_broken_loader(exam, *started.failure, usual);
+    } else if (!usual.empty()) {
+      compare_loaders(exam, started, usual);
+    }
+  }
+  // With none, the .icd files are read as the distributions' usual loader would.
+  exam.rules = exam.loader.empty() ? LoaderRules{true, kSystemVendorsFolder, {"OCL_ICD_VENDORS"}}
+                                   : read_loader_rules(exam.loader);
+}
+
+}  // namespace clb

@@ -1,0 +1,65 @@
+#include "doctor/ownership.hpp"
+
+#include <fmt/format.h>
+#include <glob.h>
+#include <grp.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace clb {
+
+std::string package_owning(const fs::path& file, PackageQueries* packages) {
+  if (packages == nullptr || !file.is_absolute()) return "";
+  if (const auto owner = packages->owner_of(file)) return *owner;
+  // dpkg knows a file only by the name that its package gave, and /lib is a link to /usr/lib.
+  return file.string().starts_with("/usr/lib") ? packages->owner_of(file.string().substr(4)).value_or("")
+                                               : "";
+}
+
+std::optional<Barrier> barrier_to(const fs::path& file) {
+  std::optional<Barrier> for_others;
+  std::error_code error;
+  // A link's target may lie behind other folders.
+  for (const fs::path& route : {file, fs::weakly_canonical(file, error)}) {
+    fs::path at;
+    for (const auto& part : route) {
+      at /= part;
+      struct stat status {};
+      if (stat(at.c_str(), &status) != 0) break;
+      const int needed = (S_ISDIR(status.st_mode) ? X_OK : 0) | (at == route ? R_OK : 0);
+      if (access(at.c_str(), needed) != 0) return Barrier{at, true};
+      if (!for_others && (static_cast<int>(status.st_mode) & needed) != needed) for_others = Barrier{at};
+    }
+  }
+  return for_others;
+}
+
+std::string mode_and_owner(const fs::path& file) {
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0) return "out of reach";
+  const passwd* user = getpwuid(status.st_uid);
+  const group* owners = getgrgid(status.st_gid);
+  return fmt::format("mode {:03o}, owner {}:{}", status.st_mode & 0777U,
+                     user != nullptr ? user->pw_name : std::to_string(status.st_uid),
+                     owners != nullptr ? owners->gr_name : std::to_string(status.st_gid));
+}
+
+bool only_root_can_change(const fs::path& file) {
+  struct stat status {};
+  return stat(file.c_str(), &status) == 0 && status.st_uid == 0 && (status.st_mode & S_IWOTH) == 0 &&
+         (status.st_gid == 0 || (status.st_mode & S_IWGRP) == 0);
+}
+
+std::vector<fs::path> matching_paths(const Strings& patterns) {
+  std::vector<fs::path> paths;
+  for (const auto& pattern : patterns) {
+    glob_t found{};
+    if (glob(pattern.c_str(), 0, nullptr, &found) == 0)
+      paths.insert(paths.end(), found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    globfree(&found);
+  }
+  return paths;
+}
+
+}  // namespace clb

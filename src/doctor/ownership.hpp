@@ -1,0 +1,27 @@
+// Whose a file is, and who can reach it.
+#pragma once
+
+#include "packages/package_manager.hpp"
+
+namespace clb {
+
+// Empty if there is no such package, or `packages` is null.
+std::string package_owning(const fs::path& file, PackageQueries* packages);
+
+// The file, or a folder above it, whose mode keeps someone from reading it.
+struct Barrier {
+  fs::path path;
+  // Otherwise only other users.
+  bool stops_us = false;
+};
+
+std::optional<Barrier> barrier_to(const fs::path& file);
+// "mode 600, owner root:root"
+std::string mode_and_owner(const fs::path& file);
+// Whether nobody but root can change the file itself.
+bool only_root_can_change(const fs::path& file);
+
+// What exists of a path with wildcards, sorted.
+std::vector<fs::path> matching_paths(const Strings& patterns);
+
+}  // namespace clb

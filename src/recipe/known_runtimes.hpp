@@ -1,0 +1,51 @@
+// The table in recipes/host/runtimes.toml, which explains each field.
+#pragma once
+
+#include <map>
+
+#include "base/text.hpp"
+
+namespace clb {
+
+struct VariableSetting {
+  std::string variable;
+  std::string value;
+};
+
+struct KnownRuntime {
+  std::string title;
+  Strings libraries;
+  std::string icd;
+  Strings folders;
+  bool hardware = false;
+  Strings pci_vendors;
+  Strings nodes;
+  std::string needed_node;
+  std::string needed_node_command;
+  VariableSetting enable;
+  VariableSetting cache;
+  bool optional_icd = false;
+  bool replaceable = false;
+  std::map<std::string, std::string> packages;
+};
+
+struct Remedies {
+  std::string reinstall;
+  std::string find_provider;
+  Strings kernel_link_packages;
+};
+
+struct RuntimeTable {
+  Strings library_folders;
+  Strings stray_icd_files;
+  std::vector<KnownRuntime> runtimes;
+  // By family.
+  std::map<std::string, Remedies> remedies;
+
+  // By a library's file name. Null if it is none of them.
+  const KnownRuntime* recognise(const std::string& file_name) const;
+};
+
+const RuntimeTable& known_runtimes();
+
+}  // namespace clb

@@ -1,0 +1,71 @@
+// What a libOpenCL.so.1 will load. Loaders differ, and say nothing of it.
+#pragma once
+
+#include "os/temp_folder.hpp"
+#include "verify/probe.hpp"
+
+namespace clb {
+
+// Read from the loader's own bytes, where its folder and the names of its variables stand as text. That holds
+// for builds that we have never met, such as conda's and an SDK's.
+struct LoaderRules {
+  // Otherwise it is taken to follow the Khronos loader, from which vendors' copies derive.
+  bool is_ocl_icd = false;
+  fs::path default_folder;
+  // Those of loader_variables() that it reads.
+  Strings variables;
+};
+
+LoaderRules read_loader_rules(const fs::path& loader);
+
+// Options under which the loader opens these libraries, in this order, and no others. They hold while this
+// lives.
+class Isolation {
+ public:
+  Isolation(ProbeOptions options, const Strings& libraries);
+  const ProbeOptions& options() const { return options_; }
+
+ private:
+  TempFolder vendors_;
+  ProbeOptions options_;
+};
+
+// The library's name that a loader takes from an .icd's bytes.
+std::string name_as_read(std::string_view icd_bytes, bool by_ocl_icd);
+
+// One thing that a loader is told to load.
+struct DriverSource {
+  // Empty if a variable names the library itself.
+  fs::path icd;
+  std::string variable;
+  // As the loader reads it. Empty if the .icd cannot be read.
+  std::string library_name;
+
+  std::string origin() const { return icd.empty() ? variable : icd.string(); }
+};
+
+struct LoaderView {
+  // Empty if a variable names one file in a folder's place.
+  fs::path folder;
+  // The variable that replaced the default folder, if one did.
+  std::string chosen_by;
+  // In the order of loading.
+  std::vector<DriverSource> sources;
+};
+
+LoaderView loader_view(const LoaderRules& rules, const Environment& environment);
+
+// The .icd files of a folder in the order of readdir, which is the loaders'.
+std::vector<fs::path> icd_files_as_listed(const fs::path& folder);
+
+// The file that dlopen would find under the environment's LD_LIBRARY_PATH, with symlinks followed.
+std::optional<fs::path> locate_library(const std::string& name, const Environment& environment);
+
+// For each platform of the survey, what registered it. An origin is empty where that cannot be told.
+std::vector<DriverSource> sources_of_platforms(const Survey& survey, const ProbeOptions& options);
+
+// A loader opens its drivers inside clGetPlatformIDs. If one of them fails when opened alone, this is that
+// failure, with the .icd named.
+std::optional<ProbeFailure> first_failing_driver(const Survey& survey, const ProbeOptions& options);
+
+}  // namespace clb
