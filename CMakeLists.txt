@@ -95,6 +95,7 @@ target_link_libraries(clbootstrap PRIVATE ${layers})
 install(TARGETS clbootstrap)
 
 add_subdirectory(src/probe)
+include(packaging/packaging.cmake)
 
 if(CLBOOTSTRAP_TESTS)
   add_subdirectory(tests/unit)

@@ -4,6 +4,7 @@
 #include "archive/unpack.hpp"
 #include "base/error.hpp"
 #include "base/sha256.hpp"
+#include "bundle/seal.hpp"
 #include "os/files.hpp"
 
 namespace clb {
@@ -80,6 +81,7 @@ void pack_bundle(const fs::path& folder, const fs::path& file) {
   Strings names{kManifestName};
   for (const auto& entry : read_manifest(folder).files) names.push_back(entry.path);
   pack(folder, names, file);
+  append_seal(file);
 }
 
 Manifest unpack_bundle(const fs::path& file, const fs::path& folder) {

@@ -24,6 +24,7 @@ bool is_plain_inner_path(const std::string& path) {
 std::optional<std::string> manifest_flaw(const Manifest& manifest) {
   if (!is_valid_name(manifest.name)) return "its name is not valid";
   if (!Version::parse(manifest.version)) return "its version is not valid";
+  if (!Version::parse(manifest.needs.glibc)) return "its glibc is not a version";
   if (!manifest.built.llvm.empty() && !parse_integer(manifest.built.llvm)) return "its LLVM is not a number";
   bool has_library = false;
   for (const auto& file : manifest.files) {

@@ -34,6 +34,9 @@ const std::vector<CommandSpec>& all_commands() {
       env_command(),
       run_command(),
       fetch_command(),
+      export_command(),
+      import_command(),
+      print_manual_command(),
       privileged_step_command(),
   };
   // clang-format on

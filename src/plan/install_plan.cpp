@@ -219,6 +219,8 @@ std::vector<Action> describe_install(const InstallPlan& plan, const State& state
     }
   }
   for (auto& action : describe_switch(state.active(), plan.move, site)) actions.push_back(std::move(action));
+  if (plan.removes_build_packages)
+    actions.push_back({"remove_packages", "Remove the packages that clbootstrap added only to build", true});
   return actions;
 }
 

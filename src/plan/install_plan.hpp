@@ -25,6 +25,8 @@ struct InstallPlan {
   // Other copies of the runtimes.
   Strings conflicts;
   Strings warnings;
+  // Whether the packages that were added only to build go afterwards.
+  bool removes_build_packages = false;
   // Until they are built, its components have no entry.
   Switch move;
 

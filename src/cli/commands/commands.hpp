@@ -8,11 +8,14 @@ namespace clb {
 CommandSpec check_command();
 CommandSpec doctor_command();
 CommandSpec env_command();
+CommandSpec export_command();
 CommandSpec fetch_command();
 CommandSpec gc_command();
+CommandSpec import_command();
 CommandSpec info_command();
 CommandSpec install_command();
 CommandSpec list_command();
+CommandSpec print_manual_command();
 CommandSpec privileged_step_command();
 CommandSpec rollback_command();
 CommandSpec run_command();

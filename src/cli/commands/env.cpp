@@ -1,13 +1,10 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
+#include "cli/fish_quote.hpp"
 #include "ops/exposure.hpp"
 
 namespace clb {
 namespace {
-
-std::string fish_quote(const std::string& word) {
-  return "'" + replace_all(replace_all(word, "\\", "\\\\"), "'", "\\'") + "'";
-}
 
 std::string assignment_for(const std::string& shell, const std::string& name,
                            const std::optional<std::string>& value) {

@@ -51,7 +51,7 @@ InstallOptions install_options(const Arguments& arguments, const Site& site, con
   return options;
 }
 
-void remove_build_packages(Context& context, const InstallPlan& plan) {
+void remove_build_packages(Context& context, const InstallPlan& plan, bool agreed) {
   Session& session = context.session();
   const State state = session.state();
   // Every generation's, so that a rollback still finds what it needs.
@@ -61,8 +61,12 @@ void remove_build_packages(Context& context, const InstallPlan& plan) {
     if (auto manifest = entry_manifest(session.site().prefix, entry))
       append_new(needs, manifest->needs.packages[facts.family_name()]);
   }
-  if (const Cleanup cleanup = plan_build_package_removal(state, needs, facts); cleanup.changes_anything())
-    session.perform(cleanup);
+  const Cleanup cleanup = plan_build_package_removal(state, needs, facts);
+  if (!cleanup.changes_anything() || !(agreed || context.approve(describe_cleanup(cleanup)))) return;
+  session.perform(cleanup);
+  context.result().update({{"changed", true}, {"removed_packages", cleanup.packages}});
+  context.print(
+      fmt::format("Removed {} that only the build needed.", counted(cleanup.packages.size(), "package")));
 }
 
 int run_install(Context& context, const Arguments& arguments) {
@@ -83,10 +87,14 @@ int run_install(Context& context, const Arguments& arguments) {
   for (const auto& typed : names) planner.add(context.catalog().find(typed.name), typed);
   InstallPlan plan = planner.finish("install " + join(arguments.operands, " "));
 
-  if (run_install_plan(context, plan, facts, policy) && arguments.flag("--remove-build-deps") &&
-      facts.may_change_packages()) {
-    remove_build_packages(context, plan);
-  }
+  plan.removes_build_packages = arguments.flag("--remove-build-deps") && facts.may_change_packages();
+  if (arguments.flag("--remove-build-deps") && !plan.removes_build_packages)
+    context.console().warn("--remove-build-deps does nothing here, where no package may be changed");
+  // With nothing to install, no plan is shown, and the removal needs its own.
+  const bool shows_plan = plan.changes_anything();
+  const bool installed = run_install_plan(context, plan, facts, policy);
+  if (plan.removes_build_packages && (installed || !shows_plan))
+    remove_build_packages(context, plan, shows_plan);
   return 0;
 }
 

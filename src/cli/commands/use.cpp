@@ -1,52 +1,16 @@
 #include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
-#include "store/entries.hpp"
+#include "cli/stored_build.hpp"
 
 namespace clb {
 namespace {
-
-// The store's builds that NAME@VERSION, an id or the start of one could mean.
-std::vector<Manifest> builds_matching(const std::string& text, const Prefix& prefix, Strings& all_choices) {
-  const TypedName typed = TypedName::parse(text);
-  std::vector<Manifest> matching;
-  for (const auto& entry : list_entries(prefix)) {
-    const auto manifest = entry_manifest(prefix, entry);
-    if (!manifest) continue;
-    all_choices.push_back(fmt::format("{}@{}", manifest->name, manifest->version));
-    const bool by_name = manifest->name == typed.name &&
-                         (!typed.version || Version::parse(manifest->version)->starts_with(*typed.version));
-    const bool by_id = !contains(text, "@") && typed.name.size() >= 4 &&
-                       (entry == typed.name || id_of_entry(entry).starts_with(typed.name));
-    if (by_name || by_id) matching.push_back(*manifest);
-  }
-  return matching;
-}
-
-Manifest choose_stored_build(const std::string& text, const Prefix& prefix) {
-  Strings all;
-  const std::vector<Manifest> matching = builds_matching(text, prefix, all);
-  if (matching.size() == 1) return matching.front();
-  if (matching.empty()) {
-    Strings choices;
-    append_new(choices, all);
-    throw Error("the store has no build {}", text)
-        .hint("{}", choices.empty() ? "it is empty; start with: clbootstrap install pocl"
-                                    : "it has " + listing(choices) + "; `clbootstrap install` gets others");
-  }
-  Error error = Error("{} could mean {} builds", text, matching.size()).of_kind(ErrorKind::usage);
-  for (const auto& manifest : matching) {
-    error.hints.push_back(fmt::format("clbootstrap use {}   # {} {}, {}", id_of_entry(manifest.entry_name()),
-                                      manifest.title, manifest.version, manifest.built.summary()));
-  }
-  throw std::move(error);
-}
 
 int run_use(Context& context, const Arguments& arguments) {
   Session& session = context.session();
   const HostFacts facts = session.facts();
   const State state = session.state();
   InstallPlanner planner(session.site(), state, facts, {.conflict = arguments.text("--conflict")});
-  planner.add_existing({choose_stored_build(arguments.operands.front(), session.site().prefix)});
+  planner.add_existing({choose_stored_build(arguments.operands.front(), session.site().prefix, "use")});
   InstallPlan plan = planner.finish("use " + arguments.operands.front());
   run_install_plan(context, plan, facts);
   return 0;

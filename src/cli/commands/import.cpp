@@ -1,0 +1,63 @@
+#include "ops/import.hpp"
+
+#include "base/sha256.hpp"
+#include "cli/activation.hpp"
+#include "cli/commands/commands.hpp"
+#include "os/temp_folder.hpp"
+#include "store/entries.hpp"
+
+namespace clb {
+namespace {
+
+BundleSource bundle_source(const Context& context, const Arguments& arguments) {
+  BundleSource source{.location = arguments.operands.front(), .offline = context.fetch_policy().offline};
+  if (!arguments.flag("--sha256")) return source;
+  source.sha256 = parse_sha256(arguments.text("--sha256"));
+  if (!source.sha256)
+    throw Error("--sha256 takes 64 hex digits, not \"{}\"", arguments.text("--sha256"))
+        .of_kind(ErrorKind::usage);
+  return source;
+}
+
+bool is_stored_intact(const Prefix& prefix, const std::string& entry) {
+  const auto stored = entry_manifest(prefix, entry);
+  return stored && bundle_damage(prefix.store() / entry, *stored).empty();
+}
+
+int run_import(Context& context, const Arguments& arguments) {
+  const BundleSource source = bundle_source(context, arguments);
+  const TempFolder scratch;
+  const PackedBundle bundle = receive_bundle(source, scratch.path(), context.console());
+  context.result()["sha256"] = bundle.sha256;
+
+  Session& session = context.session();
+  HostFacts facts = session.facts();
+  if (arguments.flag("--no-deps")) facts.packages_barred_by = "--no-deps";
+  // First, as no library would help a bundle for another machine.
+  refuse_unfit_bundle(bundle.manifest, facts);
+  if (!facts.may_change_packages()) refuse_missing_needs(bundle.manifest, facts, session.site().user_scope);
+
+  ExistingBuild build{bundle.manifest};
+  if (!is_stored_intact(session.site().prefix, bundle.manifest.entry_name())) build.packed = bundle;
+  const State state = session.state();
+  InstallPlanner planner(session.site(), state, facts, {.conflict = arguments.text("--conflict")});
+  planner.add_existing(build);
+  InstallPlan plan = planner.finish("import " + source.shown());
+  run_install_plan(context, plan, facts);
+  return 0;
+}
+
+}  // namespace
+
+CommandSpec import_command() {
+  return {.name = "import",
+          .summary = "Check a bundle from `export`, prove it with a kernel, and register it",
+          .operand = {"FILE", "A .tar.zst, as a path or a URL", true},
+          .options = {{"--sha256", "HEX", "The hash that the bundle must have; a URL needs it"},
+                      conflict_option(),
+                      {"--no-deps", "", "Only name missing packages; install none"}},
+          .run = run_import,
+          .changes_machine = true};
+}
+
+}  // namespace clb
