@@ -61,7 +61,10 @@ ProbeOptions Proof::options_for(const fs::path& vendors) const {
 void Proof::prove(const Component& component, const ProbeOptions& options, const Survey& survey,
                   const char* setting) const {
   const auto failed = [&](const ProbeFailure& failure) {
-    return Error("{} failed {}, {}", component.label(), setting, failure.text()).quoting(failure.log);
+    Error error("{} failed {}, {}", component.label(), setting, failure.text());
+    if (!path_exists("/sys/devices/system/cpu"))
+      error.hints.emplace_back("/sys is not mounted, and runtimes read the CPUs and memory there; mount it");
+    return std::move(error).quoting(failure.log);
   };
   if (survey.failure) throw failed(*survey.failure);
   const Platform* platform = platform_of(component, site_, survey);

@@ -1,9 +1,10 @@
-# Run by CPack on the staged files: puts them where Debian's policy wants them.
+# Run by CPack on the staged files: makes them as the distributions' policies want them.
+set(share "${CPACK_TEMPORARY_DIRECTORY}/usr/share")
+execute_process(COMMAND gzip -9n "${share}/man/man1/clbootstrap.1" COMMAND_ERROR_IS_FATAL ANY)
 if(NOT CPACK_GENERATOR STREQUAL "DEB")
   return()
 endif()
 
-set(share "${CPACK_TEMPORARY_DIRECTORY}/usr/share")
 set(doc "${share}/doc/clbootstrap")
 file(RENAME "${doc}/LICENSE" "${doc}/copyright")
 file(RENAME "${share}/zsh/site-functions" "${share}/zsh/vendor-completions")
@@ -17,4 +18,4 @@ file(WRITE "${doc}/changelog" "clbootstrap (${CPACK_PACKAGE_VERSION}) unstable; 
  -- ${CPACK_PACKAGE_CONTACT}  ${date}
 ")
 file(CHMOD "${doc}/changelog" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
-execute_process(COMMAND gzip -9n "${doc}/changelog" "${share}/man/man1/clbootstrap.1" COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND gzip -9n "${doc}/changelog" COMMAND_ERROR_IS_FATAL ANY)

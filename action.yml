@@ -1,0 +1,85 @@
+name: Set up OpenCL on the CPU
+description: Installs PoCL with clbootstrap, and proves it by running a kernel. For ubuntu-24.04.
+
+inputs:
+  version:
+    description: The release of PoCL, such as 6.0 or latest. The default is the newest tested one.
+    default: ''
+  cache:
+    description: Whether to keep the built PoCL and clbootstrap itself in the Actions cache; true or false.
+    default: 'true'
+
+outputs:
+  cache-hit:
+    description: Whether PoCL came from the cache.
+    value: ${{ steps.bundle.outputs.cache-hit == 'true' }}
+
+# Restoring and saving are separate steps, so that a job whose own tests fail still keeps the build.
+runs:
+  using: composite
+  steps:
+    - id: sources
+      shell: bash
+      env:
+        CACHE: ${{ inputs.cache }}
+      run: |
+        case ${CACHE,,} in
+          true | false) ;;
+          *) echo "::error::cache must be true or false, not '$CACHE'" && exit 1 ;;
+        esac
+        cd "$GITHUB_ACTION_PATH"
+        digest=$(find CMakeLists.txt bootstrap cmake kernels packaging recipes src -type f -print0 |
+          LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
+        # shellcheck source=/dev/null
+        . /etc/os-release
+        echo "key=clbootstrap-tool-$ID-$VERSION_ID-$(uname -m)-${digest%% *}" >>"$GITHUB_OUTPUT"
+        echo "$RUNNER_TEMP/clbootstrap/tool/bin" >>"$GITHUB_PATH"
+
+    - id: tool
+      if: inputs.cache == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/clbootstrap/tool
+        key: ${{ steps.sources.outputs.key }}
+
+    - if: steps.tool.outputs.cache-hit != 'true'
+      shell: bash
+      run: |
+        "$GITHUB_ACTION_PATH/bootstrap" --yes --version
+        command -v patchelf || { sudo apt-get update -qq && sudo apt-get install -qq --yes patchelf; }
+        "$GITHUB_ACTION_PATH/packaging/make-standalone" "$GITHUB_ACTION_PATH/build" "$RUNNER_TEMP/clbootstrap/tool"
+
+    - if: inputs.cache == 'true' && steps.tool.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/clbootstrap/tool
+        key: ${{ steps.sources.outputs.key }}
+
+    - id: plan
+      if: inputs.cache == 'true'
+      shell: bash
+      env:
+        VERSION: ${{ inputs.version }}
+      run: |
+        key=$(clbootstrap install "pocl${VERSION:+@$VERSION}" --system --dry-run --json | jq --exit-status --raw-output .cache_key)
+        echo "key=clbootstrap-pocl-$key" >>"$GITHUB_OUTPUT"
+
+    - id: bundle
+      if: inputs.cache == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/clbootstrap/cache/bundles
+        key: ${{ steps.plan.outputs.key }}
+
+    - shell: bash
+      env:
+        VERSION: ${{ inputs.version }}
+      run: |
+        clbootstrap install "pocl${VERSION:+@$VERSION}" --system --yes --cache-dir "$RUNNER_TEMP/clbootstrap/cache"
+        clbootstrap env --system --shell github --with-system >>"$GITHUB_ENV"
+
+    - if: inputs.cache == 'true' && steps.bundle.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/clbootstrap/cache/bundles
+        key: ${{ steps.plan.outputs.key }}

@@ -1,0 +1,65 @@
+"""What leaves the building machine: the tool's own packages, and the real PoCL as `export` writes it."""
+
+import shutil
+
+import machines
+from roots import CHECKOUT, TOOL_FOLDER, host, layer
+
+BUILT = [TOOL_FOLDER / "clbootstrap", TOOL_FOLDER / "clbootstrap-probe", CHECKOUT / "packaging"]
+BUNDLE = "/srv/pocl.tar.zst"
+STANDALONE = "/opt/clbootstrap-tool"
+TOOL = f"{STANDALONE}/bin/clbootstrap"
+
+
+@layer(inputs=BUILT)
+def tool_packages(folder):
+    """No machine, only a folder: the build under test, packaged, and the tarball unpacked."""
+    host(CHECKOUT / "packaging/make-packages", "--build", TOOL_FOLDER, "--output", folder, "deb", "rpm", "tarball")
+    (folder / "unpacked").mkdir()
+    host("tar", "-xf", next(folder.glob("*.tar.gz")), "--strip-components=1", "-C", folder / "unpacked")
+
+
+def tool_package(pattern):
+    return next(tool_packages.folders()[0].glob(pattern))
+
+
+def add_standalone_tool(root, folder=STANDALONE):
+    shutil.copytree(tool_package("unpacked"), root / folder)
+
+
+def add_user_program(root):
+    shutil.copy(machines.builder.folders()[0] / "usr/local/bin/user_program", root / "/usr/local/bin")
+
+
+@layer(machines.bare, BUILT)
+def exporter(root):
+    root.add_tool()
+    machines.add_real_bundle(root)
+    root.tool("install", "pocl", "--yes")
+    root.tool("export", "pocl", "-o", BUNDLE)
+
+
+def add_exported_bundle(root):
+    shutil.copy(exporter.folders()[0] / BUNDLE.lstrip("/"), root / BUNDLE)
+
+
+def import_with_the_tarball(root):
+    add_standalone_tool(root)
+    add_exported_bundle(root)
+    add_user_program(root)
+    root.run(TOOL, "import", BUNDLE, "--yes")
+
+
+@layer(machines.minimal, BUILT)
+def imported(root):
+    import_with_the_tarball(root)
+
+
+def emulator(root, cpu):
+    """The start of a command that runs a program of the root on this CPU, with the host's qemu."""
+    qemu = shutil.which("qemu-x86_64")
+    (root / "/srv/qemu").mkdir(exist_ok=True)
+    for word in [qemu, *host("ldd", qemu, capture_output=True).stdout.split()]:
+        if word.startswith("/"):
+            shutil.copy(word, root / "/srv/qemu")
+    return ["/srv/qemu/ld-linux-x86-64.so.2", "--library-path", "/srv/qemu", "/srv/qemu/qemu-x86_64", "-cpu", cpu]

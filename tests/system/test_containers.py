@@ -1,0 +1,82 @@
+"""The Debian Dockerfile, built by buildah on a base image made from the minimal root. No registry is asked."""
+
+import re
+import subprocess
+
+import pytest
+
+import machines
+import shipped
+from machines import CACHE
+from roots import CHECKOUT, ENVIRONMENT, finish, host
+
+DOCKERFILE = CHECKOUT / "docker/Dockerfile.debian"
+
+
+class Buildah:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *argv):
+        command = ["buildah", "--root", self.folder / "images", "--runroot", self.folder / "run",
+                   "--storage-driver", "overlay", *argv]
+        return finish(subprocess.Popen(
+            command, env={**ENVIRONMENT, "BUILDAH_ISOLATION": "chroot", "TMPDIR": self.folder}, text=True,
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)).stdout.strip()
+
+    def image(self, name, parent, folders):
+        container = self("from", "--pull-never", parent)
+        for destination, source in folders.items():
+            self("copy", container, source, destination)
+        self("commit", "--rm", container, name)
+
+    def build(self, name, dockerfile, *options):
+        return self("build", "--pull-never", "--tag", name, "--file", dockerfile, *options, CHECKOUT)
+
+    def run(self, image, *argv, users=("0",)):
+        """Runs as each user in turn, in one container, with no home that it could write to."""
+        container = self("from", "--pull-never", image)
+        self("copy", container, machines.builder.folders()[0] / "usr/local/bin/user_program", "/usr/local/bin/")
+        self("copy", container, CHECKOUT / "tests/fixtures/user_program.c", "/srv/")
+        return [self("run", "--user", user, "--env", "HOME=/dev/null", container, "--", *argv) for user in users]
+
+
+@pytest.fixture
+def buildah(tmp_path):
+    """Has the image `base`, a minimal Debian."""
+    # In memory, since buildah syncs every layer.
+    host("mount", "-t", "tmpfs", "tmpfs", tmp_path)
+    made = Buildah(tmp_path)
+    made.image("base", "scratch", {"/": machines.minimal.folders()[0]})
+    yield made
+    host("umount", "--lazy", tmp_path)
+
+
+def real_cache():
+    """So that PoCL is not built again."""
+    return {f"{CACHE}/bundles": machines.first_install.folders()[0] / CACHE.lstrip("/") / "bundles"}
+
+
+def test_a_kernel_runs_in_the_runtime_image_for_any_user(buildah):
+    buildah.image("built", "base", {shipped.STANDALONE: shipped.tool_package("unpacked"), **real_cache()})
+    buildah.build("opencl", DOCKERFILE, "--build-arg", "BASE=localhost/base", "--build-arg", "TOOL=localhost/built")
+    for said in buildah.run("opencl", "user_program", users=["0", "12345:12345"]):
+        assert "PoCL 6.0" in said
+    [left] = buildah.run("opencl", "find", "/opt", "/tmp", "/var/tmp", "/var/lib/apt/lists", "-mindepth", "1", "-maxdepth", "1")
+    assert left == "/opt/clbootstrap"
+
+
+@pytest.mark.full
+def test_the_whole_dockerfile_its_development_target_and_the_documented_copy(buildah):
+    buildah.image("cached", "base", real_cache())
+    options = ["--layers", "--build-arg", "BASE=localhost/cached"]
+    buildah.build("development", DOCKERFILE, *options, "--target", "development")
+    [said] = buildah.run("development", "sh", "-c", "cc /srv/user_program.c -o /tmp/a -lOpenCL && /tmp/a maths && clbootstrap verify",
+                         users=["12345:12345"])
+    assert "PoCL 6.0" in said
+
+    buildah.build("opencl", DOCKERFILE, *options)
+    snippet = re.search(r"```dockerfile\n(FROM debian:12-slim\nCOPY --from.*?)```", (CHECKOUT / "docs/containers-and-ci.md").read_text(), re.S)[1]
+    (buildah.folder / "Dockerfile").write_text(snippet.replace("debian:12-slim", "localhost/base"))
+    buildah.build("own", buildah.folder / "Dockerfile")
+    assert "PoCL 6.0" in buildah.run("own", "user_program", "maths", users=["12345:12345"])[0]

@@ -1,0 +1,100 @@
+"""The real PoCL, exported on one machine and used on others."""
+
+import json
+import re
+
+import pytest
+
+import machines
+import shipped
+from machines import PREFIX
+from roots import host, layer
+from shipped import BUNDLE, STANDALONE, TOOL
+
+
+@layer()
+def minimal_debian_13(folder):
+    machines.bootstrap_debian("trixie", folder)
+
+
+def disk_use(root):
+    """In MiB, without apt's lists and downloads, or what the test itself brought."""
+    left_out = ["/proc", "/sys", "/dev", "/var/lib/apt/lists", "/var/cache/apt", "/srv", "/usr/local/bin", STANDALONE]
+    listed = root.run("du", "--summarize", "--block-size=1K", *(f"--exclude={path}" for path in left_out), "/")
+    return int(listed.stdout.split()[0]) / 1024
+
+
+def test_it_runs_with_no_compiler_and_says_what_is_inside():
+    with shipped.imported.root() as root:
+        assert not [name for name in root.packages() if re.search("-dev$|llvm|clang|^gcc$|^gcc-..$|^cpp|curl", name)]
+        assert "PoCL 6.0" in root.run("user_program", "maths").stdout
+
+        entry = next((root / PREFIX).glob("store/*"))
+        manifest = json.loads((entry / "manifest.json").read_text())
+        assert manifest["built"]["tool_versions"] and "libhwloc.so.15" in manifest["needs"]["libraries"]
+        licenses = "".join((entry / path).read_text() for path in manifest["licenses"])
+        assert "pocl developers" in licenses and "LLVM Exceptions" in licenses
+
+
+def test_it_adds_at_most_a_quarter_of_what_apt_says_its_pocl_would():
+    with machines.minimal.root() as empty, shipped.imported.root() as root:
+        ours = disk_use(root) - disk_use(empty)
+        # Beyond the packages that both need.
+        plan = root.run("apt-get", "install", "--no-install-recommends", "--assume-no", "pocl-opencl-icd", status=1).stdout
+        more = int(re.search(r"After this operation, (\d+) MB", plan)[1]) * 1e6 / 2**20
+        shared = ours - int(root.run("du", "-sk", PREFIX).stdout.split()[0]) / 1024
+        assert ours <= 0.25 * (shared + more)
+
+
+@pytest.mark.full
+def test_it_adds_at_most_a_quarter_of_what_debians_pocl_does():
+    with machines.minimal.root() as debians, shipped.imported.root() as root:
+        empty = disk_use(debians)
+        debians.run("apt-get", "update")
+        debians.apt_install("pocl-opencl-icd")
+        ours, theirs = disk_use(root) - empty, disk_use(debians) - empty
+        print(f"ours adds {ours:.1f} MiB, Debian's {theirs:.1f} MiB: {ours / theirs:.3f}")
+        assert ours <= 0.25 * theirs
+
+
+@pytest.mark.parametrize("cpu, mode", [
+    ("Nehalem", ""), pytest.param("Nehalem", "maths", marks=pytest.mark.full), pytest.param("Haswell", "maths", marks=pytest.mark.full)])
+def test_it_runs_on_an_older_cpu(cpu, mode):
+    with shipped.imported.root() as root:
+        assert "PoCL 6.0" in root.run(*shipped.emulator(root, cpu), "/usr/local/bin/user_program", mode).stdout
+
+
+@pytest.mark.full
+def test_the_bundle_and_the_tarball_work_on_debian_13():
+    with minimal_debian_13.root() as root:
+        shipped.import_with_the_tarball(root)
+        root.run(TOOL, "verify")
+        assert "PoCL 6.0" in root.run("user_program", "maths").stdout
+
+
+def test_a_user_import_names_the_missing_library(machine):
+    root = machine(machines.bare)
+    shipped.add_exported_bundle(root)
+    said = root.tool("import", BUNDLE, "--user", user="ordinary", status=1).stderr
+    assert "libhwloc.so.15, libOpenCL.so.1 and the program ld" in said and "binutils libhwloc15" in said
+
+
+def test_with_no_sys_the_error_says_so(machine):
+    root = machine(shipped.exporter)
+    root.tool("uninstall", "pocl")
+    host("umount", "--lazy", root / "/sys")
+    assert "/sys is not mounted" in root.tool("import", BUNDLE, "--yes", status=1).stderr
+    assert not (root / machines.VENDORS).exists()
+
+
+def test_its_deb_works_beside_debians_pocl_and_goes_without_a_trace(machine):
+    root, exporter = machine(machines.debian_pocl), machine(shipped.exporter)
+    exporter.tool("export", "pocl", "-o", "/srv/pocl.deb")
+    root.write("/srv/pocl.deb", (exporter / "/srv/pocl.deb").read_bytes())
+    before = root.snapshot("/etc"), root.packages()
+    root.apt_install("/srv/pocl.deb")
+    both = root.run("user_program", "all").stdout
+    assert "PoCL 6.0" in both and "PoCL 3.1" in both
+    root.run("apt-get", "remove", "--yes", "clbootstrap-pocl")
+    assert (root.snapshot("/etc"), root.packages()) == before
+    assert not (root / "/usr/lib/clbootstrap-pocl").exists()
