@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/sha256.hpp"
 #include "fetch/download.hpp"
+#include "os/environment.hpp"
 #include "os/files.hpp"
 #include "os/temp_folder.hpp"
 #include "packages/apt_source.hpp"
@@ -42,7 +43,7 @@ std::vector<Location> locations_of(const Release& release, const fs::path& file,
   }
   std::vector<Location> locations;
   for (const auto& source : release.sources) {
-    if (!source.url.empty()) continue;
+    if (!source.url.empty() || !find_program("apt-get", kSystemPath)) continue;
     locations.push_back(
         {fmt::format("Debian's source package {} ({})", source.debian_package, source.debian_suite),
          [=] { return fetch_through_apt(source, file); }});

@@ -11,6 +11,7 @@
 #include "ops/registrations.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
+#include "plan/image_host.hpp"
 #include "store/entries.hpp"
 
 namespace clb {
@@ -206,6 +207,7 @@ void Executor::prepare_packages(const Generation& from, Generation& target) {
   const Strings wanted = package_moves(from, target).install;
   if (wanted.empty()) return;
   const Strings missing = packages().inventory().missing(wanted);
+  if (!missing.empty() && detect_distribution().image_based) throw cannot_install_into_image(missing);
   const Strings expected = missing.empty() ? Strings{} : packages().prepare_install(missing);
   for (auto& component : target.components) {
     if (without(component.requested_packages, from.all(&Component::requested_packages)).empty()) continue;
@@ -282,6 +284,8 @@ void Executor::undo_switch(const Generation& abandoned) {
 void Executor::purge_runtime_packages(const Generation& from, const Generation& to) {
   const Strings leaving = package_moves(from, to).purge;
   if (leaving.empty()) return;
+  if (detect_distribution().image_based)
+    return reporter_.note("These are part of this host's image, so they stay: " + join(leaving, " "));
   Strings spared = wanted_dependencies(from, leaving, packages());
   // What a build that has just arrived needs is not yet marked as wanted.
   for (const auto& component : to.components) {

@@ -176,7 +176,10 @@ class Dnf final : public PackageManager {
     // dnf.conf could otherwise colour the table, or hide it.
     if (!is_dnf5_) argv.insert(argv.end(), {"--color=never", "--debuglevel=2"});
     argv.insert(argv.end(), arguments.begin(), arguments.end());
-    return rpm_family_command(std::move(argv), names);
+    Command command = rpm_family_command(std::move(argv), names);
+    // Without a terminal, dnf 5 would fit its table into 80 columns.
+    command.environment->emplace("DNF5_FORCE_COLUMNS", "300");
+    return command;
   }
 
   Command dnf_install(Strings options, const Strings& names) const {

@@ -13,4 +13,9 @@ Error with_image_routes(Error error, const Strings& missing) {
           "`clbootstrap import` here");
 }
 
+Error cannot_install_into_image(const Strings& missing) {
+  return with_image_routes(Error("{} cannot be installed into {}", listing(missing, 5), kBarredByImage),
+                           missing);
+}
+
 }  // namespace clb

@@ -11,5 +11,6 @@ inline constexpr const char* kBarredByImage = "this host's read-only image";
 
 // Adds the ways to get packages, or to do without them. `missing` may be empty.
 Error with_image_routes(Error error, const Strings& missing);
+Error cannot_install_into_image(const Strings& missing);
 
 }  // namespace clb

@@ -190,9 +190,7 @@ InstallPlan InstallPlanner::finish(const std::string& reason) {
   }
   if (!plan_.unmet_packages.empty() && plan_.changes_anything()) {
     if (facts_.packages_barred_by == kBarredByImage) {
-      throw with_image_routes(
-          Error("{} cannot be installed into {}", listing(plan_.unmet_packages, 5), kBarredByImage),
-          plan_.unmet_packages)
+      throw cannot_install_into_image(plan_.unmet_packages)
           .hint("if their files are there already, pass --no-deps");
     }
     plan_.warnings.push_back(fmt::format("because of {}, these missing packages will not be installed: {}",

@@ -112,7 +112,9 @@ std::optional<LlvmChoice> choose_llvm(const Release& release, const InstallOptio
   if (const Llvm* llvm = best_installed(release, majors, options.link, facts, facts.may_change_packages())) {
     return choice_of(*llvm, release, options.link);
   }
-  if (facts.may_change_packages()) {
+  // An image is changed with a reboot, so the plan goes on until it can name all that is missing at once.
+  if (facts.may_change_packages() ||
+      (facts.packages != nullptr && facts.packages_barred_by == kBarredByImage)) {
     const bool static_link =
         options.link != "shared" && release.static_llvm && facts.distribution.family->static_llvm;
     for (const int candidate : installable_llvms(facts, majors)) {

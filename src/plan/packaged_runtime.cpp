@@ -6,10 +6,11 @@
 namespace clb {
 namespace {
 
-Error cannot_use_package(const Recipe& recipe, const std::string& reason) {
+Error cannot_use_package(const Recipe& recipe, const std::string& reason, bool user_scope = false) {
   Error error("cannot use the distribution's {}: {}", recipe.title, reason);
   if (recipe.releases.empty()) return error;
-  return std::move(error).hint("to build it instead: clbootstrap install {} --from source", recipe.name);
+  return std::move(error).hint("to build it instead: clbootstrap install {} --from source{}", recipe.name,
+                               user_scope ? " --user" : "");
 }
 
 }  // namespace
@@ -22,8 +23,10 @@ void choose_package(Component& component, const Recipe& recipe, const TypedName&
   if (facts.packages == nullptr)
     throw cannot_use_package(recipe, facts.distribution.family->manager + " is not installed");
   if (site.vendors != kSystemVendorsFolder) {
-    throw cannot_use_package(recipe, fmt::format("it registers itself in {}, not in {}", kSystemVendorsFolder,
-                                                 site.vendors.string()));
+    throw cannot_use_package(
+        recipe,
+        fmt::format("it registers itself in {}, not in {}", kSystemVendorsFolder, site.vendors.string()),
+        site.user_scope);
   }
   const DistroPackage& packaged = found->second;
   const PackageVersions& installed = facts.packages->inventory().versions;

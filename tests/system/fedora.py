@@ -59,7 +59,7 @@ def pocl_package(version):
 
 def repository():
     plain = ["cmake", "ninja-build", "patch", "pkgconf-pkg-config", "findutils", "binutils", "hwloc-libs", "libstdc++",
-             "libgcc", "gcc", "glibc-devel", "opencl-headers", "compiler-rt", *TOOL_PACKAGES]
+             "libgcc", "gcc", "glibc-devel", "opencl-headers", "compiler-rt", "python3", *TOOL_PACKAGES]
     return {
         **{name: {} for name in plain}, **llvm_packages(18), **llvm_packages(20), **llvm_packages(DEFAULT_LLVM),
         "fedora-release": dict(version="43", provides=["/bin/sh", "system-release", "system-release(releasever) = 43"]),

@@ -51,6 +51,7 @@ def test_a_build_gets_a_versioned_shared_llvm_and_keeps_the_installed_loader(roo
     assert machine_state(root) == before
 
 
+@pytest.mark.full
 def test_the_shared_llvm_outlives_the_build_packages_and_an_autoremove(root):
     root.tool("install", "pocl", "--remove-build-deps", "--yes")
     dnf(root, "autoremove")
@@ -124,6 +125,7 @@ def test_from_distro_is_undone_except_for_what_has_come_to_be_needed(root):
     assert installed(root) == before[1] | {"glibc-devel", "lstopo", "hwloc-libs"}
 
 
+@pytest.mark.full
 def test_moving_between_distro_and_source_is_one_generation_each(root):
     before = machine_state(root)
     steps = [(["--from", "distro"], "Packaged"), (["--conflict", "disable"], "Tiny"), (["--from", "distro"], "Packaged"),
@@ -138,6 +140,7 @@ def test_moving_between_distro_and_source_is_one_generation_each(root):
     assert machine_state(root) == before
 
 
+@pytest.mark.full
 def test_an_ordinary_user_plans_without_root_and_installs_through_sudo(root):
     root.write("/etc/sudoers.d/ordinary", "ordinary ALL=(ALL) NOPASSWD: ALL\n", 0o440)
     before = machine_state(root)
@@ -178,6 +181,7 @@ def start_slow_transaction(root):
     return child, int(wait_until(lambda: (root / "/tmp/dnf.pid").exists() and (root / "/tmp/dnf.pid").read_text()))
 
 
+@pytest.mark.full
 def test_an_interrupt_lets_the_transaction_finish(root):
     child, _ = start_slow_transaction(root)
     os.killpg(child.pid, signal.SIGINT)
@@ -214,10 +218,11 @@ def test_an_image_based_host_is_shown_a_route_before_anything_changes(root):
     dnf(root, "install", "llvm18-devel", "clang18-devel", "OpenCL-ICD-Loader")
     root.write("/run/ostree-booted", "")
     before = machine_state(root)
-    for options, missing in [([], "hwloc-devel"), (["--from", "distro"], "pocl"), (["--llvm", "17"], "PACKAGE")]:
-        said = root.tool("install", "pocl", *options, "--yes", status=1).stderr
+    for options, missing in [(["pocl"], ["hwloc-devel"]), (["pocl@5.0"], ["PACKAGE"]), (["pocl", "--from", "distro"], ["pocl"]),
+                             (["pocl@7.0", "--llvm", "20"], ["llvm-devel(major) = 20", "hwloc-devel"])]:
+        said = root.tool("install", *options, "--yes", status=1).stderr
         route = next(line for line in said.splitlines() if "rpm-ostree install" in line)
-        assert missing in route and "clbootstrap import" in said and "Nothing was changed." in said
+        assert all(name in route for name in missing) and "clbootstrap import" in said and "Nothing was changed." in said
     assert machine_state(root) == before and not (root / PREFIX).exists()
 
     # As on bootc, where /opt is read-only too.
@@ -228,6 +233,16 @@ def test_an_image_based_host_is_shown_a_route_before_anything_changes(root):
     assert "--prefix DIR" in root.tool("install", "pocl", "--no-deps", "--yes", status=1).stderr
     root.tool("install", "pocl", "--no-deps", "--prefix", "/var/lib/clbootstrap", "--yes")
     assert platforms(root) == ["Tiny"]
+
+
+@pytest.mark.full
+def test_what_was_installed_while_building_an_image_stays_in_it(root):
+    root.tool("install", "pocl", "--from", "distro", "--yes")
+    root.write("/run/ostree-booted", "")
+    assert "part of this host's image" in root.tool("uninstall", "pocl", "--yes").stderr
+    root.run("rpm", "--erase", "pocl")  # as in a later image
+    assert "rpm-ostree install pocl" in root.tool("rollback", "--yes", status=1).stderr
+    assert "pocl" not in installed(root)
 
 
 def test_a_build_is_relabelled_in_its_final_place(root):
