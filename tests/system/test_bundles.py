@@ -9,6 +9,7 @@ import threading
 
 import pytest
 
+import fedora
 import machines
 import shipped
 import tiny
@@ -264,20 +265,22 @@ def test_a_deb_is_reproducible_upgrades_and_satisfies_opencl_icd(machine):
     assert not (root / "/usr/lib/clbootstrap-tiny").exists()
 
 
-def test_an_rpm_is_reproducible_registers_and_goes_without_a_trace(machine):
-    root = machine(tiny_exporter)
-    root.apt_install("rpm")
-    root.tool("export", "tiny", "-o", "/srv/tiny.rpm")
-    root.run("sh", "-c", "umask 077; sleep 1; clbootstrap export tiny -o /tmp/tiny.rpm", user="ordinary")
-    assert (root / "/srv/tiny.rpm").read_bytes() == (root / "/tmp/tiny.rpm").read_bytes()
-    root.tool("uninstall", "tiny")
-    before = root.snapshot("/etc")
+def test_an_rpm_is_reproducible_and_dnf_installs_it_beside_the_packaged_pocl(machine):
+    root = machine(fedora.fedora)
+    shutil.copy(tiny_exporter.folders()[0] / BUNDLE.lstrip("/"), root / BUNDLE)
+    needs = ["hwloc-libs", "no-such-package | libclang-cpp.so.18.1()(64bit)"]
+    repack(root, lambda _, manifest: manifest["needs"].update(packages={"fedora": needs}))
+    root.tool("import", BUNDLE, "--user", user="ordinary")
+    for name, umask in [("tiny", "022"), ("again", "077")]:
+        root.run("sh", "-c", f"umask {umask}; sleep 1; clbootstrap export tiny -o /tmp/{name}.rpm", user="ordinary")
+    assert (root / "/tmp/tiny.rpm").read_bytes() == (root / "/tmp/again.rpm").read_bytes()
 
-    unmet = root.run("rpm", "--install", "/srv/tiny.rpm", status=1).stderr
-    assert "(ocl-icd or OpenCL-ICD-Loader) is needed" in unmet and "glibc >= 2.36 is needed" in unmet
-    # Here dpkg has provided those.
-    root.run("rpm", "--install", "--nodeps", "/srv/tiny.rpm")
-    assert "tiny" in root.run("user_program").stdout
-    root.run("rpm", "--erase", "clbootstrap-tiny")
-    assert root.snapshot("/etc") == before
+    fedora.publish(root, {"glibc": dict(version="2.42")})
+    fedora.dnf(root, "install", "pocl")
+    before = root.snapshot("/etc"), fedora.installed(root)
+    fedora.dnf(root, "install", "/tmp/tiny.rpm")
+    assert fedora.installed(root) - before[1] == {"clbootstrap-tiny", "glibc", "clang18-libs", "llvm18-libs"}
+    assert len(root.run("user_program", "all").stdout.splitlines()) == 2
+    fedora.dnf(root, "remove", "clbootstrap-tiny")
+    assert (root.snapshot("/etc"), fedora.installed(root)) == before
     assert not (root / "/usr/lib/clbootstrap-tiny").exists()

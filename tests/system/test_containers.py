@@ -57,9 +57,13 @@ def real_cache():
     return {f"{CACHE}/bundles": machines.first_install.folders()[0] / CACHE.lstrip("/") / "bundles"}
 
 
-def test_a_kernel_runs_in_the_runtime_image_for_any_user(buildah):
+def with_the_built_tool(buildah):
     buildah.image("built", "base", {shipped.STANDALONE: shipped.tool_package("unpacked"), **real_cache()})
-    buildah.build("opencl", DOCKERFILE, "--build-arg", "BASE=localhost/base", "--build-arg", "TOOL=localhost/built")
+    return ["--build-arg", "BASE=localhost/base", "--build-arg", "TOOL=localhost/built"]
+
+
+def test_a_kernel_runs_in_the_runtime_image_for_any_user(buildah):
+    buildah.build("opencl", DOCKERFILE, *with_the_built_tool(buildah))
     for said in buildah.run("opencl", "user_program", users=["0", "12345:12345"]):
         assert "PoCL 6.0" in said
     [left] = buildah.run("opencl", "find", "/opt", "/tmp", "/var/tmp", "/var/lib/apt/lists", "-mindepth", "1", "-maxdepth", "1")
@@ -67,15 +71,19 @@ def test_a_kernel_runs_in_the_runtime_image_for_any_user(buildah):
 
 
 @pytest.mark.full
-def test_the_whole_dockerfile_its_development_target_and_the_documented_copy(buildah):
+def test_the_dockerfile_compiles_the_tool_itself(buildah):
     buildah.image("cached", "base", real_cache())
-    options = ["--layers", "--build-arg", "BASE=localhost/cached"]
-    buildah.build("development", DOCKERFILE, *options, "--target", "development")
-    [said] = buildah.run("development", "sh", "-c", "cc /srv/user_program.c -o /tmp/a -lOpenCL && /tmp/a maths && clbootstrap verify",
+    buildah.build("building", DOCKERFILE, "--build-arg", "BASE=localhost/cached", "--target", "build")
+    assert "manifest.json" in buildah.run("building", "sh", "-c", f"{shipped.TOOL} verify && ls {machines.PREFIX}/store/*")[0]
+
+
+@pytest.mark.full
+def test_the_development_target_and_the_documented_copy(buildah):
+    buildah.build("opencl", DOCKERFILE, *with_the_built_tool(buildah), "--target", "development")
+    [said] = buildah.run("opencl", "sh", "-c", "cc /srv/user_program.c -o /tmp/a -lOpenCL && /tmp/a maths && clbootstrap verify",
                          users=["12345:12345"])
     assert "PoCL 6.0" in said
 
-    buildah.build("opencl", DOCKERFILE, *options)
     snippet = re.search(r"```dockerfile\n(FROM debian:12-slim\nCOPY --from.*?)```", (CHECKOUT / "docs/containers-and-ci.md").read_text(), re.S)[1]
     (buildah.folder / "Dockerfile").write_text(snippet.replace("debian:12-slim", "localhost/base"))
     buildah.build("own", buildah.folder / "Dockerfile")

@@ -8,13 +8,9 @@ import pytest
 import machines
 import shipped
 from machines import PREFIX
-from roots import host, layer
+from roots import host
 from shipped import BUNDLE, STANDALONE, TOOL
-
-
-@layer()
-def minimal_debian_13(folder):
-    machines.bootstrap_debian("trixie", folder)
+from test_distributions import trixie
 
 
 def disk_use(root):
@@ -66,7 +62,7 @@ def test_it_runs_on_an_older_cpu(cpu, mode):
 
 @pytest.mark.full
 def test_the_bundle_and_the_tarball_work_on_debian_13():
-    with minimal_debian_13.root() as root:
+    with trixie.root() as root:
         shipped.import_with_the_tarball(root)
         root.run(TOOL, "verify")
         assert "PoCL 6.0" in root.run("user_program", "maths").stdout
