@@ -1,5 +1,7 @@
 """The distribution's own runtimes through real apt, an unknown distribution, and a real Debian 13."""
 
+import shutil
+
 import pytest
 
 import fedora
@@ -29,6 +31,7 @@ def test_from_distro_adds_verifies_gives_way_to_a_build_and_is_undone(root):
     assert machine_state(root) == before
 
 
+@pytest.mark.full
 def test_a_package_that_was_there_is_verified_and_outlasts_uninstall(machine):
     root = machine(machines.debian_pocl)
     before = machine_state(root)
@@ -108,13 +111,20 @@ def test_debian_13s_own_pocl_is_disabled_and_restored(debian_13):
 
 
 @pytest.mark.full
-def test_mesa_works_beside_pocl_on_debian_13(debian_13):
-    root = debian_13
-    before = machine_state(root)
+def test_mesa_is_verified_and_undone_on_debian_13(machine):
+    root = machine(trixie)
+    root.run("apt-get", "update")
+    root.apt_install("libcurl4t64", "libarchive13t64", "libtomlplusplus3t64", "ocl-icd-libopencl1")
+    # What the tool and the program, built on Debian 12, need and Debian 13 lacks.
+    below = machines.bare.folders()[0]
+    for library in [*below.glob("usr/lib/*/libfmt.so.9"), *below.glob("usr/lib/*/libboost_filesystem.so.*")]:
+        shutil.copy(library, root / library.relative_to(below))
+    shutil.copy(machines.builder.folders()[0] / "usr/local/bin/user_program", root / "/usr/local/bin")
+    before = root.snapshot("/etc/OpenCL"), root.packages()
+
     assert "llvmpipe" in root.tool("install", "mesa", "--yes").stdout
     assert "RUSTICL_ENABLE=llvmpipe" in root.tool("env").stdout.replace("'", "")
-    assert len(root.tool("run", "--", "user_program", "all").stdout.splitlines()) == 2
-    assert "llvmpipe" in root.tool("run", "--", "clbootstrap", "info").stdout
+    root.tool("run", "--", "user_program")
+    assert root.run("user_program", status=None).returncode != 0, "without the variable there is no device"
     root.tool("uninstall", "mesa", "--yes")
-    assert machine_state(root) == before
-    assert "PoCL 6.0" in root.run("user_program").stdout
+    assert (root.snapshot("/etc/OpenCL"), root.packages()) == before

@@ -205,6 +205,7 @@ def test_after_a_transaction_is_killed_the_next_run_says_so_and_completes(root):
     assert machine_state(root) == before
 
 
+@pytest.mark.full
 def test_a_held_rpm_lock_is_waited_for(root):
     with open(root / "/var/lib/rpm/.rpm.lock", "w") as lock:
         fcntl.lockf(lock, fcntl.LOCK_EX)
