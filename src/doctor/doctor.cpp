@@ -28,9 +28,9 @@ void check_outcome(Examination& exam, const Survey& survey) {
   }
 }
 
-void settle_severities(Examination& exam) {
+void settle_severities(Examination& exam, const Survey& survey) {
   // An error that is already known is the cause, and these are beside the point.
-  const bool to_blame = exam.working_devices() == 0 && !has_error(exam);
+  const bool to_blame = (exam.working_devices() == 0 || survey.device_count() == 0) && !has_error(exam);
   for (auto& finding : exam.findings) {
     if (finding.severity == Severity::error_if_nothing_works)
       finding.severity = to_blame ? Severity::error : Severity::warning;
@@ -62,7 +62,7 @@ Diagnosis diagnose(const Patient& patient, Reporter& reporter) {
     check_development_files(exam);
   }
   check_llvm(exam);
-  settle_severities(exam);
+  settle_severities(exam, diagnosis.survey);
   check_outcome(exam, diagnosis.survey);
 
   diagnosis.vendors_folder = exam.view.folder;

@@ -40,13 +40,15 @@ Placement placement_of(const fs::path& loader, const Environment& environment) {
                                    ? "unset LD_LIBRARY_PATH"
                                    : "export LD_LIBRARY_PATH=" + shell_quote(join(folders, ":"))};
   }
-  const std::string rename =
-      privileged(shell_command({"mv", loader, loader.parent_path() / "disabled-OpenCL"}), loader) + " && " +
-      privileged("ldconfig");
+  // The file is probably a package's, so it is left where it is.
+  const fs::path usual = distribution_loader();
+  const std::string overtake =
+      usual.empty() ? privileged(shell_command({"rm", loader}), loader)
+                    : "export LD_PRELOAD=" + shell_quote((usual.parent_path() / kLoaderName).string());
   for (const auto& file : matching_paths({"/etc/ld.so.conf", "/etc/ld.so.conf.d/*.conf"})) {
-    if (std::ranges::any_of(lines(try_read_file(file).value_or("")), holds_it)) return {file, rename};
+    if (std::ranges::any_of(lines(try_read_file(file).value_or("")), holds_it)) return {file, overtake};
   }
-  return {"the dynamic linker's search order", rename};
+  return {"the dynamic linker's search order", overtake};
 }
 
 // Runs the loader with nothing to load.
@@ -101,19 +103,25 @@ void compare_loaders(Examination& exam, const Survey& started, const fs::path& u
   const Placement placement = placement_of(front, exam.environment);
   const std::string situation =
       fmt::format("{} puts the loader {} in front of {}", placement.culprit, front.string(), usual.string());
-  const Survey seen = survey_platforms(exam.options());
+  const LoaderRules rules = read_loader_rules(front);
+  const bool steerable = has(rules.variables, "OCL_ICD_VENDORS");
+  const bool elsewhere = steerable && real_path(rules.default_folder) != real_path(kSystemVendorsFolder);
+  const ProbeOptions with_front = exam.options();
+  const Survey seen = survey_platforms(with_front);
   use_instead(exam, usual);
   const Survey possible = survey_platforms(exam.options());
   Strings hidden;
   for (const auto& platform : possible.platforms) {
-    if (!platform.devices.empty() &&
-        std::ranges::count(seen.platforms, platform.library, &Platform::library) == 0)
+    if (platform.devices.empty() ||
+        std::ranges::count(seen.platforms, platform.library, &Platform::library) > 0)
+      continue;
+    // If it reads the same folder and can load the driver, a file or a variable is at fault, as it will be
+    // told.
+    if (elsewhere || !steerable ||
+        survey_platforms(Isolation(with_front, {platform.library}).options()).platforms.empty())
       hidden.push_back(platform.name);
   }
   if (!hidden.empty() && !possible.failure) {
-    const LoaderRules rules = read_loader_rules(front);
-    const bool elsewhere = real_path(rules.default_folder) != real_path(kSystemVendorsFolder) &&
-                           has(rules.variables, "OCL_ICD_VENDORS");
     const bool useless = seen.failure || seen.device_count() == 0;
     exam.report({"loader-shadowed", useless ? Severity::error : Severity::warning, front,
                  fmt::format("{}. It {}does not list {}.", situation,
@@ -136,8 +144,7 @@ void compare_loaders(Examination& exam, const Survey& started, const fs::path& u
                      contains(started.messages, "no version") ? ", and no symbol versions" : ""),
          placement.undo, last_lines(started.messages, 1)});
   } else if (hidden.empty()) {
-    exam.report(
-        {"loader-in-front", Severity::note, front, situation + ". It hides no device.", placement.undo});
+    exam.report({"loader-in-front", Severity::note, front, situation + ". It hides no device."});
   }
 }
 

@@ -36,8 +36,12 @@ void describe_overrides(const Generation& from, const Switch& move, std::vector<
                      : Action{"set_aside", fmt::format("Set {} aside", file), true});
   }
   for (const auto& entry : before) {
-    if (!after.contains(entry.first))
-      actions.push_back({"restore", fmt::format("Put {} back as it was", entry.first), true});
+    if (after.contains(entry.first)) continue;
+    // A file that a repair wrote may have had no original.
+    actions.push_back({"restore",
+                       entry.second.bytes ? "Undo the repair of " + entry.first
+                                          : fmt::format("Put {} back as it was", entry.first),
+                       true});
   }
 }
 
