@@ -123,7 +123,9 @@ def as_clinfo_writes(key, value):
         return f"CL_{value}".upper()
     if isinstance(value, list):
         return " ".join(map(str, value))
-    return {"type": f"CL_DEVICE_TYPE_{value}", "vendor_id": f"{value:#x}" if key == "vendor_id" else ""}.get(key, str(value))
+    if key == "vendor_id" and value:
+        return hex(value)
+    return f"CL_DEVICE_TYPE_{value}" if key == "type" else str(value)
 
 
 def test_info_agrees_with_clinfo(machine):
@@ -137,7 +139,9 @@ def test_info_agrees_with_clinfo(machine):
     ours_alone = {"index", "devices", "icd", "variable", "package", "library", "library_package", "device_error"}
     for platform in info["platforms"]:
         for shown, theirs in zip([platform, *platform["devices"]], expected[platform["name"]], strict=True):
-            for key in set(shown) - ours_alone:
+            # clinfo leaves out the size of a cache that is not there.
+            assert set(shown) - set(theirs) <= ours_alone | {"global_mem_cache_size"}
+            for key in set(shown) & set(theirs):
                 assert as_clinfo_writes(key, shown[key]).split() == theirs[key].split(), key
 
     pocl = next(platform for platform in info["platforms"] if "PoCL" in platform["version"])
