@@ -6,6 +6,7 @@ import pytest
 
 import fedora
 import machines
+import shipped
 import tiny
 from machines import PREFIX, VENDORS
 from roots import layer
@@ -110,8 +111,9 @@ def test_debian_13s_own_pocl_is_disabled_and_restored(debian_13):
     assert working() == ["debian"] and root.snapshot(VENDORS) == before
 
 
-@pytest.mark.full
-def test_mesa_is_verified_and_undone_on_debian_13(machine):
+@pytest.fixture
+def bare_debian_13(machine):
+    """With the tool under test, and no compiler."""
     root = machine(trixie)
     root.run("apt-get", "update")
     root.apt_install("libcurl4t64", "libarchive13t64", "libtomlplusplus3t64", "ocl-icd-libopencl1")
@@ -120,6 +122,25 @@ def test_mesa_is_verified_and_undone_on_debian_13(machine):
     for library in [*below.glob("usr/lib/*/libfmt.so.9"), *below.glob("usr/lib/*/libboost_filesystem.so.*")]:
         shutil.copy(library, root / library.relative_to(below))
     shutil.copy(machines.builder.folders()[0] / "usr/local/bin/user_program", root / "/usr/local/bin")
+    return root
+
+
+@pytest.mark.full
+def test_a_build_from_debian_12_displaces_debian_13s_pocl_and_gives_it_back(bare_debian_13):
+    root = bare_debian_13
+    shipped.add_exported_bundle(root)
+    root.apt_install("pocl-opencl-icd")
+    before = root.snapshot(VENDORS)
+    said = root.tool("import", shipped.BUNDLE, "--yes").stderr
+    assert "from the package pocl-opencl-icd 6.0" in said
+    assert "+debian" not in root.run("user_program", "all").stdout
+    root.tool("uninstall", "pocl", "--yes")
+    assert "+debian" in root.run("user_program", "all").stdout and root.snapshot(VENDORS) == before
+
+
+@pytest.mark.full
+def test_mesa_is_verified_and_undone_on_debian_13(bare_debian_13):
+    root = bare_debian_13
     before = root.snapshot("/etc/OpenCL"), root.packages()
 
     assert "llvmpipe" in root.tool("install", "mesa", "--yes").stdout
