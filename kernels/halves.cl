@@ -1,5 +1,5 @@
 // Every device loads and stores halves. Only some compute with them.
-#ifdef cl_khr_fp16
+#ifdef HALF_ARITHMETIC
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 typedef half Number;
 #else

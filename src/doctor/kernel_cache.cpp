@@ -82,6 +82,8 @@ void check_kernel_cache(Examination& exam, const Driver& driver, const std::opti
   const KernelCache cache = users_cache(exam.environment, driver);
   const fs::path existing = cache.folder.empty() ? cache.folder : nearest_existing(cache.folder);
   const int obstacle = cache.obstacle();
+  // A driver that works without its cache, or whose cache we do not know, needs no closer look.
+  if (!failure && (own.variable.empty() || obstacle != 0)) return;
   const std::string subject = fmt::format(
       "{} keeps its kernels in {}{}", driver.label(), shell_quote(cache.folder.string()),
       cache.chosen_by.empty() ? "" : ", by " + settings_text({cache.chosen_by}, exam.environment));
@@ -103,8 +105,6 @@ void check_kernel_cache(Examination& exam, const Driver& driver, const std::opti
     finding.message =
         fmt::format("{}, where {} is free. It works with a cache elsewhere, but there it fails {}.", subject,
                     human_size(free_space(existing)), failure->text());
-  } else if (own.variable.empty() || obstacle != 0) {
-    return;
   } else if (const fs::path closed = closed_subfolder(cache.folder); !closed.empty()) {
     finding.id = "cache-unwritable";
     finding.severity = Severity::warning;

@@ -184,7 +184,9 @@ void run_check(const std::string& name, cl_device_id device) {
     return emit({{"unsupported", lacking}});
   const Workbench bench(device);
   enter_stage("build");
-  const auto program = bench.build(embedded_files().at("kernels/" + name + ".cl"));
+  // Not the compiler's own cl_khr_fp16 macro: Oclgrind defines it, and has no such arithmetic.
+  const auto program = bench.build(embedded_files().at("kernels/" + name + ".cl"),
+                                   has_extension(device, "cl_khr_fp16") ? "-DHALF_ARITHMETIC" : "");
   const Kernel kernel(program.get(), name.c_str());
   enter_stage("run");
   checks.at(name)(bench, kernel);

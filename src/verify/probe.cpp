@@ -15,9 +15,8 @@ const Strings& probe_stages() {
 
 fs::path scratch_folder() {
   std::optional<fs::path> writable;
-  for (const fs::path folder :
-       Strings{variable("TMPDIR").value_or(""), "/tmp", "/var/tmp", "/dev/shm",
-               variable("XDG_RUNTIME_DIR").value_or(""), variable("HOME").value_or("")}) {
+  for (fs::path folder : Strings{variable("TMPDIR").value_or(""), "/tmp", "/var/tmp", "/dev/shm",
+                                 variable("XDG_RUNTIME_DIR").value_or(""), variable("HOME").value_or("")}) {
     std::error_code ignored;
     if (!folder.is_absolute() || !fs::is_directory(folder, ignored) || write_obstacle(folder) != 0) continue;
     if (!is_on_noexec_mount(folder)) return folder;

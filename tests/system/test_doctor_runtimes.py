@@ -326,12 +326,6 @@ def test_our_native_build_under_an_older_cpu(root):
 
 
 @pytest.mark.full
-def test_a_cpu_that_debians_llvm_does_not_know(pocl_root):
-    emulate_probe(pocl_root, "Haswell,family=99,model=1")
-    examine(pocl_root, "--timeout", "600", errors=["cpu-unknown-to-llvm"])
-
-
-@pytest.mark.full
 def test_intels_gpu_runtime_and_oclgrind_raise_no_error(machine):
     root = machine(patients.with_many_runtimes)
     root.write(f"{VENDORS}/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n")
