@@ -1,5 +1,7 @@
 #include "bundle/bundle.hpp"
 
+#include <set>
+
 #include "archive/pack.hpp"
 #include "archive/unpack.hpp"
 #include "base/error.hpp"

@@ -73,7 +73,7 @@ std::string man_page() {
   for (const auto& command : public_commands()) {
     const OperandSpec& operand = command.operand;
     std::string usage = operand.name + (operand.several ? "..." : "");
-    if (!usage.empty()) usage = operand.required ? " " + usage : " [" + usage + "]";
+    if (!usage.empty()) usage = operand.required ? fmt::format(" {}", usage) : fmt::format(" [{}]", usage);
     page += fmt::format(".SS {}\n{}.\n", roff(command.name + usage), roff(command.summary));
     if (!usage.empty()) page += fmt::format(".TP\n.I {}\n{}\n", roff(operand.name), roff(operand.help));
     page += man_options(command.options);

@@ -16,7 +16,7 @@ namespace {
 std::string export_format(const Arguments& arguments) {
   if (!arguments.flag("--output"))
     throw Error("export needs -o FILE").hint("such as: -o pocl.tar.zst").of_kind(ErrorKind::usage);
-  for (const std::string format : {"tar.zst", "deb", "rpm"}) {
+  for (std::string format : {"tar.zst", "deb", "rpm"}) {
     if (!lowercase(arguments.text("--output")).ends_with("." + format)) continue;
     if (format == "tar.zst" && arguments.flag("--revision"))
       throw Error("--revision is for a .deb or an .rpm").of_kind(ErrorKind::usage);
