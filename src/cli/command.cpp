@@ -31,6 +31,7 @@ const std::vector<CommandSpec>& all_commands() {
       doctor_command(),
       verify_command(),
       info_command(),
+      bench_command(),
       env_command(),
       run_command(),
       fetch_command(),

@@ -1,4 +1,4 @@
-// clbootstrap-probe survey | load LIBRARY lazy|now | check PLATFORM_INDEX DEVICE_INDEX NAME
+// clbootstrap-probe survey | load LIBRARY lazy|now | check|time PLATFORM_INDEX DEVICE_INDEX NAME
 #include <sys/resource.h>
 
 #include "base/text.hpp"
@@ -6,6 +6,7 @@
 #include "probe/events.hpp"
 #include "probe/library.hpp"
 #include "probe/survey.hpp"
+#include "probe/timing.hpp"
 
 namespace clb {
 namespace {
@@ -30,6 +31,8 @@ void run_request(const Strings& arguments) {
     return emit_library(arguments[1], arguments[2] == "now");
   if (arguments.size() == 4 && arguments[0] == "check")
     return run_check(arguments[3], pick_device(arguments[1], arguments[2]));
+  if (arguments.size() == 4 && arguments[0] == "time")
+    return time_benchmark(arguments[3], pick_device(arguments[1], arguments[2]));
   throw Error("this program is run by clbootstrap");
 }
 

@@ -5,6 +5,7 @@
 namespace clb {
 
 // One file each.
+CommandSpec bench_command();
 CommandSpec check_command();
 CommandSpec doctor_command();
 CommandSpec env_command();

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "verify/probe.hpp"
+
+namespace clb {
+
+// The files of kernels/bench/, without their endings.
+Strings benchmark_names();
+
+struct BenchmarkResult {
+  double write_ms = 0;
+  double kernel_ms = 0;
+  double read_ms = 0;
+  // Why there are no times, if there are none.
+  std::string unsupported;
+  std::optional<ProbeFailure> failure;
+
+  bool timed() const { return unsupported.empty() && !failure; }
+};
+
+BenchmarkResult run_benchmark(const ProbeOptions& options, const Platform& platform, const Device& device,
+                              const std::string& name);
+
+}  // namespace clb
