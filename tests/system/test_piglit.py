@@ -11,7 +11,7 @@ from roots import layer
 
 @layer(machines.bare)
 def with_piglit(root):
-    root.apt_install("ocl-icd-libopencl1", "libgl1", "libwaffle-1-0")
+    root.apt_install("ocl-icd-libopencl1", "libegl1")
     root.run("sh", "-c", "cd /tmp && apt-get download piglit && dpkg --extract piglit_*.deb / && rm piglit_*.deb")
 
 
