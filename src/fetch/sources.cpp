@@ -1,5 +1,7 @@
 #include "fetch/sources.hpp"
 
+#include <functional>
+
 #include "base/error.hpp"
 #include "base/sha256.hpp"
 #include "fetch/download.hpp"

@@ -7,11 +7,11 @@
 
 #include "base/error.hpp"
 #include "ops/labels.hpp"
+#include "ops/locate.hpp"
 #include "ops/proof.hpp"
 #include "ops/registrations.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
-#include "plan/image_host.hpp"
 #include "store/entries.hpp"
 
 namespace clb {
@@ -55,7 +55,8 @@ Executor::Executor(const Site& site, PackageManager* packages, Reporter& reporte
       packages_(packages),
       reporter_(reporter),
       lock_(lock_file_of(site), reporter),
-      state_(site.prefix.read_state()) {
+      state_(site.prefix.read_state()),
+      ledger_(site, state_, packages, reporter) {
   append_new(state_.created_folders, as_strings(lock_.created_folders()));
   lock_.adopt_folders({site.prefix.records()});
   // A killed run may have made it, and not lived to record that.
@@ -65,8 +66,8 @@ Executor::Executor(const Site& site, PackageManager* packages, Reporter& reporte
 
 void Executor::perform(const Step& step) {
   try {
-    if (const auto* addition = std::get_if<AddPackages>(&step)) add_packages(*addition);
-    if (const auto* shield = std::get_if<ShieldPackages>(&step)) shield_packages(*shield);
+    if (const auto* addition = std::get_if<AddPackages>(&step)) ledger_.add(*addition);
+    if (const auto* shield = std::get_if<ShieldPackages>(&step)) ledger_.shield(*shield);
     if (const auto* move = std::get_if<Switch>(&step)) apply(*move);
     if (const auto* cleanup = std::get_if<Cleanup>(&step)) clean_up(*cleanup);
   } catch (const std::exception&) {
@@ -74,17 +75,6 @@ void Executor::perform(const Step& step) {
     throw;
   }
   tidy();
-}
-
-PackageManager& Executor::packages() const {
-  if (packages_ == nullptr) throw Error("this needs the package manager, which was not found");
-  return *packages_;
-}
-
-void Executor::save() {
-  state_.user_scope = site_.user_scope;
-  state_.vendors_folder = site_.vendors;
-  site_.prefix.write_state(state_);
 }
 
 void Executor::recover() {
@@ -98,11 +88,11 @@ void Executor::recover() {
         .hint("the file was left as it is; see \"Damaged state\" in docs/recovery.md");
   }
   const DeferInterrupts until_recovered;
-  if (!journal->target || moves_packages(*from, *journal->target)) packages().finish_interrupted();
+  if (!journal->target || moves_packages(*from, *journal->target)) ledger_.manager().finish_interrupted();
   std::string outcome;
   if (!journal->target) {
-    record_packages(packages().inventory().present(journal->packages));
-    outcome = packages().inventory().missing(journal->packages).empty()
+    ledger_.record(ledger_.manager().inventory().present(journal->packages));
+    outcome = ledger_.manager().inventory().missing(journal->packages).empty()
                   ? "its package transaction is now complete"
                   : "its package transaction stopped short, and what it added is recorded";
   } else if (journal->target->number == state_.current) {
@@ -116,44 +106,6 @@ void Executor::recover() {
   reporter_.note("Recovered from a run that was cut off: " + outcome);
   reporter_.lasting("An earlier run was cut off; " + outcome + ".");
   tidy();
-}
-
-void Executor::add_packages(const AddPackages& step) {
-  const Strings missing = packages().inventory().missing(step.missing);
-  if (missing.empty()) return;
-  const Strings expected = packages().prepare_install(missing);
-  save();
-  site_.prefix.write_journal({.from = state_.current, .packages = expected});
-  try {
-    packages().install(missing);
-  } catch (const Error&) {
-    // All of them: a failed transaction leaves some unpacked, to be configured later.
-    record_packages(expected);
-    throw;
-  }
-  record_packages(expected);
-}
-
-void Executor::shield_packages(const ShieldPackages& step) {
-  const DeferInterrupts until_marked;
-  const Strings exposed = packages().automatic(packages().inventory().providers_of(step.needs));
-  if (exposed.empty()) return;
-  append_new(state_.shielded_packages, without(exposed, state_.added_packages));
-  save();
-  packages().set_automatic(exposed, false);
-  reporter_.note("Marked as wanted, to be spared by an autoremove: " + join(exposed, " "));
-}
-
-void Executor::record_packages(const Strings& expected) {
-  const DeferInterrupts until_recorded;
-  append_new(state_.added_packages, expected);
-  save();
-  site_.prefix.remove_journal();
-  if (const Strings added = packages().inventory().present(expected); !added.empty()) {
-    reporter_.lasting(fmt::format("{} added, recorded for `uninstall --purge` to remove: {}.",
-                                  counted(added.size(), "package") + (added.size() == 1 ? " was" : " were"),
-                                  listing(added, 12)));
-  }
 }
 
 void Executor::apply(Switch move) {
@@ -173,9 +125,9 @@ void Executor::apply(Switch move) {
     }
     Proof proof(site_, from, move, reporter_);
     proof.before_switch();
-    prepare_packages(from, move.target);
+    ledger_.prepare_switch(from, move.target);
     begin_switch(move);
-    install_for(from, move.target);
+    ledger_.install_for_switch(from, move.target);
     throw_if_interrupted();
     move_registrations(site_, from, move.target, move.drifted, packages_, reporter_);
     proof.after_switch();
@@ -201,24 +153,6 @@ void Executor::apply(Switch move) {
   finish_switch(from);
 }
 
-// What a runtime's package brings along depends on the machine as it is now, not as it was when the
-// generation was planned or last in force. One that the user has installed since is theirs.
-void Executor::prepare_packages(const Generation& from, Generation& target) {
-  const Strings wanted = package_moves(from, target).install;
-  if (wanted.empty()) return;
-  const Strings missing = packages().inventory().missing(wanted);
-  if (!missing.empty() && detect_distribution().image_based) throw cannot_install_into_image(missing);
-  const Strings expected = missing.empty() ? Strings{} : packages().prepare_install(missing);
-  for (auto& component : target.components) {
-    if (without(component.requested_packages, from.all(&Component::requested_packages)).empty()) continue;
-    std::erase_if(component.requested_packages, [&](const auto& name) { return !has(missing, name); });
-    component.added_packages = component.requested_packages.empty() ? Strings{}
-                               : component.requested_packages == missing
-                                   ? expected
-                                   : packages().simulate_install(component.requested_packages).added;
-  }
-}
-
 void Executor::begin_switch(const Switch& move) {
   const auto overrides = move.target.overrides();
   const bool writes = std::any_of(overrides.begin(), overrides.end(),
@@ -226,24 +160,8 @@ void Executor::begin_switch(const Switch& move) {
                       !std::all_of(move.target.components.begin(), move.target.components.end(),
                                    std::mem_fn(&Component::from_distro));
   if (writes) append_new(state_.created_folders, as_strings(missing_folders(site_.vendors)));
-  save();
+  save_state(site_, state_);
   site_.prefix.write_journal({.from = move.from, .target = move.target});
-}
-
-// Before the commit, as it may need the network. Undoing a switch only ever removes packages.
-void Executor::install_for(const Generation& from, const Generation& target) {
-  const Strings wanted = package_moves(from, target).install;
-  if (wanted.empty()) return;
-  const Strings missing = packages().inventory().missing(wanted);
-  if (missing.empty()) return;
-  packages().install(missing);
-  Strings automatic;
-  for (const auto& removed : from.removed_packages()) {
-    if (!has(missing, removed.name)) continue;
-    reporter_.lasting(fmt::format("The package {} is installed again.", removed.name));
-    if (removed.automatic) automatic.push_back(removed.name);
-  }
-  packages().set_automatic(automatic, true);
 }
 
 void Executor::commit(const Generation& target) {
@@ -255,15 +173,15 @@ void Executor::commit(const Generation& target) {
     if (generation.number == target.number) generation = target;
   }
   state_.current = target.number;
-  save();
+  save_state(site_, state_);
 }
 
 // A removal that fails is reported once. Kept in the journal, it would block every later run.
 void Executor::finish_switch(const Generation& from) {
   const PackageMoves moves = package_moves(from, state_.active());
   try {
-    if (!moves.remove.empty()) packages().remove(packages().inventory().present(moves.remove));
-    purge_runtime_packages(from, state_.active());
+    if (!moves.remove.empty()) ledger_.manager().remove(ledger_.manager().inventory().present(moves.remove));
+    ledger_.purge_after_switch(from, state_.active());
   } catch (const Error&) {
     site_.prefix.remove_journal();
     throw;
@@ -274,40 +192,11 @@ void Executor::finish_switch(const Generation& from) {
 void Executor::undo_switch(const Generation& abandoned) {
   move_registrations(site_, abandoned, state_.active(), {}, packages_, reporter_);
   try {
-    purge_runtime_packages(abandoned, state_.active());
+    ledger_.purge_after_switch(abandoned, state_.active());
   } catch (const Error& error) {
     reporter_.lasting(fmt::format("Packages that were added could not be removed again: {}.", error.what()));
   }
   site_.prefix.remove_journal();
-}
-
-void Executor::purge_runtime_packages(const Generation& from, const Generation& to) {
-  const Strings leaving = package_moves(from, to).purge;
-  if (leaving.empty()) return;
-  if (detect_distribution().image_based)
-    return reporter_.note("These are part of this host's image, so they stay: " + join(leaving, " "));
-  Strings spared = wanted_dependencies(from, leaving, packages());
-  // What a build that has just arrived needs is not yet marked as wanted.
-  for (const auto& component : to.components) {
-    const auto manifest =
-        component.from_distro() ? std::nullopt : entry_manifest(site_.prefix, component.entry);
-    if (!manifest) continue;
-    for (const auto& family : manifest->needs.packages)
-      append_new(spared, packages().inventory().providers_of(family.second));
-  }
-  purge_packages(leaving, spared);
-}
-
-// Those that have to stay are remembered, so that a purge can try again.
-void Executor::purge_packages(const Strings& candidates, const Strings& spared) {
-  if (candidates.empty()) return;
-  append_new(state_.added_packages, candidates);
-  save();
-  packages().purge(packages().unneeded(without(candidates, spared)));
-  const Strings staying = packages().inventory().present(candidates);
-  if (!staying.empty()) reporter_.note("These have come to be needed, so they stay: " + join(staying, " "));
-  state_.added_packages = without(state_.added_packages, without(candidates, staying));
-  save();
 }
 
 void Executor::discard_entries(const Strings& entries) {
@@ -330,7 +219,7 @@ void Executor::clean_up(const Cleanup& cleanup) {
   if (!cleanup.packages.empty()) {
     site_.prefix.write_journal({.from = state_.current});
     try {
-      purge_packages(cleanup.packages);
+      ledger_.purge(cleanup.packages);
     } catch (const Error&) {
       site_.prefix.remove_journal();
       throw;
@@ -340,12 +229,12 @@ void Executor::clean_up(const Cleanup& cleanup) {
   }
   if (cleanup.everything) {
     if (!state_.shielded_packages.empty())
-      packages().set_automatic(packages().inventory().present(state_.shielded_packages), true);
+      ledger_.manager().set_automatic(ledger_.manager().inventory().present(state_.shielded_packages), true);
     state_ = {.created_folders = state_.created_folders};
   }
   if (!cleanup.generations.empty() || cleanup.everything) {
     state_.drop_generations(cleanup.generations);
-    save();
+    save_state(site_, state_);
     reporter_.lasting("Old generations were forgotten.");
   }
   discard_entries(cleanup.entries);

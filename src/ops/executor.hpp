@@ -1,7 +1,7 @@
 // Carries steps out, in the process that may write to the prefix. docs/recovery.md gives the order of writes.
 #pragma once
 
-#include "ops/step.hpp"
+#include "ops/package_ledger.hpp"
 #include "os/lock.hpp"
 
 namespace clb {
@@ -18,29 +18,21 @@ class Executor {
 
  private:
   void recover();
-  void add_packages(const AddPackages& step);
-  void shield_packages(const ShieldPackages& step);
-  void record_packages(const Strings& expected);
   void apply(Switch move);
-  void prepare_packages(const Generation& from, Generation& target);
   void begin_switch(const Switch& move);
-  void install_for(const Generation& from, const Generation& target);
   void commit(const Generation& target);
   void finish_switch(const Generation& from);
   void undo_switch(const Generation& abandoned);
   void discard_entries(const Strings& entries);
   void clean_up(const Cleanup& cleanup);
-  void purge_runtime_packages(const Generation& from, const Generation& to);
-  void purge_packages(const Strings& candidates, const Strings& spared = {});
   void tidy();
-  void save();
-  PackageManager& packages() const;
 
   const Site& site_;
   PackageManager* packages_;
   Reporter& reporter_;
   Lock lock_;
   State state_;
+  PackageLedger ledger_;
 };
 
 }  // namespace clb

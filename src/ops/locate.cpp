@@ -73,4 +73,10 @@ Site locate_site(const SiteOptions& options) {
   return site;
 }
 
+void save_state(const Site& site, State& state) {
+  state.user_scope = site.user_scope;
+  state.vendors_folder = site.vendors;
+  site.prefix.write_state(state);
+}
+
 }  // namespace clb

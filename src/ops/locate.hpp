@@ -15,4 +15,7 @@ struct SiteOptions {
 // An existing install supplies what the options leave open.
 Site locate_site(const SiteOptions& options);
 
+// Writes the state, with what locate_site needs to find the site again.
+void save_state(const Site& site, State& state);
+
 }  // namespace clb

@@ -1,0 +1,117 @@
+#include "ops/package_ledger.hpp"
+
+#include "base/error.hpp"
+#include "ops/locate.hpp"
+#include "os/interrupt.hpp"
+#include "plan/image_host.hpp"
+#include "store/entries.hpp"
+
+namespace clb {
+
+PackageManager& PackageLedger::manager() const {
+  if (manager_ == nullptr) throw Error("this needs the package manager, which was not found");
+  return *manager_;
+}
+
+void PackageLedger::add(const AddPackages& step) {
+  const Strings missing = manager().inventory().missing(step.missing);
+  if (missing.empty()) return;
+  const Strings expected = manager().prepare_install(missing);
+  save_state(site_, state_);
+  site_.prefix.write_journal({.from = state_.current, .packages = expected});
+  try {
+    manager().install(missing);
+  } catch (const Error&) {
+    // All of them: a failed transaction leaves some unpacked, to be configured later.
+    record(expected);
+    throw;
+  }
+  record(expected);
+}
+
+void PackageLedger::shield(const ShieldPackages& step) {
+  const DeferInterrupts until_marked;
+  const Strings exposed = manager().automatic(manager().inventory().providers_of(step.needs));
+  if (exposed.empty()) return;
+  append_new(state_.shielded_packages, without(exposed, state_.added_packages));
+  save_state(site_, state_);
+  manager().set_automatic(exposed, false);
+  reporter_.note("Marked as wanted, to be spared by an autoremove: " + join(exposed, " "));
+}
+
+void PackageLedger::record(const Strings& expected) {
+  const DeferInterrupts until_recorded;
+  append_new(state_.added_packages, expected);
+  save_state(site_, state_);
+  site_.prefix.remove_journal();
+  if (const Strings added = manager().inventory().present(expected); !added.empty()) {
+    reporter_.lasting(fmt::format("{} added, recorded for `uninstall --purge` to remove: {}.",
+                                  counted(added.size(), "package") + (added.size() == 1 ? " was" : " were"),
+                                  listing(added, 12)));
+  }
+}
+
+// What a runtime's package brings along depends on the machine as it is now, not as it was when the
+// generation was planned or last in force. One that the user has installed since is theirs.
+void PackageLedger::prepare_switch(const Generation& from, Generation& target) {
+  const Strings wanted = package_moves(from, target).install;
+  if (wanted.empty()) return;
+  const Strings missing = manager().inventory().missing(wanted);
+  if (!missing.empty() && detect_distribution().image_based) throw cannot_install_into_image(missing);
+  const Strings expected = missing.empty() ? Strings{} : manager().prepare_install(missing);
+  for (auto& component : target.components) {
+    if (without(component.requested_packages, from.all(&Component::requested_packages)).empty()) continue;
+    std::erase_if(component.requested_packages, [&](const auto& name) { return !has(missing, name); });
+    component.added_packages = component.requested_packages.empty() ? Strings{}
+                               : component.requested_packages == missing
+                                   ? expected
+                                   : manager().simulate_install(component.requested_packages).added;
+  }
+}
+
+// Before the commit, as it may need the network. Undoing a switch only ever removes packages.
+void PackageLedger::install_for_switch(const Generation& from, const Generation& target) {
+  const Strings wanted = package_moves(from, target).install;
+  if (wanted.empty()) return;
+  const Strings missing = manager().inventory().missing(wanted);
+  if (missing.empty()) return;
+  manager().install(missing);
+  Strings automatic;
+  for (const auto& removed : from.removed_packages()) {
+    if (!has(missing, removed.name)) continue;
+    reporter_.lasting(fmt::format("The package {} is installed again.", removed.name));
+    if (removed.automatic) automatic.push_back(removed.name);
+  }
+  manager().set_automatic(automatic, true);
+}
+
+void PackageLedger::purge_after_switch(const Generation& from, const Generation& to) {
+  const Strings leaving = package_moves(from, to).purge;
+  if (leaving.empty()) return;
+  if (detect_distribution().image_based)
+    return reporter_.note("These are part of this host's image, so they stay: " + join(leaving, " "));
+  Strings spared = wanted_dependencies(from, leaving, manager());
+  // What a build that has just arrived needs is not yet marked as wanted.
+  for (const auto& component : to.components) {
+    const auto manifest =
+        component.from_distro() ? std::nullopt : entry_manifest(site_.prefix, component.entry);
+    if (!manifest) continue;
+    for (const auto& family : manifest->needs.packages)
+      append_new(spared, manager().inventory().providers_of(family.second));
+  }
+  purge(leaving, spared);
+}
+
+// Those that have to stay are remembered, so that a purge can try again.
+void PackageLedger::purge(const Strings& candidates, const Strings& spared) {
+  if (candidates.empty()) return;
+  append_new(state_.added_packages, candidates);
+  save_state(site_, state_);
+  manager().purge(manager().unneeded(without(candidates, spared)));
+  const Strings staying = manager().inventory().present(candidates);
+  if (!staying.empty()) reporter_.note("These have come to be needed, so they stay: " + join(staying, " "));
+  state_.added_packages = without(state_.added_packages, without(candidates, staying));
+  save_state(site_, state_);
+}
+
+}  // namespace clb
