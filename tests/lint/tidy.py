@@ -25,6 +25,17 @@ def compilations(build: Path) -> list[tuple[str, list[str]]]:
     return found + [(str(file), []) for file in sorted((CHECKOUT / "tests").rglob("*.c"))]
 
 
+def merge_layers(jobs: list[tuple[str, list[str]]], build: Path) -> list[tuple[str, list[str]]]:
+    """Nearly all the time goes into the libraries' headers, so the layers are read together, in two halves."""
+    layers = sorted(job for job in jobs if "_layer.dir/Unity/" in job[0])
+    merged = []
+    for number, half in enumerate([layers[:len(layers) // 3], layers[len(layers) // 3:]]):
+        file = build.resolve() / f"layers_for_tidy_{number}.cpp"
+        file.write_text("".join(f'#include "{name}"\n' for name, _ in half))
+        merged.append((str(file), sorted({flag for _, flags in half for flag in flags})))
+    return merged + [job for job in jobs if job not in layers]
+
+
 def passes(file: str, flags: list[str]) -> bool:
     relaxed = ["--checks=-misc-unused-parameters"] if file.endswith(".c") else []
     result = subprocess.run(["clang-tidy", "--quiet", f"--config-file={CHECKOUT}/.clang-tidy", *relaxed, file, "--", *flags],
@@ -35,8 +46,9 @@ def passes(file: str, flags: list[str]) -> bool:
 
 
 if __name__ == "__main__":
-    wanted = sys.argv[2:] or [""]
-    jobs = [job for job in compilations(Path(sys.argv[1])) if any(part in job[0] for part in wanted)]
+    build_folder, wanted = Path(sys.argv[1]), sys.argv[2:]
+    jobs = compilations(build_folder)
+    jobs = [job for job in jobs if any(part in job[0] for part in wanted)] if wanted else merge_layers(jobs, build_folder)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(lambda job: passes(*job), jobs))
     sys.exit(0 if results and all(results) else 1)
