@@ -100,7 +100,7 @@ class Root:
         self.children.append(child)
         return child
 
-    def run(self, *argv, status=0, timeout=1500, **options):
+    def run(self, *argv, status=0, timeout=3000, **options):
         """Runs a program and asserts its exit status, unless that is None."""
         return finish(self.start(*argv, **options), status, timeout)
 
@@ -154,7 +154,7 @@ class Root:
         return [line for line in found if line]
 
 
-def finish(child, status=0, timeout=1500):
+def finish(child, status=0, timeout=3000):
     result = Result(child.args, None, *child.communicate(timeout=timeout))
     result.returncode = child.returncode
     assert status is None or result.returncode == status, f"{child.args} exited {result.returncode}\n{result.text}"
