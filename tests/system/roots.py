@@ -15,12 +15,14 @@ import stat
 import subprocess
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 FIXTURES = CHECKOUT / "tests" / "fixtures"
 TOOL_FOLDER = Path(os.environ.get("CLBOOTSTRAP_TEST_BUILD", CHECKOUT / "build" / "checked"))
 WORK = Path(os.environ.get("CLBOOTSTRAP_TEST_WORK", CHECKOUT / "build" / "roots"))
+RUN_ID = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
 
 ENVIRONMENT = {
     "PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
@@ -191,6 +193,10 @@ class Layer:
         with open(folder.parent / f"{self.prepare.__name__}.lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not folder.exists():
+                # One attempt a run, or every test that needs a broken layer would wait for it to fail again.
+                attempt = folder.parent / f"{self.prepare.__name__}.attempt"
+                assert not attempt.exists() or attempt.read_text() != RUN_ID, f"{folder.name} failed in an earlier test"
+                attempt.write_text(RUN_ID)
                 self.create(folder, below)
         return [folder, *below]
 
