@@ -28,16 +28,21 @@ struct Contender {
 std::string time_bar(double time, double longest) {
   constexpr double kWidth = 30;
   std::string bar;
-  bar.resize(longest > 0 ? static_cast<std::size_t>(std::ceil(kWidth * time / longest)) : 0, '#');
+  bar.resize(longest > 0 ? static_cast<std::size_t>(std::max(1.0, std::round(kWidth * time / longest))) : 0,
+             '#');
   return bar;
 }
 
 std::string bench_table(const std::vector<Contender>& contenders, const Strings& kernels) {
   const auto cell = [](double time) { return fmt::format("{:9.3f}", time); };
+  // Bars compare the devices on each kernel; with one device, its kernels.
+  const double slowest_of_first =
+      std::ranges::max(contenders.front().results, {}, &BenchmarkResult::kernel_ms).kernel_ms;
   std::vector<Strings> rows{{"Kernel", "Device", " Write ms", "Kernel ms", "  Read ms"}};
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     double longest = 0;
     for (const auto& contender : contenders) longest = std::max(longest, contender.results[i].kernel_ms);
+    if (contenders.size() == 1) longest = slowest_of_first;
     for (const auto& contender : contenders) {
       const BenchmarkResult& result = contender.results[i];
       Strings& row =
@@ -50,7 +55,7 @@ std::string bench_table(const std::vector<Contender>& contenders, const Strings&
       }
     }
   }
-  double longest = 0;
+  double longest = contenders.size() == 1 ? slowest_of_first : 0;
   for (const auto& contender : contenders)
     longest = std::max(longest, contender.mean_kernel_ms().value_or(0));
   for (const auto& contender : contenders) {
