@@ -1,6 +1,7 @@
 #include "store/entries.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <cstdio>
 #include <set>
@@ -41,6 +42,19 @@ void move_into_store(const fs::path& tree, const fs::path& destination) {
       rename_durably(file, twin);
     }
   }
+}
+
+// `line` is from /proc/PID/maps. Its path alone proves nothing, since a container may hold another copy of
+// the entry under the same one, or this copy under another.
+bool maps_file_of(const std::string& line, const fs::path& folder) {
+  const std::string marker = "/" + folder.filename().string() + "/";
+  const auto at = line.rfind(marker);
+  struct stat file {};
+  if (at == std::string::npos || stat((folder / line.substr(at + marker.size())).c_str(), &file) != 0)
+    return false;
+  // Overlays and Btrfs give stat another device, and an overlay may also use the inode's high bits.
+  const auto inode = parse_integer(words(line).at(4));
+  return !inode || static_cast<std::uint32_t>(*inode) == static_cast<std::uint32_t>(file.st_ino);
 }
 
 }  // namespace
@@ -104,10 +118,13 @@ bool remove_entry(const Prefix& prefix, const std::string& entry) {
 }
 
 std::optional<pid_t> entry_user(const Prefix& prefix, const std::string& entry) {
-  const std::string here = fs::weakly_canonical(prefix.store() / entry).string() + "/";
+  const fs::path folder = prefix.store() / entry;
   for (const auto& process : list_folder("/proc")) {
     const auto id = parse_integer(process.filename().string());
-    if (id && contains(try_read_file(process / "maps").value_or(""), here)) return static_cast<pid_t>(*id);
+    if (!id) continue;
+    for (const auto& line : lines(try_read_file(process / "maps").value_or(""))) {
+      if (maps_file_of(line, folder)) return static_cast<pid_t>(*id);
+    }
   }
   return std::nullopt;
 }

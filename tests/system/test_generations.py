@@ -1,7 +1,9 @@
 """use, rollback, gc, and what a purge may delete."""
 
+import subprocess
+
 import tiny
-from machines import CACHE, PREFIX
+from machines import CACHE, PREFIX, builder
 
 
 def status(root):
@@ -95,3 +97,19 @@ def test_a_purge_deletes_only_what_is_ours_in_a_shared_prefix_and_cache(root):
     after = root.snapshot("/usr/local", CACHE)
     assert sorted(path.split("/")[-1] for path in after.keys() - before.keys()) == ["added by the user", "lib", entry.name]
     assert before.items() <= after.items()
+
+
+def test_a_build_is_in_use_only_where_its_own_files_are_loaded(root, machine):
+    neighbour = machine(builder)
+    tiny.add_recipe(neighbour)
+    for each in [root, neighbour]:
+        each.tool("install", "tiny")
+    library = status(neighbour)["active"][0]["library"]
+    assert (root / library).exists()
+    running = neighbour.start("sh", "-c", "echo loaded; read line", env={"LD_PRELOAD": library}, stdin=subprocess.PIPE)
+    assert running.stdout.readline() == "loaded\n"
+
+    assert "is using it" not in root.tool("uninstall", "tiny", "--purge").stderr
+    assert not (root / PREFIX).exists()
+    assert "is using it" in neighbour.tool("uninstall", "tiny", "--purge").stderr
+    assert (neighbour / library).exists()
