@@ -4,6 +4,7 @@
 
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "verify/probe_environment.hpp"
 
 namespace clb {

@@ -2,6 +2,7 @@
 // do not report its consequences.
 #pragma once
 
+#include "doctor/advice.hpp"
 #include "doctor/examination.hpp"
 
 namespace clb {

@@ -1,6 +1,7 @@
 #include "doctor/checks.hpp"
 #include "host/llvm.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "os/process.hpp"
 
 namespace clb {

@@ -21,8 +21,7 @@ Solo run_solo(const Driver& driver, const ProbeOptions& base) {
   if (solo.failure) return solo;
   for (Platform platform : solo.survey.platforms) {
     std::erase_if(platform.devices, [&](const Device& device) {
-      // Such as an FPGA, which takes only binaries.
-      if (!device.properties.value("compiler_available", true)) return false;
+      if (!device.has_compiler()) return false;
       auto failure = run_kernel(alone.options(), platform, device);
       if (failure) failure->message = fmt::format("on {}, {}", device.name, failure->message);
       if (!solo.failure) solo.failure = failure;
@@ -51,7 +50,7 @@ bool check_environment(Examination& exam, const Driver& driver, const Solo& solo
   ProbeOptions as_given = exam.options();
   for (const auto& name : names) as_given.environment[name] = variable(name).value_or("");
   // Hiding a GPU, as with CUDA_VISIBLE_DEVICES, is often meant.
-  const bool maybe_meant = !solo.failure && driver.kind != nullptr && driver.kind->hardware;
+  const bool maybe_meant = !solo.failure && driver.drives_hardware();
   exam.report({"variable-breaks-runtime", maybe_meant ? Severity::error_if_nothing_works : Severity::error,
                join(names, " "),
                fmt::format("With {}, {} {}. The same test without that has no such trouble.",
@@ -66,15 +65,14 @@ bool check_environment(Examination& exam, const Driver& driver, const Solo& solo
 void explain_empty_platform(Examination& exam, const Driver& driver, const Survey& survey) {
   const Platform& platform = survey.platforms.front();
   // check_gpus looks at those, with the hardware in view.
-  if (driver.kind != nullptr && driver.kind->hardware) return;
+  if (driver.drives_hardware()) return;
   exam.report(
       {"platform-empty", driver.kind != nullptr ? Severity::error : Severity::error_if_nothing_works,
        driver.source.origin(),
        fmt::format("{} offers the platform {}, but no device, even with an empty environment and a fresh "
                    "kernel cache.",
                    driver.label(), platform.name),
-       exam.reinstall_command(driver).empty() ? disable_command(driver.source)
-                                              : exam.reinstall_command(driver),
+       exam.reinstall_or_disable_command(driver),
        trim(platform.device_error + "\n" + last_lines(survey.messages, 6))});
 }
 
@@ -82,8 +80,7 @@ void explain_empty_platform(Examination& exam, const Driver& driver, const Surve
 
 void check_each_runtime(Examination& exam) {
   // Such a loader cannot be given one driver at a time, and may be a driver itself.
-  if (!has(exam.rules.variables, "OCL_ICD_VENDORS"))
-    exam.drivers = {{{.icd = exam.loader}, exam.loader, exam.loader}};
+  if (!exam.rules.steerable()) exam.drivers = {{{.icd = exam.loader}, exam.loader, exam.loader}};
   for (auto& driver : exam.drivers) {
     exam.reporter.detail("Trying " + driver.label() + " alone");
     const std::size_t earlier_findings = exam.findings.size();

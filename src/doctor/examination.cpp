@@ -1,8 +1,9 @@
 #include "doctor/examination.hpp"
 
+#include "doctor/advice.hpp"
 #include "doctor/ownership.hpp"
 #include "icd/vendors.hpp"
-#include "os/files.hpp"
+#include "os/paths.hpp"
 
 namespace clb {
 
@@ -18,6 +19,10 @@ const KnownRuntime* recognise_runtime(const fs::path& name, const fs::path& libr
 
 Examination::Examination(const Patient& examined, Reporter& progress)
     : patient(examined), reporter(progress), environment(examined.options.environment) {}
+
+bool Examination::blames(const std::string& culprit) const {
+  return std::ranges::count(findings, culprit, &Finding::culprit) > 0;
+}
 
 std::size_t Examination::working_devices() const {
   std::size_t count = 0;
@@ -67,8 +72,7 @@ std::optional<Repair> Examination::repair_icd(const fs::path& file,
       real_path(file.parent_path()) != real_path(patient.site->vendors)) {
     return std::nullopt;
   }
-  // Such a name belongs to an install, here or in another prefix.
-  if (file.filename().string().starts_with("clbootstrap-")) return std::nullopt;
+  if (has_own_icd_name(file)) return std::nullopt;
   IcdOverride wanted{.file = patient.site->vendors / file.filename(),
                      .owner = package_owning(file, patient.packages)};
   if (library) wanted.bytes = icd_bytes_for(*library);
@@ -92,6 +96,10 @@ const Component* Examination::own_component(const fs::path& library) const {
   return nullptr;
 }
 
+bool Examination::is_own_vendors_folder(const fs::path& folder) const {
+  return patient.site && real_path(folder) == real_path(patient.site->prefix.own_vendors());
+}
+
 std::string Examination::install_command(const Strings& needs) const {
   if (patient.packages == nullptr || needs.empty()) return "";
   return patient.packages->install_command(Inventory{}.missing(needs));
@@ -108,6 +116,11 @@ std::string Examination::reinstall_command(const Driver& driver, const fs::path&
   return privileged(remedies().reinstall + " " + shell_quote(package));
 }
 
+std::string Examination::reinstall_or_disable_command(const Driver& driver) const {
+  const std::string reinstall = reinstall_command(driver);
+  return reinstall.empty() ? disable_command(driver.source) : reinstall;
+}
+
 Remedies Examination::remedies() const {
   const auto& all = known_runtimes().remedies;
   return distribution.family && all.contains(distribution.family->name) ? all.at(distribution.family->name)
@@ -120,35 +133,6 @@ const LoaderPackage* Examination::loader_package() const {
     if (patient.packages->inventory().provider_of(candidate.package)) return &candidate;
   }
   return &distribution.family->loaders.front();
-}
-
-std::string privileged(const std::string& command, const fs::path& file) {
-  return is_root() || write_obstacle(file.parent_path()) == 0 ? command : "sudo " + command;
-}
-
-std::string write_icd_command(const fs::path& file, const std::string& library) {
-  return fmt::format("echo {} | {}", shell_quote(library),
-                     privileged(shell_command({"install", "-D", "-m", "644", "/dev/stdin", file}), file));
-}
-
-std::string disable_command(const DriverSource& source) {
-  if (source.icd.empty()) return unset_command({source.variable});
-  return privileged(shell_command({"mv", source.icd, source.icd.string() + ".disabled"}), source.icd);
-}
-
-std::string settings_text(const Strings& names, const Environment& environment) {
-  Strings settings;
-  for (const auto& name : names)
-    settings.push_back(environment.contains(name) ? name + "=" + shell_quote(environment.at(name)) : name);
-  return listing(settings);
-}
-
-std::string unset_command(const Strings& names) {
-  Strings commands;
-  if (const Strings others = without(names, {"PATH"}); !others.empty())
-    commands.push_back("unset " + shell_command(others));
-  if (has(names, "PATH")) commands.emplace_back("export PATH=/usr/bin:/bin:$PATH");
-  return join(commands, "; ");
 }
 
 }  // namespace clb

@@ -23,6 +23,8 @@ struct Driver {
   // Trying it alone led to a finding.
   bool explained = false;
 
+  bool drives_hardware() const { return kind != nullptr && kind->hardware; }
+  bool replaceable() const { return kind != nullptr && kind->replaceable; }
   // "PoCL (/etc/OpenCL/vendors/pocl.icd)"
   std::string label() const;
 };
@@ -37,6 +39,7 @@ class Examination {
   Examination(const Patient& examined, Reporter& progress);
 
   void report(Finding finding) { findings.push_back(std::move(finding)); }
+  bool blames(const std::string& culprit) const;
   std::size_t working_devices() const;
 
   // For an experiment in `environment`.
@@ -51,11 +54,14 @@ class Examination {
   void withdraw_repair(const fs::path& file);
   // Null if the library is not in our store.
   const Component* own_component(const fs::path& library) const;
+  // The one that holds our runtimes alone.
+  bool is_own_vendors_folder(const fs::path& folder) const;
 
   // Commands for a person to type.
   std::string install_command(const Strings& needs) const;
   // By whichever means the driver came. `damaged` is the file to blame, if another package's is.
   std::string reinstall_command(const Driver& driver, const fs::path& damaged = {}) const;
+  std::string reinstall_or_disable_command(const Driver& driver) const;
   Remedies remedies() const;
   // The loader's package that is installed, else the one to install. Null on an unknown distribution.
   const LoaderPackage* loader_package() const;
@@ -81,13 +87,5 @@ class Examination {
  private:
   ProbeOptions options_with(Environment variables) const;
 };
-
-// With sudo in front, unless this user can write to `file`'s folder.
-std::string privileged(const std::string& command, const fs::path& file = "/etc/OpenCL");
-std::string write_icd_command(const fs::path& file, const std::string& library);
-std::string disable_command(const DriverSource& source);
-// "A=1 and B=2"
-std::string settings_text(const Strings& names, const Environment& environment);
-std::string unset_command(const Strings& names);
 
 }  // namespace clb

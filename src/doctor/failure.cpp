@@ -2,6 +2,7 @@
 
 #include "doctor/checks.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 
 namespace clb {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 bool recognise_failure(const Examination& exam, const Driver& driver, const ProbeFailure& failure,
                        Finding& finding) {
   const auto says = [&](const char* text) { return contains(failure.log, text); };
-  const bool is_pocl = driver.kind != nullptr && driver.kind->replaceable;
+  const bool is_pocl = driver.replaceable();
   const std::string portable = exam.patient.command + " install pocl --cpu portable";
   if (failure.signal == SIGILL) {
     finding.id = "built-for-another-cpu";
@@ -64,10 +65,8 @@ bool recognise_failure(const Examination& exam, const Driver& driver, const Prob
 }  // namespace
 
 void explain_failure(Examination& exam, const Driver& driver, const ProbeFailure& failure) {
-  const std::string reinstall = exam.reinstall_command(driver);
-  Finding finding{.culprit = driver.library,
-                  .fix = reinstall.empty() ? disable_command(driver.source) : reinstall,
-                  .details = failure.log};
+  Finding finding{
+      .culprit = driver.library, .fix = exam.reinstall_or_disable_command(driver), .details = failure.log};
   // Mending its .icd would let it loose on every program.
   if (driver.fatal) exam.withdraw_repair(driver.source.icd);
   if (recognise_failure(exam, driver, failure, finding)) return exam.report(finding);
@@ -81,8 +80,7 @@ void explain_failure(Examination& exam, const Driver& driver, const ProbeFailure
     pinned = load_library(exam.options(), driver.name, !exam.rules.is_ocl_icd).failure.value_or(failure);
     exam.listing_hangs = exam.listing_hangs || failure.timed_out;
     finding.fix = disable_command(driver.source);
-    if (driver.kind != nullptr && driver.kind->replaceable)
-      finding.repair = exam.repair_icd(driver.source.icd, std::nullopt);
+    if (driver.replaceable()) finding.repair = exam.repair_icd(driver.source.icd, std::nullopt);
   }
   finding.message = fmt::format("{} fails {}.{}", driver.label(), pinned.text(),
                                 driver.fatal ? " Programs load every driver, so it stops them all." : "");

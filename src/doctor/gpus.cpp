@@ -1,11 +1,11 @@
 #include <grp.h>
-#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "doctor/checks.hpp"
 #include "doctor/ownership.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 
 namespace clb {
 namespace {
@@ -20,23 +20,26 @@ std::map<std::string, fs::path> pci_gpus() {
   return gpus;
 }
 
+bool is_listed_in_group(const std::string& user, gid_t id) {
+  const group* found = getgrgid(id);
+  if (found == nullptr) return false;
+  for (char** member = found->gr_mem; *member != nullptr; ++member) {
+    if (user == *member) return true;
+  }
+  return false;
+}
+
 Finding closed_node_finding(const Driver& driver, const fs::path& node) {
   struct stat status {};
   stat(node.c_str(), &status);
-  const passwd* user = getpwuid(geteuid());
-  const group* owners = getgrgid(status.st_gid);
-  const std::string name = user != nullptr ? user->pw_name : std::to_string(geteuid());
-  const std::string group_name = owners != nullptr ? owners->gr_name : std::to_string(status.st_gid);
+  const std::string name = name_of_user(geteuid());
+  const std::string group_name = name_of_group(status.st_gid);
   Finding finding{"gpu-no-access", Severity::error_if_nothing_works, node,
                   fmt::format("{} has no device: {} cannot open {} ({}).", driver.label(), name,
                               node.string(), mode_and_owner(node))};
-  bool member = false;
-  for (char** listed = owners != nullptr ? owners->gr_mem : nullptr; listed != nullptr && *listed != nullptr;
-       ++listed)
-    member = member || name == *listed;
   if (status.st_gid == 0 || (status.st_mode & S_IWGRP) == 0) {
     finding.fix = privileged(shell_command({"chmod", "a+rw", node}));
-  } else if (member) {
+  } else if (is_listed_in_group(name, status.st_gid)) {
     finding.message += fmt::format(" This session began before {} joined the group {}.", name, group_name);
     finding.fix = shell_command({"newgrp", group_name});
   } else {
@@ -52,8 +55,7 @@ void explain_idle_driver(Examination& exam, const Driver& driver, bool has_unser
   const std::vector<fs::path> nodes = matching_paths(kind.nodes);
   for (const auto& node : nodes) {
     if (access(node.c_str(), R_OK | W_OK) == 0) continue;
-    if (std::ranges::count(exam.findings, node.string(), &Finding::culprit) == 0)
-      exam.report(closed_node_finding(driver, node));
+    if (!exam.blames(node)) exam.report(closed_node_finding(driver, node));
     return;
   }
   const bool has_hardware = has_unserved_card || (kind.pci_vendors.empty() && !nodes.empty());
@@ -112,8 +114,7 @@ void check_gpus(Examination& exam, const Survey& survey) {
     }
   }
   for (const auto& driver : exam.drivers) {
-    if (driver.kind == nullptr || !driver.kind->hardware || !driver.working.empty() || driver.explained)
-      continue;
+    if (!driver.drives_hardware() || !driver.working.empty() || driver.explained) continue;
     explain_idle_driver(exam, driver, std::ranges::any_of(driver.kind->pci_vendors, [&](const auto& vendor) {
                           return unserved.contains(vendor);
                         }));

@@ -1,9 +1,10 @@
 #include "doctor/checks.hpp"
-#include "doctor/icd_text.hpp"
 #include "doctor/library_search.hpp"
 #include "doctor/ownership.hpp"
+#include "icd/icd_text.hpp"
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 
 namespace clb {
 namespace {
@@ -15,7 +16,7 @@ bool is_for_everyone(const fs::path& icd) {
 // `what` is the file that the barrier hides. Each barrier is reported once.
 Finding* report_barrier(Examination& exam, const char* id, const Barrier& barrier, const fs::path& what,
                         Severity severity) {
-  if (std::ranges::count(exam.findings, barrier.path.string(), &Finding::culprit) > 0) return nullptr;
+  if (exam.blames(barrier.path)) return nullptr;
   exam.report({id, severity, barrier.path,
                fmt::format("{} cannot read {}: {} has {}. The loader passes it over without a word.",
                            barrier.stops_us ? "This user" : "Other users", what.string(),
@@ -26,7 +27,6 @@ Finding* report_barrier(Examination& exam, const char* id, const Barrier& barrie
 
 // Nothing if it cannot be read.
 std::optional<std::string> read_checked(Examination& exam, const fs::path& icd) {
-  constexpr std::size_t kIcdLimit = 65536;
   auto bytes = try_read_file(icd, kIcdLimit);
   const auto barrier = barrier_to(icd);
   if (barrier && (barrier->stops_us || is_for_everyone(icd))) {
@@ -147,7 +147,7 @@ bool find_library(Examination& exam, Driver& driver) {
 
 // Of two files that name one library, the one with the lower rank goes.
 int rank_of(const Examination& exam, const fs::path& icd) {
-  if (icd.filename().string().starts_with("clbootstrap-")) return 3;
+  if (has_own_icd_name(icd)) return 3;
   if (!package_owning(icd, exam.patient.packages).empty()) return 2;
   return fs::is_symlink(icd) ? 0 : 1;
 }

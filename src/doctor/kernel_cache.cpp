@@ -6,6 +6,7 @@
 #include "doctor/checks.hpp"
 #include "doctor/ownership.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 
 namespace clb {
 namespace {

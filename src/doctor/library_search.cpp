@@ -2,6 +2,7 @@
 
 #include "doctor/ownership.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 
 namespace clb {
 

@@ -1,7 +1,7 @@
 #include "doctor/checks.hpp"
-#include "doctor/ownership.hpp"
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "os/shared_library.hpp"
 
 namespace clb {
@@ -104,8 +104,8 @@ void compare_loaders(Examination& exam, const Survey& started, const fs::path& u
   const std::string situation =
       fmt::format("{} puts the loader {} in front of {}", placement.culprit, front.string(), usual.string());
   const LoaderRules rules = read_loader_rules(front);
-  const bool steerable = has(rules.variables, "OCL_ICD_VENDORS");
-  const bool elsewhere = steerable && real_path(rules.default_folder) != real_path(kSystemVendorsFolder);
+  const bool elsewhere =
+      rules.steerable() && real_path(rules.default_folder) != real_path(kSystemVendorsFolder);
   const ProbeOptions with_front = exam.options();
   const Survey seen = survey_platforms(with_front);
   use_instead(exam, usual);
@@ -117,7 +117,7 @@ void compare_loaders(Examination& exam, const Survey& started, const fs::path& u
       continue;
     // If it reads the same folder and can load the driver, a file or a variable is at fault, as it will be
     // told.
-    if (elsewhere || !steerable ||
+    if (elsewhere || !rules.steerable() ||
         survey_platforms(Isolation(with_front, {platform.library}).options()).platforms.empty())
       hidden.push_back(platform.name);
   }
@@ -159,7 +159,7 @@ void check_loader(Examination& exam) {
   } else {
     const fs::path usual = is_distribution_library(exam.loader) ? fs::path() : distribution_loader();
     // A loader that cannot be pointed elsewhere has loaded the drivers, and those may be what failed.
-    const bool isolated = has(read_loader_rules(exam.loader).variables, "OCL_ICD_VENDORS");
+    const bool isolated = read_loader_rules(exam.loader).steerable();
     if (started.failure && (isolated || started.loader.empty())) {
       report_broken_loader(exam, *started.failure, usual);
     } else if (!usual.empty()) {

@@ -28,7 +28,7 @@ std::string cure_for_missing(const Examination& exam, const Driver& driver, cons
       return exam.reinstall_command(driver, folder / needed);
   }
   if (std::string reinstall = exam.reinstall_command(driver); !reinstall.empty()) return reinstall;
-  if (driver.kind != nullptr && driver.kind->replaceable) return exam.patient.command + " install pocl";
+  if (driver.replaceable()) return exam.patient.command + " install pocl";
   const std::string search = exam.remedies().find_provider;
   return search.empty() ? disable_command(driver.source) : search + " " + shell_quote(needed);
 }
@@ -38,10 +38,8 @@ std::string cure_for_missing(const Examination& exam, const Driver& driver, cons
 void explain_missing_platform(Examination& exam, const Driver& driver) {
   const LibraryTrial trial = load_library(exam.options(), driver.name, !exam.rules.is_ocl_icd);
   if (trial.failure) return explain_failure(exam, driver, *trial.failure);
-  const std::string reinstall = exam.reinstall_command(driver);
-  Finding finding{.culprit = driver.library,
-                  .fix = reinstall.empty() ? disable_command(driver.source) : reinstall,
-                  .details = trial.dlerror};
+  Finding finding{
+      .culprit = driver.library, .fix = exam.reinstall_or_disable_command(driver), .details = trial.dlerror};
   if (const auto end = trial.dlerror.find(": cannot open shared object file"); end != std::string::npos) {
     finding.id = "library-dependency-missing";
     finding.culprit = trial.dlerror.substr(0, end);
@@ -62,7 +60,7 @@ void explain_missing_platform(Examination& exam, const Driver& driver) {
         "{} names {}, which is not an OpenCL driver: it has no clIcdGetPlatformIDsKHR. "
         "A PoCL built without ENABLE_ICD is like that, and so is a loader.",
         driver.source.origin(), driver.library.string());
-  } else if (driver.kind != nullptr && driver.kind->hardware) {
+  } else if (driver.drives_hardware()) {
     // check_gpus looks at those, with the hardware in view.
     return;
   } else {

@@ -1,7 +1,6 @@
 #include "doctor/ownership.hpp"
 
 #include <fmt/format.h>
-#include <glob.h>
 #include <grp.h>
 #include <pwd.h>
 #include <sys/stat.h>
@@ -35,31 +34,27 @@ std::optional<Barrier> barrier_to(const fs::path& file) {
   return for_others;
 }
 
+std::string name_of_user(uid_t id) {
+  const passwd* user = getpwuid(id);
+  return user != nullptr ? user->pw_name : std::to_string(id);
+}
+
+std::string name_of_group(gid_t id) {
+  const group* found = getgrgid(id);
+  return found != nullptr ? found->gr_name : std::to_string(id);
+}
+
 std::string mode_and_owner(const fs::path& file) {
   struct stat status {};
   if (stat(file.c_str(), &status) != 0) return "out of reach";
-  const passwd* user = getpwuid(status.st_uid);
-  const group* owners = getgrgid(status.st_gid);
-  return fmt::format("mode {:03o}, owner {}:{}", status.st_mode & 0777U,
-                     user != nullptr ? user->pw_name : std::to_string(status.st_uid),
-                     owners != nullptr ? owners->gr_name : std::to_string(status.st_gid));
+  return fmt::format("mode {:03o}, owner {}:{}", status.st_mode & 0777U, name_of_user(status.st_uid),
+                     name_of_group(status.st_gid));
 }
 
 bool only_root_can_change(const fs::path& file) {
   struct stat status {};
   return stat(file.c_str(), &status) == 0 && status.st_uid == 0 && (status.st_mode & S_IWOTH) == 0 &&
          (status.st_gid == 0 || (status.st_mode & S_IWGRP) == 0);
-}
-
-std::vector<fs::path> matching_paths(const Strings& patterns) {
-  std::vector<fs::path> paths;
-  for (const auto& pattern : patterns) {
-    glob_t found{};
-    if (glob(pattern.c_str(), 0, nullptr, &found) == 0)
-      paths.insert(paths.end(), found.gl_pathv, found.gl_pathv + found.gl_pathc);
-    globfree(&found);
-  }
-  return paths;
 }
 
 }  // namespace clb

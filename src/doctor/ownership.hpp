@@ -1,6 +1,8 @@
 // Whose a file is, and who can reach it.
 #pragma once
 
+#include <sys/types.h>
+
 #include "packages/package_manager.hpp"
 
 namespace clb {
@@ -16,12 +18,12 @@ struct Barrier {
 };
 
 std::optional<Barrier> barrier_to(const fs::path& file);
+// The number, for one that has no name.
+std::string name_of_user(uid_t id);
+std::string name_of_group(gid_t id);
 // "mode 600, owner root:root"
 std::string mode_and_owner(const fs::path& file);
 // Whether nobody but root can change the file itself.
 bool only_root_can_change(const fs::path& file);
-
-// What exists of a path with wildcards, sorted.
-std::vector<fs::path> matching_paths(const Strings& patterns);
 
 }  // namespace clb

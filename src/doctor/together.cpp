@@ -22,7 +22,7 @@ std::optional<ProbeFailure> failure_together(const Drivers& drivers, const Probe
       if (listed == survey.platforms.end() || listed->devices.size() <= alone.devices.back().index)
         return ProbeFailure{"device", "the device of " + driver->label() + " is gone",
                             last_lines(survey.messages, 6)};
-      if (!device.properties.value("compiler_available", true)) continue;
+      if (!device.has_compiler()) continue;
       if (auto failure = run_kernel(together.options(), *listed, device)) return failure;
     }
   }
@@ -63,8 +63,7 @@ const Driver* report_clash(Examination& exam, const Drivers& clashing, const Pro
                   failure.log};
   ProbeOptions unsorted = exam.options();
   unsorted.environment["OCL_ICD_PLATFORM_SORT"] = "none";
-  const bool copies_of_one = std::ranges::all_of(
-      clashing, [&](const Driver* driver) { return driver->kind != nullptr && driver->kind->replaceable; });
+  const bool copies_of_one = std::ranges::all_of(clashing, &Driver::replaceable);
   if (exam.rules.is_ocl_icd && failure.stage == "platform" && !failure_together(clashing, unsorted)) {
     finding.message += " It happens while ocl-icd sorts the platforms.";
     finding.fix = "export OCL_ICD_PLATFORM_SORT=none";

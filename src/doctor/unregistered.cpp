@@ -1,9 +1,10 @@
 #include "doctor/checks.hpp"
-#include "doctor/icd_text.hpp"
 #include "doctor/library_search.hpp"
 #include "doctor/ownership.hpp"
+#include "icd/icd_text.hpp"
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "os/shared_library.hpp"
 
 namespace clb {
@@ -13,8 +14,7 @@ class Search {
  public:
   explicit Search(Examination& exam) : exam_(exam), folder_(exam.view.folder) {
     // That one is for our runtimes alone.
-    if (folder_.empty() ||
-        (exam.patient.site && real_path(folder_) == real_path(exam.patient.site->prefix.own_vendors()))) {
+    if (folder_.empty() || exam.is_own_vendors_folder(folder_)) {
       folder_ = exam.rules.default_folder;
     }
     for (const auto& driver : exam.drivers) note_known(driver.name, driver.library);
@@ -120,8 +120,7 @@ class Search {
 
 void check_unregistered(Examination& exam) {
   // Behind a file that cannot be read, anything may be registered.
-  if (!has(exam.rules.variables, "OCL_ICD_VENDORS") ||
-      std::ranges::count(exam.findings, "icd-unreadable", &Finding::id) > 0) {
+  if (!exam.rules.steerable() || std::ranges::count(exam.findings, "icd-unreadable", &Finding::id) > 0) {
     return;
   }
   Search search(exam);

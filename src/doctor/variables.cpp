@@ -1,4 +1,5 @@
 #include "doctor/checks.hpp"
+#include "icd/icd_text.hpp"
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
 
@@ -51,8 +52,7 @@ bool check_chosen_folder(Examination& exam) {
   const Strings hidden = hidden_registrations(exam);
   if (hidden.empty()) return false;
   const bool bare = exam.view.sources.empty();
-  const bool ours =
-      exam.patient.site && real_path(exam.view.folder) == real_path(exam.patient.site->prefix.own_vendors());
+  const bool ours = exam.is_own_vendors_folder(exam.view.folder);
   exam.report({"variable-hides-runtimes",
                bare   ? Severity::error
                : ours ? Severity::note

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "icd/icd_text.hpp"
 #include "os/files.hpp"
 #include "os/shared_library.hpp"
 
@@ -14,13 +15,7 @@ bool Registration::is_runtime(const std::string& library_prefix) const {
   return !library_prefix.empty() && (matches(library_name) || (library && matches(*library)));
 }
 
-std::string intended_library(std::string_view icd_bytes) {
-  const Strings text = lines(without_byte_order_mark(icd_bytes));
-  return text.empty() ? "" : text.front();
-}
-
 Registration read_registration(const fs::path& file) {
-  constexpr std::size_t kIcdLimit = 65536;
   Registration registration{.file = file, .bytes = try_read_file(file, kIcdLimit)};
   registration.library_name = intended_library(registration.bytes.value_or(""));
   registration.library = find_shared_library(registration.library_name);
@@ -37,6 +32,10 @@ std::vector<Registration> read_registrations(const fs::path& folder) {
 
 std::string own_icd_name(const std::string& recipe_name) {
   return "clbootstrap-" + recipe_name + ".icd";
+}
+
+bool has_own_icd_name(const fs::path& file) {
+  return file.filename().string().starts_with("clbootstrap-");
 }
 
 std::string icd_bytes_for(const fs::path& library) {

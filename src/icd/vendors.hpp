@@ -13,6 +13,8 @@ namespace clb {
 namespace fs = std::filesystem;
 
 inline constexpr const char* kSystemVendorsFolder = "/etc/OpenCL/vendors";
+// In bytes. A longer file is not read.
+inline constexpr std::size_t kIcdLimit = 65536;
 
 struct Registration {
   fs::path file;
@@ -27,14 +29,14 @@ struct Registration {
   bool is_runtime(const std::string& library_prefix) const;
 };
 
-// The first line with text in it, less any byte-order mark and surrounding space.
-std::string intended_library(std::string_view icd_bytes);
 Registration read_registration(const fs::path& file);
 // Every name that ends in .icd, sorted.
 std::vector<Registration> read_registrations(const fs::path& folder);
 
 // "clbootstrap-NAME.icd"
 std::string own_icd_name(const std::string& recipe_name);
+// Such a name belongs to an install, in this prefix or another.
+bool has_own_icd_name(const fs::path& file);
 std::string icd_bytes_for(const fs::path& library);
 
 // Fills an existing folder with links to these .icd files, so that a loader pointed at it sees only them.

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "packages/package_manager.hpp"
+#include "packages/inventory.hpp"
 
 namespace clb {
 

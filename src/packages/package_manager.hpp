@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -9,27 +8,11 @@
 
 #include "base/reporter.hpp"
 #include "base/text.hpp"
+#include "packages/inventory.hpp"
 
 namespace clb {
 
 namespace fs = std::filesystem;
-
-using PackageVersions = std::map<std::string, std::string>;
-
-struct Inventory {
-  // Fully installed packages.
-  PackageVersions versions;
-  // What they provide under other names, each with the package that does.
-  std::map<std::string, std::string> providers;
-
-  // The installed package that meets a need such as "a | b", if any does.
-  std::optional<std::string> provider_of(const std::string& need) const;
-  Strings providers_of(const Strings& needs) const;
-  // For each need that is not met, its first alternative.
-  Strings missing(const Strings& needs) const;
-  // Those of the names that are installed packages.
-  Strings present(const Strings& names) const;
-};
 
 struct Simulation {
   Strings added;

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "icd/icd_text.hpp"
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "os/shared_library.hpp"
 #include "verify/probe_environment.hpp"
 
@@ -47,12 +49,6 @@ Isolation::Isolation(ProbeOptions options, const Strings& libraries)
   auto library = libraries.begin();
   for (const auto& file : icd_files_as_listed(vendors_.path())) write_file(file, icd_bytes_for(*library++));
   point_loader_at(options_.environment, vendors_.path());
-}
-
-std::string name_as_read(std::string_view icd_bytes, bool by_ocl_icd) {
-  if (icd_bytes.ends_with('\n')) icd_bytes.remove_suffix(1);
-  if (by_ocl_icd) icd_bytes = icd_bytes.substr(0, icd_bytes.find('\n'));
-  return std::string(icd_bytes.substr(0, icd_bytes.find('\0')));
 }
 
 std::vector<fs::path> icd_files_as_listed(const fs::path& folder) {

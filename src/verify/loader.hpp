@@ -14,6 +14,9 @@ struct LoaderRules {
   fs::path default_folder;
   // Those of loader_variables() that it reads.
   Strings variables;
+
+  // Whether it can be pointed at another vendors folder.
+  bool steerable() const { return has(variables, "OCL_ICD_VENDORS"); }
 };
 
 LoaderRules read_loader_rules(const fs::path& loader);
@@ -29,9 +32,6 @@ class Isolation {
   TempFolder vendors_;
   ProbeOptions options_;
 };
-
-// The library's name that a loader takes from an .icd's bytes.
-std::string name_as_read(std::string_view icd_bytes, bool by_ocl_icd);
 
 // One thing that a loader is told to load.
 struct DriverSource {

@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "build_settings.hpp"
-#include "os/files.hpp"
+#include "os/paths.hpp"
 #include "os/process.hpp"
 #include "os/temp_folder.hpp"
 
@@ -13,19 +13,6 @@ const Strings& probe_stages() {
   return stages;
 }
 
-fs::path scratch_folder() {
-  std::optional<fs::path> writable;
-  for (fs::path folder : Strings{variable("TMPDIR").value_or(""), "/tmp", "/var/tmp", "/dev/shm",
-                                 variable("XDG_RUNTIME_DIR").value_or(""), variable("HOME").value_or("")}) {
-    std::error_code ignored;
-    if (!folder.is_absolute() || !fs::is_directory(folder, ignored) || write_obstacle(folder) != 0) continue;
-    if (!is_on_noexec_mount(folder)) return folder;
-    if (!writable) writable = folder;
-  }
-  if (!writable) throw Error("there is no temporary folder to write to").hint("name one in TMPDIR");
-  return *writable;
-}
-
 fs::path probe_program() {
   const fs::path own_folder = own_executable().parent_path();
   for (const auto& folder : {own_folder, own_folder / kLibexecFromBin}) {
@@ -34,12 +21,6 @@ fs::path probe_program() {
   throw Error("clbootstrap-probe is missing from {}",
               (own_folder / kLibexecFromBin).lexically_normal().string())
       .hint("install clbootstrap again; the two programs belong together");
-}
-
-fs::path real_path(const fs::path& path) {
-  std::error_code error;
-  fs::path real = path.empty() ? path : fs::weakly_canonical(path, error);
-  return error ? path : real;
 }
 
 ProbeRun run_probe(const ProbeOptions& options, Strings arguments) {

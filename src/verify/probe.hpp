@@ -37,9 +37,6 @@ struct ProbeFailure {
 // load, platform, device, build, run and compare.
 const Strings& probe_stages();
 
-// The first of the usual temporary folders that can take a kernel, which is a library and so needs exec.
-fs::path scratch_folder();
-
 struct ProbeRun {
   std::vector<Json> events;
   // What the dynamic linker and the drivers printed.
@@ -57,6 +54,9 @@ struct Device {
   // CPU, GPU, accelerator or custom.
   std::string type;
   Json properties;
+
+  // One without, such as an FPGA, takes only binaries.
+  bool has_compiler() const { return properties.value("compiler_available", true); }
 };
 
 struct Platform {
@@ -115,8 +115,5 @@ struct LibraryTrial {
 
 // ocl-icd binds symbols lazily, and the Khronos loader at once.
 LibraryTrial load_library(const ProbeOptions& options, const std::string& name, bool bind_now = false);
-
-// With symlinks followed as far as they lead.
-fs::path real_path(const fs::path& path);
 
 }  // namespace clb

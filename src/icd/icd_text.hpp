@@ -1,9 +1,15 @@
-// An .icd file as an editor may have saved it.
+// The bytes of an .icd file, as loaders read them and as an editor may have saved them.
 #pragma once
 
 #include "base/text.hpp"
 
 namespace clb {
+
+// The first line with text in it, less any byte-order mark and surrounding space.
+std::string intended_library(std::string_view icd_bytes);
+
+// The library's name that a loader takes from an .icd's bytes.
+std::string name_as_read(std::string_view icd_bytes, bool by_ocl_icd);
 
 struct IcdText {
   // The libraries that its author meant.

@@ -1,8 +1,19 @@
-#include "doctor/icd_text.hpp"
+#include "icd/icd_text.hpp"
 
 #include <fmt/format.h>
 
 namespace clb {
+
+std::string intended_library(std::string_view icd_bytes) {
+  const Strings text = lines(without_byte_order_mark(icd_bytes));
+  return text.empty() ? "" : text.front();
+}
+
+std::string name_as_read(std::string_view icd_bytes, bool by_ocl_icd) {
+  if (icd_bytes.ends_with('\n')) icd_bytes.remove_suffix(1);
+  if (by_ocl_icd) icd_bytes = icd_bytes.substr(0, icd_bytes.find('\n'));
+  return std::string(icd_bytes.substr(0, icd_bytes.find('\0')));
+}
 
 IcdText read_icd_text(std::string_view bytes) {
   IcdText result;
