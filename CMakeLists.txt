@@ -52,7 +52,7 @@ function(add_layer name)
   set(layers ${name}_layer ${layers} PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS recipes/* kernels/*)
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS recipes/* kernels/* templates/*)
 add_custom_command(OUTPUT embedded_data.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}" -DOUTPUT=embedded_data.cpp
           -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake

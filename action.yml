@@ -28,7 +28,7 @@ runs:
           *) echo "::error::cache must be true or false, not '$CACHE'" && exit 1 ;;
         esac
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find CMakeLists.txt bootstrap cmake kernels packaging recipes src -type f -print0 |
+        digest=$(find CMakeLists.txt bootstrap cmake kernels packaging recipes src templates -type f -print0 |
           LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
         # shellcheck source=/dev/null
         . /etc/os-release

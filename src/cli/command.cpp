@@ -34,6 +34,7 @@ const std::vector<CommandSpec>& all_commands() {
       bench_command(),
       env_command(),
       run_command(),
+      new_command(),
       fetch_command(),
       export_command(),
       import_command(),

@@ -1,10 +1,11 @@
-"""Runs clang-tidy on all that a build compiles, and on the tests' C programs.
+"""Runs clang-tidy on all that a build compiles, on the tests' C programs and on the starter projects.
 
     tidy.py BUILD_FOLDER [PART_OF_A_PATH...]
 """
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -21,6 +22,9 @@ def compilations(build: Path) -> list[tuple[str, list[str]]]:
         flags = [word for word in shlex.split(entry["command"]) if word.startswith(("-D", "-I", "-std="))]
         if "cmake_pch" not in entry["file"]:
             found.append((entry["file"], flags))
+    for file in sorted(CHECKOUT.glob("templates/*/main.*")):
+        macros = re.findall(r"\bCL_[\w=]+", (file.parent / "CMakeLists.txt").read_text())
+        found.append((str(file), [f"-D{macro}" for macro in macros] + ["-std=c++17"] * (file.suffix == ".cpp")))
     # A driver's functions have the parameters that OpenCL gives them, used or not.
     return found + [(str(file), []) for file in sorted((CHECKOUT / "tests").rglob("*.c"))]
 

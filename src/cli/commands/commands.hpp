@@ -16,6 +16,7 @@ CommandSpec import_command();
 CommandSpec info_command();
 CommandSpec install_command();
 CommandSpec list_command();
+CommandSpec new_command();
 CommandSpec print_manual_command();
 CommandSpec privileged_step_command();
 CommandSpec rollback_command();
