@@ -35,6 +35,7 @@ const std::vector<CommandSpec>& all_commands() {
       env_command(),
       run_command(),
       new_command(),
+      compile_command(),
       fetch_command(),
       export_command(),
       import_command(),

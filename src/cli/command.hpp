@@ -20,6 +20,8 @@ struct OptionSpec {
   std::string help;
   Strings choices;
   bool repeatable = false;
+  // A word that starts with one of these is a value of this option, even without its name.
+  Strings bare_values;
 
   std::string name() const { return split(spellings, ',').back(); }
 };

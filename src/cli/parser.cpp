@@ -84,6 +84,17 @@ void collect_variables(Arguments& arguments) {
   arguments.set("--" + word, {});
 }
 
+// CLI11 would read -cl-std=CL3.0 as an option -c.
+void name_bare_values(const CommandSpec& command, Strings& words) {
+  for (const auto& option : command.options) {
+    for (const auto& start : option.bare_values) {
+      for (auto word = std::ranges::find(words, command.name); word != words.end(); ++word) {
+        if (word->starts_with(start) && *(word - 1) != option.name()) word->insert(0, option.name() + "=");
+      }
+    }
+  }
+}
+
 Error usage_error(const CLI::App& app, const std::string& problem) {
   const auto chosen = app.get_subcommands();
   Strings known;
@@ -127,6 +138,7 @@ Invocation parse_command_line(const Strings& words) {
   const auto separator = std::find(words.begin(), words.end(), "--");
   Strings own(words.begin(), separator);
   const Strings passed_on(separator == words.end() ? separator : separator + 1, words.end());
+  for (const auto& command : all_commands()) name_bare_values(command, own);
   if (!passed_on.empty()) own.emplace_back("operand");
   try {
     app.parse(Strings(own.rbegin(), own.rend()));

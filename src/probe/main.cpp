@@ -1,4 +1,5 @@
 // clbootstrap-probe survey | load LIBRARY lazy|now | check|time PLATFORM_INDEX DEVICE_INDEX NAME
+//                   | build PLATFORM_INDEX DEVICE_INDEX SOURCE OPTIONS BINARY_FILE
 #include <sys/resource.h>
 
 #include "base/text.hpp"
@@ -7,6 +8,7 @@
 #include "probe/library.hpp"
 #include "probe/survey.hpp"
 #include "probe/timing.hpp"
+#include "probe/user_program.hpp"
 
 namespace clb {
 namespace {
@@ -33,6 +35,9 @@ void run_request(const Strings& arguments) {
     return run_check(arguments[3], pick_device(arguments[1], arguments[2]));
   if (arguments.size() == 4 && arguments[0] == "time")
     return time_benchmark(arguments[3], pick_device(arguments[1], arguments[2]));
+  if (arguments.size() == 6 && arguments[0] == "build")
+    return build_user_program(pick_device(arguments[1], arguments[2]), arguments[3], arguments[4],
+                              arguments[5]);
   throw Error("this program is run by clbootstrap");
 }
 

@@ -21,7 +21,7 @@ struct ProbeOptions {
 };
 
 struct ProbeFailure {
-  // One of probe_stages().
+  // One of probe_stages(), or link.
   std::string stage;
   std::string message;
   // The build log, or the last that the driver printed.

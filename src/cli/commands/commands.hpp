@@ -7,6 +7,7 @@ namespace clb {
 // One file each.
 CommandSpec bench_command();
 CommandSpec check_command();
+CommandSpec compile_command();
 CommandSpec doctor_command();
 CommandSpec env_command();
 CommandSpec export_command();

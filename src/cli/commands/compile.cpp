@@ -1,0 +1,182 @@
+#include <cstring>
+
+#include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
+#include "cli/device_dump.hpp"
+#include "ops/proof.hpp"
+#include "os/files.hpp"
+#include "verify/compilation.hpp"
+#include "verify/diagnostics.hpp"
+#include "verify/kernel_source.hpp"
+#include "verify/loader.hpp"
+
+namespace clb {
+namespace {
+
+// clBuildProgram takes one string. Double quotes keep spaces in a word, and nothing escapes a quote.
+std::string build_options_from(const Arguments& arguments) {
+  Strings options;
+  for (std::string text : arguments.all("--options")) {
+    // PoCL splits at spaces alone.
+    std::ranges::replace_if(
+        text, [](char letter) { return letter == '\t' || letter == '\r' || letter == '\n'; }, ' ');
+    if (trim(text).empty()) continue;
+    if (const std::string last = words(text).back(); last == "-D" || last == "-I")
+      throw Error("--options ends in {}, which needs a value", last).of_kind(ErrorKind::usage);
+    if (std::ranges::count(text, '"') % 2 != 0)
+      throw Error("--options has a double quote that is not closed: {}", text).of_kind(ErrorKind::usage);
+    options.push_back(trim(text));
+  }
+  for (const char* option : {"-D", "-I"}) {
+    for (const auto& value : arguments.all(option)) {
+      if (value.find_first_of("\"\t\r\n") != std::string::npos) {
+        throw Error("OpenCL's options cannot carry the double quote, tab or line break in {} {}", option,
+                    shell_quote(value))
+            .of_kind(ErrorKind::usage);
+      }
+      options.push_back(contains(value, " ") ? fmt::format("{} \"{}\"", option, value) : option + value);
+    }
+  }
+  return join(options, " ");
+}
+
+// Where a symlink leads, so that the link stays.
+fs::path binary_destination(const fs::path& output, const fs::path& source) {
+  fs::path real = real_path(fs::absolute(output));
+  std::error_code ignored;
+  if (fs::equivalent(real, source, ignored) || fs::equivalent(unfinished_name(real), source, ignored) ||
+      has(Strings{".cl", ".h"}, lowercase(real.extension().string()))) {
+    throw Error("-o {} names a source file", output.string())
+        .hint("give the binary another name, such as {}.bin", source.stem().string())
+        .of_kind(ErrorKind::usage);
+  }
+  if (!real.has_filename() || (path_exists(real) && !fs::is_regular_file(real)))
+    throw Error("cannot write {}: it is not a regular file", output.string());
+  if (const int obstacle = fs::is_directory(real.parent_path()) ? write_obstacle(real.parent_path()) : ENOENT)
+    throw Error("cannot write {}: {}", output.string(), std::strerror(obstacle));
+  return real;
+}
+
+struct CompileTarget {
+  Platform platform;
+  Device device;
+};
+
+// Of the devices that match, ours come first, and then CPUs. Another kind is taken only when asked for.
+CompileTarget choose_compile_target(Context& context, const Generation& generation,
+                                    const Selection& selection, const ProbeOptions& options) {
+  const Survey survey = survey_platforms(options);
+  const auto refusal = [&](const std::string& reason, const std::string& details) {
+    return Error("{}", reason)
+        .quoting(details)
+        .hint("to find the cause: {} doctor", context.command_for_site());
+  };
+  if (survey.failure) {
+    const ProbeFailure failure = first_failing_driver(survey, options).value_or(*survey.failure);
+    throw refusal("OpenCL failed " + failure.text(), failure.log);
+  }
+  std::vector<std::size_t> ours;
+  for (const auto& component : generation.components) {
+    const Platform* platform = platform_of(component, context.site(), survey);
+    if (platform != nullptr && !platform->devices.empty()) {
+      ours.push_back(platform->index);
+    } else if (!selection.narrows() && !component.platform.empty()) {
+      throw refusal(component.label() + " is installed, but offers no device", short_device_dump(survey));
+    }
+  }
+  std::vector<CompileTarget> targets;
+  for (const auto& platform : select_platforms(survey, selection)) {
+    for (const auto& device : platform.devices) {
+      if (selection.narrows() || has(ours, platform.index) || device.type == "CPU")
+        targets.push_back({platform, device});
+    }
+  }
+  if (!targets.empty()) {
+    return *std::ranges::max_element(targets, {}, [&](const CompileTarget& target) {
+      return std::pair(has(ours, target.platform.index), target.device.type == "CPU");
+    });
+  }
+  if (survey.device_count() == 0)
+    throw refusal("there is no device to compile for", short_device_dump(survey));
+  throw Error("{}", selection.narrows() ? "no device matches " + selection.text()
+                                        : "no CPU device was found; --device picks another")
+      .quoting(short_device_dump(survey));
+}
+
+Error compile_error(Context& context, const fs::path& source, const ProbeFailure& failure,
+                    const CompilerReport& report) {
+  const auto errors = std::ranges::count(report.diagnostics, "error", &Diagnostic::severity);
+  if (errors > 0)
+    return Error("{} has {}", source.string(), counted(static_cast<std::size_t>(errors), "error"));
+  Error error = Error("compiling {} failed {}", source.string(), failure.text()).quoting(failure.log);
+  if (failure.timed_out) return std::move(error).hint("to wait longer, pass --timeout SECONDS");
+  if (failure.stage == "build" && !report.text.empty()) return error;
+  return std::move(error).hint("to see whether the runtime is at fault: {} doctor",
+                               context.command_for_site());
+}
+
+int run_compile(Context& context, const Arguments& arguments) {
+  const fs::path source = arguments.operands.front();
+  const std::string build_options = build_options_from(arguments);
+  const std::string program = program_including(source);
+  const std::string output = arguments.text("--output");
+  const fs::path destination = output.empty() ? fs::path() : binary_destination(output, source);
+
+  const State state = context.site().prefix.read_state();
+  // Its kernel cache is empty, because PoCL gives no warning about a program that it finds there.
+  const ProbeOptions options =
+      probe_options(environment_for_looking(context.site(), state.active()), arguments);
+  const auto [platform, device] =
+      choose_compile_target(context, state.active(), selection_from(arguments), options);
+  context.console().detail("Build options: " + build_options);
+  const Compilation compilation = compile_program(options, platform, device, program, build_options);
+  const CompilerReport report = read_compiler_log(compilation.log, source);
+
+  context.result().update({{"file", source.string()},
+                           {"options", build_options},
+                           {"device",
+                            {{"platform", platform.name},
+                             {"platform_index", platform.index},
+                             {"name", device.name},
+                             {"index", device.index},
+                             {"type", device.type}}},
+                           {"log", compilation.log},
+                           {"diagnostics", report.diagnostics},
+                           {"kernels", compilation.kernels},
+                           {"output", nullptr}});
+  if (!report.text.empty()) context.console().say(report.text);
+  if (compilation.failure) throw compile_error(context, source, *compilation.failure, report);
+  if (compilation.kernels.empty()) context.console().warn(source.string() + " defines no kernel");
+  context.print(fmt::format("Compiled {} for {} ({}){}", source.string(), device.name, platform.name,
+                            compilation.kernels.empty() ? "" : ": " + listing(compilation.kernels, 8)));
+  if (output.empty()) return 0;
+
+  if (compilation.binary.empty()) throw Error("{} gives no binary for this program", platform.name);
+  if (!context.dry_run()) {
+    write_durably(destination, compilation.binary);
+    context.result()["output"] = output;
+  }
+  context.print(fmt::format("{} {} ({})", context.dry_run() ? "Would write" : "Wrote", output,
+                            human_size(compilation.binary.size())));
+  return 0;
+}
+
+}  // namespace
+
+CommandSpec compile_command() {
+  return {.name = "compile",
+          .summary = "Build a file of OpenCL C, and show its errors and warnings",
+          .operand = {"FILE", "The kernels' source", true},
+          .options = with_device_options(
+              {{.spellings = "--options",
+                .value_name = "TEXT",
+                .help = "Options for clBuildProgram. -cl-... and -Werror may also stand alone",
+                .repeatable = true,
+                .bare_values = {"-cl-", "-Werror"}},
+               {"-D", "NAME=VALUE", "Define a macro", {}, true},
+               {"-I", "DIR", "Look for headers here too", {}, true},
+               {"-o,--output", "FILE", "Write a binary for clCreateProgramWithBinary"}}),
+          .run = run_compile};
+}
+
+}  // namespace clb

@@ -1,0 +1,43 @@
+#include "probe/user_program.hpp"
+
+#include <cstring>
+#include <fstream>
+
+#include "base/text.hpp"
+#include "probe/events.hpp"
+#include "probe/workbench.hpp"
+
+namespace clb {
+namespace {
+
+std::string binary_of(cl_program program) {
+  std::size_t size = 0;
+  check_call(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
+             "clGetProgramInfo");
+  std::string binary(size, '\0');
+  char* bytes = binary.data();
+  if (size > 0)
+    check_call(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr),
+               "clGetProgramInfo");
+  return binary;
+}
+
+}  // namespace
+
+void build_user_program(cl_device_id device, const std::string& source, const std::string& options,
+                        const std::string& binary_file) {
+  const Workbench workbench(device);
+  enter_stage("build");
+  const auto program = workbench.build(source, options);
+  const std::string names = info_text(
+      [&](auto... rest) { return clGetProgramInfo(program.get(), CL_PROGRAM_KERNEL_NAMES, rest...); });
+  emit({{"build_log", workbench.build_log(program.get())}, {"kernels", without(split(names, ';'), {""})}});
+
+  // PoCL makes and links machine code only now, or when a kernel is first enqueued.
+  enter_stage("link");
+  const std::string binary = binary_of(program.get());
+  if (!(std::ofstream(binary_file, std::ios::binary) << binary << std::flush))
+    throw Error("cannot write {}: {}", binary_file, std::strerror(errno));
+}
+
+}  // namespace clb

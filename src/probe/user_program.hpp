@@ -1,0 +1,11 @@
+#pragma once
+
+#include "probe/opencl.hpp"
+
+namespace clb {
+
+// Emits the build log and the kernels' names, and writes the program's binary. Throws if it does not build.
+void build_user_program(cl_device_id device, const std::string& source, const std::string& options,
+                        const std::string& binary_file);
+
+}  // namespace clb

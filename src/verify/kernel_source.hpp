@@ -1,0 +1,18 @@
+// A user's file of OpenCL C.
+#pragma once
+
+#include "base/text.hpp"
+#include "os/files.hpp"
+
+namespace clb {
+
+inline constexpr std::size_t kKernelSourceLimit = std::size_t{16} << 20U;
+
+// As a compiler counts them: with any kind of line ending, and without a byte order mark.
+Strings source_lines(std::string_view text);
+
+// The program to give a driver for this file. It includes the file, so that the compiler names it in
+// diagnostics and looks for headers beside it. Throws if no compiler could read the file.
+std::string program_including(const fs::path& file);
+
+}  // namespace clb
