@@ -4,6 +4,13 @@
 
 namespace clb {
 
+struct CompileRequest {
+  std::string program;
+  // For clBuildProgram.
+  std::string options;
+  Strings include_folders;
+};
+
 struct Compilation {
   // The driver's own words.
   std::string log;
@@ -13,8 +20,8 @@ struct Compilation {
   std::optional<ProbeFailure> failure;
 };
 
-// Builds `program` and asks for its binary. `build_options` are clBuildProgram's.
+// Builds the program and asks for its binary.
 Compilation compile_program(const ProbeOptions& options, const Platform& platform, const Device& device,
-                            const std::string& program, const std::string& build_options);
+                            const CompileRequest& request);
 
 }  // namespace clb

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstring>
 
 #include "cli/commands/commands.hpp"
@@ -5,6 +6,7 @@
 #include "cli/device_dump.hpp"
 #include "ops/proof.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "verify/compilation.hpp"
 #include "verify/diagnostics.hpp"
 #include "verify/kernel_source.hpp"
@@ -27,15 +29,14 @@ std::string build_options_from(const Arguments& arguments) {
       throw Error("--options has a double quote that is not closed: {}", text).of_kind(ErrorKind::usage);
     options.push_back(trim(text));
   }
-  for (const char* option : {"-D", "-I"}) {
-    for (const auto& value : arguments.all(option)) {
-      if (value.find_first_of("\"\t\r\n") != std::string::npos) {
-        throw Error("OpenCL's options cannot carry the double quote, tab or line break in {} {}", option,
-                    shell_quote(value))
-            .of_kind(ErrorKind::usage);
-      }
-      options.push_back(contains(value, " ") ? fmt::format("{} \"{}\"", option, value) : option + value);
+  for (const auto& macro : arguments.all("-D")) {
+    if (macro.find_first_of("\"\t\r\n") != std::string::npos) {
+      throw Error("OpenCL's options cannot carry the double quote, tab or line break in -D {}",
+                  shell_quote(macro))
+          .hint("define it in the source or in a header")
+          .of_kind(ErrorKind::usage);
     }
+    options.push_back(contains(macro, " ") ? fmt::format("-D \"{}\"", macro) : "-D" + macro);
   }
   return join(options, " ");
 }
@@ -110,6 +111,8 @@ Error compile_error(Context& context, const fs::path& source, const ProbeFailure
     return Error("{} has {}", source.string(), counted(static_cast<std::size_t>(errors), "error"));
   Error error = Error("compiling {} failed {}", source.string(), failure.text()).quoting(failure.log);
   if (failure.timed_out) return std::move(error).hint("to wait longer, pass --timeout SECONDS");
+  if (failure.stage == "link" && failure.signal == SIGSEGV)
+    error.hints.emplace_back("look for recursion, which OpenCL C forbids and which can crash a compiler");
   if (failure.stage == "build" && !report.text.empty()) return error;
   return std::move(error).hint("to see whether the runtime is at fault: {} doctor",
                                context.command_for_site());
@@ -117,8 +120,8 @@ Error compile_error(Context& context, const fs::path& source, const ProbeFailure
 
 int run_compile(Context& context, const Arguments& arguments) {
   const fs::path source = arguments.operands.front();
-  const std::string build_options = build_options_from(arguments);
-  const std::string program = program_including(source);
+  if (source.empty()) throw Error("the file's name is empty").of_kind(ErrorKind::usage);
+  const CompileRequest request{program_including(source), build_options_from(arguments), arguments.all("-I")};
   const std::string output = arguments.text("--output");
   const fs::path destination = output.empty() ? fs::path() : binary_destination(output, source);
 
@@ -128,12 +131,10 @@ int run_compile(Context& context, const Arguments& arguments) {
       probe_options(environment_for_looking(context.site(), state.active()), arguments);
   const auto [platform, device] =
       choose_compile_target(context, state.active(), selection_from(arguments), options);
-  context.console().detail("Build options: " + build_options);
-  const Compilation compilation = compile_program(options, platform, device, program, build_options);
+  const Compilation compilation = compile_program(options, platform, device, request);
   const CompilerReport report = read_compiler_log(compilation.log, source);
 
   context.result().update({{"file", source.string()},
-                           {"options", build_options},
                            {"device",
                             {{"platform", platform.name},
                              {"platform_index", platform.index},
