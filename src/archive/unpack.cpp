@@ -2,7 +2,9 @@
 
 #include <sys/stat.h>
 
+#include <clocale>
 #include <cstring>
+#include <set>
 
 #include "archive/libarchive.hpp"
 #include "base/text.hpp"
@@ -11,6 +13,22 @@
 
 namespace clb {
 namespace {
+
+// libarchive converts a zip's names to the locale's characters, and the C locale has only ASCII.
+class Utf8Locale {
+ public:
+  Utf8Locale() = default;
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() {
+    uselocale(previous_);
+    if (utf8_ != nullptr) freelocale(utf8_);
+  }
+
+ private:
+  locale_t utf8_ = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  locale_t previous_ = uselocale(utf8_);
+};
 
 class ArchiveReader {
  public:
@@ -26,6 +44,7 @@ class ArchiveReader {
 
   // Null at the end.
   archive_entry* next_entry() {
+    throw_if_interrupted();
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(handle_.get(), &entry);
     check_archive(handle_, status == ARCHIVE_RETRY ? ARCHIVE_FATAL : status, action_);
@@ -43,6 +62,7 @@ class ArchiveReader {
   Error refusal(const std::string& reason) const { return Error("{}: {}", action_, reason); }
 
  private:
+  Utf8Locale locale_;
   ArchiveHandle handle_{archive_read_new(), archive_read_free};
   std::string action_;
   std::string block_ = std::string(std::size_t{1} << 18U, '\0');
@@ -52,22 +72,83 @@ bool leaves_folder(std::string_view path) {
   return path.starts_with('/') || has(split(path, '/'), "..");
 }
 
+// By its text alone. Where it leads through other links, escaping_link decides.
+bool link_leaves_folder(const fs::path& link, const fs::path& target) {
+  const fs::path reached = (link.parent_path() / target).lexically_normal();
+  return reached.is_absolute() || (!reached.empty() && *reached.begin() == "..");
+}
+
 // Why the entry must not be unpacked, or nothing.
-std::optional<std::string> objection_to(archive_entry* entry) {
+std::optional<std::string> objection_to(archive_entry* entry, const UnpackLimits& limits) {
   const char* name = archive_entry_pathname(entry);
-  if (name == nullptr) return "an entry has no readable name";
+  if (name == nullptr || *name == '\0') return "an entry has no readable name";
   const char* hard_link = archive_entry_hardlink(entry);
+  const char* symlink = archive_entry_symlink(entry);
+  for (const char* path : {name, hard_link, symlink}) {
+    if (path == nullptr) continue;
+    if (std::strlen(path) > limits.name_bytes)
+      return fmt::format("the path {:.60}... is over the limit of {} bytes", path, limits.name_bytes);
+    if (split(path, '/').size() > limits.depth)
+      return fmt::format("the path {:.60}... nests deeper than the limit of {}", path, limits.depth);
+  }
   if (leaves_folder(name) || (hard_link != nullptr && leaves_folder(hard_link))) {
     return fmt::format("the entry {} would leave the folder", name);
   }
+  if (symlink != nullptr && link_leaves_folder(name, symlink))
+    return fmt::format("the link {} would leave the folder", name);
   const auto type = archive_entry_filetype(entry);
   if (hard_link == nullptr && type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK) {
     return fmt::format("the entry {} is a device, socket or pipe", name);
   }
+  // On a folder the bit only says which group new files get, and many sources are packed with it.
   if (type != AE_IFDIR && (archive_entry_perm(entry) & (S_ISUID | S_ISGID)) != 0) {
     return fmt::format("the entry {} is set-uid or set-gid", name);
   }
   return std::nullopt;
+}
+
+// Throws at the first entry that is forbidden, or that takes the archive past a limit.
+class EntryJudge {
+ public:
+  EntryJudge(const ArchiveReader& reader, const UnpackLimits& limits) : reader_(reader), limits_(limits) {}
+
+  void admit(archive_entry* entry) {
+    if (const auto objection = objection_to(entry, limits_)) throw reader_.refusal(*objection);
+    std::string path = archive_entry_pathname(entry);
+    if (path.ends_with('/')) path.pop_back();
+    ++entries_;
+    if (archive_entry_filetype(entry) == AE_IFDIR) folders_.insert(path);
+    for (auto slash = path.rfind('/'); slash != std::string::npos; slash = path.rfind('/')) {
+      path.resize(slash);
+      if (!folders_.insert(path).second) break;
+      ++entries_;
+    }
+    if (entries_ > limits_.entries)
+      throw reader_.refusal(fmt::format("it has over {} entries", limits_.entries));
+  }
+
+  void add_bytes(std::uint64_t count) {
+    if (count > limits_.bytes - bytes_)
+      throw reader_.refusal("it unpacks to over " + human_size(limits_.bytes));
+    bytes_ += count;
+  }
+
+ private:
+  const ArchiveReader& reader_;
+  const UnpackLimits& limits_;
+  std::set<std::string> folders_;
+  std::uint64_t entries_ = 0;
+  std::uint64_t bytes_ = 0;
+};
+
+// Reading the archive twice costs less than filling the disk before a refusal.
+void judge_headers(const fs::path& file, const UnpackLimits& limits) {
+  ArchiveReader reader(file);
+  EntryJudge judge(reader, limits);
+  while (archive_entry* entry = reader.next_entry()) {
+    judge.admit(entry);
+    judge.add_bytes(static_cast<std::uint64_t>(archive_entry_size(entry)));
+  }
 }
 
 void aim_at(archive_entry* entry, const fs::path& root) {
@@ -97,6 +178,7 @@ std::optional<fs::path> escaping_link(const fs::path& root) {
 void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& limits) {
   // SECURE_SYMLINKS looks at the whole path, so ours must hold none.
   const fs::path root = fs::canonical(folder);
+  judge_headers(file, limits);
   ArchiveReader reader(file);
   const ArchiveHandle disk(archive_write_disk_new(), archive_write_free);
   archive_write_disk_set_options(disk.get(), ARCHIVE_EXTRACT_PERM | ARCHIVE_EXTRACT_TIME |
@@ -111,28 +193,22 @@ void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& li
                 reason != nullptr ? reason : "failed");
   };
 
-  std::uint64_t entries = 0;
-  std::uint64_t bytes = 0;
-  const auto check_size = [&](std::uint64_t more) {
-    if (more > limits.bytes - bytes) throw reader.refusal("it unpacks to over " + human_size(limits.bytes));
-  };
+  // Again, as a header may understate a size.
+  EntryJudge judge(reader, limits);
   while (archive_entry* entry = reader.next_entry()) {
-    if (++entries > limits.entries)
-      throw reader.refusal(fmt::format("it has over {} entries", limits.entries));
-    if (const auto objection = objection_to(entry)) throw reader.refusal(*objection);
-    check_size(static_cast<std::uint64_t>(archive_entry_size(entry)));
+    judge.admit(entry);
     aim_at(entry, root);
     check_write(archive_write_header(disk.get(), entry));
     for (auto block = reader.next_block(); !block.empty(); block = reader.next_block()) {
-      check_size(block.size());
-      bytes += block.size();
+      judge.add_bytes(block.size());
       check_write(archive_write_data(disk.get(), block.data(), block.size()));
     }
     check_write(archive_write_finish_entry(disk.get()));
   }
   check_write(archive_write_close(disk.get()));
   if (const auto link = escaping_link(root)) {
-    throw reader.refusal(fmt::format("the link {} would leave the folder", link->string()));
+    throw reader.refusal(
+        fmt::format("the link {} would leave the folder, or leads in a circle", link->string()));
   }
 }
 
@@ -140,11 +216,13 @@ std::optional<std::string> read_first_entry(const fs::path& file, const std::str
                                             std::size_t limit) {
   ArchiveReader reader(file);
   archive_entry* entry = reader.next_entry();
-  if (entry == nullptr || objection_to(entry) || archive_entry_pathname(entry) != name) return std::nullopt;
+  if (entry == nullptr || objection_to(entry, {}) || archive_entry_pathname(entry) != name)
+    return std::nullopt;
   std::string contents;
   for (auto block = reader.next_block(); !block.empty(); block = reader.next_block()) {
     contents += block;
-    if (contents.size() > limit) throw reader.refusal(fmt::format("{} is over {}", name, human_size(limit)));
+    if (contents.size() > limit)
+      throw reader.refusal(fmt::format("{} is over the limit of {}", name, human_size(limit)));
   }
   return contents;
 }

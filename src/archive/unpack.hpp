@@ -11,11 +11,15 @@ namespace fs = std::filesystem;
 
 struct UnpackLimits {
   std::uint64_t bytes = std::uint64_t{8} << 30U;
+  // Folders count, even those that only the names of other entries imply.
   std::uint64_t entries = 200'000;
+  std::size_t name_bytes = 1024;
+  std::size_t depth = 64;
 };
 
 // Unpacks a tar or zip archive into an existing, empty folder. Refuses entries and links that would leave
-// the folder, special files and set-id bits. Files become ours, with mode 644 or 755.
+// the folder, special files and set-id bits. All entries are judged before one is written. Files become ours,
+// with mode 644 or 755.
 void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& limits = {});
 
 // The contents of the archive's first entry, if that is its name. Refuses one over `limit` bytes.

@@ -88,6 +88,15 @@ void pack_bundle(const fs::path& folder, const fs::path& file) {
 
 Manifest unpack_bundle(const fs::path& file, const fs::path& folder) {
   Manifest manifest = read_packed_manifest(file);
+  // Every file that it lists is read, even if many are one file under several names.
+  std::uint64_t room = UnpackLimits{}.bytes;
+  for (const auto& entry : manifest.files) {
+    if (entry.size > room) {
+      throw Error("the files of {} are over the limit of {}", file.string(),
+                  human_size(UnpackLimits{}.bytes));
+    }
+    room -= entry.size;
+  }
   unpack(file, folder);
   Strings damage = bundle_damage(folder, manifest);
   std::set<std::string> listed;

@@ -53,7 +53,8 @@ TEST_F(Unpacking, RefusesWhatWouldLeaveTheFolder) {
   EXPECT_THAT(refusal_for({{"a", kLinkMode, "/etc"}}), HasSubstr("the link a would leave"));
   EXPECT_THAT(refusal_for({{"d/up", kLinkMode, ".."}, {"out", kLinkMode, "d/up/.."}}),
               HasSubstr("the link out would leave"));
-  EXPECT_THAT(refusal_for({{"a", kLinkMode, ".."}, {"a/outside"}}), HasSubstr("symlink"));
+  EXPECT_THAT(refusal_for({{"d/up", kLinkMode, ".."}, {"a", kLinkMode, "d/up/.."}, {"a/outside"}}),
+              HasSubstr("symlink"));
   EXPECT_FALSE(path_exists(outside));
 }
 
@@ -66,6 +67,10 @@ TEST_F(Unpacking, StopsAtItsLimitsAndNotBefore) {
   EXPECT_THAT(refusal_for({{"a"}, {"b"}, {"c", kLinkMode, "a"}}, {20, 3}), HasSubstr("nothing was thrown"));
   EXPECT_THAT(refusal_for({{"a"}, {"b"}}, {19, 3}), HasSubstr("unpacks to over 19 bytes"));
   EXPECT_THAT(refusal_for({{"a"}, {"b"}}, {20, 1}), HasSubstr("over 1 entries"));
+  EXPECT_THAT(refusal_for({{"a/b/c"}, {"a/b/d"}}, {20, 4, 5, 3}), HasSubstr("nothing was thrown"));
+  EXPECT_THAT(refusal_for({{"a/b/c"}, {"a/b/d"}}, {20, 3, 5, 3}), HasSubstr("over 3 entries"));
+  EXPECT_THAT(refusal_for({{"a/b/c"}}, {20, 4, 4, 3}), HasSubstr("over the limit of 4 bytes"));
+  EXPECT_THAT(refusal_for({{"a/b/c"}}, {20, 4, 5, 2}), HasSubstr("deeper than the limit of 2"));
 }
 
 TEST_F(Unpacking, GivesBackWhatWasPacked) {
