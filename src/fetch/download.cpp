@@ -18,7 +18,31 @@
 namespace clb {
 namespace {
 
-// One request.
+constexpr std::chrono::seconds kLongestRequestedPause{60};
+
+class Url {
+ public:
+  explicit Url(const std::string& text)
+      : valid_(curl_url_set(parsed_.get(), CURLUPART_URL, text.c_str(), CURLU_NON_SUPPORT_SCHEME) ==
+               CURLUE_OK) {}
+
+  bool valid() const { return valid_; }
+  // Null removes the part.
+  void set(CURLUPart part, const char* value) { curl_url_set(parsed_.get(), part, value, 0); }
+
+  std::string get(CURLUPart part) const {
+    char* text = nullptr;
+    curl_url_get(parsed_.get(), part, &text, 0);
+    const std::unique_ptr<char, void (*)(void*)> owned(text, curl_free);
+    return owned ? owned.get() : "";
+  }
+
+ private:
+  std::unique_ptr<CURLU, void (*)(CURLU*)> parsed_{curl_url(), curl_url_cleanup};
+  bool valid_;
+};
+
+// One request, and its redirects.
 class Transfer {
  public:
   Transfer(const std::string& url, const Descriptor& file, Reporter& reporter, const DownloadLimits& limits)
@@ -47,6 +71,8 @@ class Transfer {
     set(CURLOPT_ERRORBUFFER, message_.data());
     set(CURLOPT_WRITEFUNCTION, &Transfer::on_bytes);
     set(CURLOPT_WRITEDATA, this);
+    set(CURLOPT_HEADERFUNCTION, &Transfer::on_header);
+    set(CURLOPT_HEADERDATA, this);
     set(CURLOPT_XFERINFOFUNCTION, &Transfer::on_progress);
     set(CURLOPT_XFERINFODATA, this);
     set(CURLOPT_NOPROGRESS, 0L);
@@ -65,6 +91,17 @@ class Transfer {
            (result_ == CURLE_RANGE_ERROR || result_ == CURLE_BAD_DOWNLOAD_RESUME || status_ == 416);
   }
 
+  bool too_large() const {
+    return overflowed_ || result_ == CURLE_FILESIZE_EXCEEDED;
+  }
+
+  // By the header Retry-After; zero without one.
+  std::chrono::seconds requested_pause() const {
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(curl_.get(), CURLINFO_RETRY_AFTER, &seconds);
+    return std::chrono::seconds(std::max<curl_off_t>(seconds, 0));
+  }
+
   bool may_pass() const {
     if (result_ == CURLE_HTTP_RETURNED_ERROR) return status_ == 408 || status_ == 429 || status_ >= 500;
     return has(std::array{CURLE_COULDNT_CONNECT, CURLE_PARTIAL_FILE, CURLE_OPERATION_TIMEDOUT,
@@ -74,8 +111,15 @@ class Transfer {
 
   std::string reason() const {
     if (result_ == CURLE_HTTP_RETURNED_ERROR) return fmt::format("the server answered {}", status_);
-    if (result_ == CURLE_FILESIZE_EXCEEDED) return "it is over the limit of " + human_size(limits_.bytes);
-    const std::string said = message_[0] != '\0' ? message_.data() : curl_easy_strerror(result_);
+    if (too_large()) return "it is over the limit of " + human_size(limits_.bytes);
+    if (downgraded_) return "the server redirects from HTTPS to HTTP, which is never followed";
+    // libcurl quotes a malformed proxy's address whole, with its password.
+    const std::string detail = message_.data();
+    const std::string said = detail.empty() || contains(detail, "@") ? curl_easy_strerror(result_) : detail;
+    if (result_ == CURLE_PEER_FAILED_VERIFICATION)
+      return said + "; for a private authority, name its certificate in SSL_CERT_FILE";
+    if (result_ == CURLE_OPERATION_TIMEDOUT)
+      return fmt::format("the server sent nothing for {} s", limits_.stall.count());
     return result_ == CURLE_PARTIAL_FILE ? "the download was cut short: " + said : said;
   }
 
@@ -87,15 +131,26 @@ class Transfer {
 
   static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t count, Transfer* self) {
     try {
-      if (self->file_.size() + count > self->limits_.bytes) {
-        throw Error("the download is over the limit of {}", human_size(self->limits_.bytes));
-      }
+      self->overflowed_ = self->file_.size() + count > self->limits_.bytes;
+      if (self->overflowed_) return 0;
       self->file_.write({bytes, count});
       return count;
     } catch (const Error&) {
       self->write_failure_ = std::current_exception();
       return 0;
     }
+  }
+
+  // The allowed protocols follow from the first URL alone, and so would let http, https, http through.
+  static std::size_t on_header(char* bytes, std::size_t /*one*/, std::size_t count, Transfer* self) {
+    const Strings fields = split(lowercase({bytes, count}), ':');
+    if (fields.size() < 3 || fields[0] != "location" || trim(fields[1]) != "http") return count;
+    const char* current = nullptr;
+    curl_easy_getinfo(self->curl_.get(), CURLINFO_EFFECTIVE_URL, &current);
+    curl_easy_getinfo(self->curl_.get(), CURLINFO_RESPONSE_CODE, &self->status_);
+    self->downgraded_ =
+        self->status_ / 100 == 3 && current != nullptr && lowercase(current).starts_with("https:");
+    return self->downgraded_ ? 0 : count;
   }
 
   static int on_progress(Transfer* self, curl_off_t total, curl_off_t done, curl_off_t, curl_off_t) {
@@ -115,6 +170,8 @@ class Transfer {
   std::exception_ptr write_failure_;
   CURLcode result_ = CURLE_OK;
   long status_ = 0;
+  bool overflowed_ = false;
+  bool downgraded_ = false;
 };
 
 void pause_before_retry(std::chrono::milliseconds length) {
@@ -129,35 +186,51 @@ void pause_before_retry(std::chrono::milliseconds length) {
 
 void download(const std::string& url, const fs::path& file, Reporter& reporter,
               const DownloadLimits& limits) {
+  if (const Url parsed(url);
+      !parsed.valid() || !has(Strings{"http", "https", "file"}, parsed.get(CURLUPART_SCHEME))) {
+    throw Error(
+        "a URL must start with https://, http:// or file://, and have %20 for a space; in a password, "
+        "write %2F for /, %3F for ? and %23 for #");
+  }
   const Descriptor output(file, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW);
   auto pause = limits.first_pause;
   for (int attempt = 1;; ++attempt) {
     Transfer transfer(url, output, reporter, limits);
     if (transfer.perform()) return output.sync();
+    if ((transfer.cannot_resume() || transfer.too_large()) && ftruncate(output.number(), 0) != 0)
+      throw_errno("write", file);
     if (transfer.cannot_resume()) {
-      if (ftruncate(output.number(), 0) != 0) throw_errno("write", file);
       --attempt;  // the next request is a different one
       continue;
     }
     if (!transfer.may_pass() || attempt >= limits.attempts) {
       throw Error("{}{}", transfer.reason(), attempt > 1 ? fmt::format(" (tried {} times)", attempt) : "");
     }
-    reporter.note(fmt::format("Trying again: {}", transfer.reason()));
-    pause_before_retry(pause);
+    const std::chrono::seconds requested = transfer.requested_pause();
+    if (requested > kLongestRequestedPause)
+      throw Error("{}, and asks for a pause of {} s", transfer.reason(), requested.count());
+    reporter.note(fmt::format("Trying again{}: {}",
+                              requested > pause ? fmt::format(" in {} s", requested.count()) : "",
+                              transfer.reason()));
+    pause_before_retry(std::max<std::chrono::milliseconds>(pause, requested));
     pause *= 2;
   }
 }
 
 std::string without_credentials(const std::string& url) {
-  const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed(curl_url(), curl_url_cleanup);
-  char* text = nullptr;
-  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK) {
-    for (const auto part : {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY})
-      curl_url_set(parsed.get(), part, nullptr, 0);
-    curl_url_get(parsed.get(), CURLUPART_URL, &text, 0);
-  }
-  const std::unique_ptr<char, void (*)(void*)> owned(text, curl_free);
-  return owned ? owned.get() : "(a malformed URL)";
+  Url parsed(url);
+  if (!parsed.valid()) return "(a malformed URL)";
+  for (const auto part : {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY, CURLUPART_FRAGMENT})
+    parsed.set(part, nullptr);
+  return parsed.get(CURLUPART_URL);
+}
+
+std::string url_in_folder(const std::string& folder_url, const std::string& name) {
+  Url parsed(folder_url);
+  if (!parsed.valid()) return folder_url;
+  const std::string path = parsed.get(CURLUPART_PATH);
+  parsed.set(CURLUPART_PATH, (path + (path.ends_with('/') ? "" : "/") + name).c_str());
+  return parsed.get(CURLUPART_URL);
 }
 
 }  // namespace clb

@@ -27,4 +27,7 @@ void download(const std::string& url, const fs::path& file, Reporter& reporter,
 // For messages and logs: no user, password or query.
 std::string without_credentials(const std::string& url);
 
+// Keeps the query, which may be the token that opens the folder.
+std::string url_in_folder(const std::string& folder_url, const std::string& name);
+
 }  // namespace clb

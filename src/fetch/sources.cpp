@@ -1,10 +1,13 @@
 #include "fetch/sources.hpp"
 
+#include <fcntl.h>
+
 #include <functional>
 
 #include "base/error.hpp"
 #include "base/sha256.hpp"
 #include "fetch/download.hpp"
+#include "os/descriptor.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
 #include "os/temp_folder.hpp"
@@ -41,7 +44,7 @@ std::vector<Location> locations_of(const Release& release, const fs::path& file,
                     [=, &reporter] { return download_pinned(url, pins, file, reporter); }};
   };
   if (!mirror.empty()) {
-    return {at_url(mirror + (mirror.ends_with('/') ? "" : "/") + file.filename().string(), pins_of(release))};
+    return {at_url(url_in_folder(mirror, file.filename()), pins_of(release))};
   }
   std::vector<Location> locations;
   for (const auto& source : release.sources) {
@@ -93,8 +96,8 @@ std::string download_pinned(const std::string& url, const Strings& pins, const f
       return digest;
     }
     const std::uint64_t size = fs::file_size(partial);
-    const bool is_page =
-        contains(lowercase(try_read_file(partial, 1U << 20U).value_or("").substr(0, 512)), "<html");
+    const std::string start = lowercase(Descriptor(partial, O_RDONLY).read_at(0, 512));
+    const bool is_page = contains(start, "<html") || contains(start, "<!doctype html");
     remove_durably(partial);
     // What an earlier run left may have come from elsewhere.
     if (resumed) continue;

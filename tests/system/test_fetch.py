@@ -1,46 +1,21 @@
 """Downloads, against a server on loopback."""
 
 import hashlib
-import http.server
-import threading
 
 import pytest
 
 import tiny
+import web
 from machines import CACHE, PREFIX
 
 CACHED = f"{CACHE}/sources/tiny/tiny-9.0.tar.gz"
 
 
-class Handler(http.server.BaseHTTPRequestHandler):
-    """Answers each request with the next of the server's `script`, and with the last from then on."""
-
-    def do_GET(self):
-        self.server.requests.append((self.path, self.headers.get("Range")))
-        action = self.server.script.pop(0) if len(self.server.script) > 1 else self.server.script[0]
-        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if action != "ignore ranges" else 0
-        body = {"page": b"<html>Log in</html>", "other bytes": b"something else"}.get(action, tiny.source()[start:])
-        self.send_response(action if isinstance(action, int) else 206 if start else 200)
-        self.send_header("Location", "/moved")
-        self.send_header("Content-Length", str(len(body)))
-        if start:
-            self.send_header("Content-Range", f"bytes {start}-{len(tiny.source()) - 1}/{len(tiny.source())}")
-        self.end_headers()
-        self.wfile.write(body[:100] if action == "cut" else body)
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def server(root):
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.requests, running.script = [], ["whole"]
-        running.url = f"http://127.0.0.1:{running.server_port}"
+    with web.serving() as running:
         tiny.add_recipe(root, url=f"{running.url}/upstream.tar.gz")
-        threading.Thread(target=running.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
         yield running
-        running.shutdown()
 
 
 @pytest.mark.parametrize("script, requests", [

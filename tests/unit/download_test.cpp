@@ -26,7 +26,7 @@ TEST(Download, GivesUpOnAServerThatSaysNothing) {
                 download(url, folder.path() / "x", reporter,
                          {.attempts = 1, .stall = std::chrono::seconds(1)});
               }),
-              HasSubstr("too slow"));
+              HasSubstr("sent nothing for 1 s"));
   close(listener);
 }
 
@@ -37,6 +37,11 @@ TEST(Download, RefusesAFileOverTheLimit) {
   const std::string url = "file://" + (folder.path() / "big").string();
   EXPECT_THAT(refusal_of([&] { download(url, folder.path() / "x", reporter, {.bytes = 99}); }),
               HasSubstr("over the limit of 99 bytes"));
+  // Its size is not known in advance.
+  EXPECT_THAT(
+      refusal_of([&] { download("file:///dev/zero", folder.path() / "x", reporter, {.bytes = 1U << 20U}); }),
+      HasSubstr("over the limit of 1.0 MiB"));
+  EXPECT_EQ(fs::file_size(folder.path() / "x"), 0);
 }
 
 TEST(Download, HidesCredentials) {
