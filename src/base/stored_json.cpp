@@ -1,6 +1,31 @@
 #include "base/stored_json.hpp"
 
 namespace clb {
+namespace {
+
+constexpr int kDeepestNesting = 32;
+
+// Not through the parser's callback, with which a list of objects takes quadratic time.
+bool nests_too_deep(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  bool escaped = false;
+  for (const char letter : text) {
+    if (in_string) {
+      in_string = escaped || letter != '"';
+      escaped = !escaped && letter == '\\';
+    } else if (letter == '"') {
+      in_string = true;
+    } else if (letter == '[' || letter == '{') {
+      if (++depth > kDeepestNesting) return true;
+    } else if (letter == ']' || letter == '}') {
+      --depth;
+    }
+  }
+  return false;
+}
+
+}  // namespace
 
 std::string stored_text(Json object, int format) {
   object["format"] = format;
@@ -12,12 +37,8 @@ std::string stored_text(Json object, int format) {
 }
 
 Json parse_stored_object(std::string_view text, int format, const std::string& origin) {
-  constexpr int kDeepestNesting = 32;
-  Json object = Json::parse(text, [&](int depth, Json::parse_event_t, const Json&) {
-    if (depth > kDeepestNesting)
-      throw Error("{} is damaged: it nests deeper than {}", origin, kDeepestNesting);
-    return true;
-  });
+  if (nests_too_deep(text)) throw Error("{} is damaged: it nests deeper than {}", origin, kDeepestNesting);
+  Json object = Json::parse(text);
   const auto found = object.at("format").get<std::int64_t>();
   if (found > format) {
     throw Error("{} was written by a newer clbootstrap: it has format {}, and this one reads {}", origin,

@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include <numeric>
+#include <set>
 
 namespace clb {
 namespace {
@@ -49,10 +50,13 @@ bool contains(std::string_view text, std::string_view part) {
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+  std::string result;
+  std::size_t done = 0;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
+    result.append(text, done, at - done).append(to);
+    done = at + from.size();
   }
-  return text;
+  return done == 0 ? std::move(text) : std::move(result.append(text, done));
 }
 
 Strings split(std::string_view text, char separator) {
@@ -161,8 +165,9 @@ std::optional<std::string> closest_match(std::string_view word, const Strings& c
 }
 
 Strings without(const Strings& all, const Strings& unwanted) {
+  const std::set<std::string_view> dropped(unwanted.begin(), unwanted.end());
   Strings result = all;
-  std::erase_if(result, [&](const auto& item) { return has(unwanted, item); });
+  std::erase_if(result, [&](const auto& item) { return dropped.contains(item); });
   return result;
 }
 

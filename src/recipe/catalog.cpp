@@ -5,14 +5,15 @@
 #include "recipe/parse_recipe.hpp"
 
 #include <fstream>
-#include <sstream>
 
 namespace clb {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t kRecipeFileLimit = std::uintmax_t{4} << 20U;
+constexpr std::uintmax_t kRecipeFileLimit = std::uintmax_t{256} << 10U;
+constexpr std::uintmax_t kAssetLimit = std::uintmax_t{4} << 20U;
+constexpr std::uintmax_t kRecipeFolderLimit = std::uintmax_t{64} << 20U;
 
 std::optional<std::string> embedded_asset(const std::string& name) {
   const auto found = embedded_files().find("recipes/" + name);
@@ -20,33 +21,51 @@ std::optional<std::string> embedded_asset(const std::string& name) {
   return std::string(found->second);
 }
 
-std::optional<std::string> user_file(const fs::path& path) {
-  std::error_code error;
-  const auto size = fs::file_size(path, error);
-  if (error) return std::nullopt;
-  if (size > kRecipeFileLimit)
-    throw Error("{} is over the limit of {}", path.string(), human_size(kRecipeFileLimit));
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) return std::nullopt;
-  std::ostringstream contents;
-  contents << file.rdbuf();
-  return contents.str();
-}
+// Reads the user's files, within the limits.
+class RecipeFolder {
+ public:
+  RecipeFolder(fs::path path, Catalog::FileCheck check) : path_(std::move(path)), check_(std::move(check)) {}
 
-std::map<std::string, Recipe> user_recipes(const fs::path& folder) {
+  std::optional<std::string> asset(const std::string& name) {
+    return fs::exists(path_ / name) ? read(path_ / name, kAssetLimit) : embedded_asset(name);
+  }
+
+  std::optional<std::string> read(const fs::path& path, std::uintmax_t limit) {
+    if (check_) check_(path);
+    std::error_code error;
+    const auto size = fs::file_size(path, error);
+    if (error) return std::nullopt;
+    if (size > limit) throw Error("{} is over the limit of {}", path.string(), human_size(limit));
+    total_ += size;
+    if (total_ > kRecipeFolderLimit) {
+      throw Error("the recipes in {} and the files that they name are over the limit of {}", path_.string(),
+                  human_size(kRecipeFolderLimit));
+    }
+    std::string contents(size, '\0');
+    if (!std::ifstream(path, std::ios::binary).read(contents.data(), static_cast<std::streamsize>(size)))
+      return std::nullopt;
+    return contents;
+  }
+
+ private:
+  fs::path path_;
+  Catalog::FileCheck check_;
+  std::uintmax_t total_ = 0;
+};
+
+std::map<std::string, Recipe> user_recipes(const fs::path& folder, const Catalog::FileCheck& check) {
   std::error_code error;
   const fs::directory_iterator entries(folder, error);
   if (error) throw Error("cannot read the recipes in {}: {}", folder.string(), error.message());
-  const auto read_asset = [&](const std::string& name) {
-    return fs::exists(folder / name) ? user_file(folder / name) : embedded_asset(name);
-  };
+  RecipeFolder files(folder, check);
+  const auto read_asset = [&](const std::string& name) { return files.asset(name); };
   std::map<std::string, Recipe> recipes;
   std::map<std::string, fs::path> origins;
   for (const auto& entry : entries) {
     const fs::path& path = entry.path();
     if (lowercase(path.extension().string()) != ".toml" || path.filename().string().starts_with('.'))
       continue;
-    const auto text = user_file(path);
+    const auto text = files.read(path, kRecipeFileLimit);
     if (!text) throw Error("cannot read the recipe {}", path.string());
     const Recipe recipe = parse_recipe(*text, path.string(), read_asset);
     if (const auto [first, is_new] = origins.emplace(recipe.name, path); !is_new) {
@@ -59,8 +78,8 @@ std::map<std::string, Recipe> user_recipes(const fs::path& folder) {
 
 }  // namespace
 
-Catalog::Catalog(const fs::path& user_folder) {
-  if (!user_folder.empty()) recipes_ = user_recipes(user_folder);
+Catalog::Catalog(const fs::path& user_folder, const FileCheck& check) {
+  if (!user_folder.empty()) recipes_ = user_recipes(user_folder, check);
   for (const auto& [name, text] : embedded_files()) {
     const fs::path path(name);
     if (path.parent_path() != "recipes" || path.extension() != ".toml") continue;

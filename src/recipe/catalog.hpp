@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,8 +13,11 @@ namespace clb {
 // Every recipe: the embedded ones, extended or replaced by those in the user's folder.
 class Catalog {
  public:
+  // Called with each file of the user's before it is read; it may throw.
+  using FileCheck = std::function<void(const std::filesystem::path&)>;
+
   // `user_folder` may be empty.
-  explicit Catalog(const std::filesystem::path& user_folder);
+  explicit Catalog(const std::filesystem::path& user_folder, const FileCheck& check = {});
 
   const std::map<std::string, Recipe>& recipes() const { return recipes_; }
   // Throws, with the names that do exist.

@@ -6,20 +6,73 @@ namespace clb {
 namespace {
 
 constexpr int kRecipeFormat = 1;
+constexpr int kDeepestValue = 16;
+constexpr int kMostValues = 10'000;
+constexpr std::ptrdiff_t kMostDotsOnALine = 100;
 
 Error complaint_at(const toml::source_region& where, std::string_view problem) {
   return Error("{}:{}: {}", where.path ? *where.path : "recipe", std::max(where.begin.line, 1U), problem);
 }
 
+// toml++ bounds the nesting of brackets, but not of a.b.c, and recurses over both. A key is on one line.
+void refuse_endless_keys(const Strings& file_lines, const std::string& file) {
+  for (std::size_t i = 0; i < file_lines.size(); ++i) {
+    if (std::ranges::count(file_lines[i], '.') <= kMostDotsOnALine) continue;
+    throw Error("{}:{}: the line is over the limit of {} dots", file, i + 1, kMostDotsOnALine)
+        .hint("put the items of a long list on several lines");
+  }
+}
+
+// For `key = word`, where the word has no quotes, or those of a word processor: the line as it should be.
+std::optional<std::string> line_with_quotes(const Strings& file_lines, const toml::source_region& where) {
+  if (where.begin.line == 0 || where.begin.line > file_lines.size()) return std::nullopt;
+  const Strings sides = split(split(file_lines[where.begin.line - 1], '#').front(), '=');
+  if (sides.size() != 2) return std::nullopt;
+  std::string value = trim(sides[1]);
+  for (const char* quote : {"“", "”", "„", "‘", "’"}) value = replace_all(value, quote, "");
+  if (value.empty() || value.find_first_of("\"'[]{}\\") != std::string::npos) return std::nullopt;
+  return fmt::format("{} = \"{}\"", trim(sides[0]), value);
+}
+
+void check_values(const toml::node& node, int depth, int& count, const Strings& file_lines) {
+  if (depth > kDeepestValue)
+    throw complaint_at(node.source(), fmt::format("this nests deeper than the limit of {}", kDeepestValue));
+  if (++count > kMostValues)
+    throw complaint_at(node.source(), fmt::format("the file is over the limit of {} values", kMostValues));
+  if (const auto* list = node.as_array()) {
+    for (const auto& item : *list) check_values(item, depth + 1, count, file_lines);
+  } else if (const auto* table = node.as_table()) {
+    for (const auto& [key, value] : *table) {
+      // Judged here, where the text is at hand: as a number, version 6.10 would be 6.1.
+      if (value.is_floating_point() && contains(key.str(), "version")) {
+        const auto meant = line_with_quotes(file_lines, value.source());
+        throw complaint_at(value.source(), fmt::format("`{}` must be text in quotes", key.str()))
+            .hint("{}", meant ? "write " + *meant : "put the number in double quotes");
+      }
+      check_values(value, depth + 1, count, file_lines);
+    }
+  }
+}
+
 }  // namespace
 
 toml::table parse_document(std::string_view text, const std::string& file) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw Error("{}:1: the file is in UTF-16", file).hint("save it as UTF-8");
+  const Strings file_lines = split(without_byte_order_mark(text), '\n');
+  refuse_endless_keys(file_lines, file);
   toml::table document;
   try {
     document = toml::parse(text, std::string_view(file));
   } catch (const toml::parse_error& error) {
-    throw complaint_at(error.source(), error.description());
+    Error complaint = complaint_at(error.source(), error.description());
+    const auto meant = line_with_quotes(file_lines, error.source());
+    if (meant && !contains(error.description(), "redefine"))
+      complaint.hints.push_back("if it is text, write " + *meant);
+    throw std::move(complaint);
   }
+  int count = 0;
+  check_values(document, 0, count, file_lines);
   const Table top(document, {});
   if (!top.contains("format")) {
     throw top.complaint("format", "`format` is missing")
@@ -64,9 +117,9 @@ std::string Table::text(std::string_view key) const {
   const toml::node& node = required(key);
   if (const auto* value = node.as_string()) return trim(value->get());
   Error error = complaint(key, fmt::format("`{}` must be text in quotes", key));
-  if (const auto* number = node.as_floating_point()) {
-    throw std::move(error).hint("write {} = \"{:#}\"", key, number->get());
-  }
+  if (node.is_floating_point()) throw std::move(error).hint("put the number in double quotes");
+  if (const auto* flag = node.as_boolean())
+    throw std::move(error).hint("write {} = \"{}\"", key, flag->get());
   if (const auto* number = node.as_integer())
     throw std::move(error).hint("write {} = \"{}\"", key, number->get());
   throw std::move(error);

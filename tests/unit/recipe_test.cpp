@@ -71,6 +71,16 @@ TEST(Recipe, ComplaintsNameTheFileTheLineAndTheFix) {
               HasSubstr("cannot read gone.patch"));
 }
 
+TEST(Recipe, AValueWithoutItsQuotesIsShownAsItShouldBe) {
+  for (const std::string version : {"6.10", "6.0.1", "v6.0", "6"}) {
+    EXPECT_THAT(
+        refusal_of([&] { parse_small("\"1.0\"", version + " # pinned"); }),
+        testing::AllOf(HasSubstr("small.toml:6: "), HasSubstr("write version = \"" + version + "\"")));
+  }
+  EXPECT_THAT(refusal_of([] { parse_small("\"small\"", "“small”"); }), HasSubstr("write name = \"small\""));
+  EXPECT_THAT(refusal_of([] { parse_small("format", "\xFF\xFE"); }), HasSubstr("is in UTF-16"));
+}
+
 TEST(Recipe, FillsOnlyItsOwnPlaceholdersAndOnlyOnce) {
   EXPECT_EQ(fill_placeholders("${CMAKE} {a}{b} {", {{"a", "{b}"}, {"b", "2"}}), "${CMAKE} {b}2 {");
 }
