@@ -75,7 +75,8 @@ runs:
       env:
         VERSION: ${{ inputs.version }}
       run: |
-        clbootstrap install "pocl${VERSION:+@$VERSION}" --system --yes --cache-dir "$RUNNER_TEMP/clbootstrap/cache"
+        # On GitHub's runners anyone can write to /opt, and the job's user can become root anyway.
+        clbootstrap install "pocl${VERSION:+@$VERSION}" --system --yes --trust /opt --cache-dir "$RUNNER_TEMP/clbootstrap/cache"
         clbootstrap env --system --shell github --with-system >>"$GITHUB_ENV"
 
     - if: inputs.cache == 'true' && steps.bundle.outputs.cache-hit != 'true'

@@ -4,6 +4,7 @@
 #include "base/sha256.hpp"
 #include "os/files.hpp"
 #include "os/lock.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
 
@@ -19,6 +20,10 @@ std::string CacheKey::digest() const {
   return sha256_of(text());
 }
 
+Cache::Cache(fs::path root, std::string recipe_name) : root_(std::move(root)), name_(std::move(recipe_name)) {
+  refuse_untrusted_folder(root_, kCacheRole, folders());
+}
+
 fs::path Cache::bundle_file(const std::string& key, const char* ending) const {
   return bundles() / fmt::format("{}-{}{}", name_, key, ending);
 }
@@ -30,6 +35,7 @@ bool Cache::exists() const {
 std::optional<PackedBundle> Cache::find_bundle(const std::string& key, Reporter& reporter) const {
   const fs::path file = bundle_file(key, ".tar.zst");
   if (!path_exists(file)) return std::nullopt;
+  refuse_untrusted_file(file);
   try {
     const std::string digest = sha256_of_file(file);
     if (digest != trim(read_file(bundle_file(key, ".sha256")))) throw Error("its SHA-256 has changed");

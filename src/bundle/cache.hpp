@@ -20,7 +20,8 @@ struct CacheKey {
 
 class Cache {
  public:
-  Cache(fs::path root, std::string recipe_name) : root_(std::move(root)), name_(std::move(recipe_name)) {}
+  // Root refuses one that another user can change.
+  Cache(fs::path root, std::string recipe_name);
 
   fs::path sources() const { return root_ / "sources" / name_; }
   fs::path bundles() const { return root_ / "bundles" / name_; }

@@ -54,6 +54,7 @@ const std::vector<OptionSpec>& global_options() {
       {"--vendors-dir", "DIR", "Where runtimes are registered"},
       {"--cache-dir", "DIR", "Where sources, logs and finished builds are cached"},
       {"--recipes", "DIR", "More recipes, or replacements for the built-in ones"},
+      {"--trust", "DIR", "Let root use this folder although another user can write to it", {}, true},
       {"--mirror", "URL", "Fetch sources from here, and from nowhere else"},
       {"--offline", "", "Use no network"},
       {"-y,--yes", "", "Agree to the plan without being asked"},

@@ -4,19 +4,38 @@
 
 #include "ops/facts.hpp"
 #include "ops/locate.hpp"
+#include "os/environment.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
+namespace {
+
+// No shell expands the ~ of --prefix=~/x, or of a variable in a CI job's settings.
+fs::path typed_folder(const std::string& text) {
+  const auto home = variable("HOME");
+  return home && (text == "~" || text.starts_with("~/")) ? *home + text.substr(1) : text;
+}
+
+Strings trusted_folders(const Arguments& arguments) {
+  Strings folders;
+  for (const auto& text : arguments.all("--trust")) folders.push_back(fs::absolute(typed_folder(text)));
+  return folders;
+}
+
+}  // namespace
 
 Context::Context(const Arguments& arguments, Console& console, Json& result)
     : arguments_(arguments), console_(console), result_(result) {
   console.manners = {arguments.flag("--quiet"), verbose(), arguments.flag("--yes")};
+  const Strings trusted = trusted_folders(arguments);
+  trust_folders({trusted.begin(), trusted.end()});
 }
 
 const Site& Context::site() {
   if (!site_) {
-    SiteOptions options{.prefix = arguments_.text("--prefix"),
-                        .vendors = arguments_.text("--vendors-dir"),
-                        .cache = arguments_.text("--cache-dir")};
+    SiteOptions options{.prefix = typed_folder(arguments_.text("--prefix")),
+                        .vendors = typed_folder(arguments_.text("--vendors-dir")),
+                        .cache = typed_folder(arguments_.text("--cache-dir"))};
     if (arguments_.flag("--user") || arguments_.flag("--system"))
       options.user_scope = arguments_.flag("--user");
     site_ = locate_site(options);
@@ -25,7 +44,14 @@ const Site& Context::site() {
 }
 
 const Catalog& Context::catalog() {
-  if (!catalog_) catalog_.emplace(arguments_.text("--recipes"));
+  if (!catalog_) {
+    const fs::path folder = typed_folder(arguments_.text("--recipes"));
+    if (!folder.empty()) refuse_untrusted_folder(folder, kRecipesRole);
+    catalog_.emplace(folder, [&](const fs::path& file) {
+      refuse_untrusted_folder(folder, kRecipesRole, {fs::absolute(file)});
+      refuse_untrusted_file(file);
+    });
+  }
   return *catalog_;
 }
 
@@ -33,8 +59,10 @@ Session& Context::session() {
   if (!session_) {
     SessionOptions options{arguments_.flag("--offline"), dry_run()};
     for (const char* option : {"--quiet", "--verbose"}) {
-      if (arguments_.flag(option)) options.output_options.emplace_back(option);
+      if (arguments_.flag(option)) options.step_options.emplace_back(option);
     }
+    for (const auto& folder : trusted_folders(arguments_))
+      options.step_options.insert(options.step_options.end(), {"--trust", folder});
     session_.emplace(site(), options, console_);
   }
   return *session_;
@@ -77,9 +105,14 @@ bool Context::approve(const std::vector<Action>& actions, const Strings& warning
 }
 
 std::string Context::command_for_site() {
-  if (arguments_.flag("--prefix"))
-    return "clbootstrap --prefix " + shell_quote(site().prefix.root().string());
-  return site().user_scope ? "clbootstrap --user" : "clbootstrap";
+  Strings command{"clbootstrap"};
+  if (arguments_.flag("--prefix")) {
+    command.insert(command.end(), {"--prefix", site().prefix.root()});
+  } else if (site().user_scope) {
+    command.emplace_back("--user");
+  }
+  for (const auto& folder : trusted_folders(arguments_)) command.insert(command.end(), {"--trust", folder});
+  return shell_command(command);
 }
 
 }  // namespace clb

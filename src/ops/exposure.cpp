@@ -3,6 +3,7 @@
 #include "base/sha256.hpp"
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
+#include "os/trust.hpp"
 #include "verify/probe_environment.hpp"
 
 namespace clb {
@@ -23,7 +24,8 @@ fs::path merge_with_system(const Site& site) {
       if (file.extension() == ".icd") links[folder / (label + file.filename().string())] = file;
     }
   }
-  make_folders(folder);
+  refuse_untrusted_folder(site.cache, kCacheRole);
+  make_trusted_folders(folder);
   std::error_code raced;
   for (const auto& link : list_folder(folder)) {
     if (!links.contains(link)) fs::remove(link, raced);
@@ -63,6 +65,7 @@ Environment with_changes(Environment environment, const EnvironmentChanges& chan
 }
 
 void remove_merged_vendors(const Site& site) {
+  if (!is_trusted_file(merged_vendors_folder(site))) return;
   for (const auto& link : list_folder(merged_vendors_folder(site))) {
     if (fs::is_symlink(link)) fs::remove(link);
   }

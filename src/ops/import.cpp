@@ -10,6 +10,7 @@
 #include "os/files.hpp"
 #include "os/shared_library.hpp"
 #include "os/temp_folder.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
 namespace {
@@ -31,7 +32,7 @@ PackedBundle download_bundle(const BundleSource& source, const fs::path& scratch
   }
 }
 
-PackedBundle local_bundle(const BundleSource& source) {
+PackedBundle local_bundle(const BundleSource& source, const fs::path& scratch) {
   const fs::path file = fs::absolute(source.location).lexically_normal();
   if (!fs::is_regular_file(file))
     throw Error("{} {}", file.string(), fs::exists(file) ? "is not a regular file" : "does not exist");
@@ -39,10 +40,13 @@ PackedBundle local_bundle(const BundleSource& source) {
     throw Error("{} is a package, and `import` takes a .tar.zst", file.string())
         .hint("install it with the package manager, like any other");
   }
-  const std::string digest = sha256_of_file(file);
+  // Another user could change the file between our reading its hash and its manifest.
+  const fs::path held = is_trusted_file(file) ? file : scratch / file.filename();
+  if (held != file) fs::copy_file(file, held);
+  const std::string digest = sha256_of_file(held);
   if (source.sha256 && digest != *source.sha256)
     throw Error("wrong SHA-256: expected {}, but {} has {}", *source.sha256, file.string(), digest);
-  return {file, digest};
+  return {held, digest};
 }
 
 bool has_library(const std::string& name, bool user_scope) {
@@ -61,7 +65,8 @@ std::string BundleSource::shown() const {
 }
 
 PackedBundle receive_bundle(const BundleSource& source, const fs::path& scratch, Reporter& reporter) {
-  PackedBundle bundle = source.is_url() ? download_bundle(source, scratch, reporter) : local_bundle(source);
+  PackedBundle bundle =
+      source.is_url() ? download_bundle(source, scratch, reporter) : local_bundle(source, scratch);
   reporter.step("Checking " + source.shown());
   try {
     const TempFolder trial(scratch, "trial-");

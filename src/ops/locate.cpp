@@ -6,6 +6,8 @@
 #include "base/error.hpp"
 #include "icd/vendors.hpp"
 #include "os/environment.hpp"
+#include "os/files.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
 namespace {
@@ -45,10 +47,23 @@ fs::path choose_cache(const SiteOptions& options, const Site& site) {
   return own.value_or("/var/cache/clbootstrap");
 }
 
+// The prefix may be shared with other software, whose files are no concern of ours.
+void refuse_untrusted_prefix(const Prefix& prefix) {
+  refuse_untrusted_folder(prefix.root(), kPrefixRole,
+                          {prefix.records(), prefix.store(), prefix.own_vendors()});
+}
+
 }  // namespace
+
+void refuse_untrusted_site(const Site& site) {
+  refuse_untrusted_prefix(site.prefix);
+  refuse_untrusted_folder(site.vendors, kVendorsRole);
+}
 
 Site locate_site(const SiteOptions& options) {
   Site site{.prefix = choose_prefix(options)};
+  if (path_exists(site.prefix.records()) || path_exists(site.prefix.store()))
+    refuse_untrusted_prefix(site.prefix);
   const State state = site.prefix.read_state();
   const bool installed = !state.vendors_folder.empty();
   site.user_scope = installed ? state.user_scope : options.user_scope.value_or(false);
@@ -69,6 +84,8 @@ Site locate_site(const SiteOptions& options) {
         .hint("leave out --vendors-dir, or uninstall first")
         .of_kind(ErrorKind::usage);
   }
+  // The system's folder is what every program of root's loads anyway, and `doctor` has to look at it.
+  if (installed && site.vendors != kSystemVendorsFolder) refuse_untrusted_folder(site.vendors, kVendorsRole);
   site.cache = choose_cache(options, site);
   return site;
 }

@@ -12,8 +12,11 @@ struct SiteOptions {
   fs::path cache;
 };
 
-// An existing install supplies what the options leave open.
+// An existing install supplies what the options leave open. Root refuses one that another user can change.
 Site locate_site(const SiteOptions& options);
+
+// For root, before it changes anything: the prefix and the vendors folder, even if they hold nothing yet.
+void refuse_untrusted_site(const Site& site);
 
 // Writes the state, with what locate_site needs to find the site again.
 void save_state(const Site& site, State& state);

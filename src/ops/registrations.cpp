@@ -2,6 +2,7 @@
 
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
 namespace {
@@ -14,7 +15,7 @@ std::vector<fs::path> own_files_of(const Site& site, const Component& component)
 
 void register_component(const Site& site, const Component& component) {
   for (const auto& file : own_files_of(site, component)) {
-    make_folders(file.parent_path());
+    make_trusted_folders(file.parent_path());
     if (component.from_distro()) {
       // A link, so that it follows the package's upgrades.
       remove_durably(unfinished_name(file));

@@ -1,12 +1,32 @@
 #include "ops/session.hpp"
 
+#include "base/json.hpp"
 #include "ops/facts.hpp"
+#include "ops/locate.hpp"
 #include "ops/sudo.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
 #include "plan/image_host.hpp"
 
 namespace clb {
+namespace {
+
+// The state and the steps are JSON.
+void refuse_unrecordable(const fs::path& folder, const char* option) {
+  if (Json::parse(json_text(folder.string())) == folder.string()) return;
+  throw Error("{} has a name that is not UTF-8, and so cannot be recorded", folder.string())
+      .hint("choose another folder with {} DIR", option);
+}
+
+void refuse_unloadable(const fs::path& prefix) {
+  for (const char* word : {"$ORIGIN", "$LIB", "$PLATFORM", "${ORIGIN}", "${LIB}", "${PLATFORM}"}) {
+    if (!contains(prefix.string(), word)) continue;
+    throw Error("{} has {} in its path, which the dynamic linker would replace", prefix.string(), word)
+        .hint("choose another folder with --prefix DIR");
+  }
+}
+
+}  // namespace
 
 Session::Session(Site site, SessionOptions options, Reporter& reporter)
     : site_(std::move(site)),
@@ -15,6 +35,11 @@ Session::Session(Site site, SessionOptions options, Reporter& reporter)
       packages_(host_package_manager(options_.offline, reporter)),
       through_sudo_(!site_.user_scope && !is_root() &&
                     (write_obstacle(site_.prefix.records()) != 0 || write_obstacle(site_.vendors) != 0)) {
+  refuse_untrusted_site(site_);
+  refuse_unloadable(site_.prefix.root());
+  refuse_unrecordable(site_.prefix.root(), "--prefix");
+  refuse_unrecordable(site_.vendors, "--vendors-dir");
+  if (through_sudo_) refuse_unrecordable(site_.cache, "--cache-dir");
   const bool unfinished = path_exists(site_.prefix.journal_file());
   if (options_.dry_run) {
     if (unfinished)
@@ -49,7 +74,7 @@ void Session::perform(const Step& step) {
     refuse_unwritable_site(site_);
     return executor_.value().perform(step);
   }
-  perform_through_sudo({site_, options_.offline, step}, options_.output_options, reporter_);
+  perform_through_sudo({site_, options_.offline, step}, options_.step_options, reporter_);
   // What it knew of the installed packages is out of date.
   if (packages_) packages_->forget_inventory();
 }

@@ -8,7 +8,7 @@ struct SessionOptions {
   bool offline = false;
   bool dry_run = false;
   // Passed on to the steps that go through sudo.
-  Strings output_options;
+  Strings step_options;
 };
 
 // One command's hold on an install that it means to change. If this process may write there, it holds the

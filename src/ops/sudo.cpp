@@ -6,6 +6,7 @@
 #include "base/json.hpp"
 #include "ops/executor.hpp"
 #include "ops/facts.hpp"
+#include "ops/locate.hpp"
 #include "os/interrupt.hpp"
 #include "os/process.hpp"
 
@@ -32,14 +33,14 @@ Error missing_privilege(const Site& site, const std::string& reason) {
 
 }  // namespace
 
-void perform_through_sudo(const StepRequest& request, const Strings& output_options, Reporter& reporter) {
+void perform_through_sudo(const StepRequest& request, const Strings& options, Reporter& reporter) {
   const auto sudo = find_program("sudo");
   if (!sudo) throw missing_privilege(request.site, "sudo is not installed");
   Strings argv{*sudo};
   if (!can_ask_for_password())
     argv.emplace_back(variable("SUDO_ASKPASS") ? "--askpass" : "--non-interactive");
   argv.insert(argv.end(), {"--", own_executable(), kPrivilegedCommand, "--json"});
-  argv.insert(argv.end(), output_options.begin(), output_options.end());
+  argv.insert(argv.end(), options.begin(), options.end());
   argv.push_back(step_text(request));
   const Outcome outcome = run({.argv = argv, .supervision = Supervision::foreground});
 
@@ -63,6 +64,7 @@ void perform_through_sudo(const StepRequest& request, const Strings& output_opti
 
 void perform_privileged(const std::string& request_text, Reporter& reporter) {
   const StepRequest request = parse_step(request_text);
+  refuse_untrusted_site(request.site);
   refuse_unwritable_site(request.site);
   const auto packages = host_package_manager(request.offline, reporter);
   Executor(request.site, packages.get(), reporter).perform(request.step);

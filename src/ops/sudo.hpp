@@ -9,8 +9,8 @@ namespace clb {
 
 inline constexpr const char* kPrivilegedCommand = "privileged-step";
 
-// `output_options`, such as --quiet, are passed on.
-void perform_through_sudo(const StepRequest& request, const Strings& output_options, Reporter& reporter);
+// `options`, such as --quiet and --trust, are passed on.
+void perform_through_sudo(const StepRequest& request, const Strings& options, Reporter& reporter);
 
 // The other side.
 void perform_privileged(const std::string& request_text, Reporter& reporter);

@@ -11,14 +11,15 @@
 #include "base/text.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
 namespace {
 
 std::string own_description() {
   Strings arguments = split(try_read_file("/proc/self/cmdline").value_or(""), '\0');
-  // Later arguments may hold a URL's credentials.
-  arguments.resize(std::min<std::size_t>(arguments.size(), 2));
+  // Only the command's name, since options and operands may hold a URL's credentials.
+  arguments.resize(arguments.size() > 1 && !arguments[1].starts_with('-') ? 2 : 1);
   return fmt::format("process {} ({})", getpid(), trim(join(arguments, " ")));
 }
 
@@ -38,9 +39,11 @@ Lock::Lock(fs::path path, Reporter& reporter) : path_(std::move(path)) {
 bool Lock::acquire(Reporter& reporter) {
   adopt_folders(missing_folders(path_.parent_path()));
   try {
-    make_folders(path_.parent_path());
+    make_trusted_folders(path_.parent_path());
     // Mode 600: anyone who can open a file can lock it.
     file_.emplace(path_, O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
+  } catch (const UntrustedPath&) {
+    throw;
   } catch (const Error&) {
     if (errno == ENOENT && write_obstacle(path_) == 0 && !fs::is_symlink(nearest_existing(path_)))
       return false;

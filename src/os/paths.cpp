@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
 
@@ -31,6 +32,7 @@ fs::path scratch_folder() {
                                  variable("XDG_RUNTIME_DIR").value_or(""), variable("HOME").value_or("")}) {
     std::error_code ignored;
     if (!folder.is_absolute() || !fs::is_directory(folder, ignored) || write_obstacle(folder) != 0) continue;
+    if (!is_safe_for_scratch(folder)) continue;
     if (!is_on_noexec_mount(folder)) return folder;
     if (!writable) writable = folder;
   }

@@ -2,12 +2,14 @@
 
 #include "base/error.hpp"
 #include "os/files.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
 namespace {
 
 template <typename Parser>
 auto read_record(const fs::path& file, Parser parse) {
+  refuse_untrusted_file(file);
   const std::string text = read_file(file);
   try {
     return parse(text, file);

@@ -5,6 +5,7 @@
 #include "os/paths.hpp"
 #include "os/process.hpp"
 #include "os/temp_folder.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
 
@@ -27,7 +28,9 @@ ProbeRun run_probe(const ProbeOptions& options, Strings arguments) {
   Environment environment = options.environment;
   std::optional<TempFolder> cache;
   if (options.fresh_cache) {
-    cache.emplace(options.scratch.empty() ? scratch_folder() : options.scratch, "clbootstrap-kernels-");
+    cache.emplace(
+        options.scratch.empty() || !is_safe_for_scratch(options.scratch) ? scratch_folder() : options.scratch,
+        "clbootstrap-kernels-");
     for (const char* name : {"HOME", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "TMPDIR"})
       environment[name] = cache->path();
   }

@@ -65,6 +65,7 @@ class Runner:
 def runner_root():
     with machines.bare.root() as root:
         root.apt_install("jq")
+        (root / "/opt").chmod(0o777)  # as on GitHub's runners
         shipped.add_user_program(root)
         yield root
 

@@ -100,7 +100,7 @@ def test_eight_runs_at_once_build_once(pocl_root):
     ("/opt", "ro", "Read-only file system"),
 ])
 def test_an_unsuitable_folder_is_refused_before_the_build(root, folder, options, words):
-    root.mount_tmpfs(folder, options)
+    root.mount_tmpfs(folder, f"{options},mode=755")
     said = root.tool("install", "tiny", status=1).stderr
     assert words in said and "Nothing was changed." in said and "Configuring" not in said
 
@@ -120,7 +120,7 @@ def test_a_read_only_etc_is_refused_before_the_build(pocl_root):
 @pytest.mark.parametrize("folder", [CACHE, "/opt", VENDORS])
 def test_a_disk_that_fills_during_the_build_loses_nothing(pocl_root, folder):
     root = pocl_root
-    root.mount_tmpfs(folder, "size=24m")
+    root.mount_tmpfs(folder, "size=24m,mode=755")
     root.write(f"{VENDORS}/pocl.icd", "libpocl.so.2")
     root.tool("install", "tiny@8", "--yes")
     before = root.snapshot(VENDORS, PREFIX)

@@ -6,6 +6,7 @@
 #include "cli/context.hpp"
 #include "cli/device_dump.hpp"
 #include "ops/facts.hpp"
+#include "os/trust.hpp"
 #include "verify/probe_environment.hpp"
 
 namespace clb {
@@ -24,6 +25,8 @@ Patient admit(Context& context, const Arguments& arguments, PackageQueries* pack
     if (arguments.flag("--vendors-dir") && patient.generation.empty())
       patient.command += " --vendors-dir " + shell_quote(site.vendors.string());
     environment = environment_for_looking(site, patient.generation);
+  } catch (const UntrustedPath&) {
+    throw;
   } catch (const Error& error) {
     if (error.kind != ErrorKind::failure) throw;
     patient.generation = {};
@@ -136,7 +139,7 @@ bool mend(Context& context, const Diagnosis& diagnosis, const Patient& patient) 
   return true;
 }
 
-int run_doctor(Context& context, const Arguments& arguments) {
+int examine_and_mend(Context& context, const Arguments& arguments) {
   const auto packages = host_package_manager(true, context.console());
   const bool fix = arguments.flag("--fix");
   Patient patient = admit(context, arguments, packages.get());
@@ -157,6 +160,20 @@ int run_doctor(Context& context, const Arguments& arguments) {
   }
   show_diagnosis(context, diagnosis, patient);
   return diagnosis.count(Severity::error) > 0 ? 1 : 0;
+}
+
+int run_doctor(Context& context, const Arguments& arguments) {
+  try {
+    return examine_and_mend(context, arguments);
+  } catch (const UntrustedPath& error) {
+    const Finding finding{"install-untrusted", Severity::error, error.culprit,
+                          fmt::format("The examination stopped: {}. Root would run whatever is put there. An "
+                                      "ordinary user can run `doctor` for the rest.",
+                                      error.what()),
+                          join(error.hints, "; ")};
+    show_diagnosis(context, {.findings = {finding}}, {});
+    return 1;
+  }
 }
 
 }  // namespace
