@@ -1,6 +1,7 @@
 #include "build/builder.hpp"
 
 #include "build/cmake_build.hpp"
+#include "bundle/kit.hpp"
 #include "host/capacity.hpp"
 #include "os/files.hpp"
 #include "os/lock.hpp"
@@ -35,6 +36,14 @@ void add_llvm_licenses(const fs::path& tree, const Llvm& llvm, const HostFacts& 
   }
 }
 
+PlacedKit place_kit(const fs::path& bundle, const fs::path& scratch) {
+  if (fs::is_directory(bundle)) return read_kit(bundle);
+  const fs::path folder = scratch / "kits" / bundle.stem();
+  make_folders(folder);
+  unpack_bundle(bundle, folder);
+  return read_kit(folder);
+}
+
 Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const HostFacts& facts) {
   const Recipe& recipe = *spec.recipe;
   return {.name = recipe.name,
@@ -55,21 +64,24 @@ Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const H
                     .glibc = facts.glibc.text(),
                     .cpu_features = toolchain.cpu.features,
                     .tools = spec.settings.run_tools,
-                    .packages = spec.run_packages}};
+                    .packages = spec.run_packages},
+          .kit = recipe.is_runtime()
+                     ? std::nullopt
+                     : std::optional(Kit{recipe.target, spec.settings.search_paths, spec.settings.variables}),
+          .depends = recipe.depends};
 }
 
 }  // namespace
 
 PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const Cache& cache,
-                          const BuildPolicy& policy, Reporter& reporter) {
-  const Toolchain toolchain = resolve_toolchain(spec, facts.cpu, policy.keep_paths);
+                          const BuildPolicy& policy, const std::vector<fs::path>& kits, Reporter& reporter) {
+  Toolchain toolchain = resolve_toolchain(spec, facts.cpu, policy.keep_paths);
   if (!toolchain.cpu.fallback_reason.empty()) {
     reporter.note(fmt::format("{}; building for {}", toolchain.cpu.fallback_reason, toolchain.cpu.name));
   }
   const Lock lock(cache.lock_file(), reporter);
   cache.remove_build_folders();
-  const SourceArchive source =
-      fetch_source(*spec.recipe, *spec.release, cache.sources(), policy.fetch, reporter);
+  const auto sources = fetch_sources(*spec.recipe, *spec.release, cache.sources(), policy.fetch, reporter);
 
   make_folders(cache.logs());
   const fs::path log =
@@ -77,14 +89,17 @@ PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const C
                                  spec.key.digest().substr(0, 12));
   write_file(log, spec.key.text());
   const TempFolder scratch(cache.work(), Cache::kBuildFolderPrefix);
+  for (const auto& kit : kits) place_kit(kit, scratch.path()).add_to(toolchain.environment);
   CMakeBuild build(spec, toolchain, scratch.path(), log, reporter);
   const fs::path tree = build.run_all(
-      source.file, policy.jobs.value_or(detect_capacity().jobs(spec.recipe->resources.memory_per_job)));
+      sources, policy.jobs.value_or(detect_capacity().jobs(spec.recipe->resources.memory_per_job)));
 
   Manifest manifest = manifest_for(spec, toolchain, facts);
-  manifest.built.source_sha256 = source.sha256;
+  Strings digests;
+  for (const auto& source : sources) digests.push_back(source.sha256);
+  manifest.built.source_sha256 = join(digests, " ");
   manifest.library = build.filled(spec.settings.library);
-  manifest.needs.libraries = linked_libraries(tree / manifest.library, toolchain);
+  if (manifest.is_for_host()) manifest.needs.libraries = linked_libraries(tree / manifest.library, toolchain);
   if (spec.link() == "static") add_llvm_licenses(tree, *toolchain.llvm, facts);
   manifest.files = describe_files(tree);
   for (const auto& file : manifest.files) {

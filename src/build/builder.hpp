@@ -13,7 +13,8 @@ struct BuildPolicy {
 };
 
 // Fetches and builds, and leaves the bundle and the log in the cache. Nothing else remains, whatever happens.
+// The build sees `kits`, which are bundles, packed or not, as `run` would show them.
 PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const Cache& cache,
-                          const BuildPolicy& policy, Reporter& reporter);
+                          const BuildPolicy& policy, const std::vector<fs::path>& kits, Reporter& reporter);
 
 }  // namespace clb

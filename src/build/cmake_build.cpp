@@ -11,19 +11,33 @@ namespace {
 // Bundles are relocatable, so nothing may ever be found here.
 constexpr const char* kNominalPrefix = "/clbootstrap";
 
+// CMake's package files find their own prefix. Those of pkg-config have to be told how.
+void relocate_pkg_config_files(const fs::path& tree) {
+  for (const char* folder : {"lib/pkgconfig", "share/pkgconfig"}) {
+    for (const auto& file : list_folder(tree / folder)) {
+      if (fs::is_symlink(file) || file.extension() != ".pc") continue;
+      write_file(file,
+                 replace_all(read_file(file), std::string("=") + kNominalPrefix, "=${pcfiledir}/../.."));
+    }
+  }
+}
+
 }  // namespace
 
 CMakeBuild::CMakeBuild(const BuildSpec& spec, const Toolchain& toolchain, fs::path scratch, fs::path log,
                        Reporter& reporter)
     : spec_(spec),
       scratch_(std::move(scratch)),
+      source_(scratch_ / "source"),
       build_(scratch_ / "build"),
+      tree_((scratch_ / "stage") += kNominalPrefix),
       log_(std::move(log)),
       environment_(toolchain.environment),
       placeholders_{{"id", spec.key.digest().substr(0, 12)},
                     {"version", spec.release->version.text()},
                     {"cpu", toolchain.cpu.name},
-                    {"files", scratch_ / "files"}},
+                    {"files", scratch_ / "files"},
+                    {"stage", tree_}},
       reporter_(reporter) {
   if (toolchain.llvm) {
     placeholders_.insert({{"llvm", std::to_string(toolchain.llvm->major_version())},
@@ -38,23 +52,31 @@ CMakeBuild::CMakeBuild(const BuildSpec& spec, const Toolchain& toolchain, fs::pa
   environment_["GIT_CEILING_DIRECTORIES"] = scratch_;
 }
 
-fs::path CMakeBuild::run_all(const fs::path& source_archive, unsigned jobs) {
+fs::path CMakeBuild::run_all(const std::vector<SourceArchive>& sources, unsigned jobs) {
   reporter_.step("Configuring " + spec_.label());
-  unpack_source(source_archive);
+  for (const auto& archive : sources) unpack_source(archive);
   apply_patches();
-  configure();
-  check_expectations();
-  reporter_.step(fmt::format("Building {} with {}", spec_.label(), counted(jobs, "job")));
-  compile(jobs);
-  return install();
+  for (const auto& archive : sources) {
+    configure(archive.part);
+    check_expectations(archive.part);
+    reporter_.step(fmt::format("Building {}{} with {}", spec_.label(),
+                               archive.part.empty() ? "" : " (" + archive.part + ")", counted(jobs, "job")));
+    // Not through `cmake --build`, which would not pass a signal on to Ninja.
+    run_logged("building", {"ninja", "-C", build_ / archive.part, "-j", std::to_string(jobs)});
+    run_logged("installing", {"cmake", "--install", build_ / archive.part, "--strip"});
+  }
+  finish_tree();
+  return tree_;
 }
 
-void CMakeBuild::unpack_source(const fs::path& archive) {
-  source_ = scratch_ / "source";
+void CMakeBuild::unpack_source(const SourceArchive& archive) {
+  const fs::path unpacked = scratch_ / "unpacked";
+  make_folders(unpacked);
+  unpack(archive.file, unpacked);
+  const auto top = list_folder(unpacked);
+  const bool wrapped = top.size() == 1 && fs::is_directory(fs::symlink_status(top.front()));
   make_folders(source_);
-  unpack(archive, source_);
-  if (const auto top = list_folder(source_); top.size() == 1 && fs::is_directory(top.front()))
-    source_ = top.front();
+  fs::rename(wrapped ? top.front() : unpacked, archive.part.empty() ? source_ : source_ / archive.part);
 }
 
 void CMakeBuild::apply_patches() {
@@ -72,12 +94,12 @@ void CMakeBuild::apply_patches() {
   }
 }
 
-void CMakeBuild::configure() {
+void CMakeBuild::configure(const std::string& part) {
   Strings argv{"cmake",
                "-S",
-               source_,
+               source_ / part,
                "-B",
-               build_,
+               build_ / part,
                "-G",
                "Ninja",
                fmt::format("-DCMAKE_INSTALL_PREFIX={}", kNominalPrefix),
@@ -88,9 +110,10 @@ void CMakeBuild::configure() {
 }
 
 // A project may take a switch and quietly do otherwise, as PoCL does with its ICD.
-void CMakeBuild::check_expectations() const {
+void CMakeBuild::check_expectations(const std::string& part) const {
   constexpr std::size_t kLargestFile = std::size_t{64} << 20U;
   for (const auto& expectation : spec_.settings.expectations) {
+    if (!part.empty() && !expectation.file.starts_with(part + "/")) continue;
     const std::string wanted = filled(expectation.contains);
     if (contains(try_read_file(build_ / expectation.file, kLargestFile).value_or(""), wanted)) continue;
     throw Error("{} was configured, but {}", spec_.label(), expectation.problem)
@@ -99,25 +122,18 @@ void CMakeBuild::check_expectations() const {
   }
 }
 
-void CMakeBuild::compile(unsigned jobs) {
-  // Not through `cmake --build`, which would not pass a signal on to Ninja.
-  run_logged("building", {"ninja", "-C", build_, "-j", std::to_string(jobs)});
-}
-
-fs::path CMakeBuild::install() {
-  run_logged("installing", {"cmake", "--install", build_, "--strip"});
-  fs::path tree = environment_["DESTDIR"] + kNominalPrefix;
-  if (!path_exists(tree / filled(spec_.settings.library))) {
+void CMakeBuild::finish_tree() const {
+  if (!path_exists(tree_ / filled(spec_.settings.library))) {
     throw Error("the build of {} installed no {}", spec_.label(), filled(spec_.settings.library))
         .hint("the whole log is in {}", log_.string());
   }
-  for (const auto& name : spec_.settings.discard) fs::remove_all(tree / filled(name));
+  for (const auto& name : spec_.settings.discard) fs::remove_all(tree_ / filled(name));
+  relocate_pkg_config_files(tree_);
   for (const auto& name : spec_.settings.licenses) {
-    const fs::path copy = tree / "licenses" / spec_.recipe->name / name;
+    const fs::path copy = tree_ / "licenses" / spec_.recipe->name / name;
     make_folders(copy.parent_path());
     write_file(copy, read_file(source_ / name));
   }
-  return tree;
 }
 
 void CMakeBuild::run_logged(const std::string& activity, Strings argv) {

@@ -2,34 +2,36 @@
 
 #include "base/reporter.hpp"
 #include "build/toolchain.hpp"
+#include "fetch/sources.hpp"
 
 namespace clb {
 
-// One run of unpack, patch, configure, compile and install, in a scratch folder.
+// One run of unpack, patch, configure, compile and install, in a scratch folder. The parts of a release are
+// built one after the other, into one tree.
 class CMakeBuild {
  public:
   CMakeBuild(const BuildSpec& spec, const Toolchain& toolchain, fs::path scratch, fs::path log,
              Reporter& reporter);
 
   // Returns the installed tree, with the recipe's discards gone and its licences added.
-  fs::path run_all(const fs::path& source_archive, unsigned jobs);
+  fs::path run_all(const std::vector<SourceArchive>& sources, unsigned jobs);
 
   // The recipe's text with this build's values in its placeholders.
   std::string filled(const std::string& text) const { return fill_placeholders(text, placeholders_); }
 
  private:
-  void unpack_source(const fs::path& archive);
+  void unpack_source(const SourceArchive& archive);
   void apply_patches();
-  void configure();
-  void check_expectations() const;
-  void compile(unsigned jobs);
-  fs::path install();
+  void configure(const std::string& part);
+  void check_expectations(const std::string& part) const;
+  void finish_tree() const;
   void run_logged(const std::string& activity, Strings argv);
 
   const BuildSpec& spec_;
   fs::path scratch_;
   fs::path source_;
   fs::path build_;
+  fs::path tree_;
   fs::path log_;
   Environment environment_;
   Variables placeholders_;

@@ -11,8 +11,28 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BundleFile, path, sha256, size, executable, l
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, tested, vanilla, source_sha256, distribution, llvm, link, cpu,
                                    patches, switches, tool_versions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Needs, architecture, glibc, cpu_features, libraries, tools, packages)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, name, title, version, cache_key, runtime, library, built, needs,
-                                   licenses, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Kit, target, search_paths, variables)
+
+void to_json(Json& json, const Manifest& manifest) {
+  json = {{"name", manifest.name},           {"title", manifest.title},       {"version", manifest.version},
+          {"cache_key", manifest.cache_key}, {"library", manifest.library},   {"built", manifest.built},
+          {"needs", manifest.needs},         {"licenses", manifest.licenses}, {"files", manifest.files}};
+  if (manifest.kit) json["kit"] = *manifest.kit;
+  if (!manifest.kit) json["runtime"] = manifest.runtime;
+  if (!manifest.depends.empty()) json["depends"] = manifest.depends;
+}
+
+void from_json(const Json& json, Manifest& manifest) {
+  manifest = {json.at("name"), json.at("title"), json.at("version"), json.at("cache_key")};
+  json.at("library").get_to(manifest.library);
+  json.at("built").get_to(manifest.built);
+  json.at("needs").get_to(manifest.needs);
+  json.at("licenses").get_to(manifest.licenses);
+  json.at("files").get_to(manifest.files);
+  if (json.contains("kit")) manifest.kit = json["kit"].get<Kit>();
+  if (!manifest.kit) json.at("runtime").get_to(manifest.runtime);
+  manifest.depends = json.value("depends", Strings{});
+}
 
 namespace {
 
@@ -32,8 +52,12 @@ std::optional<std::string> manifest_flaw(const Manifest& manifest) {
     has_library = has_library || file.path == manifest.library;
   }
   if (!has_library) return "its library is not among its files";
-  for (const auto& entry : manifest.runtime.environment) {
-    if (!is_variable_name(entry.first)) return fmt::format("\"{}\" is not a variable's name", entry.first);
+  if (!manifest.kit && manifest.runtime.platform.empty()) return "it names no platform";
+  const Kit kit = manifest.kit.value_or(Kit{});
+  for (const auto& variables : {manifest.runtime.environment, kit.search_paths, kit.variables}) {
+    for (const auto& entry : variables) {
+      if (!is_variable_name(entry.first)) return fmt::format("\"{}\" is not a variable's name", entry.first);
+    }
   }
   return std::nullopt;
 }

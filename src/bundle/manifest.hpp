@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -66,15 +67,20 @@ struct Manifest {
   std::string title;
   std::string version;
   std::string cache_key;
+  // Empty for a kit.
   Runtime runtime;
-  // The ICD library, as a path in the bundle.
+  // The ICD library, or a kit's main one, as a path in the bundle.
   std::string library;
   Provenance built;
   Needs needs;
   Strings licenses;
   // Sorted by path, without the manifest itself.
   std::vector<BundleFile> files;
+  std::optional<Kit> kit;
+  // Recipes that must be installed with it.
+  Strings depends;
 
+  bool is_for_host() const { return !kit || kit->target.empty(); }
   std::uint64_t total_size() const;
   // "pocl-6.0-" and 12 hex digits that follow from the contents: its folder in the store.
   std::string entry_name() const;

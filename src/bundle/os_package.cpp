@@ -119,6 +119,7 @@ cp -a "$HOME/staged/." "$RPM_BUILD_ROOT"
 Strings packages_to_run(const Manifest& manifest, const Family& family) {
   const auto found = manifest.needs.packages.find(family.name);
   Strings needs = found == manifest.needs.packages.end() ? Strings{} : found->second;
+  if (manifest.kit) return needs;
   Strings loaders;
   for (const auto& loader : family.loaders) loaders.push_back(loader.package);
   needs.push_back(join(loaders, " | "));

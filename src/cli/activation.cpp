@@ -1,5 +1,7 @@
 #include "cli/activation.hpp"
 
+#include <set>
+#include "bundle/kit.hpp"
 #include "cli/device_dump.hpp"
 #include "ops/exposure.hpp"
 #include "verify/probe_environment.hpp"
@@ -7,30 +9,30 @@
 namespace clb {
 namespace {
 
-Json planned_runtimes_json(const InstallPlan& plan) {
-  Json runtimes = Json::array();
-  for (const auto& runtime : plan.runtimes) {
-    const Component& component = *plan.move.target.find(runtime.name);
+Json planned_components_json(const InstallPlan& plan) {
+  Json components = Json::array();
+  for (const auto& planned : plan.components) {
+    const Component& component = *plan.move.target.find(planned.name);
     Json json{{"name", component.name},
               {"version", component.version},
               {"from", component.from_distro() ? "distro" : "source"},
-              {"builds", runtime.needs_build()}};
+              {"builds", planned.needs_build()}};
     if (!component.from_distro()) json["cache_key"] = component.cache_key;
     if (!component.entry.empty()) json["id"] = id_of_entry(component.entry);
-    if (runtime.spec && runtime.spec->llvm)
-      json.update({{"llvm", runtime.spec->llvm->major_version}, {"link", runtime.spec->link()}});
-    if (runtime.spec) json.update({{"cpu", runtime.spec->cpu}, {"tested", runtime.spec->release->tested}});
-    runtimes.push_back(json);
+    if (planned.spec && planned.spec->llvm)
+      json.update({{"llvm", planned.spec->llvm->major_version}, {"link", planned.spec->link()}});
+    if (planned.spec) json.update({{"cpu", planned.spec->cpu}, {"tested", planned.spec->release->tested}});
+    components.push_back(json);
   }
-  return runtimes;
+  return components;
 }
 
 void record_plan(Json& result, const InstallPlan& plan) {
-  result["runtimes"] = planned_runtimes_json(plan);
+  result["components"] = planned_components_json(plan);
   result["cache_key"] = nullptr;
-  for (const auto& runtime : result["runtimes"]) {
-    if (result["cache_key"].is_null() && runtime.contains("cache_key"))
-      result["cache_key"] = runtime["cache_key"];
+  for (const auto& component : result["components"]) {
+    if (result["cache_key"].is_null() && component.contains("cache_key"))
+      result["cache_key"] = component["cache_key"];
   }
   result["packages"] = plan.packages;
   result["unmet_packages"] = plan.unmet_packages;
@@ -39,8 +41,37 @@ void record_plan(Json& result, const InstallPlan& plan) {
 
 std::string planned_labels(const InstallPlan& plan) {
   Strings labels;
-  for (const auto& runtime : plan.runtimes) labels.push_back(plan.move.target.find(runtime.name)->label());
+  for (const auto& planned : plan.components) labels.push_back(plan.move.target.find(planned.name)->label());
   return listing(labels) + (labels.size() == 1 ? " is" : " are");
+}
+
+// Ours alone: the switch has already judged the rest.
+void show_own_devices(Context& context, const Generation& generation) {
+  const Site& site = context.site();
+  const Environment neutral = neutral_environment(site.vendors, site.user_scope);
+  context.print(short_device_dump(
+      survey_platforms({.environment = with_changes(neutral, exposure_of(site, generation, {}, neutral))})));
+}
+
+void explain_access(Context& context, const InstallPlan& plan, const HostFacts& facts) {
+  const Site& site = context.site();
+  std::set<std::string> options;
+  for (const auto& planned : plan.components) {
+    const Component& component = *plan.move.target.find(planned.name);
+    if (component.is_runtime()) {
+      const bool in_view = site.vendors == kSystemVendorsFolder && component.environment.empty() &&
+                           (plan.move.target.loader() == nullptr || facts.has_loader());
+      if (!in_view) options.insert("");
+    } else if (!component.from_distro()) {
+      const std::string target = read_kit(site.prefix.store() / component.entry).kit.target;
+      options.insert(target.empty() ? "" : " --target " + target);
+    }
+  }
+  for (const auto& option : options) {
+    context.console().note(fmt::format(
+        "Programs find it through:  {0} run{1} -- PROGRAM\nor, for a whole shell:     eval \"$({0} env{1})\"",
+        context.command_for_site(), option));
+  }
 }
 
 }  // namespace
@@ -68,30 +99,22 @@ bool run_install_plan(Context& context, InstallPlan& plan, const HostFacts& fact
   refuse_unsuitable_folders(plan, site);
   for (const auto& conflict : plan.conflicts)
     context.console().note("Another copy is registered: " + conflict);
+  for (const auto& note : plan.notes) context.console().note(note);
   if (!context.approve(describe_install(plan, session.state(), site), plan.warnings)) return false;
 
   carry_out_install(plan, facts, policy, session);
   record_plan(context.result(), plan);
   context.result().update({{"changed", true}, {"generation", plan.move.target.number}});
-  context.print(fmt::format("{} installed and verified (generation {}).", planned_labels(plan),
-                            plan.move.target.number));
-
-  // Ours alone: the switch has already judged the rest.
   const Generation& generation = plan.move.target;
-  const Survey survey =
-      survey_platforms({.environment = with_changes(neutral_environment(site.vendors, site.user_scope),
-                                                    exposure_of(site, generation, false))});
-  context.print(short_device_dump(survey));
-  for (const auto& runtime : plan.runtimes)
-    check_in_own_environment(*generation.find(runtime.name), site, context.console());
-  const bool needs_variables =
-      std::any_of(generation.components.begin(), generation.components.end(),
-                  [](const Component& component) { return !component.environment.empty(); });
-  if (site.vendors != kSystemVendorsFolder || needs_variables) {
-    context.console().note(fmt::format(
-        "Programs find it through:  {0} run -- PROGRAM\nor, for a whole shell:     eval \"$({0} env)\"",
-        context.command_for_site()));
-  }
+  std::vector<Component> runtimes = generation.runtimes();
+  std::erase_if(runtimes, [&](const Component& runtime) {
+    return std::ranges::count(plan.components, runtime.name, &PlannedComponent::name) == 0;
+  });
+  context.print(fmt::format("{} installed{} (generation {}).", planned_labels(plan),
+                            runtimes.empty() ? "" : " and verified", generation.number));
+  if (!runtimes.empty()) show_own_devices(context, generation);
+  for (const auto& runtime : runtimes) check_in_own_environment(runtime, generation, site, context.console());
+  explain_access(context, plan, facts);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "icd/vendors.hpp"
+#include "ops/exposure.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 #include "verify/probe_environment.hpp"
@@ -42,14 +43,15 @@ Environment environment_for_looking(const Site& site, const Generation& generati
   // As after `env --with-system`, whose folder holds more than ours.
   const auto folder = variable("OCL_ICD_VENDORS");
   const bool in_view =
-      folder && std::ranges::any_of(generation.components, [&](const Component& component) {
+      folder && std::ranges::any_of(generation.runtimes(), [&](const Component& component) {
         const std::string name = own_icd_name(component.name);
         return real_path(fs::path(*folder) / name) == real_path(site.prefix.own_vendors() / name);
       });
-  if (site.vendors != kSystemVendorsFolder && !in_view && !(site.user_scope && generation.components.empty()))
+  if (site.vendors != kSystemVendorsFolder && !in_view && !(site.user_scope && generation.runtimes().empty()))
     point_loader_at(environment, site.vendors);
   for (const auto& component : generation.components)
     environment.insert(component.environment.begin(), component.environment.end());
+  supply_missing_loader(environment, site, generation);
   return environment;
 }
 

@@ -21,6 +21,8 @@ std::string compiler_complaint(const Examination& exam, const fs::path& compiler
 
 // The installed loader's own: another loader's would replace it, and remove what depends on it.
 std::string development_cure(const Examination& exam) {
+  if (exam.patient.generation.loader() != nullptr)
+    return fmt::format("eval \"$({} env)\"", exam.patient.command);
   const LoaderPackage* loader = exam.loader_package();
   if (loader != nullptr) {
     const Strings missing = exam.patient.packages->inventory().missing(loader->development);

@@ -7,8 +7,6 @@
 namespace clb {
 namespace {
 
-constexpr const char* kLoaderName = "libOpenCL.so.1";
-
 bool is_distribution_library(const fs::path& file) {
   return file.string().starts_with("/usr/lib") || file.string().starts_with("/lib");
 }

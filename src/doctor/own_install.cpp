@@ -116,11 +116,12 @@ void check_own_install(Examination& exam) {
     if (!component.from_distro() && !check_build(exam, site, component))
       append_new(exam.explained, std::vector{site.registration_of(component),
                                              site.prefix.own_vendors() / own_icd_name(component.name)});
+    if (!component.is_runtime()) continue;
     check_own_registration(exam, site, component);
     check_set_aside(exam, component);
   }
   const auto& environment = patient.options.environment;
-  if (!patient.generation.components.empty() && environment.contains("OCL_ICD_VENDORS") &&
+  if (!patient.generation.runtimes().empty() && environment.contains("OCL_ICD_VENDORS") &&
       environment.at("OCL_ICD_VENDORS") != variable("OCL_ICD_VENDORS")) {
     exam.report(
         {"install-not-in-view", Severity::note, "OCL_ICD_VENDORS",

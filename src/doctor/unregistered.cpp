@@ -20,7 +20,7 @@ class Search {
     for (const auto& driver : exam.drivers) note_known(driver.name, driver.library);
     // What a variable or another loader hides has its own finding, and what we set aside is meant to be so.
     std::vector<Registration> others = read_registrations(kSystemVendorsFolder);
-    for (const auto& component : exam.patient.generation.components) {
+    for (const auto& component : exam.patient.generation.runtimes()) {
       kinds_.push_back(recognise_runtime(component.library_prefix + "-"));
       for (const auto& hidden : component.set_aside)
         others.push_back(read_registration(set_aside_name(hidden.file)));

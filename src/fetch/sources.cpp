@@ -22,62 +22,78 @@ struct Location {
   std::function<std::string()> fetch;
 };
 
-Strings pins_of(const Release& release) {
-  Strings pins;
-  for (const auto& source : release.sources) append_new(pins, Strings{source.sha256});
-  return pins;
-}
-
-std::string fetch_through_apt(const Source& source, const fs::path& file) {
+std::string fetch_through_apt(DebianSources& debian, const Source& source, const fs::path& file) {
   const TempFolder scratch;
   const fs::path fetched =
-      download_debian_source(source.debian_package, source.debian_suite, source.sha256, scratch.path());
+      debian.download(source.debian_package, source.debian_suite, source.sha256, scratch.path());
   fs::copy_file(fetched, unfinished_name(file), fs::copy_options::overwrite_existing);
   rename_durably(unfinished_name(file), file);
   return source.sha256;
 }
 
-std::vector<Location> locations_of(const Release& release, const fs::path& file, const std::string& mirror,
-                                   Reporter& reporter) {
+std::vector<Location> locations_of(const std::vector<Source>& sources, const fs::path& file,
+                                   const std::string& mirror, DebianSources& debian, Reporter& reporter) {
   const auto at_url = [&](const std::string& url, const Strings& pins) {
     return Location{without_credentials(url),
                     [=, &reporter] { return download_pinned(url, pins, file, reporter); }};
   };
   if (!mirror.empty()) {
-    return {at_url(url_in_folder(mirror, file.filename()), pins_of(release))};
+    return {at_url(url_in_folder(mirror, file.filename()), pins_of(sources))};
   }
   std::vector<Location> locations;
-  for (const auto& source : release.sources) {
+  for (const auto& source : sources) {
     if (!source.url.empty() || !find_program("apt-get", kSystemPath)) continue;
     locations.push_back(
         {fmt::format("Debian's source package {} ({})", source.debian_package, source.debian_suite),
-         [=] { return fetch_through_apt(source, file); }});
+         [=, &debian] { return fetch_through_apt(debian, source, file); }});
   }
-  for (const auto& source : release.sources) {
+  for (const auto& source : sources) {
     if (!source.url.empty()) locations.push_back(at_url(source.url, {source.sha256}));
   }
   return locations;
 }
 
-}  // namespace
-
-std::string source_file_name(const Recipe& recipe, const Release& release) {
+std::string source_file_name(const Recipe& recipe, const Release& release, const std::string& part) {
   std::string ending = ".tar.gz";
-  for (const auto& source : release.sources) {
+  for (const auto& source : release.sources_of(part)) {
     for (const char* other : {".tar.xz", ".tar.bz2", ".tar.zst", ".zip"}) {
       if (source.url.ends_with(other)) ending = other;
     }
   }
-  return fmt::format("{}-{}{}", recipe.name, release.version.text(), ending);
+  return fmt::format("{}-{}{}{}", recipe.name, release.version.text(), part.empty() ? "" : "-" + part,
+                     ending);
 }
 
-std::optional<SourceArchive> cached_source(const Recipe& recipe, const Release& release,
-                                           const fs::path& folder) {
-  const fs::path file = folder / source_file_name(recipe, release);
-  if (!path_exists(file)) return std::nullopt;
-  std::string digest = sha256_of_file(file);
-  if (!has(pins_of(release), digest)) return std::nullopt;
-  return SourceArchive{file, std::move(digest)};
+// Returns the hash of what came.
+std::string fetch_from_first(const std::vector<Location>& locations, const std::string& title,
+                             const fs::path& file, Reporter& reporter) {
+  Strings failures;
+  for (const auto& location : locations) {
+    reporter.step(fmt::format("Fetching {} from {}", title, location.description));
+    try {
+      return location.fetch();
+    } catch (const Error& error) {
+      if (error.kind == ErrorKind::interrupted) throw;
+      failures.push_back(fmt::format("{}: {}", location.description, error.what()));
+      if (!error.quotation.empty()) failures.push_back(last_lines(error.quotation, 3));
+    }
+  }
+  throw Error("cannot fetch the source of {}", title)
+      .quoting(join(failures, "\n"))
+      .hint("with a copy from elsewhere, put it at {}, or serve it and pass --mirror URL", file.string());
+}
+
+}  // namespace
+
+std::vector<SourceArchive> cached_sources(const Recipe& recipe, const Release& release,
+                                          const fs::path& folder) {
+  std::vector<SourceArchive> archives;
+  for (const auto& part : release.parts()) {
+    const fs::path file = folder / source_file_name(recipe, release, part);
+    const std::string digest = path_exists(file) ? sha256_of_file(file) : "";
+    archives.push_back({part, file, has(pins_of(release.sources_of(part)), digest) ? digest : ""});
+  }
+  return archives;
 }
 
 std::string download_pinned(const std::string& url, const Strings& pins, const fs::path& file,
@@ -107,31 +123,24 @@ std::string download_pinned(const std::string& url, const Strings& pins, const f
   }
 }
 
-SourceArchive fetch_source(const Recipe& recipe, const Release& release, const fs::path& folder,
-                           const FetchPolicy& policy, Reporter& reporter) {
-  if (auto cached = cached_source(recipe, release, folder)) return std::move(*cached);
-  const fs::path file = folder / source_file_name(recipe, release);
-  const std::string title = fmt::format("{} {}", recipe.title, release.version.text());
-  if (path_exists(file)) reporter.warn(fmt::format("{} does not have the pinned SHA-256", file.string()));
-  if (policy.offline) {
-    throw Error("the source of {} is not in the cache, and --offline forbids fetching it", title)
-        .hint("while online: clbootstrap fetch {}@{}", recipe.name, release.version.text());
-  }
-  make_folders(folder);
-  Strings failures;
-  for (const auto& location : locations_of(release, file, policy.mirror, reporter)) {
-    reporter.step(fmt::format("Fetching {} from {}", title, location.description));
-    try {
-      return {file, location.fetch()};
-    } catch (const Error& error) {
-      if (error.kind == ErrorKind::interrupted) throw;
-      failures.push_back(fmt::format("{}: {}", location.description, error.what()));
-      if (!error.quotation.empty()) failures.push_back(last_lines(error.quotation, 3));
+std::vector<SourceArchive> fetch_sources(const Recipe& recipe, const Release& release, const fs::path& folder,
+                                         const FetchPolicy& policy, Reporter& reporter) {
+  std::vector<SourceArchive> archives = cached_sources(recipe, release, folder);
+  DebianSources debian;
+  for (auto& [part, file, sha256] : archives) {
+    if (!sha256.empty()) continue;
+    const std::string title =
+        fmt::format("{} {}{}", recipe.title, release.version.text(), part.empty() ? "" : " (" + part + ")");
+    if (path_exists(file)) reporter.warn(fmt::format("{} does not have the pinned SHA-256", file.string()));
+    if (policy.offline) {
+      throw Error("the source of {} is not in the cache, and --offline forbids fetching it", title)
+          .hint("while online: clbootstrap fetch {}@{}", recipe.name, release.version.text());
     }
+    make_folders(folder);
+    sha256 = fetch_from_first(locations_of(release.sources_of(part), file, policy.mirror, debian, reporter),
+                              title, file, reporter);
   }
-  throw Error("cannot fetch the source of {}", title)
-      .quoting(join(failures, "\n"))
-      .hint("with a copy from elsewhere, put it at {}, or serve it and pass --mirror URL", file.string());
+  return archives;
 }
 
 }  // namespace clb

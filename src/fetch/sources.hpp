@@ -18,22 +18,22 @@ struct FetchPolicy {
   std::string mirror;
 };
 
+// One part of a release.
 struct SourceArchive {
+  std::string part;
+  // Such as pocl-6.0.tar.gz, which is also its name on a mirror.
   fs::path file;
+  // Empty unless the file is there, and has one of the part's pins.
   std::string sha256;
 };
 
-// "pocl-6.0.tar.gz": its name in the cache, and on a mirror.
-std::string source_file_name(const Recipe& recipe, const Release& release);
-
-// Only if its hash is one of the release's pins.
-std::optional<SourceArchive> cached_source(const Recipe& recipe, const Release& release,
-                                           const fs::path& folder);
-
+// Where each part belongs in `folder`, and whether it is there.
+std::vector<SourceArchive> cached_sources(const Recipe& recipe, const Release& release,
+                                          const fs::path& folder);
 // From `folder`, else from the mirror, else from each source in turn, Debian's first. The caller holds the
 // cache's lock.
-SourceArchive fetch_source(const Recipe& recipe, const Release& release, const fs::path& folder,
-                           const FetchPolicy& policy, Reporter& reporter);
+std::vector<SourceArchive> fetch_sources(const Recipe& recipe, const Release& release, const fs::path& folder,
+                                         const FetchPolicy& policy, Reporter& reporter);
 
 // Leaves `file` in place only if its hash is one of `pins`, and returns the hash. An unfinished download
 // waits beside it, to be resumed.

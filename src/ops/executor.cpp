@@ -157,8 +157,7 @@ void Executor::begin_switch(const Switch& move) {
   const auto overrides = move.target.overrides();
   const bool writes = std::any_of(overrides.begin(), overrides.end(),
                                   [](const auto& entry) { return entry.second.bytes.has_value(); }) ||
-                      !std::all_of(move.target.components.begin(), move.target.components.end(),
-                                   std::mem_fn(&Component::from_distro));
+                      !std::ranges::all_of(move.target.runtimes(), &Component::from_distro);
   if (writes) append_new(state_.created_folders, as_strings(missing_folders(site_.vendors)));
   save_state(site_, state_);
   site_.prefix.write_journal({.from = move.from, .target = move.target});
@@ -243,7 +242,7 @@ void Executor::clean_up(const Cleanup& cleanup) {
 // Removes whatever has come to hold nothing, down to the state and the prefix.
 void Executor::tidy() {
   remove_if_empty(site_.prefix.store());
-  if (state_.active().components.empty()) remove_if_empty(site_.prefix.own_vendors());
+  if (state_.active().runtimes().empty()) remove_if_empty(site_.prefix.own_vendors());
   std::vector<fs::path> folders(state_.created_folders.begin(), state_.created_folders.end());
   std::sort(folders.rbegin(), folders.rend());
   for (const auto& folder : folders) {

@@ -1,4 +1,4 @@
-// The variables that point a program at our runtimes, for `env` and `run`.
+// The variables that point a program at our runtimes and kits, for `env` and `run`.
 #pragma once
 
 #include <map>
@@ -12,8 +12,21 @@ namespace clb {
 // A variable without a value is to be unset.
 using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
 
-// Empty with no runtime of ours. `with_system` keeps the system's runtimes in view too.
-EnvironmentChanges exposure_of(const Site& site, const Generation& generation, bool with_system);
+struct Exposure {
+  // Keeps the system's runtimes in view too.
+  bool with_system = false;
+  // Shows the kits for this system, in place of the host's.
+  std::string target;
+};
+
+// What to change in `environment`. With no runtime of ours, it hides none.
+EnvironmentChanges exposure_of(const Site& site, const Generation& generation, const Exposure& exposure,
+                               const Environment& environment);
+
+// Makes programs take the generation's own loader, which it must have.
+void put_own_loader_first(Environment& environment, const Site& site, const Generation& generation);
+// The same, if it has one and they would find none otherwise.
+void supply_missing_loader(Environment& environment, const Site& site, const Generation& generation);
 
 Environment with_changes(Environment environment, const EnvironmentChanges& changes);
 

@@ -3,7 +3,10 @@
 #include "bundle/cache.hpp"
 #include "host/loader_files.hpp"
 #include "os/environment.hpp"
+#include "os/files.hpp"
 #include "store/entries.hpp"
+#include "verify/loader.hpp"
+#include "verify/probe_environment.hpp"
 
 namespace clb {
 namespace {
@@ -47,6 +50,10 @@ HostFacts gather_facts(const Site& site, PackageQueries* packages, Reporter& rep
   };
   facts.has_program = [&site](const std::string& name) {
     return (site.user_scope ? find_program(name) : find_program(name, kSystemPath)).has_value();
+  };
+  facts.has_loader = [&site] {
+    const auto loader = locate_library(kLoaderName, neutral_environment(site.vendors, site.user_scope));
+    return loader && !is_within(*loader, fs::weakly_canonical(site.prefix.store()));
   };
   facts.loader_development = loader_development_version;
   facts.find_build = [&site, &reporter, answers = std::map<std::string, std::optional<ExistingBuild>>()](

@@ -82,9 +82,10 @@ PackedBundle receive_bundle(const BundleSource& source, const fs::path& scratch,
   return bundle;
 }
 
-void refuse_missing_needs(const Manifest& manifest, const HostFacts& facts, bool user_scope) {
+void refuse_missing_needs(const Manifest& manifest, const Generation& active, const HostFacts& facts,
+                          bool user_scope) {
   Strings missing = manifest.needs.libraries;
-  append_new(missing, Strings{"libOpenCL.so.1"});
+  if (!manifest.kit && active.loader() == nullptr) append_new(missing, Strings{kLoaderName});
   std::erase_if(missing, [&](const std::string& name) {
     return has_library(name, user_scope) || std::ranges::any_of(manifest.files, [&](const BundleFile& file) {
              return fs::path(file.path).filename() == name;
@@ -104,6 +105,8 @@ void refuse_missing_needs(const Manifest& manifest, const HostFacts& facts, bool
                                         facts.packages_barred_by, facts.packages->install_command(packages)));
     }
   }
+  if (has(missing, kLoaderName))
+    error.hints.emplace_back("the SDK has a loader: first import its bundle, or install sdk");
   if (user_scope) error.hints.emplace_back("copies of your own will do, on LD_LIBRARY_PATH and PATH");
   throw std::move(error);
 }

@@ -22,6 +22,7 @@ PackedBundle receive_bundle(const BundleSource& source, const fs::path& scratch,
 
 // For when no package may be installed: throws, naming each library and program that the bundle needs and
 // the machine lacks.
-void refuse_missing_needs(const Manifest& manifest, const HostFacts& facts, bool user_scope);
+void refuse_missing_needs(const Manifest& manifest, const Generation& active, const HostFacts& facts,
+                          bool user_scope);
 
 }  // namespace clb

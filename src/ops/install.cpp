@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "ops/exposure.hpp"
 #include "ops/proof.hpp"
 #include "os/files.hpp"
 #include "verify/probe_environment.hpp"
@@ -16,7 +17,7 @@ void refuse_unsuitable(const fs::path& folder, std::uint64_t bytes, const char* 
   };
   if (const auto at = folder.string().find_first_of(forbidden); at != std::string::npos) {
     const char letter = folder.string()[at];
-    throw refusal(fmt::format("has {} in its path, which a runtime's build or its kernels cannot bear",
+    throw refusal(fmt::format("has {} in its path, which a build, a kernel or a search path cannot bear",
                               letter == '\n' ? "a line break" : std::string(1, letter)));
   }
   if (is_on_noexec_mount(folder))
@@ -25,6 +26,19 @@ void refuse_unsuitable(const fs::path& folder, std::uint64_t bytes, const char* 
     throw refusal(fmt::format("has too little space: {} is free, and {} is needed", human_size(space),
                               human_size(bytes)));
   }
+}
+
+// One that arrives with the same switch is not yet in the store.
+std::vector<fs::path> kits_to_build_with(const Strings& names, const Switch& move, const Prefix& prefix) {
+  std::vector<fs::path> kits;
+  for (const auto& name : names) {
+    const Component& component = *move.target.find(name);
+    if (component.is_runtime() || component.from_distro()) continue;
+    const auto arriving = std::ranges::find(move.bundles, component.entry, &IncomingBundle::entry);
+    kits.push_back(arriving == move.bundles.end() ? prefix.store() / component.entry
+                                                  : fs::path(arriving->file));
+  }
+  return kits;
 }
 
 Strings variables_that_matter() {
@@ -43,12 +57,12 @@ Strings variables_that_matter() {
 void refuse_unsuitable_folders(const InstallPlan& plan, const Site& site) {
   std::uint64_t cache_bytes = 0;
   std::uint64_t prefix_bytes = 0;
-  for (const auto& runtime : plan.runtimes) {
-    if (runtime.needs_build()) {
-      cache_bytes += runtime.spec->recipe->resources.build_bytes;
-      prefix_bytes += runtime.spec->recipe->resources.install_bytes;
-    } else if (runtime.existing && runtime.existing->packed) {
-      prefix_bytes += runtime.existing->manifest.total_size() + fs::file_size(runtime.existing->packed->file);
+  for (const auto& planned : plan.components) {
+    if (planned.needs_build()) {
+      cache_bytes += planned.spec->recipe->resources.build_bytes;
+      prefix_bytes += planned.spec->recipe->resources.install_bytes;
+    } else if (planned.existing && planned.existing->packed) {
+      prefix_bytes += planned.existing->manifest.total_size() + fs::file_size(planned.existing->packed->file);
     }
   }
   if (cache_bytes > 0) {
@@ -58,7 +72,11 @@ void refuse_unsuitable_folders(const InstallPlan& plan, const Site& site) {
     }
     refuse_unsuitable(site.cache, cache_bytes, "\n\"';\\$#", "--cache-dir");
   }
-  refuse_unsuitable(site.prefix.root(), prefix_bytes, "\n\"", "--prefix");
+  // A kit is found through search paths, which : and ; divide, and in which the dynamic linker expands $.
+  const bool has_kit = std::ranges::any_of(plan.move.target.components, [](const Component& component) {
+    return !component.is_runtime() && !component.from_distro();
+  });
+  refuse_unsuitable(site.prefix.root(), prefix_bytes, has_kit ? "\n\":;$" : "\n\"", "--prefix");
 }
 
 void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPolicy& policy,
@@ -66,21 +84,19 @@ void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPol
   session.require_privilege();
   const State state = session.state();
   // A source that cannot be had should not cost the machine its build packages.
-  for (const auto& runtime : plan.runtimes) {
-    if (!runtime.needs_build()) continue;
-    const Cache cache(session.site().cache, runtime.name);
+  for (const auto* planned : plan.builds()) {
+    const Cache cache(session.site().cache, planned->name);
     const Lock lock(cache.lock_file(), session.reporter());
-    fetch_source(*runtime.spec->recipe, *runtime.spec->release, cache.sources(), policy.fetch,
-                 session.reporter());
+    fetch_sources(*planned->spec->recipe, *planned->spec->release, cache.sources(), policy.fetch,
+                  session.reporter());
   }
   if (!plan.packages.empty()) session.perform(AddPackages{plan.packages});
 
-  for (const auto& runtime : plan.runtimes) {
-    if (!runtime.needs_build()) continue;
+  for (const auto* planned : plan.builds()) {
+    const Cache cache(session.site().cache, planned->name);
+    const auto kits = kits_to_build_with(planned->depends, plan.move, session.site().prefix);
     try {
-      plan.take_bundle(build_bundle(*runtime.spec, facts, Cache(session.site().cache, runtime.name), policy,
-                                    session.reporter()),
-                       state);
+      plan.take_bundle(build_bundle(*planned->spec, facts, cache, policy, kits, session.reporter()), state);
     } catch (Error& error) {
       if (plan.unmet_packages.empty() || error.kind == ErrorKind::interrupted) throw;
       throw std::move(error).hint("these packages are missing: {}",
@@ -91,12 +107,14 @@ void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPol
   if (!plan.run_packages.empty()) session.perform(ShieldPackages{plan.run_packages});
 }
 
-void check_in_own_environment(const Component& component, const Site& site, Reporter& reporter) {
+void check_in_own_environment(const Component& component, const Generation& generation, const Site& site,
+                              Reporter& reporter) {
   const Strings suspects = variables_that_matter();
   // Another vendors folder is reached through `env` and `run`, which set the loader's variables anew.
   if (suspects.empty() || site.vendors != kSystemVendorsFolder) return;
   ProbeOptions options{.environment = current_environment()};
   options.environment.insert(component.environment.begin(), component.environment.end());
+  supply_missing_loader(options.environment, site, generation);
   const Survey survey = survey_platforms(options);
   const Platform* platform = platform_of(component, site, survey);
   const auto failure = survey.failure ? survey.failure

@@ -15,6 +15,7 @@ void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPol
                        Session& session);
 
 // Warns if a runtime that programs can use is hidden or broken in the caller's own environment.
-void check_in_own_environment(const Component& component, const Site& site, Reporter& reporter);
+void check_in_own_environment(const Component& component, const Generation& generation, const Site& site,
+                              Reporter& reporter);
 
 }  // namespace clb

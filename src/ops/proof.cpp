@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "icd/vendors.hpp"
+#include "ops/exposure.hpp"
 #include "os/files.hpp"
 #include "store/entries.hpp"
 #include "verify/probe_environment.hpp"
@@ -45,7 +46,7 @@ Proof::Proof(const Site& site, const Generation& from, const Switch& move, Repor
   for (const auto& component : target_.components) {
     const Component* before = from.find(component.name);
     if (before == nullptr || *before != component || target_.number == from.number)
-      arriving_.push_back(component);
+      (component.is_runtime() ? arriving_ : arriving_kits_).push_back(component);
   }
 }
 
@@ -55,6 +56,7 @@ ProbeOptions Proof::options_for(const fs::path& vendors) const {
   for (const auto& component : target_.components) {
     options.environment.insert(component.environment.begin(), component.environment.end());
   }
+  supply_missing_loader(options.environment, site_, target_);
   return options;
 }
 
@@ -81,7 +83,7 @@ void Proof::prove(const Component& component, const ProbeOptions& options, const
   }
 }
 
-void Proof::prove_in_private(const Component& component) const {
+void Proof::refuse_damaged(const Component& component) const {
   const auto manifest = entry_manifest(site_.prefix, component.entry);
   const Strings damage = manifest ? obvious_bundle_damage(site_.prefix.store() / component.entry, *manifest)
                                   : Strings{"its manifest is gone"};
@@ -89,6 +91,35 @@ void Proof::prove_in_private(const Component& component) const {
     throw Error("the build {} is damaged: {}", component.entry, listing(damage, 3))
         .hint("to get it again: clbootstrap install {}@{}", component.name, component.version);
   }
+}
+
+void Proof::prove_loader(const Component& loader) const {
+  const TempFolder no_vendors(scratch_.path(), "vendors-");
+  ProbeOptions options = options_for(no_vendors.path());
+  put_own_loader_first(options.environment, site_, target_);
+  const Survey survey = survey_platforms(options);
+  if (survey.failure)
+    throw Error("the loader of {} failed {}", loader.label(), survey.failure->text())
+        .quoting(survey.failure->log);
+  if (survey.loader != real_path(site_.prefix.library_of(loader)))
+    throw Error("a program that was pointed at the loader of {} took {}", loader.label(),
+                survey.loader.string());
+}
+
+void Proof::prove_under_own_loader() const {
+  const Component* loader = target_.loader();
+  if (loader == nullptr) return;
+  const auto runtimes = has(arriving_kits_, *loader) ? target_.runtimes() : arriving_;
+  if (runtimes.empty()) return;
+  reporter_.step("Running a kernel through the loader of " + loader->label());
+  ProbeOptions options = options_for(site_.prefix.own_vendors());
+  put_own_loader_first(options.environment, site_, target_);
+  const Survey survey = survey_platforms(options);
+  for (const auto& component : runtimes) prove(component, options, survey, "under that loader");
+}
+
+void Proof::prove_in_private(const Component& component) const {
+  refuse_damaged(component);
   reporter_.step(fmt::format("Running a kernel on {}, in private", component.label()));
   const TempFolder vendors(scratch_.path(), "vendors-");
   write_file(vendors.path() / own_icd_name(component.name),
@@ -106,11 +137,9 @@ void Proof::note_working_devices() {
       return registration.file == site_.registration_of(component) ||
              (before != nullptr && registration.file == site_.registration_of(*before));
     };
-    const bool leaving =
-        std::any_of(from_.components.begin(), from_.components.end(), [&](const Component& component) {
-          return target_.find(component.name) == nullptr &&
-                 registration.file == site_.registration_of(component);
-        });
+    const bool leaving = std::ranges::any_of(from_.runtimes(), [&](const Component& component) {
+      return target_.find(component.name) == nullptr && registration.file == site_.registration_of(component);
+    });
     if (!leaving && !overrides.contains(registration.file) &&
         std::none_of(arriving_.begin(), arriving_.end(), is_its_file)) {
       staying.push_back(registration.file);
@@ -133,6 +162,10 @@ void Proof::note_working_devices() {
 }
 
 void Proof::before_switch() {
+  for (const auto& kit : arriving_kits_) {
+    if (!kit.from_distro()) refuse_damaged(kit);
+    if (kit.is_loader()) prove_loader(kit);
+  }
   if (arriving_.empty()) return;
   for (const auto& component : arriving_) {
     if (!component.from_distro()) prove_in_private(component);
@@ -167,6 +200,7 @@ void Proof::check_bystanders(const ProbeOptions& options, const Survey& survey) 
 }
 
 void Proof::after_switch() const {
+  prove_under_own_loader();
   if (arriving_.empty()) return;
   reporter_.step("Running a kernel as programs will");
   const ProbeOptions options = options_for(site_.vendors);

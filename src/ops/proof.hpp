@@ -34,7 +34,10 @@ class Proof {
   ProbeOptions options_for(const fs::path& vendors) const;
   void prove(const Component& component, const ProbeOptions& options, const Survey& survey,
              const char* setting) const;
+  void refuse_damaged(const Component& component) const;
   void prove_in_private(const Component& component) const;
+  void prove_loader(const Component& loader) const;
+  void prove_under_own_loader() const;
   void note_working_devices();
   void check_bystanders(const ProbeOptions& options, const Survey& survey) const;
 
@@ -45,6 +48,7 @@ class Proof {
   // In the prefix, because kernels are libraries and /tmp may be mounted noexec.
   TempFolder scratch_;
   std::vector<Component> arriving_;
+  std::vector<Component> arriving_kits_;
   std::vector<WorkingDevice> bystanders_;
   std::optional<Platform> first_gpu_platform_;
 };

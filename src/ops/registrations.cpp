@@ -8,6 +8,7 @@ namespace clb {
 namespace {
 
 std::vector<fs::path> own_files_of(const Site& site, const Component& component) {
+  if (!component.is_runtime()) return {};
   std::vector<fs::path> files{site.prefix.own_vendors() / own_icd_name(component.name)};
   if (!component.from_distro()) append_new(files, std::vector{site.registration_of(component)});
   return files;

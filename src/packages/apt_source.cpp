@@ -26,20 +26,21 @@ std::string debian_mirror() {
 
 }  // namespace
 
-fs::path download_debian_source(const std::string& package, const std::string& suite,
-                                const std::string& sha256, const fs::path& folder) {
+fs::path DebianSources::download(const std::string& package, const std::string& suite,
+                                 const std::string& sha256, const fs::path& folder) {
   // The host may lack a later suite's key. The pinned hash is what we trust, not the index.
-  const PrivateAptLists lists(fmt::format("deb-src [trusted=yes] {} {} main", debian_mirror(), suite));
+  const std::string line = fmt::format("deb-src [trusted=yes] {} {} main", debian_mirror(), suite);
+  const PrivateAptLists& lists = lists_by_suite_.try_emplace(suite, line).first->second;
   // Debian drops superseded revisions, so the index says which one carries our bytes today.
   const auto version = source_version_with_hash(
       run_checked(apt_command({"apt-cache", "showsrc", "--only-source", package}, lists.options())), sha256);
   if (!version) throw Error("no version of {} in {} has the pinned bytes", package, suite);
 
-  Command download = apt_command(
+  Command command = apt_command(
       {"apt-get", "source", "--only-source", "--download-only", "--tar-only", package + "=" + *version},
       lists.options());
-  download.folder = folder;
-  run_checked(download);
+  command.folder = folder;
+  run_checked(command);
   for (const auto& file : list_folder(folder)) {
     if (sha256_of_file(file) == sha256) return file;
   }

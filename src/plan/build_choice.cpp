@@ -70,6 +70,7 @@ BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const Ins
 }
 
 void refuse_unfit_bundle(const Manifest& manifest, const HostFacts& facts) {
+  if (!manifest.is_for_host()) return;
   const Needs& needs = manifest.needs;
   const auto refusal = [&](const std::string& reason) {
     return Error("this build of {} {} {}", manifest.title, manifest.version, reason)

@@ -16,7 +16,8 @@ Variables circumstances_of(const BuildSpec& spec, const HostFacts& facts, const 
           {"link", spec.link()},
           {"family", family},
           {"llvm", spec.llvm ? std::to_string(spec.llvm->major_version) : ""},
-          {"vanilla", spec.vanilla ? "true" : "false"}};
+          {"vanilla", spec.vanilla ? "true" : "false"},
+          {"target", spec.recipe->target.empty() ? "host" : spec.recipe->target}};
 }
 
 Strings packages_for(const BuildSpec& spec, Strings names) {
@@ -27,8 +28,7 @@ Strings packages_for(const BuildSpec& spec, Strings names) {
 
 CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
   const BuildSettings& settings = spec.settings;
-  Strings pins;
-  for (const auto& source : spec.release->sources) append_new(pins, Strings{source.sha256});
+  const Strings pins = pins_of(spec.release->sources);
   Variables fields{
       {"format", std::to_string(kManifestFormat)},   {"name", spec.recipe->name},
       {"version", spec.release->version.text()},     {"source", join(pins, " ")},
@@ -46,6 +46,9 @@ CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
   for (const auto& [name, value] : settings.switches) fields["switch." + name] = value;
   for (const auto& [name, value] : spec.toolchain) fields["toolchain." + name] = value;
   for (const auto& [name, value] : spec.recipe->runtime.environment) fields["environment." + name] = value;
+  for (const auto& [name, value] : settings.search_paths) fields["search_path." + name] = value;
+  for (const auto& [name, value] : settings.variables) fields["variable." + name] = value;
+  if (!spec.recipe->depends.empty()) fields["depends"] = join(spec.recipe->depends, " ");
   return {fields};
 }
 
@@ -69,6 +72,14 @@ Strings programs_to_build(const BuildSpec& spec) {
 BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const std::optional<LlvmChoice>& llvm,
                           const InstallOptions& options, const HostFacts& facts) {
   BuildSpec spec{&recipe, &release, llvm, options.cpu, options.vanilla, options.toolchain};
+  // `install pocl sdk --cpu native --vanilla` means those for PoCL.
+  if (!recipe.is_runtime()) {
+    spec.cpu = "portable";
+    spec.vanilla = spec.vanilla && std::ranges::any_of(recipe.rules, [](const Rule& rule) {
+                     return !rule.settings.patches.empty();
+                   });
+  }
+  if (!recipe.target.empty()) spec.toolchain.clear();
   spec.settings = recipe.settings_for(circumstances_of(spec, facts, facts.family_name()));
   if (spec.settings.library.empty()) {
     throw Error("no rule of the {} recipe gives `library` for release {} on this host", recipe.name,
@@ -78,7 +89,7 @@ BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const st
   for (const auto& [variable, name] :
        {std::pair{"CC", "CMAKE_C_COMPILER"}, std::pair{"CXX", "CMAKE_CXX_COMPILER"}}) {
     // CMake reads the variable itself, with any arguments in it, unless the switch is set.
-    if (options.toolchain.contains(variable)) spec.settings.switches.erase(name);
+    if (spec.toolchain.contains(variable)) spec.settings.switches.erase(name);
   }
   for (const auto& [name, value] : options.defines) spec.settings.switches[name] = value;
 

@@ -32,11 +32,15 @@ struct HostFacts {
 
   std::function<const std::vector<Llvm>&()> llvms;
   std::function<bool(const std::string& program)> has_program;
+  std::function<bool()> has_loader;
   std::function<std::optional<Version>()> loader_development;
   std::function<std::optional<ExistingBuild>(const std::string& name, const std::string& cache_key)>
       find_build;
 
   bool may_change_packages() const { return packages != nullptr && packages_barred_by.empty(); }
+  // The installed loader's, whichever that is: swapping one for another removes its dependants. Null if we do
+  // not know the packages.
+  const LoaderPackage* loader_package() const;
   std::string family_name() const { return distribution.family ? distribution.family->name : ""; }
 };
 

@@ -1,6 +1,7 @@
 #include "plan/install_plan.hpp"
 
 #include "plan/conflicts.hpp"
+#include "plan/dependencies.hpp"
 #include "plan/image_host.hpp"
 #include "plan/packaged_runtime.hpp"
 
@@ -27,19 +28,32 @@ std::string describe_build(const BuildSpec& spec) {
   if (spec.llvm)
     traits.push_back(fmt::format("LLVM {}, {}", spec.llvm->major_version,
                                  spec.link() == "static" ? "linked in" : "shared"));
-  traits.push_back(spec.cpu == "portable" ? "portable"
-                   : spec.cpu == "native" ? "for this CPU"
-                                          : "for " + spec.cpu);
+  if (spec.recipe->is_runtime())
+    traits.push_back(spec.cpu == "portable" ? "portable"
+                     : spec.cpu == "native" ? "for this CPU"
+                                            : "for " + spec.cpu);
   if (spec.vanilla) traits.emplace_back("unpatched");
   if (!spec.release->tested) traits.emplace_back("untested");
-  return fmt::format("Build {} from source ({})", spec.label(), join(traits, "; "));
+  return fmt::format("Build {} from source{}", spec.label(),
+                     traits.empty() ? "" : " (" + join(traits, "; ") + ")");
 }
 
 }  // namespace
 
 bool InstallPlan::changes_anything() const {
   return !packages.empty() || move.changes_anything() ||
-         std::any_of(runtimes.begin(), runtimes.end(), std::mem_fn(&PlannedRuntime::needs_build));
+         std::any_of(components.begin(), components.end(), std::mem_fn(&PlannedComponent::needs_build));
+}
+
+std::vector<const PlannedComponent*> InstallPlan::builds() const {
+  std::map<std::string, Strings> depends;
+  for (const auto& planned : components) depends[planned.name] = planned.depends;
+  std::vector<const PlannedComponent*> ordered;
+  for (const auto& name : in_dependency_order(depends)) {
+    const auto planned = std::ranges::find(components, name, &PlannedComponent::name);
+    if (planned->needs_build()) ordered.push_back(&*planned);
+  }
+  return ordered;
 }
 
 void InstallPlan::take_bundle(const PackedBundle& bundle, const State& state) {
@@ -55,19 +69,60 @@ InstallPlanner::InstallPlanner(const Site& site, const State& state, const HostF
                                InstallOptions options)
     : site_(site), state_(state), facts_(facts), options_(std::move(options)), contents_(state.active()) {}
 
+void InstallPlanner::add_named(const Catalog& catalog, const std::vector<TypedName>& names) {
+  for (const auto& typed : names) wanted_.push_back(typed.name);
+  for (const auto& typed : names) add(catalog.find(typed.name), typed);
+  // The other options were given for what was named.
+  options_ = {.toolchain = options_.toolchain};
+  for (std::size_t next = names.size(); next < wanted_.size(); ++next) {
+    const Recipe& recipe = catalog.find(wanted_[next]);
+    add(recipe, {.name = recipe.name});
+  }
+  plan_.builds();  // throws on a circle
+}
+
 void InstallPlanner::add(const Recipe& recipe, const TypedName& typed) {
   if (options_.from == "distro" || (options_.from.empty() && recipe.releases.empty()))
     return add_packaged(recipe, typed);
-  const BuildChoice choice = choose_build(recipe, typed, options_, facts_, state_.active().find(recipe.name));
-  if (choice.existing) {
-    add_existing(*choice.existing);
-    plan_.runtimes.back().spec = choice.spec;
-  } else {
-    add_new_build(choice.spec);
+  const Generation& active = state_.active();
+  const BuildChoice choice = choose_build(recipe, typed, options_, facts_, active.find(recipe.name));
+
+  Strings depends = recipe.depends;
+  for (const auto& name : depends) {
+    if (active.find(name) == nullptr) append_new(wanted_, Strings{name});
   }
+  const Component* loader = active.find(recipe.loader_from);
+  const bool has_pinned = loader != nullptr && !loader->from_distro();
+  const bool pinned = needs_pinned_loader(choice, has_pinned || has(wanted_, recipe.loader_from), facts_);
+  if (pinned) append_new(depends, Strings{recipe.loader_from});
+  if (pinned && !has_pinned && !has(wanted_, recipe.loader_from)) {
+    wanted_.push_back(recipe.loader_from);
+    plan_.notes.push_back(
+        fmt::format("This host's OpenCL loader is missing or too old for {}, so the one from {} will serve",
+                    choice.spec.label(), recipe.loader_from));
+  }
+  brings_loader_ = brings_loader_ || pinned;
+
+  if (choice.existing) {
+    add_bundle(*choice.existing);
+  } else {
+    add_new_build(choice.spec, pinned);
+  }
+  plan_.components.push_back({recipe.name, choice.spec, choice.existing, depends});
 }
 
 void InstallPlanner::add_existing(const ExistingBuild& build) {
+  const Manifest& manifest = build.manifest;
+  for (const auto& name : manifest.depends) {
+    if (state_.active().find(name) != nullptr) continue;
+    throw Error("{} {} depends on {}, which is not installed", manifest.title, manifest.version, name)
+        .hint("first import its bundle, or: clbootstrap install {}", name);
+  }
+  add_bundle(build);
+  plan_.components.push_back({.name = manifest.name, .existing = build});
+}
+
+void InstallPlanner::add_bundle(const ExistingBuild& build) {
   const Manifest& manifest = build.manifest;
   refuse_unfit_bundle(manifest, facts_);
   Component component = component_of(manifest.name, manifest.title, manifest.version, manifest.runtime);
@@ -78,10 +133,9 @@ void InstallPlanner::add_existing(const ExistingBuild& build) {
     need_packages(found->second, true);
   }
   need_programs(manifest.needs.tools, "run " + component.label());
-  plan_.runtimes.push_back({.name = manifest.name, .existing = build});
 }
 
-void InstallPlanner::add_new_build(const BuildSpec& spec) {
+void InstallPlanner::add_new_build(const BuildSpec& spec, bool pinned_loader) {
   const Recipe& recipe = *spec.recipe;
   const Release& release = *spec.release;
   Component component = component_of(recipe.name, recipe.title, release.version.text(), recipe.runtime);
@@ -91,14 +145,9 @@ void InstallPlanner::add_new_build(const BuildSpec& spec) {
   if (spec.llvm && !spec.llvm->installed)
     need_packages(llvm_packages(facts_, spec.llvm->major_version), false);
   need_packages(spec.build_packages, false);
-  if (release.loader) {
-    if (const LoaderPackage* loader = loader_package()) need_packages(loader->development, false);
-    if (const auto offered = facts_.loader_development(); offered && *offered < *release.loader) {
-      throw Error("{} needs a loader for OpenCL {}, but this host's is for {}", spec.label(),
-                  release.loader->text(), offered->text())
-          .hint("`clbootstrap list` shows the other releases");
-    }
-  }
+  if (const LoaderPackage* loader = facts_.loader_package();
+      loader != nullptr && release.loader && !pinned_loader)
+    need_packages(loader->development, false);
   if (spec.run_packages.contains(facts_.family_name()))
     need_packages(spec.run_packages.at(facts_.family_name()), true);
   need_programs(programs_to_build(spec), "build " + spec.label());
@@ -111,31 +160,33 @@ void InstallPlanner::add_new_build(const BuildSpec& spec) {
                     "clusters, leave out --cpu",
                     spec.cpu == "native" ? "this CPU" : spec.cpu));
   }
-  plan_.runtimes.push_back({.name = recipe.name, .spec = spec});
 }
 
 void InstallPlanner::add_packaged(const Recipe& recipe, const TypedName& typed) {
   Component component = component_of(recipe.name, recipe.title, "", recipe.runtime);
   choose_package(component, recipe, typed, state_.active().find(recipe.name), site_, facts_);
   add_component(component);
-  plan_.runtimes.push_back({.name = recipe.name});
+  plan_.components.push_back({.name = recipe.name});
 }
 
 void InstallPlanner::add_component(Component component) {
-  for (const auto& planned : plan_.runtimes) {
-    if (planned.name == component.name)
-      throw Error("{} is named twice", component.name).of_kind(ErrorKind::usage);
-  }
+  if (std::ranges::count(wanted_, component.name) > 1)
+    throw Error("{} is named twice", component.name).of_kind(ErrorKind::usage);
   const Component* previous = state_.active().find(component.name);
   if (previous != nullptr) {
     append_new(component.requested_packages, previous->requested_packages);
     append_new(component.added_packages, previous->added_packages);
   }
+  if (component.is_runtime()) make_room_for(component, previous);
+  contents_.put(std::move(component));
+}
+
+void InstallPlanner::make_room_for(Component& component, const Component* previous) {
   const Conflicts conflicts = settle_conflicts(component, previous, options_.conflict, site_, facts_);
   append_new(plan_.conflicts, conflicts.found);
   append_new(drifted_, conflicts.returned);
 
-  if (previous != nullptr && previous->same_runtime(component)) {
+  if (previous != nullptr && previous->same_origin(component)) {
     const fs::path file = site_.registration_of(component);
     const bool registered =
         std::any_of(facts_.registrations.begin(), facts_.registrations.end(), [&](const Registration& found) {
@@ -144,18 +195,9 @@ void InstallPlanner::add_component(Component component) {
         });
     if (!registered) drifted_.push_back(file);
   }
-  if (const LoaderPackage* loader = loader_package()) need_packages({loader->package}, true);
-  contents_.put(std::move(component));
-}
-
-// The installed loader stays, whichever it is: swapping one for another removes its dependants.
-const LoaderPackage* InstallPlanner::loader_package() const {
-  if (facts_.packages == nullptr) return nullptr;
-  const auto& loaders = facts_.distribution.family->loaders;
-  for (const auto& loader : loaders) {
-    if (facts_.packages->inventory().provider_of(loader.package)) return &loader;
-  }
-  return &loaders.front();
+  // Only `env` and `run` reach a user's install, and they show a loader of ours too.
+  if (site_.user_scope && (brings_loader_ || contents_.loader() != nullptr)) return;
+  if (const LoaderPackage* loader = facts_.loader_package()) need_packages({loader->package}, true);
 }
 
 void InstallPlanner::need_packages(const Strings& needs, bool at_run_time) {
@@ -184,9 +226,9 @@ void InstallPlanner::need_programs(const Strings& programs, const std::string& p
 InstallPlan InstallPlanner::finish(const std::string& reason) {
   plan_.move = switch_to_contents(state_, contents_, reason);
   plan_.move.drifted = drifted_;
-  for (const auto& runtime : plan_.runtimes) {
-    if (runtime.existing && runtime.existing->packed)
-      plan_.move.bundles.push_back(incoming(*runtime.existing->packed));
+  for (const auto& planned : plan_.components) {
+    if (planned.existing && planned.existing->packed)
+      plan_.move.bundles.push_back(incoming(*planned.existing->packed));
   }
   if (!plan_.unmet_packages.empty() && plan_.changes_anything()) {
     if (facts_.packages_barred_by == kBarredByImage) {
@@ -208,12 +250,12 @@ std::vector<Action> describe_install(const InstallPlan& plan, const State& state
                                    counted(plan.packages.size(), "package"), shell_command(plan.packages)),
                        true});
   }
-  for (const auto& runtime : plan.runtimes) {
-    if (runtime.needs_build()) actions.push_back({"build", describe_build(*runtime.spec)});
-    if (runtime.existing && runtime.existing->packed) {
+  for (const auto* planned : plan.builds()) actions.push_back({"build", describe_build(*planned->spec)});
+  for (const auto& planned : plan.components) {
+    if (planned.existing && planned.existing->packed) {
       actions.push_back(
-          {"unpack", fmt::format("Unpack {} from {}", plan.move.target.find(runtime.name)->label(),
-                                 runtime.spec ? "the cache" : runtime.existing->packed->file.string())});
+          {"unpack", fmt::format("Unpack {} from {}", plan.move.target.find(planned.name)->label(),
+                                 planned.spec ? "the cache" : planned.existing->packed->file.string())});
     }
   }
   for (auto& action : describe_switch(state.active(), plan.move, site)) actions.push_back(std::move(action));

@@ -22,7 +22,7 @@ void choose_package(Component& component, const Recipe& recipe, const TypedName&
     throw cannot_use_package(recipe, "the recipe names no package for " + facts.distribution.title);
   if (facts.packages == nullptr)
     throw cannot_use_package(recipe, facts.distribution.family->manager + " is not installed");
-  if (site.vendors != kSystemVendorsFolder) {
+  if (recipe.is_runtime() && site.vendors != kSystemVendorsFolder) {
     throw cannot_use_package(
         recipe,
         fmt::format("it registers itself in {}, not in {}", kSystemVendorsFolder, site.vendors.string()),
@@ -31,13 +31,15 @@ void choose_package(Component& component, const Recipe& recipe, const TypedName&
   const DistroPackage& packaged = found->second;
   const PackageVersions& installed = facts.packages->inventory().versions;
   const bool present = installed.contains(packaged.package);
-  if (!present && !facts.may_change_packages()) {
+  Strings needs{packaged.package};
+  if (packaged.with_loader_files) append_new(needs, facts.loader_package()->development);
+  const Strings missing = facts.packages->inventory().missing(needs);
+  if (!missing.empty() && !facts.may_change_packages()) {
     Error error =
         cannot_use_package(recipe, fmt::format("{} is not installed, and {} rules out installing it",
-                                               packaged.package, facts.packages_barred_by));
-    if (facts.distribution.image_based) throw with_image_routes(std::move(error), {packaged.package});
-    throw std::move(error).hint("to install it yourself: {}",
-                                facts.packages->install_command({packaged.package}));
+                                               missing.front(), facts.packages_barred_by));
+    if (facts.distribution.image_based) throw with_image_routes(std::move(error), missing);
+    throw std::move(error).hint("to install it yourself: {}", facts.packages->install_command(missing));
   }
   const PackageVersions versions = present ? installed : facts.packages->offers({packaged.package});
   if (!versions.contains(packaged.package)) {
@@ -57,10 +59,10 @@ void choose_package(Component& component, const Recipe& recipe, const TypedName&
 
   component.version = version.text();
   component.package = packaged.package;
-  component.package_icd = site.vendors / packaged.icd;
+  if (recipe.is_runtime()) component.package_icd = site.vendors / packaged.icd;
   // One that we removed comes back as the user's, not as ours.
-  if (!present && (previous == nullptr || !has(names_of(previous->removed_packages), packaged.package)))
-    component.requested_packages = {packaged.package};
+  component.requested_packages =
+      previous == nullptr ? missing : without(missing, names_of(previous->removed_packages));
 }
 
 }  // namespace clb

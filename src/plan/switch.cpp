@@ -7,22 +7,36 @@ namespace {
 
 void describe_registrations(const Generation& from, const Switch& move, const Site& site,
                             std::vector<Action>& actions) {
-  for (const auto& component : move.target.components) {
+  for (const auto& component : move.target.runtimes()) {
     const Component* before = from.find(component.name);
     const std::string file = site.registration_of(component);
-    if (before != nullptr && before->same_runtime(component) && !has(move.drifted, file)) continue;
+    if (before != nullptr && before->same_origin(component) && !has(move.drifted, file)) continue;
     actions.push_back(
         {"activate", component.from_distro()
                          ? fmt::format("Verify and use the packaged {}", component.label())
                          : fmt::format("Verify {} and register it as {}", component.label(), file)});
   }
-  for (const auto& component : from.components) {
+  for (const auto& component : from.runtimes()) {
     const Component* after = move.target.find(component.name);
     if (after != nullptr && (component.from_distro() || !after->from_distro())) continue;
     actions.push_back({"deactivate", component.from_distro()
                                          ? fmt::format("Stop managing the packaged {}", component.label())
                                          : fmt::format("Unregister {} ({})", component.label(),
                                                        site.registration_of(component).string())});
+  }
+}
+
+void describe_kits(const Generation& from, const Generation& to, std::vector<Action>& actions) {
+  for (const auto& component : to.components) {
+    const Component* before = from.find(component.name);
+    if (component.is_runtime() || (before != nullptr && before->same_origin(component))) continue;
+    actions.push_back({"activate", component.from_distro()
+                                       ? "Use the packaged " + component.label()
+                                       : fmt::format("Offer {} through `env` and `run`", component.label())});
+  }
+  for (const auto& component : from.components) {
+    if (!component.is_runtime() && to.find(component.name) == nullptr)
+      actions.push_back({"deactivate", "Stop offering " + component.label()});
   }
 }
 
@@ -88,9 +102,13 @@ std::vector<Action> describe_switch(const Generation& from, const Switch& move, 
   const PackageMoves packages = package_moves(from, move.target);
   std::vector<Action> actions;
   if (!packages.install.empty()) {
-    actions.push_back({"install_packages", "Install the package " + listing(packages.install), true});
+    actions.push_back({"install_packages",
+                       fmt::format("Install the package{} {}", packages.install.size() == 1 ? "" : "s",
+                                   listing(packages.install)),
+                       true});
   }
   describe_registrations(from, move, site, actions);
+  describe_kits(from, move.target, actions);
   describe_overrides(from, move, actions);
   if (!packages.remove.empty())
     actions.push_back({"remove_packages", "Remove the package " + listing(packages.remove), true});

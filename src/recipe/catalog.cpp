@@ -86,6 +86,10 @@ Catalog::Catalog(const fs::path& user_folder, const FileCheck& check) {
     const Recipe recipe = parse_recipe(text, path.string(), embedded_asset);
     recipes_.emplace(recipe.name, recipe);
   }
+  for (const auto& [name, recipe] : recipes_) {
+    for (const auto& target : recipe.targets)
+      recipes_.emplace(name_for_target(name, target), recipe.for_target(target));
+  }
 }
 
 const Recipe& Catalog::find(const std::string& name) const {

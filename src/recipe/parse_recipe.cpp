@@ -6,6 +6,33 @@
 namespace clb {
 namespace {
 
+std::string checked_name(const Table& table, std::string_view key, const std::string& text) {
+  std::string name = lowercase(text);
+  if (!is_valid_name(name))
+    throw table.complaint(key, fmt::format("`{}` may hold only letters, digits, - and _", key));
+  return name;
+}
+
+// One name or a list; none if the key is missing.
+Strings read_names(const Table& table, std::string_view key) {
+  Strings names;
+  for (const auto& text : table.scalars(key)) append_new(names, Strings{checked_name(table, key, text)});
+  return names;
+}
+
+std::string read_optional_name(const Table& table, std::string_view key) {
+  return table.contains(key) ? checked_name(table, key, table.text(key)) : "";
+}
+
+Variables read_variables(const Table& table, std::string_view key) {
+  Variables variables = table.text_map(key);
+  for (const auto& entry : variables) {
+    if (!is_variable_name(entry.first))
+      throw table.complaint(key, fmt::format("\"{}\" is not a variable's name", entry.first));
+  }
+  return variables;
+}
+
 Source read_source(const Table& table) {
   const auto digest = parse_sha256(table.text("sha256"));
   if (!digest) throw table.complaint("sha256", "`sha256` must be 64 hexadecimal digits");
@@ -35,8 +62,11 @@ Release read_release(const Table& table) {
     }
   }
   if (table.contains("loader")) release.loader = table.version("loader");
-  for (const auto& source : table.tables("source", {"sha256", "url", "debian"})) {
+  for (const auto& source : table.tables("source", {"sha256", "url", "debian", "part"})) {
     release.sources.push_back(read_source(source));
+    release.sources.back().part = read_optional_name(source, "part");
+    if (release.sources.back().part.empty() != release.sources.front().part.empty())
+      throw source.complaint("sha256", "either every source of a release names its `part`, or none does");
   }
   if (release.sources.empty()) throw table.complaint("version", "a release needs a [[release.source]]");
   return release;
@@ -66,8 +96,8 @@ std::map<std::string, Strings> read_conditions(const Table& when) {
 }
 
 Rule read_rule(const Table& table) {
-  Rule rule{.when = read_conditions(
-                table.table("when", {"version", "cpu", "arch", "link", "family", "llvm", "vanilla"})),
+  Rule rule{.when = read_conditions(table.table(
+                "when", {"version", "cpu", "arch", "link", "family", "llvm", "vanilla", "target"})),
             .settings = {.patches = table.inner_paths("patches"),
                          .files = table.inner_paths("files"),
                          .switches = table.text_map("switches"),
@@ -77,7 +107,9 @@ Rule read_rule(const Table& table) {
                          .tools = table.texts("tools"),
                          .run_tools = table.texts("run_tools"),
                          .build_packages = read_packages(table, "build_packages"),
-                         .run_packages = read_packages(table, "run_packages")}};
+                         .run_packages = read_packages(table, "run_packages"),
+                         .search_paths = read_variables(table, "search_paths"),
+                         .variables = read_variables(table, "variables")}};
   for (const auto& expectation : table.tables("expect", {"file", "contains", "problem"})) {
     rule.settings.expectations.push_back(
         {expectation.inner_path("file"), expectation.text("contains"), expectation.text("problem")});
@@ -96,14 +128,13 @@ void read_assets(const Table& rule, const AssetReader& read_asset, Recipe& recip
 }
 
 Runtime read_runtime(const Table& top) {
-  if (!top.contains("runtime")) throw top.complaint("runtime", "[runtime] is missing");
+  if (top.contains("runtime") == top.contains("kit"))
+    throw top.complaint("runtime", "a recipe needs either [runtime] or [kit]");
+  if (top.contains("kit")) return {};
   const Table table = top.table("runtime", {"platform", "library_prefix", "environment"});
-  Runtime runtime{table.text("platform"), table.text_or("library_prefix", ""), table.text_map("environment")};
-  for (const auto& entry : runtime.environment) {
-    if (!is_variable_name(entry.first)) {
-      throw table.complaint("environment", fmt::format("\"{}\" is not a variable's name", entry.first));
-    }
-  }
+  Runtime runtime{table.text("platform"), table.text_or("library_prefix", ""),
+                  read_variables(table, "environment")};
+  if (runtime.platform.empty()) throw table.complaint("platform", "`platform` is empty");
   return runtime;
 }
 
@@ -114,11 +145,14 @@ Resources read_resources(const Table& table) {
   return {bytes("build_mib", 16), bytes("install_mib", 1), bytes("memory_per_job_mib", 256)};
 }
 
-std::map<std::string, DistroPackage> read_distro_packages(const Table& families) {
+std::map<std::string, DistroPackage> read_distro_packages(const Table& families, bool is_runtime) {
   std::map<std::string, DistroPackage> packages;
   for (const auto& family : families.keys()) {
-    const Table table = families.table(family, {"package", "icd", "minimum_version"});
-    packages[family] = {table.text("package"), table.inner_path("icd")};
+    const Table table =
+        families.table(family, {"package", is_runtime ? "icd" : "with_loader_files", "minimum_version"});
+    packages[family] = {.package = table.text("package"),
+                        .icd = is_runtime ? table.inner_path("icd") : "",
+                        .with_loader_files = table.flag("with_loader_files")};
     if (table.contains("minimum_version"))
       packages[family].minimum_version = table.version("minimum_version");
   }
@@ -129,17 +163,18 @@ std::map<std::string, DistroPackage> read_distro_packages(const Table& families)
 
 Recipe parse_recipe(std::string_view text, const std::string& file, const AssetReader& read_asset) {
   const toml::table document = parse_document(text, file);
-  const Table top(
-      document, {"format", "name", "title", "summary", "runtime", "resources", "distro", "release", "rule"});
+  const Table top(document, {"format", "name", "title", "summary", "depends", "loader_from", "runtime", "kit",
+                             "resources", "distro", "release", "rule"});
   Recipe recipe{
-      .name = lowercase(top.text("name")),
+      .name = checked_name(top, "name", top.text("name")),
       .title = top.text_or("title", top.text("name")),
       .summary = top.text_or("summary", ""),
       .runtime = read_runtime(top),
+      .targets = read_names(top.table("kit", {"targets"}), "targets"),
+      .depends = read_names(top, "depends"),
+      .loader_from = read_optional_name(top, "loader_from"),
       .resources = read_resources(top.table("resources", {"build_mib", "install_mib", "memory_per_job_mib"})),
-      .distro_by_family = read_distro_packages(top.table("distro", {}))};
-  if (!is_valid_name(recipe.name))
-    throw top.complaint("name", "`name` may hold only letters, digits, - and _");
+      .distro_by_family = read_distro_packages(top.table("distro", {}), top.contains("runtime"))};
 
   for (const auto& table : top.tables("release", {"version", "tested", "llvm", "loader", "source"})) {
     Release release = read_release(table);
@@ -154,9 +189,13 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
   std::sort(recipe.releases.begin(), recipe.releases.end(),
             [](const Release& left, const Release& right) { return left.version > right.version; });
 
-  for (const auto& table :
-       top.tables("rule", {"when", "patches", "files", "switches", "expect", "library", "discard", "licenses",
-                           "tools", "run_tools", "build_packages", "run_packages"})) {
+  for (const auto& table : top.tables(
+           "rule", {"when", "patches", "files", "switches", "expect", "library", "discard", "licenses",
+                    "tools", "run_tools", "build_packages", "run_packages", "search_paths", "variables"})) {
+    for (const char* key : {"search_paths", "variables"}) {
+      if (recipe.is_runtime() && table.contains(key))
+        throw table.complaint(key, fmt::format("`{}` is for a [kit]; a [runtime] has `environment`", key));
+    }
     recipe.rules.push_back(read_rule(table));
     read_assets(table, read_asset, recipe);
   }

@@ -18,6 +18,38 @@ std::string LlvmRange::text() const {
   return min == max ? fmt::format("{}", min) : fmt::format("{} to {}", min, max);
 }
 
+Strings Release::parts() const {
+  Strings names;
+  for (const auto& source : sources) append_new(names, Strings{source.part});
+  return names;
+}
+
+std::vector<Source> Release::sources_of(const std::string& part) const {
+  std::vector<Source> found = sources;
+  std::erase_if(found, [&](const Source& source) { return source.part != part; });
+  return found;
+}
+
+Strings pins_of(const std::vector<Source>& sources) {
+  Strings pins;
+  for (const auto& source : sources) append_new(pins, Strings{source.sha256});
+  return pins;
+}
+
+std::string name_for_target(const std::string& name, const std::string& triple) {
+  return name + "-" + triple;
+}
+
+Recipe Recipe::for_target(const std::string& triple) const {
+  Recipe crossed = *this;
+  crossed.name = name_for_target(name, triple);
+  crossed.title = fmt::format("{} ({})", title, triple);
+  crossed.target = triple;
+  crossed.targets.clear();
+  crossed.distro_by_family.clear();
+  return crossed;
+}
+
 BuildSettings Recipe::settings_for(const Variables& circumstances) const {
   BuildSettings merged;
   for (const auto& rule : rules) {
@@ -28,7 +60,10 @@ BuildSettings Recipe::settings_for(const Variables& circumstances) const {
                             &BuildSettings::build_packages, &BuildSettings::run_packages}) {
       append_new(merged.*list, added.*list);
     }
-    for (const auto& [key, value] : added.switches) merged.switches[key] = value;
+    for (const auto table :
+         {&BuildSettings::switches, &BuildSettings::search_paths, &BuildSettings::variables}) {
+      for (const auto& [key, value] : added.*table) (merged.*table)[key] = value;
+    }
     merged.expectations.insert(merged.expectations.end(), added.expectations.begin(),
                                added.expectations.end());
     if (!added.library.empty()) merged.library = added.library;

@@ -29,6 +29,8 @@ struct Source {
   std::string url;
   std::string debian_package;
   std::string debian_suite;
+  // Empty unless the release is made of several projects. Sources of one part are alternatives.
+  std::string part;
 };
 
 struct Release {
@@ -41,7 +43,13 @@ struct Release {
   // The OpenCL version that the loader's development files must offer. Absent: it builds without them.
   std::optional<Version> loader;
   std::vector<Source> sources;
+
+  // In the order in which they are built.
+  Strings parts() const;
+  std::vector<Source> sources_of(const std::string& part) const;
 };
+
+Strings pins_of(const std::vector<Source>& sources);
 
 // Text that a file of the build folder must hold once CMake has run.
 struct Expectation {
@@ -63,6 +71,8 @@ struct BuildSettings {
   Strings run_tools;
   Strings build_packages;
   Strings run_packages;
+  Variables search_paths;
+  Variables variables;
 };
 
 struct Rule {
@@ -79,12 +89,24 @@ struct Runtime {
   Variables environment;
 };
 
-// The runtime as a family of distributions packages it.
+// What is installed but not registered, such as headers and libraries. Programs find it through variables, in
+// which {root} is the folder that it lies in.
+struct Kit {
+  // The triple of the system that it is for. Empty for the host.
+  std::string target;
+  // Put in front of what the variable holds.
+  Variables search_paths;
+  Variables variables;
+};
+
+// As a family of distributions packages it.
 struct DistroPackage {
   std::string package;
-  // The package's file in the system's vendors folder.
+  // A runtime's file in the system's vendors folder.
   std::string icd;
   std::optional<Version> minimum_version;
+  // Whether the development packages of the host's loader come with it.
+  bool with_loader_files = false;
 };
 
 struct Resources {
@@ -97,7 +119,15 @@ struct Recipe {
   std::string name;
   std::string title;
   std::string summary;
+  // Empty for a kit.
   Runtime runtime;
+  // The other systems that a kit can be built for; and in the recipe made for one of them, that one.
+  Strings targets;
+  std::string target;
+  // Recipes that are installed with this one.
+  Strings depends;
+  // One that is, where the host's loader is missing or too old.
+  std::string loader_from;
   Resources resources;
   // Newest first.
   std::vector<Release> releases;
@@ -106,8 +136,14 @@ struct Recipe {
   // The contents of every patch and file that a rule names.
   std::map<std::string, std::string> assets;
 
+  bool is_runtime() const { return !runtime.platform.empty(); }
   BuildSettings settings_for(const Variables& circumstances) const;
+  // Has a name of its own, so that its builds stand beside those for the host.
+  Recipe for_target(const std::string& triple) const;
 };
+
+// "sdk-x86_64-w64-mingw32"
+std::string name_for_target(const std::string& name, const std::string& triple);
 
 // Replaces each {name} that `values` has. Other braces stay, as CMake and the linker use them too.
 std::string fill_placeholders(std::string_view text, const Variables& values);

@@ -9,6 +9,17 @@ const Component* Generation::find(const std::string& name) const {
   return nullptr;
 }
 
+std::vector<Component> Generation::runtimes() const {
+  std::vector<Component> found = components;
+  std::erase_if(found, [](const Component& component) { return !component.is_runtime(); });
+  return found;
+}
+
+const Component* Generation::loader() const {
+  const auto found = std::ranges::find_if(components, &Component::is_loader);
+  return found == components.end() ? nullptr : &*found;
+}
+
 void Generation::put(Component component) {
   drop(component.name);
   const auto after = std::find_if(components.begin(), components.end(),

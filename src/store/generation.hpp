@@ -20,16 +20,19 @@ struct RemovedPackage {
   bool operator==(const RemovedPackage&) const = default;
 };
 
-// One installed runtime, with what was done to others for its sake.
+inline constexpr const char* kLoaderName = "libOpenCL.so.1";
+
+// One installed runtime or kit, with what was done to others for its sake.
 struct Component {
   std::string name;
   std::string title;
   std::string version;
+  // Empty for a kit.
   std::string platform;
   std::string library_prefix;
   Variables environment;
 
-  // Of our own builds: the folder in the store, the ICD library in that, and the key of the build.
+  // Of our own builds: the folder in the store, the main library in that, and the key of the build.
   std::string entry;
   std::string library;
   std::string cache_key;
@@ -47,11 +50,12 @@ struct Component {
   std::vector<IcdOverride> set_aside;
   std::vector<RemovedPackage> removed_packages;
 
+  bool is_runtime() const { return !platform.empty(); }
+  bool is_loader() const { return !is_runtime() && library.ends_with(std::string("/") + kLoaderName); }
   bool from_distro() const { return !package.empty(); }
   // "PoCL 6.0"
   std::string label() const { return title + " " + version; }
-  // Whether both register the same build or package.
-  bool same_runtime(const Component& other) const { return entry == other.entry && package == other.package; }
+  bool same_origin(const Component& other) const { return entry == other.entry && package == other.package; }
   bool operator==(const Component&) const = default;
 };
 
@@ -68,6 +72,9 @@ struct Generation {
   std::vector<IcdOverride> repairs;
 
   const Component* find(const std::string& name) const;
+  std::vector<Component> runtimes() const;
+  // The kit that brings a loader of its own, or null.
+  const Component* loader() const;
   void put(Component component);
   void drop(const std::string& name);
   bool empty() const { return components.empty() && repairs.empty(); }

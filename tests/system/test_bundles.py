@@ -57,7 +57,7 @@ def repack(root, change, sealed=True):
 
 
 def builds(root, *options):
-    return root.tool("install", "tiny", "--json", *options).json["runtimes"][0]["builds"]
+    return root.tool("install", "tiny", "--json", *options).json["components"][0]["builds"]
 
 
 def forget_the_install(root):
@@ -80,7 +80,7 @@ def test_a_damaged_cache_entry_is_noticed_and_rebuilt(root):
     entry = next((root / CACHE).glob("bundles/tiny/*.tar.zst"))
     entry.write_bytes(entry.read_bytes()[:-200])
     result = root.tool("install", "tiny", "--json").json
-    assert result["runtimes"][0]["builds"] and "is damaged" in result["warnings"][0]
+    assert result["components"][0]["builds"] and "is damaged" in result["warnings"][0]
     forget_the_install(root)
     assert not builds(root)
 

@@ -58,7 +58,7 @@ def test_an_unknown_distribution_builds_with_the_users_llvm_and_touches_no_packa
         for path, contents in files.items():
             root.write(path, contents, 0o755)
     result = root.tool("install", "pocl", "--no-deps", "--llvm-config", "/srv/llvm/bin/llvm-config", "--json").json
-    assert (result["runtimes"][0]["llvm"], result["packages"], result["unmet_packages"]) == (17, [], [])
+    assert (result["components"][0]["llvm"], result["packages"], result["unmet_packages"]) == (17, [], [])
     root.run("user_program")
     root.tool("uninstall", "pocl", "--purge")
     assert root.packages() == packages and not (root / PREFIX).exists()

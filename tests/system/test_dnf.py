@@ -40,7 +40,7 @@ def machine_state(root):
 def test_a_build_gets_a_versioned_shared_llvm_and_keeps_the_installed_loader(root, loader, other):
     dnf(root, "install", loader)
     before = machine_state(root)
-    runtime = root.tool("install", "pocl", "--yes", "--json").json["runtimes"][0]
+    runtime = root.tool("install", "pocl", "--yes", "--json").json["components"][0]
     assert (runtime["version"], runtime["llvm"], runtime["link"]) == ("6.0", 18, "shared")
     now = installed(root)
     assert {"llvm18-devel", "clang18-devel", "hwloc-devel", loader, f"{loader}-devel", "opencl-headers"} <= now
@@ -85,7 +85,7 @@ def test_a_newer_package_a_dependant_and_fail_each_stop_the_install(root):
     assert POCL_ICD in root.tool("install", "pocl", "--conflict", "fail", "--yes", status=1).stderr
     assert machine_state(root) == before and not (root / PREFIX).exists()
 
-    runtime = root.tool("install", "pocl@latest", "--yes", "--json").json["runtimes"][0]
+    runtime = root.tool("install", "pocl@latest", "--yes", "--json").json["components"][0]
     assert (runtime["version"], runtime["llvm"]) == ("7.2", 21)
     assert "llvm-devel" in installed(root)
 

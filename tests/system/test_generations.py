@@ -38,8 +38,8 @@ def test_rollback_keeps_going_back_and_use_needs_no_build(root):
 
 
 def test_builds_of_one_version_are_told_apart_by_id(root):
-    first = root.tool("install", "tiny", "--json").json["runtimes"][0]["id"]
-    second = root.tool("install", "tiny", "--cpu", "native", "--json").json["runtimes"][0]["id"]
+    first = root.tool("install", "tiny", "--json").json["components"][0]["id"]
+    second = root.tool("install", "tiny", "--cpu", "native", "--json").json["components"][0]["id"]
     said = root.tool("use", "tiny@9.0", status=2).stderr
     assert f"use {first}" in said and f"use {second}" in said
     root.tool("use", first[:6])

@@ -1,3 +1,4 @@
+#include "plan/dependencies.hpp"
 #include "plan/install_plan.hpp"
 #include "support.hpp"
 
@@ -30,11 +31,18 @@ class LlvmShelf final : public PackageQueries {
   Inventory read_inventory() override { return {}; }
 };
 
+Strings builds_of(const InstallPlan& plan) {
+  Strings names;
+  for (const auto* planned : plan.builds()) names.push_back(planned->name);
+  return names;
+}
+
 class Planning : public testing::Test {
  protected:
   Planning() {
     facts.llvms = [this]() -> const std::vector<Llvm>& { return llvms; };
     facts.has_program = [](const std::string&) { return true; };
+    facts.has_loader = [this] { return has_loader; };
     facts.loader_development = [this] { return loader; };
     facts.find_build = [](const std::string&, const std::string&) { return std::nullopt; };
   }
@@ -49,11 +57,11 @@ class Planning : public testing::Test {
 
   InstallPlan plan(const std::string& name = "pocl", const InstallOptions& options = {}) {
     InstallPlanner planner(site, state, facts, options);
-    planner.add(catalog.find("pocl"), TypedName::parse(name));
+    planner.add_named(catalog, {TypedName::parse(name)});
     return planner.finish("test");
   }
 
-  BuildSpec spec(const InstallOptions& options = {}) { return *plan("pocl", options).runtimes.at(0).spec; }
+  BuildSpec spec(const InstallOptions& options = {}) { return *plan("pocl", options).components.at(0).spec; }
 
   Catalog catalog{""};
   Site site{.prefix = Prefix("/p"), .vendors = kSystemVendorsFolder};
@@ -61,6 +69,7 @@ class Planning : public testing::Test {
   LlvmShelf shelf;
   std::vector<Llvm> llvms;
   std::optional<Version> loader;
+  bool has_loader = true;
   HostFacts facts{.distribution = distribution_from("ID=debian\nVERSION_ID=12"),
                   .cpu = {architecture_named("x86_64")},
                   .packages = &shelf};
@@ -102,9 +111,29 @@ TEST_F(Planning, NamesAnUntestedReleaseWhereNoTestedOneFits) {
   EXPECT_THAT(plan("pocl@7.2").warnings, ElementsAre(HasSubstr("untested")));
 }
 
-TEST_F(Planning, RefusesALoaderThatIsTooOld) {
+TEST_F(Planning, ThePinnedLoaderServesWhereTheHostsIsTooOld) {
   loader = Version::parse("2.2");
-  EXPECT_THAT(refusal_of([&] { plan("pocl@7.1"); }), HasSubstr("needs a loader for OpenCL 3.0"));
+  EXPECT_THAT(builds_of(plan("pocl@6.0")), ElementsAre("pocl"));
+  EXPECT_THAT(builds_of(plan("pocl@7.1")), ElementsAre("sdk", "pocl"));
+}
+
+TEST_F(Planning, ThePinnedLoaderServesWhereNoneCanBeInstalled) {
+  add_llvm("16.0.6");
+  has_loader = false;
+  const std::string key = spec().key.digest();
+  EXPECT_THAT(builds_of(plan()), ElementsAre("pocl"));
+  facts.packages_barred_by = "--no-deps";
+  EXPECT_THAT(builds_of(plan("pocl", {.cpu = "native"})), ElementsAre("sdk", "pocl"));
+  EXPECT_EQ(spec().key.digest(), key);
+}
+
+TEST(DependencyOrder, PutsEachAfterWhatItNeedsAndRefusesACircle) {
+  EXPECT_THAT(in_dependency_order({{"a", {"c", "installed"}}, {"b", {}}, {"c", {"b"}}}),
+              ElementsAre("b", "c", "a"));
+  EXPECT_THAT(refusal_of([] {
+                in_dependency_order({{"a", {"b"}}, {"b", {"a"}}});
+              }),
+              HasSubstr("a on b; b on a"));
 }
 
 TEST_F(Planning, TheKeyIsTheSameBeforeAndAfterLlvmIsInstalled) {

@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/fish_quote.hpp"
+#include "cli/target_option.hpp"
 #include "ops/exposure.hpp"
 
 namespace clb {
@@ -20,10 +21,11 @@ std::string assignment_for(const std::string& shell, const std::string& name,
 
 int run_env(Context& context, const Arguments& arguments) {
   const Site& site = context.site();
-  const auto changes = exposure_of(site, site.prefix.read_state().active(), arguments.flag("--with-system"));
+  const auto changes =
+      exposure_of(site, site.prefix.read_state().active(), exposure_from(arguments), current_environment());
   if (changes.empty())
-    context.console().note(
-        fmt::format("No runtime is installed in {}, so nothing is set.", site.prefix.root().string()));
+    context.console().note(fmt::format("No runtime or SDK of ours is installed in {}, so nothing is set.",
+                                       site.prefix.root().string()));
   context.result()["variables"] = Json::object();
   for (const auto& [name, value] : changes) {
     context.result()["variables"][name] = value ? Json(*value) : Json();
@@ -36,13 +38,14 @@ int run_env(Context& context, const Arguments& arguments) {
 }  // namespace
 
 CommandSpec env_command() {
+  std::vector<OptionSpec> options = exposure_options();
+  options.push_back({"--shell",
+                     "KIND",
+                     "Write for this shell, or for $GITHUB_ENV (default: sh)",
+                     {"sh", "fish", "github"}});
   return {.name = "env",
-          .summary = "Print the variables that point a shell at our runtimes",
-          .options = {{"--shell",
-                       "KIND",
-                       "Write for this shell, or for $GITHUB_ENV (default: sh)",
-                       {"sh", "fish", "github"}},
-                      {"--with-system", "", "Keep the system's runtimes in view too"}},
+          .summary = "Print the variables that point a shell at our runtimes and SDK",
+          .options = options,
           .run = run_env};
 }
 

@@ -7,6 +7,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/stored_build.hpp"
+#include "cli/target_option.hpp"
 #include "os/files.hpp"
 #include "os/temp_folder.hpp"
 
@@ -68,7 +69,14 @@ int run_export(Context& context, const Arguments& arguments) {
   const int revision = arguments.number("--revision", 1).value_or(1);
   const fs::path file = fs::absolute(arguments.text("--output")).lexically_normal();
   refuse_unwritable_output(file);
-  const Manifest manifest = build_to_export(arguments.operands.front(), context.site().prefix);
+  const Manifest manifest =
+      build_to_export(operands_for_target(context.catalog(), arguments).front(), context.site().prefix);
+  if (format != "tar.zst" && (manifest.kit || !manifest.depends.empty())) {
+    throw Error(
+        "{} cannot be a package: only a runtime that depends on no other recipe works without clbootstrap",
+        manifest.title)
+        .hint("export it as a .tar.zst, for `import`");
+  }
   const std::string label =
       fmt::format("{} {} ({})", manifest.title, manifest.version, manifest.built.summary());
   if (format != "tar.zst") warn_of_package_limits(manifest, context.console());
@@ -104,13 +112,13 @@ int run_export(Context& context, const Arguments& arguments) {
 }  // namespace
 
 CommandSpec export_command() {
-  return {
-      .name = "export",
-      .summary = "Write a build as a bundle for `import`, or as a package",
-      .operand = {"BUILD", "NAME for the build in use, NAME@VERSION, or an id from `status`", true},
-      .options = {{"-o,--output", "FILE", "Its ending picks the format: .tar.zst, .deb or .rpm"},
-                  {"--revision", "N", "The package's revision; raise it to upgrade a fleet (default: 1)"}},
-      .run = run_export};
+  return {.name = "export",
+          .summary = "Write a build as a bundle for `import`, or as a package",
+          .operand = {"BUILD", "NAME for the build in use, NAME@VERSION, or an id from `status`", true},
+          .options = {{"-o,--output", "FILE", "Its ending picks the format: .tar.zst, .deb or .rpm"},
+                      {"--revision", "N", "The package's revision; raise it to upgrade a fleet (default: 1)"},
+                      target_option()},
+          .run = run_export};
 }
 
 }  // namespace clb

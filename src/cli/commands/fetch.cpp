@@ -1,6 +1,7 @@
 #include "bundle/cache.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
+#include "cli/target_option.hpp"
 #include "os/lock.hpp"
 
 namespace clb {
@@ -8,7 +9,7 @@ namespace {
 
 int run_fetch(Context& context, const Arguments& arguments) {
   std::vector<std::pair<const Recipe*, const Release*>> wanted;
-  for (const auto& operand : arguments.operands) {
+  for (const auto& operand : operands_for_target(context.catalog(), arguments)) {
     const TypedName typed = TypedName::parse(operand);
     const Recipe& recipe = context.catalog().find(typed.name);
     const auto releases = candidate_releases(recipe, typed);
@@ -19,19 +20,20 @@ int run_fetch(Context& context, const Arguments& arguments) {
   context.result()["sources"] = Json::array();
   for (const auto& [recipe, release] : wanted) {
     const Cache cache(context.site().cache, recipe->name);
-    auto source = cached_source(*recipe, *release, cache.sources());
-    if (!source && !context.dry_run()) {
+    auto sources = cached_sources(*recipe, *release, cache.sources());
+    if (std::ranges::count(sources, "", &SourceArchive::sha256) > 0 && !context.dry_run()) {
       const Lock lock(cache.lock_file(), context.console());
-      source = fetch_source(*recipe, *release, cache.sources(), context.fetch_policy(), context.console());
+      sources = fetch_sources(*recipe, *release, cache.sources(), context.fetch_policy(), context.console());
     }
-    const fs::path file = cache.sources() / source_file_name(*recipe, *release);
-    context.result()["sources"].push_back({{"name", recipe->name},
-                                           {"version", release->version.text()},
-                                           {"file", file.string()},
-                                           {"sha256", source ? Json(source->sha256) : Json()},
-                                           {"cached", source.has_value()}});
-    context.print(fmt::format("{} {} {} {}", recipe->title, release->version.text(),
-                              source ? "is in" : "would be fetched into", file.string()));
+    for (const auto& [part, file, sha256] : sources) {
+      context.result()["sources"].push_back({{"name", recipe->name},
+                                             {"version", release->version.text()},
+                                             {"file", file.string()},
+                                             {"sha256", sha256.empty() ? Json() : Json(sha256)},
+                                             {"cached", !sha256.empty()}});
+      context.print(fmt::format("{} {} {} {}", recipe->title, release->version.text(),
+                                sha256.empty() ? "would be fetched into" : "is in", file.string()));
+    }
   }
   return 0;
 }
@@ -41,7 +43,8 @@ int run_fetch(Context& context, const Arguments& arguments) {
 CommandSpec fetch_command() {
   return {.name = "fetch",
           .summary = "Put a release's source in the cache, for --offline",
-          .operand = {"NAME", "Such as pocl or pocl@6.0", true, true},
+          .operand = {"NAME", "Such as pocl, pocl@6.0 or sdk", true, true},
+          .options = {target_option()},
           .run = run_fetch,
           .changes_machine = true};
 }

@@ -35,7 +35,8 @@ int run_import(Context& context, const Arguments& arguments) {
   if (arguments.flag("--no-deps")) facts.packages_barred_by = "--no-deps";
   // First, as no library would help a bundle for another machine.
   refuse_unfit_bundle(bundle.manifest, facts);
-  if (!facts.may_change_packages()) refuse_missing_needs(bundle.manifest, facts, session.site().user_scope);
+  if (!facts.may_change_packages())
+    refuse_missing_needs(bundle.manifest, session.state().active(), facts, session.site().user_scope);
 
   ExistingBuild build{bundle.manifest};
   if (!is_stored_intact(session.site().prefix, bundle.manifest.entry_name())) build.packed = bundle;

@@ -1,5 +1,6 @@
 #include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/target_option.hpp"
 #include "store/entries.hpp"
 
 namespace clb {
@@ -31,7 +32,8 @@ InstallOptions install_options(const Arguments& arguments, const Site& site, con
     throw Error("--cpu takes portable, native or LLVM's name for a CPU, not \"{}\"", options.cpu)
         .of_kind(ErrorKind::usage);
   }
-  for (const char* option : {"--llvm", "--llvm-config", "--link", "--cpu", "--vanilla", "-D", "--rebuild"}) {
+  for (const char* option :
+       {"--llvm", "--llvm-config", "--link", "--cpu", "--vanilla", "-D", "--rebuild", "--target"}) {
     if (options.from == "distro" && arguments.flag(option)) {
       throw Error("{} is for builds from source, and does not go with --from distro", option)
           .of_kind(ErrorKind::usage);
@@ -61,6 +63,12 @@ void remove_build_packages(Context& context, const InstallPlan& plan, bool agree
     if (auto manifest = entry_manifest(session.site().prefix, entry))
       append_new(needs, manifest->needs.packages[facts.family_name()]);
   }
+  for (const auto& component : state.active().components) {
+    if (component.is_runtime() || !component.from_distro()) continue;
+    // A packaged kit may have come earlier, as a build's dependency.
+    needs.push_back(component.package);
+    append_new(needs, facts.loader_package()->development);
+  }
   const Cleanup cleanup = plan_build_package_removal(state, needs, facts);
   if (!cleanup.changes_anything() || !(agreed || context.approve(describe_cleanup(cleanup)))) return;
   session.perform(cleanup);
@@ -70,8 +78,9 @@ void remove_build_packages(Context& context, const InstallPlan& plan, bool agree
 }
 
 int run_install(Context& context, const Arguments& arguments) {
+  const Strings operands = operands_for_target(context.catalog(), arguments);
   std::vector<TypedName> names;
-  for (const auto& operand : arguments.operands) {
+  for (const auto& operand : operands) {
     names.push_back(TypedName::parse(operand));
     candidate_releases(context.catalog().find(names.back().name),
                        arguments.text("--from") == "distro" ? TypedName{} : names.back());
@@ -84,8 +93,8 @@ int run_install(Context& context, const Arguments& arguments) {
   if (arguments.flag("--no-deps")) facts.packages_barred_by = "--no-deps";
   const State state = session.state();
   InstallPlanner planner(session.site(), state, facts, install_options(arguments, session.site(), facts));
-  for (const auto& typed : names) planner.add(context.catalog().find(typed.name), typed);
-  InstallPlan plan = planner.finish("install " + join(arguments.operands, " "));
+  planner.add_named(context.catalog(), names);
+  InstallPlan plan = planner.finish("install " + join(operands, " "));
 
   plan.removes_build_packages = arguments.flag("--remove-build-deps") && facts.may_change_packages();
   if (arguments.flag("--remove-build-deps") && !plan.removes_build_packages)
@@ -102,8 +111,8 @@ int run_install(Context& context, const Arguments& arguments) {
 
 CommandSpec install_command() {
   return {.name = "install",
-          .summary = "Build a runtime, prove it with a kernel, and register it",
-          .operand = {"NAME", "Such as pocl, pocl@6.0 or pocl@latest", true, true},
+          .summary = "Build a runtime or the SDK, prove it, and switch to it",
+          .operand = {"NAME", "Such as pocl, pocl@6.0, pocl@latest or sdk", true, true},
           .options =
               {{"--from",
                 "WHERE",
@@ -114,6 +123,7 @@ CommandSpec install_command() {
                {"--link", "HOW", "How to link LLVM (default: static where it can be)", {"static", "shared"}},
                {"--cpu", "portable|native|NAME", "Which CPUs the build is for (default: portable)"},
                conflict_option(),
+               target_option(),
                {"--vanilla", "", "Build upstream's source unpatched"},
                {"-D", "KEY=VALUE", "Pass a switch to CMake; may be repeated", {}, true},
                {"-j,--jobs", "N", "Run this many jobs (default: as cores and memory allow)"},

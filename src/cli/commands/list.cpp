@@ -38,6 +38,7 @@ int run_list(Context& context, const Arguments& /*arguments*/) {
                        {"title", recipe.title},
                        {"summary", recipe.summary},
                        {"releases", releases},
+                       {"kind", recipe.is_runtime() ? "runtime" : "kit"},
                        {"packaged", !recipe.distro_by_family.empty()}});
   }
   return 0;

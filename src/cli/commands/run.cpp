@@ -1,5 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
+#include "cli/target_option.hpp"
 #include "ops/exposure.hpp"
 #include "os/process.hpp"
 
@@ -8,7 +9,8 @@ namespace {
 
 int run_program(Context& context, const Arguments& arguments) {
   const Site& site = context.site();
-  const auto changes = exposure_of(site, site.prefix.read_state().active(), arguments.flag("--with-system"));
+  const auto changes =
+      exposure_of(site, site.prefix.read_state().active(), exposure_from(arguments), current_environment());
   if (!context.dry_run()) replace_process(arguments.operands, with_changes(current_environment(), changes));
   Strings command{"env"};
   for (const auto& [name, value] : changes) {
@@ -28,9 +30,9 @@ int run_program(Context& context, const Arguments& arguments) {
 
 CommandSpec run_command() {
   return {.name = "run",
-          .summary = "Run one command with our runtimes: run -- COMMAND...",
+          .summary = "Run one command with our runtimes and SDK: run -- COMMAND...",
           .operand = {"COMMAND", "The program and its arguments, after --", true, true},
-          .options = {{"--with-system", "", "Keep the system's runtimes in view too"}},
+          .options = exposure_options(),
           .run = run_program};
 }
 

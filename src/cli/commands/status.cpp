@@ -20,16 +20,36 @@ Json stored_build_json(const Manifest& manifest) {
           {"size", manifest.total_size()}};
 }
 
+void add_registration(const Site& site, const Component& component, Json& json, std::vector<Strings>& rows) {
+  const fs::path registration = site.registration_of(component);
+  json.update({{"registration", registration.string()},
+               {"conflict", component.conflict},
+               {"removed_packages", names_of(component.removed_packages)},
+               {"set_aside", Json::array()}});
+  rows.push_back(
+      {"registered",
+       registration.string() +
+           (path_exists(registration) ? "" : " (missing; `clbootstrap doctor --fix` mends that)")});
+  for (const auto& hidden : component.set_aside) {
+    const bool is_back = !is_in_force(hidden);
+    json["set_aside"].push_back({{"file", hidden.file}, {"owner", hidden.owner}, {"back", is_back}});
+    rows.push_back(
+        {"set aside",
+         hidden.file + (hidden.owner.empty() ? "" : " of " + hidden.owner) +
+             (is_back
+                  ? " (it is back, so both are registered; `clbootstrap doctor --fix` sets it aside again)"
+                  : "")});
+  }
+  for (const auto& removed : component.removed_packages)
+    rows.push_back({"removed", "the package " + removed.name});
+}
+
 void show_component(Context& context, const Component& component) {
   const Site& site = context.site();
-  const fs::path registration = site.registration_of(component);
   Json json{{"name", component.name},
             {"version", component.version},
-            {"from", component.from_distro() ? "distro" : "source"},
-            {"registration", registration.string()},
-            {"conflict", component.conflict},
-            {"removed_packages", names_of(component.removed_packages)},
-            {"set_aside", Json::array()}};
+            {"kind", component.is_runtime() ? "runtime" : "kit"},
+            {"from", component.from_distro() ? "distro" : "source"}};
   std::vector<Strings> rows;
   if (component.from_distro()) {
     json["package"] = component.package;
@@ -50,22 +70,7 @@ void show_component(Context& context, const Component& component) {
           fmt::format("the files of {} are damaged; `clbootstrap doctor` says more", component.label()));
     }
   }
-  rows.push_back(
-      {"registered",
-       registration.string() +
-           (path_exists(registration) ? "" : " (missing; `clbootstrap doctor --fix` mends that)")});
-  for (const auto& hidden : component.set_aside) {
-    const bool is_back = !is_in_force(hidden);
-    json["set_aside"].push_back({{"file", hidden.file}, {"owner", hidden.owner}, {"back", is_back}});
-    rows.push_back(
-        {"set aside",
-         hidden.file + (hidden.owner.empty() ? "" : " of " + hidden.owner) +
-             (is_back
-                  ? " (it is back, so both are registered; `clbootstrap doctor --fix` sets it aside again)"
-                  : "")});
-  }
-  for (const auto& removed : component.removed_packages)
-    rows.push_back({"removed", "the package " + removed.name});
+  if (component.is_runtime()) add_registration(site, component, json, rows);
   context.print(component.label() + " is active\n" + indented(table_text(rows), "  "));
   context.result()["active"].push_back(json);
 }
@@ -76,13 +81,13 @@ void show_generations(Context& context, const State& state) {
   std::vector<Strings> rows;
   for (const auto& generation : generations) {
     Strings contents;
-    Json runtimes = Json::array();
+    Json components = Json::array();
     for (const auto& component : generation.components) {
       contents.push_back(fmt::format("{} ({})", component.label(),
                                      component.from_distro() ? "packaged" : id_of_entry(component.entry)));
-      runtimes.push_back({{"name", component.name},
-                          {"version", component.version},
-                          {"id", component.from_distro() ? Json() : Json(id_of_entry(component.entry))}});
+      components.push_back({{"name", component.name},
+                            {"version", component.version},
+                            {"id", component.from_distro() ? Json() : Json(id_of_entry(component.entry))}});
     }
     if (!generation.repairs.empty()) contents.push_back(counted(generation.repairs.size(), "repair"));
     rows.push_back({fmt::format("{} {}", generation.number == state.current ? '*' : ' ', generation.number),
@@ -91,7 +96,7 @@ void show_generations(Context& context, const State& state) {
                                                {"parent", generation.parent},
                                                {"created", generation.created},
                                                {"reason", generation.reason},
-                                               {"runtimes", runtimes}});
+                                               {"components", components}});
   }
   if (generations.size() > 1) context.print("Generations\n" + indented(table_text(rows), "  "));
 }

@@ -1,8 +1,10 @@
 #include "bundle/cache.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
+#include "cli/target_option.hpp"
 #include "ops/exposure.hpp"
 #include "os/files.hpp"
+#include "plan/dependencies.hpp"
 #include "store/entries.hpp"
 
 namespace clb {
@@ -10,7 +12,7 @@ namespace {
 
 Strings names_to_uninstall(Context& context, const Arguments& arguments, const State& state) {
   Strings names;
-  for (const auto& operand : arguments.operands) {
+  for (const auto& operand : operands_for_target(context.catalog(), arguments)) {
     const TypedName typed = TypedName::parse(operand);
     const bool was_installed =
         std::any_of(state.generations.begin(), state.generations.end(),
@@ -34,6 +36,7 @@ int run_uninstall(Context& context, const Arguments& arguments) {
   const Strings names = names_to_uninstall(context, arguments, state);
   Generation contents = state.active();
   for (const auto& name : names) contents.drop(name);
+  refuse_broken_dependants(state.active(), contents, session.facts());
   const Switch move = switch_to_contents(state, contents, "uninstall " + join(names, " "));
   std::vector<Action> actions = describe_switch(state.active(), move, site);
 
@@ -62,7 +65,7 @@ int run_uninstall(Context& context, const Arguments& arguments) {
   if (move.changes_anything()) session.perform(move);
   if (cleanup.changes_anything()) session.perform(cleanup);
   for (const auto& cache : caches) cache.purge(context.console());
-  if (contents.components.empty()) remove_merged_vendors(site);
+  if (contents.runtimes().empty()) remove_merged_vendors(site);
   context.result().update({{"changed", true}, {"generation", session.state().current}});
   context.print(arguments.flag("--purge")
                     ? fmt::format("Uninstalled and purged {}.", listing(names))
@@ -76,10 +79,11 @@ int run_uninstall(Context& context, const Arguments& arguments) {
 
 CommandSpec uninstall_command() {
   return {.name = "uninstall",
-          .summary = "Unregister a runtime, and put back what it displaced",
-          .operand = {"NAME", "Such as pocl", true, true},
+          .summary = "Remove a runtime or the SDK, and put back what it displaced",
+          .operand = {"NAME", "Such as pocl or sdk", true, true},
           .options = {{"--purge", "",
-                       "Also delete its builds, its cache, and added packages that nothing else needs"}},
+                       "Also delete its builds, its cache, and added packages that nothing else needs"},
+                      target_option()},
           .run = run_uninstall,
           .changes_machine = true};
 }

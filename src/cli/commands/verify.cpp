@@ -29,7 +29,7 @@ Platform with_one_device(Platform platform, bool any_type) {
 Targets own_targets(const Site& site, const Generation& generation, const Survey& survey,
                     const ProbeOptions& options) {
   Targets targets;
-  for (const auto& component : generation.components) {
+  for (const auto& component : generation.runtimes()) {
     const Platform* platform = platform_of(component, site, survey);
     if (platform == nullptr) {
       const LibraryTrial trial = load_library(options, library_name_of(component, site));

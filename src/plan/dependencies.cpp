@@ -1,0 +1,54 @@
+#include "plan/dependencies.hpp"
+
+#include "base/error.hpp"
+
+namespace clb {
+
+bool needs_pinned_loader(const BuildChoice& choice, bool at_hand, const HostFacts& facts) {
+  const auto& wanted = choice.spec.release->loader;
+  const bool can_be_pinned = !choice.spec.recipe->loader_from.empty();
+  if (wanted && !choice.existing) {
+    const auto offered = facts.loader_development();
+    if (offered && *offered < *wanted && !can_be_pinned) {
+      throw Error("{} needs a loader for OpenCL {}, but this host's is for {}", choice.spec.label(),
+                  wanted->text(), offered->text())
+          .hint("with loader_from = \"sdk\" in its recipe, the pinned loader would serve");
+    }
+    if (offered ? *offered < *wanted : at_hand || !facts.may_change_packages()) return can_be_pinned;
+  }
+  return can_be_pinned && !facts.may_change_packages() && !facts.has_loader();
+}
+
+Strings in_dependency_order(std::map<std::string, Strings> depends) {
+  Strings order;
+  while (!depends.empty()) {
+    const auto ready = std::ranges::find_if(depends, [&](const auto& entry) {
+      return std::ranges::none_of(entry.second, [&](const auto& name) { return depends.contains(name); });
+    });
+    if (ready == depends.end()) {
+      Strings waiting;
+      for (const auto& [name, needs] : depends) waiting.push_back(name + " on " + listing(needs));
+      throw Error("the recipes depend on each other in a circle: {}", join(waiting, "; "));
+    }
+    order.push_back(ready->first);
+    depends.erase(ready);
+  }
+  return order;
+}
+
+void refuse_broken_dependants(const Generation& before, const Generation& after, const HostFacts& facts) {
+  for (const auto& component : after.components) {
+    const auto build =
+        component.from_distro() ? std::nullopt : facts.find_build(component.name, component.cache_key);
+    Strings needed = build ? build->manifest.depends : Strings{};
+    if (component.is_runtime() && before.loader() != nullptr && !facts.has_loader())
+      needed.push_back(before.loader()->name);
+    for (const auto& name : needed) {
+      if (before.find(name) == nullptr || after.find(name) != nullptr) continue;
+      throw Error("{} cannot do without {}", component.label(), before.find(name)->label())
+          .hint("to remove both: clbootstrap uninstall {} {}", component.name, name);
+    }
+  }
+}
+
+}  // namespace clb
