@@ -5,8 +5,11 @@ inputs:
   version:
     description: The release of PoCL, such as 6.0 or latest. The default is the newest tested one.
     default: ''
+  sdk:
+    description: Whether to install the headers, loader and C++ bindings too, for jobs that compile; true or false.
+    default: 'false'
   cache:
-    description: Whether to keep the built PoCL and clbootstrap itself in the Actions cache; true or false.
+    description: Whether to keep the builds and clbootstrap itself in the Actions cache; true or false.
     default: 'true'
 
 outputs:
@@ -22,11 +25,16 @@ runs:
       shell: bash
       env:
         CACHE: ${{ inputs.cache }}
+        SDK: ${{ inputs.sdk }}
       run: |
-        case ${CACHE,,} in
-          true | false) ;;
-          *) echo "::error::cache must be true or false, not '$CACHE'" && exit 1 ;;
-        esac
+        for name in CACHE SDK; do
+          value=${!name}
+          case ${value,,} in
+            true | false) ;;
+            *) echo "::error::${name,,} must be true or false, not '$value'" && exit 1 ;;
+          esac
+        done
+        echo "sdk=$([ "${SDK,,}" = false ] || echo sdk)" >>"$GITHUB_OUTPUT"
         cd "$GITHUB_ACTION_PATH"
         digest=$(find CMakeLists.txt bootstrap cmake kernels packaging recipes src templates -type f -print0 |
           LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
@@ -60,8 +68,10 @@ runs:
       shell: bash
       env:
         VERSION: ${{ inputs.version }}
+        SDK: ${{ steps.sources.outputs.sdk }}
       run: |
-        key=$(clbootstrap install "pocl${VERSION:+@$VERSION}" --system --dry-run --json | jq --exit-status --raw-output .cache_key)
+        key=$(clbootstrap install "pocl${VERSION:+@$VERSION}" ${SDK:+"$SDK"} --system --dry-run --json |
+          jq --exit-status --raw-output '[.components[].cache_key] | join("-")')
         echo "key=clbootstrap-pocl-$key" >>"$GITHUB_OUTPUT"
 
     - id: bundle
@@ -74,9 +84,10 @@ runs:
     - shell: bash
       env:
         VERSION: ${{ inputs.version }}
+        SDK: ${{ steps.sources.outputs.sdk }}
       run: |
         # On GitHub's runners anyone can write to /opt, and the job's user can become root anyway.
-        clbootstrap install "pocl${VERSION:+@$VERSION}" --system --yes --trust /opt --cache-dir "$RUNNER_TEMP/clbootstrap/cache"
+        clbootstrap install "pocl${VERSION:+@$VERSION}" ${SDK:+"$SDK"} --system --yes --trust /opt --cache-dir "$RUNNER_TEMP/clbootstrap/cache"
         clbootstrap env --system --shell github --with-system >>"$GITHUB_ENV"
 
     - if: inputs.cache == 'true' && steps.bundle.outputs.cache-hit != 'true'

@@ -4,6 +4,7 @@
 #include "icd/vendors.hpp"
 #include "ops/exposure.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "store/entries.hpp"
 #include "verify/probe_environment.hpp"
 

@@ -7,9 +7,10 @@ import pytest
 import yaml
 
 import machines
+import sdk
 import shipped
 from machines import CACHE
-from roots import CHECKOUT, host
+from roots import CHECKOUT, FIXTURES, host
 
 ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text())
 TEMP = "/home/ordinary/temp"
@@ -92,6 +93,25 @@ def test_with_both_caches_hit_nothing_is_compiled(runner_root):
 
     with pytest.raises(AssertionError, match="cache must be true or false"):
         Runner(root, "/src/clbootstrap", restore, cache="maybe").run()
+
+
+def test_with_the_sdk_later_steps_can_compile():
+    with sdk.sdk_built.root() as root:
+        root.apt_install("jq")
+        shutil.copy(FIXTURES / "user_program.c", root / "/tmp")
+
+        def restore(key, path):
+            if key.startswith("clbootstrap-tool-"):
+                shipped.add_standalone_tool(root, path)
+                return True
+            add_bundles(root, path)
+            sdk.add_sdk_cache(root, f"{TEMP}/clbootstrap/cache", "bundles")
+            return all(any((root / path).glob(f"*/*-{each}.tar.zst")) for each in key.split("-")[2:]) and key.count("-") == 3
+
+        runner = Runner(root, machines.copy_checkout(root), restore, sdk="True")
+        runner.run()
+        assert not runner.saved
+        runner.shell("cc /tmp/user_program.c -lOpenCL -o /tmp/x && /tmp/x | grep 'PoCL 6.0'")
 
 
 @pytest.mark.full

@@ -77,7 +77,7 @@ CompileTarget choose_compile_target(Context& context, const Generation& generati
     throw refusal("OpenCL failed " + failure.text(), failure.log);
   }
   std::vector<std::size_t> ours;
-  for (const auto& component : generation.components) {
+  for (const auto& component : generation.runtimes()) {
     const Platform* platform = platform_of(component, context.site(), survey);
     if (platform != nullptr && !platform->devices.empty()) {
       ours.push_back(platform->index);
