@@ -19,8 +19,8 @@ bool take_start(std::string_view& text, std::string_view start) {
 
 std::string take_severity(std::string_view& text) {
   if (take_start(text, "fatal error: ")) return "error";
-  for (const std::string severity : {"error", "warning", "note"}) {
-    if (take_start(text, severity + ": ")) return severity;
+  for (const char* severity : {"error", "warning", "note"}) {
+    if (take_start(text, std::string(severity) + ": ")) return severity;
   }
   return "";
 }

@@ -7,7 +7,7 @@ import pytest
 import machines
 import tiny
 from machines import VENDORS
-from roots import layer
+from roots import CHECKOUT, layer
 
 FILES = ["CMakeLists.txt", "embed_kernel.cmake", "kernel.cl", "main.c"]
 RIGHT = "All 1048576 results are right."
@@ -55,6 +55,13 @@ def test_the_project_passes_at_once_and_says_what_goes_wrong_later(machine, lang
     assert "clBuildProgram failed with error -11" in broken
 
 
+def test_the_manual_leads_to_a_kernel_of_ones_own(machine):
+    root = machine(developer)
+    _install, *steps = re.findall(r"```sh\n(.*?)```", (CHECKOUT / "docs/first-program.md").read_text(), re.S)
+    assert root.run("bash", "-ec", "".join(steps)).stdout.count(RIGHT) == 2
+    assert "a * x[i] * x[i]" in (root / "/root/demo/kernel.cl").read_text()
+
+
 @pytest.mark.parametrize("folder, name", [
     ("Demo-2", "demo-2"), ("a/b/deep/", "deep"), (".", "srv"), ("x/..", "srv"), ("test", "test_app"), ("ALL", "all_app"),
     ("com1", "com1_app"), ("ядро", "starter"), ("-x", "x"), ("v1.2", "v1_2"), ("it's \"${a}\"; (b)\n#", "it_s_a_b"),
@@ -65,6 +72,7 @@ def test_any_folder_gives_a_name_that_cmake_takes(machine, folder, name):
     made = root.tool("new", "--json", "--", folder, cwd="/srv").json
     assert (made["name"], made["language"]) == (name, "c")
     assert f"\nproject({name} LANGUAGES C)\n" in (root / "/srv" / folder / "CMakeLists.txt").read_text()
+    assert ["CMake may fail" in warning for warning in made["warnings"]] == [True] * ('"' in folder)
     arrive = [command for command in made["next"] if command.startswith("cd ")]
     assert set(FILES) <= set(root.run("sh", "-ec", "\n".join([*arrive, "ls"]), cwd="/srv").stdout.split())
 

@@ -65,6 +65,16 @@ void require_room_for(const ProjectFiles& files, const fs::path& folder) {
     throw Error("cannot write to {}: {}", folder.string(), std::strerror(obstacle));
 }
 
+// CMake's own checks and makefiles trip over these, whatever the project.
+void warn_of_awkward_path(const fs::path& folder, Console& console) {
+  const std::string path = fs::absolute(folder);
+  for (const char* part : {"\"", ";", "\\", ":", "[", "${", "$<", "\n"}) {
+    if (contains(path, part))
+      return console.warn(fmt::format("CMake may fail to build in {}, because the path has {} in it", path,
+                                      shell_quote(part)));
+  }
+}
+
 // All or none. They are the user's own, so the umask decides their modes.
 void create_project(const ProjectFiles& files, const fs::path& folder) {
   std::vector<fs::path> created;
@@ -102,6 +112,7 @@ int run_new(Context& context, const Arguments& arguments) {
   const std::string name = project_name_for(folder);
   const ProjectFiles files = project_files(folder, language, name);
   require_room_for(files, folder);
+  warn_of_awkward_path(folder, context.console());
   const std::string tool = context.command_for_site();
   const Strings commands = next_commands(tool, folder, name);
 
