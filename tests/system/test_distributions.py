@@ -1,12 +1,11 @@
 """The distribution's own runtimes through real apt, an unknown distribution, and a real Debian 13."""
 
-import shutil
-
 import pytest
 
 import fedora
 import machines
 import shipped
+import stacks
 import tiny
 from machines import PREFIX, VENDORS
 from roots import layer
@@ -64,12 +63,7 @@ def test_an_unknown_distribution_builds_with_the_users_llvm_and_touches_no_packa
     assert root.packages() == packages and not (root / PREFIX).exists()
 
 
-@layer()
-def trixie(folder):
-    machines.bootstrap_debian("trixie", folder)
-
-
-@layer(trixie, machines.FIRST_COMMAND_INPUTS)
+@layer(stacks.trixie, machines.FIRST_COMMAND_INPUTS)
 def trixie_first_install(root):
     machines.run_first_command(root)
 
@@ -114,14 +108,8 @@ def test_debian_13s_own_pocl_is_disabled_and_restored(debian_13):
 @pytest.fixture
 def bare_debian_13(machine):
     """With the tool under test, and no compiler."""
-    root = machine(trixie)
-    root.run("apt-get", "update")
-    root.apt_install("libcurl4t64", "libarchive13t64", "libtomlplusplus3t64", "ocl-icd-libopencl1")
-    # What the tool and the program, built on Debian 12, need and Debian 13 lacks.
-    below = machines.bare.folders()[0]
-    for library in [*below.glob("usr/lib/*/libfmt.so.9"), *below.glob("usr/lib/*/libboost_filesystem.so.*")]:
-        shutil.copy(library, root / library.relative_to(below))
-    shutil.copy(machines.builder.folders()[0] / "usr/local/bin/user_program", root / "/usr/local/bin")
+    root = machine(stacks.bare_trixie)
+    shipped.add_user_program(root)
     return root
 
 

@@ -10,7 +10,7 @@ import shipped
 from machines import PREFIX
 from roots import host
 from shipped import BUNDLE, STANDALONE, TOOL
-from test_distributions import trixie
+from stacks import trixie
 
 
 def disk_use(root):

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import machines
+import stacks
 from machines import CACHE, PREFIX, VENDORS
 from roots import finish
 
@@ -114,3 +115,14 @@ def test_an_ordinary_user_builds_with_an_llvm_outside_the_systems_folders(machin
     assert status["active"][0]["library"].startswith("/home/ordinary/.local/share/clbootstrap/")
     assert "PoCL 6.0" in root.tool("run", "--user", "--", "user_program", "maths", user="ordinary").stdout
     assert (root.snapshot("/etc", PREFIX), root.packages()) == before
+
+
+@pytest.mark.full
+def test_vanilla_builds_with_no_patch_and_a_soname_of_its_own(machine):
+    root = machine(stacks.ready_to_build)
+    machines.build_user_program(root)
+    root.tool("install", "pocl", "--vanilla", "--cpu", "native", "--yes")
+    assert "PoCL 6.0" in root.run("user_program", "maths").stdout
+    (active,) = root.tool("status", "--json").json["active"]
+    assert active["patches"] == []
+    assert "soname: [libpocl-" in root.run("readelf", "--dynamic", active["library"]).stdout

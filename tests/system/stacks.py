@@ -1,0 +1,125 @@
+"""Our PoCL and its peers, each on a machine of its own, for the benchmark and the outside suites."""
+
+import json
+import resource
+import shutil
+import time
+
+import machines
+from machines import CACHE, VENDORS
+from roots import CHECKOUT, WORK, host, layer
+
+COST = "/srv/cost.json"
+CONDA = "/opt/conda"
+RECIPE = [CHECKOUT / "recipes/pocl.toml", CHECKOUT / "recipes/pocl"]
+
+
+def cost_of(action):
+    """Wall seconds, and CPU seconds of the programs that it started."""
+    def clocks():
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.perf_counter(), used.ru_utime + used.ru_stime
+
+    before = clocks()
+    action()
+    return [end - start for start, end in zip(before, clocks())]
+
+
+@layer(machines.bare)
+def ready_to_build(root):
+    """PoCL's source, and the packages that we or a build by hand need."""
+    root.apt_install("g++", "make", "cmake", "ninja-build", "patch", "pkg-config", "libhwloc-dev", "ocl-icd-opencl-dev",
+                     "clang-16", "lld-16", "llvm-16-dev", "libclang-16-dev", "libclang-cpp16-dev",
+                     "libxml2-dev", "libzstd-dev", "zlib1g-dev")
+    root.add_tool()
+    root.tool("fetch", "pocl")
+
+
+def build_by_hand(root, *switches):
+    (source,) = (root / CACHE).rglob("pocl-6.0.tar.gz")
+    script = """
+        mkdir -p /tmp/pocl/build && tar -xf "$0" -C /tmp/pocl --strip-components=1 && cd /tmp/pocl/build
+        cmake -DCMAKE_BUILD_TYPE=Release -DENABLE_ICD=ON -DWITH_LLVM_CONFIG=/usr/bin/llvm-config-16 \\
+          -DENABLE_TESTS=OFF -DENABLE_EXAMPLES=OFF "$@" ..
+        make -j"$(nproc)"
+        make install"""
+    cost = cost_of(lambda: root.run("sh", "-ec", script, f"/{source.relative_to(root.path)}", *switches))
+    root.write(COST, json.dumps(cost))
+    root.write(f"{VENDORS}/pocl.icd", (root / "/usr/local/etc/OpenCL/vendors/pocl.icd").read_bytes())
+    shutil.rmtree(root / "/tmp/pocl")
+
+
+@layer(ready_to_build)
+def by_hand(root):
+    build_by_hand(root)
+
+
+@layer(ready_to_build)
+def by_hand_distro(root):
+    build_by_hand(root, "-DKERNELLIB_HOST_CPU_VARIANTS=distro")
+
+
+def build_ours(root, cpu):
+    root.add_tool()
+    packages = root.packages()
+    root.write(COST, json.dumps(cost_of(lambda: root.tool("install", "pocl", "--cpu", cpu, "--yes", "--offline"))))
+    assert root.packages() == packages, "the time would include installing packages"
+
+
+@layer(ready_to_build, RECIPE + machines.FIRST_COMMAND_INPUTS)
+def native(root):
+    build_ours(root, "native")
+
+
+@layer(ready_to_build, RECIPE + machines.FIRST_COMMAND_INPUTS)
+def portable(root):
+    build_ours(root, "portable")
+
+
+def forget(*builds):
+    for stack in builds:
+        shutil.rmtree(WORK / "layers" / stack.key(), ignore_errors=True)
+
+
+def cost_of_building(stack):
+    return json.loads((stack.folders()[0] / COST.lstrip("/")).read_text())
+
+
+@layer()
+def trixie(folder):
+    machines.bootstrap_debian("trixie", folder)
+
+
+@layer(trixie)
+def bare_trixie(root):
+    """Can start the tool under test, and has the loader."""
+    root.run("apt-get", "update")
+    root.apt_install("libcurl4t64", "libarchive13t64", "libtomlplusplus3t64", "ocl-icd-libopencl1")
+    # What the tool, built on Debian 12, needs and Debian 13 lacks.
+    below = machines.bare.folders()[0]
+    for library in [*below.glob("usr/lib/*/libfmt.so.9"), *below.glob("usr/lib/*/libboost_filesystem.so.*")]:
+        shutil.copy(library, root / library.relative_to(below))
+
+
+@layer(bare_trixie)
+def trixie_pocl(root):
+    root.apt_install("pocl-opencl-icd")
+
+
+def install_from_conda(root, package):
+    """Installed for the path that it has inside the root, and registered with Debian's loader."""
+    host("micromamba", "create", "--quiet", "--yes", "--override-channels", "-c", "conda-forge", "--always-copy",
+         "--root-prefix", root / "/tmp/mamba", "--prefix", root / CONDA, "--relocate-prefix", CONDA, package)
+    shutil.rmtree(root / "/tmp/mamba")
+    (registration,) = [file for file in (root / CONDA / VENDORS.lstrip("/")).glob("*.icd") if not file.is_symlink()]
+    root.write(f"{VENDORS}/{registration.name}", registration.read_bytes())
+
+
+@layer(machines.builder)
+def conda_pocl(root):
+    install_from_conda(root, "pocl-cpu")
+
+
+@layer(machines.builder)
+def conda_intel(root):
+    install_from_conda(root, "intel-opencl-rt")
