@@ -12,13 +12,11 @@
 
 // Only Boost.Process v1 spans the Boost releases that we build with; 1.86 moved it.
 #if __has_include(<boost/process/v1/child.hpp>)
-#include <boost/process/v1/args.hpp>
 #include <boost/process/v1/child.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
 namespace bp = boost::process::v1;
 #else
-#include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
@@ -101,10 +99,16 @@ Descriptor open_output(const Command& command) {
 bp::child start(const Command& command, int output, int errors) {
   const Environment environment = command.environment ? *command.environment : current_environment();
   const std::string program = locate(command.argv.at(0), environment);
+  // Not through bp::args: Boost 1.74 takes front() of an empty argument, and aborts under
+  // _GLIBCXX_ASSERTIONS.
+  Strings argv = command.argv;
+  argv.front() = program;
+  CStrings arguments(std::move(argv));
   CStrings variables(assignments(environment));
   const Descriptor no_input("/dev/null", O_RDONLY);
 
   const auto in_child = [&](auto& executor) {
+    executor.cmd_line = arguments.get();
     executor.env = variables.get();
     dup2(output, STDOUT_FILENO);
     if (command.spare_output) dup2(output, kSpareOutputDescriptor);
@@ -120,8 +124,7 @@ bp::child start(const Command& command, int output, int errors) {
     }
   };
   try {
-    return bp::child(bp::exe = program, bp::args = Strings(command.argv.begin() + 1, command.argv.end()),
-                     bp::extend::on_exec_setup = in_child);
+    return bp::child(bp::exe = program, bp::extend::on_exec_setup = in_child);
   } catch (const std::system_error& error) {
     throw Error("cannot run {}: {}", program, error.code().message());
   }
