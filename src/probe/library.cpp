@@ -1,7 +1,6 @@
 #include "probe/library.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include "probe/events.hpp"
 #include "probe/opencl.hpp"
@@ -11,8 +10,6 @@ namespace clb {
 void emit_library(const std::string& name, bool bind_now) {
   void* const handle = dlopen(name.c_str(), bind_now ? RTLD_NOW : RTLD_LAZY);
   if (handle == nullptr) return emit({{"dlerror", dlerror()}});
-  link_map* map = nullptr;
-  if (dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0) emit({{"file", map->l_name}});
 
   enter_stage("platform");
   using Lookup = void* (*)(const char*);

@@ -120,7 +120,6 @@ LibraryTrial load_library(const ProbeOptions& options, const std::string& name, 
   for (const auto& event : probe.events) {
     trial.dlerror = event.value("dlerror", trial.dlerror);
     trial.refusal = event.value("refusal", trial.refusal);
-    if (event.contains("file")) trial.file = real_path(event.value("file", ""));
     if (event.contains("platforms")) trial.platforms = event.value("platforms", 0);
   }
   return trial;

@@ -101,8 +101,6 @@ std::optional<ProbeFailure> run_kernel(const ProbeOptions& options, const Platfo
 // What happens when a loader opens a driver.
 struct LibraryTrial {
   std::string dlerror;
-  // The file that the name led to, with symlinks followed.
-  fs::path file;
   // Nothing if it has no cl_khr_icd entry point.
   std::optional<int> platforms;
   // The error with which it declined to list any.
