@@ -25,6 +25,14 @@ bool nests_too_deep(std::string_view text) {
   return false;
 }
 
+void check_numbers(const Json& value, std::uint64_t largest, const std::string& origin) {
+  if (value.is_structured()) {
+    for (const auto& item : value) check_numbers(item, largest, origin);
+  } else if (value.is_number() && (!value.is_number_unsigned() || value.get<std::uint64_t>() > largest)) {
+    throw Error("{} is damaged: {} is not a whole number from 0 to {}", origin, value.dump(), largest);
+  }
+}
+
 }  // namespace
 
 std::string stored_text(Json object, int format) {
@@ -36,9 +44,11 @@ std::string stored_text(Json object, int format) {
   }
 }
 
-Json parse_stored_object(std::string_view text, int format, const std::string& origin) {
+Json parse_stored_object(std::string_view text, int format, const std::string& origin,
+                         std::uint64_t largest) {
   if (nests_too_deep(text)) throw Error("{} is damaged: it nests deeper than {}", origin, kDeepestNesting);
   Json object = Json::parse(text);
+  check_numbers(object.at("format"), kLargestCount, origin);
   const auto found = object.at("format").get<std::int64_t>();
   if (found > format) {
     throw Error("{} was written by a newer clbootstrap: it has format {}, and this one reads {}", origin,
@@ -46,6 +56,7 @@ Json parse_stored_object(std::string_view text, int format, const std::string& o
         .hint("upgrade clbootstrap");
   }
   if (found != format) throw Error("{} is damaged: there is no format {}", origin, found);
+  check_numbers(object, largest, origin);
   return object;
 }
 

@@ -1,6 +1,7 @@
 #include "bundle/manifest.hpp"
 
 #include "base/error.hpp"
+#include "base/inner_path.hpp"
 #include "base/sha256.hpp"
 #include "base/stored_json.hpp"
 
@@ -36,11 +37,6 @@ void from_json(const Json& json, Manifest& manifest) {
 
 namespace {
 
-bool is_plain_inner_path(const std::string& path) {
-  const Strings parts = split(path, '/');
-  return !has(parts, "") && !has(parts, ".") && !has(parts, "..");
-}
-
 std::optional<std::string> manifest_flaw(const Manifest& manifest) {
   if (!is_valid_name(manifest.name)) return "its name is not valid";
   if (!Version::parse(manifest.version)) return "its version is not valid";
@@ -48,6 +44,7 @@ std::optional<std::string> manifest_flaw(const Manifest& manifest) {
   if (!manifest.built.llvm.empty() && !parse_integer(manifest.built.llvm)) return "its LLVM is not a number";
   bool has_library = false;
   for (const auto& file : manifest.files) {
+    if (has(file.path, '\0')) return "a path has a zero byte";
     if (!is_plain_inner_path(file.path)) return fmt::format("the path {} would leave the bundle", file.path);
     has_library = has_library || file.path == manifest.library;
   }
@@ -91,7 +88,9 @@ std::string manifest_text(const Manifest& manifest) {
 }
 
 Manifest parse_manifest(std::string_view text, const std::string& origin) {
-  auto manifest = parse_stored<Manifest>(text, kManifestFormat, origin);
+  // Small enough that the sizes of all the files that a manifest can list add up in 64 bits.
+  constexpr std::uint64_t kLargestFile = std::uint64_t{1} << 44U;
+  auto manifest = parse_stored<Manifest>(text, kManifestFormat, origin, kLargestFile);
   if (const auto flaw = manifest_flaw(manifest)) throw Error("{} is damaged: {}", origin, *flaw);
   return manifest;
 }

@@ -1,5 +1,6 @@
 #include "ops/step.hpp"
 
+#include "base/inner_path.hpp"
 #include "base/stored_json.hpp"
 #include "store/generation_json.hpp"
 
@@ -14,6 +15,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cleanup, generations, entries, packages, ever
 namespace {
 
 constexpr int kStepFormat = 1;
+
+void check_step_names(const Step& step) {
+  Strings entries;
+  if (const auto* move = std::get_if<Switch>(&step)) {
+    check_generation(move->target, "the step");
+    for (const auto& bundle : move->bundles) entries.push_back(bundle.entry);
+  }
+  if (const auto* cleanup = std::get_if<Cleanup>(&step)) entries = cleanup->entries;
+  for (const auto& entry : entries) {
+    if (!is_file_name(entry))
+      throw Error("the step is damaged: {} is not a name in the store", json_text(entry));
+  }
+}
 
 }  // namespace
 
@@ -39,6 +53,7 @@ StepRequest parse_step(const std::string& text) {
     if (json.contains("shield_packages")) request.step = json["shield_packages"].get<ShieldPackages>();
     if (json.contains("switch")) request.step = json["switch"].get<Switch>();
     if (json.contains("cleanup")) request.step = json["cleanup"].get<Cleanup>();
+    check_step_names(request.step);
     return request;
   } catch (const Json::exception& cause) {
     throw damaged_json("the step", cause);

@@ -151,6 +151,7 @@ Version Table::version(std::string_view key) const {
 }
 
 void Table::check_inner_path(std::string_view key, const std::string& path) const {
+  if (has(path, '\0')) throw complaint(key, fmt::format("`{}` has a zero byte in a path", key));
   if (path.empty() || path.starts_with('/') || has(split(path, '/'), "..") ||
       std::filesystem::path(path).lexically_normal() == ".") {
     throw complaint(key, fmt::format("`{}` must be a relative path without `..`, not \"{}\"", key, path));

@@ -1,5 +1,6 @@
 #include "store/state.hpp"
 
+#include "base/inner_path.hpp"
 #include "base/stored_json.hpp"
 #include "store/generation_json.hpp"
 
@@ -45,22 +46,24 @@ namespace {
 constexpr int kStateFormat = 1;
 constexpr int kJournalFormat = 1;
 
-// Names from these files become paths that root deletes.
+}  // namespace
+
 void check_generation(const Generation& generation, const std::string& origin) {
   for (const auto& component : generation.components) {
-    if (!is_valid_name(component.name) || contains(component.entry, "/") ||
-        component.entry.starts_with('.')) {
+    const bool in_store = is_file_name(component.entry) && is_plain_inner_path(component.library);
+    const bool sound = is_valid_name(component.name) &&
+                       (component.entry.empty() ? component.from_distro() : in_store) &&
+                       std::ranges::all_of(component.environment,
+                                           [](const auto& entry) { return is_variable_name(entry.first); });
+    if (!sound)
       throw Error("{} is damaged: generation {} has a name that is not valid", origin, generation.number);
-    }
   }
   for (const auto& entry : generation.overrides()) {
-    if (!entry.first.starts_with('/') || !entry.first.ends_with(".icd")) {
-      throw Error("{} is damaged: \"{}\" is not the path of an .icd file", origin, entry.first);
+    if (!entry.first.starts_with('/') || !entry.first.ends_with(".icd") || has(entry.first, '\0')) {
+      throw Error("{} is damaged: {} is not the path of an .icd file", origin, json_text(entry.first));
     }
   }
 }
-
-}  // namespace
 
 const Generation* State::find(int number) const {
   static const Generation original{.reason = "the original set-up"};
