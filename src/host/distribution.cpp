@@ -15,7 +15,9 @@ std::string unquote_os_release(std::string_view value) {
   }
   std::string plain;
   for (std::size_t i = 0; i < value.size(); ++i) {
-    if (value[i] == '\\' && quote != '\'' && i + 1 < value.size()) ++i;
+    // As in a shell: between double quotes, a backslash before an ordinary character stays.
+    const bool escapes = quote == '"' ? contains("\"\\$`", value.substr(i + 1, 1)) : quote != '\'';
+    if (value[i] == '\\' && escapes && i + 1 < value.size()) ++i;
     plain += value[i];
   }
   return plain;

@@ -3,6 +3,32 @@
 #include <fmt/format.h>
 
 namespace clb {
+namespace {
+
+bool note_flaw(IcdText& result, bool found, const char* flaw) {
+  if (found) append_new(result.flaws, Strings{flaw});
+  return found;
+}
+
+// Empty if there is none. One flaw may wrap another, and files that were joined have a mark each.
+std::string name_on_line(std::string line, IcdText& result) {
+  for (;;) {
+    std::string name = trim(replace_all(line, "\xC2\xA0", " "));
+    if (note_flaw(result, name.empty(), "a blank line") ||
+        note_flaw(result, name.starts_with('#'), "a comment"))
+      return "";
+    note_flaw(result, name != line, "space around the name");
+    for (const std::string_view mark : {"\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"}) {
+      if (note_flaw(result, name.starts_with(mark), "a byte-order mark")) name.erase(0, mark.size());
+    }
+    const bool quoted = name.size() > 2 && contains("\"'", name.substr(0, 1)) && name.back() == name.front();
+    if (note_flaw(result, quoted, "quotes")) name = name.substr(1, name.size() - 2);
+    if (name == line) return name;
+    line = std::move(name);
+  }
+}
+
+}  // namespace
 
 std::string intended_library(std::string_view icd_bytes) {
   const Strings text = lines(without_byte_order_mark(icd_bytes));
@@ -17,33 +43,25 @@ std::string name_as_read(std::string_view icd_bytes, bool by_ocl_icd) {
 
 IcdText read_icd_text(std::string_view bytes) {
   IcdText result;
-  const auto note = [&](bool found, const char* flaw) {
-    if (found) append_new(result.flaws, Strings{flaw});
-    return found;
-  };
   std::string text(without_byte_order_mark(bytes));
-  note(text.size() != bytes.size(), "a byte-order mark");
+  note_flaw(result, text.size() != bytes.size(), "a byte-order mark");
   // Of a path in ASCII, UTF-16 is the same bytes with zeros between.
-  if (note(text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"), "UTF-16 text")) {
+  if (note_flaw(result, text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"), "UTF-16 text")) {
     text.erase(0, 2);
   } else {
-    note(text.find('\0') != std::string::npos, "zero bytes");
+    note_flaw(result, text.find('\0') != std::string::npos, "zero bytes");
   }
   std::erase(text, '\0');
-  note(contains(text, "\r"), "carriage returns, as Windows saves line endings");
+  note_flaw(result, contains(text, "\r"), "carriage returns, as Windows saves line endings");
   text = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
   if (text.ends_with('\n')) text.pop_back();
   for (const auto& line : split(text, '\n')) {
-    std::string name = trim(replace_all(line, "\xC2\xA0", " "));
-    if (note(name.empty(), "a blank line") || note(name.starts_with('#'), "a comment")) continue;
-    note(name.size() != line.size(), "space around the name");
-    if (note(name.size() > 2 && contains("\"'", name.substr(0, 1)) && name.back() == name.front(), "quotes"))
-      name = name.substr(1, name.size() - 2);
-    append_new(result.names, Strings{name});
+    if (const std::string name = name_on_line(line, result); !name.empty())
+      append_new(result.names, Strings{name});
   }
   if (result.names.empty()) result.flaws = {"no library's name"};
-  note(result.names.size() > 1, "more than one name");
-  note(result.flaws.empty() && contains(text, "\n"), "a repeated line");
+  note_flaw(result, result.names.size() > 1, "more than one name");
+  note_flaw(result, result.flaws.empty() && contains(text, "\n"), "a repeated line");
   return result;
 }
 

@@ -27,7 +27,8 @@ Inventory parse_dpkg_inventory(std::string_view text) {
 std::optional<std::string> parse_dpkg_owner(std::string_view text) {
   for (const auto& line : lines(text)) {
     if (line.starts_with("diversion by ") || line.starts_with("local diversion ")) continue;
-    if (contains(line, ": /")) return line.substr(0, line.find_first_of(":,"));
+    std::string owner = line.substr(0, line.find_first_of(":,"));
+    if (!owner.empty() && contains(line, ": /")) return owner;
   }
   return std::nullopt;
 }
@@ -38,6 +39,7 @@ PackageVersions parse_apt_policy(std::string_view text) {
   for (const auto& line : split(text, '\n')) {
     const Strings parts = words(line);
     if (!line.starts_with(' ') && line.ends_with(':')) package = line.substr(0, line.size() - 1);
+    if (package.empty()) continue;
     if (parts.size() == 2 && parts[0] == "Candidate:" && parts[1] != "(none)") offers[package] = parts[1];
   }
   return offers;
