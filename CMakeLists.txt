@@ -3,6 +3,7 @@ project(clbootstrap VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Gives a Linux machine a working CPU OpenCL stack")
 
 option(CLBOOTSTRAP_TESTS "Build the unit tests" OFF)
+option(CLBOOTSTRAP_FUZZER "Build the fuzzer, which needs Clang" OFF)
 option(CLBOOTSTRAP_WERROR "Treat the compiler's warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -50,6 +51,7 @@ function(add_layer name)
     target_precompile_headers(${name}_layer REUSE_FROM base_layer)
   endif()
   set(layers ${name}_layer ${layers} PARENT_SCOPE)
+  set(layer_libraries ${layer_libraries} ${ARGN} PARENT_SCOPE)
 endfunction()
 
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS recipes/* kernels/* templates/*)
@@ -97,6 +99,6 @@ install(TARGETS clbootstrap)
 add_subdirectory(src/probe)
 include(packaging/packaging.cmake)
 
-if(CLBOOTSTRAP_TESTS)
-  add_subdirectory(tests/unit)
+if(CLBOOTSTRAP_TESTS OR CLBOOTSTRAP_FUZZER)
+  add_subdirectory(tests)
 endif()

@@ -1,0 +1,13 @@
+add_library(sanitizers INTERFACE)
+# Not position-independent: under some kernels' randomisation, such a program lands in ASan's own address range.
+set(sanitize -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+target_compile_options(sanitizers INTERFACE ${sanitize} -fno-pie)
+target_link_options(sanitizers INTERFACE ${sanitize} -no-pie)
+target_compile_definitions(sanitizers INTERFACE _GLIBCXX_ASSERTIONS)
+
+if(CLBOOTSTRAP_TESTS)
+  add_subdirectory(unit)
+endif()
+if(CLBOOTSTRAP_FUZZER)
+  add_subdirectory(fuzz)
+endif()
