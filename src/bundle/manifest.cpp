@@ -37,7 +37,16 @@ void from_json(const Json& json, Manifest& manifest) {
 
 namespace {
 
+std::size_t count_of(const Needs& needs) {
+  std::size_t count = needs.cpu_features.size() + needs.libraries.size() + needs.tools.size();
+  for (const auto& family : needs.packages) count += family.second.size();
+  return count;
+}
+
 std::optional<std::string> manifest_flaw(const Manifest& manifest) {
+  // Each is looked for on the machine, and among the files.
+  constexpr std::size_t kMostNeeds = 1000;
+  if (count_of(manifest.needs) > kMostNeeds) return fmt::format("it has over {} needs", kMostNeeds);
   if (!is_valid_name(manifest.name)) return "its name is not valid";
   if (!Version::parse(manifest.version)) return "its version is not valid";
   if (!Version::parse(manifest.needs.glibc)) return "its glibc is not a version";

@@ -5,6 +5,7 @@
 #include "ops/exposure.hpp"
 #include "ops/proof.hpp"
 #include "os/files.hpp"
+#include "os/trust.hpp"
 #include "verify/probe_environment.hpp"
 
 namespace clb {
@@ -66,6 +67,7 @@ void refuse_unsuitable_folders(const InstallPlan& plan, const Site& site) {
     }
   }
   if (cache_bytes > 0) {
+    refuse_untrusted_folder(site.cache, kCacheRole);
     if (const int obstacle = write_obstacle(site.cache); obstacle != 0) {
       throw Error("cannot write to {}: {}", site.cache.string(), std::strerror(obstacle))
           .hint("choose another folder with --cache-dir DIR");

@@ -88,6 +88,7 @@ std::map<std::string, Strings> read_conditions(const Table& when) {
   std::map<std::string, Strings> conditions;
   for (const auto& key : when.keys()) {
     conditions[key] = when.scalars(key);
+    for (auto& value : conditions[key]) value = lowercase(value);
     if (choices.contains(key) && !without(conditions[key], choices.at(key)).empty()) {
       throw when.complaint(key, fmt::format("`{}` must be {}", key, join(choices.at(key), " or ")));
     }

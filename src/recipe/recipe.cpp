@@ -8,7 +8,11 @@ namespace {
 bool applies(const Rule& rule, const Variables& circumstances) {
   return std::all_of(rule.when.begin(), rule.when.end(), [&](const auto& condition) {
     const auto actual = circumstances.find(condition.first);
-    return actual != circumstances.end() && has(condition.second, actual->second);
+    return actual != circumstances.end() &&
+           std::ranges::any_of(condition.second, [&](const std::string& wanted) {
+             const auto version = Version::parse(wanted);
+             return wanted == actual->second || (version && version == Version::parse(actual->second));
+           });
   });
 }
 
@@ -74,9 +78,10 @@ BuildSettings Recipe::settings_for(const Variables& circumstances) const {
 std::string fill_placeholders(std::string_view text, const Variables& values) {
   std::string result;
   for (auto open = text.find('{'); open != std::string_view::npos; open = text.find('{')) {
-    const auto close = text.find('}', open);
+    const auto close = text.find_first_of("{}", open + 1);
     if (close == std::string_view::npos) break;
-    const auto value = values.find(std::string(text.substr(open + 1, close - open - 1)));
+    const auto value =
+        text[close] == '}' ? values.find(std::string(text.substr(open + 1, close - open - 1))) : values.end();
     result += text.substr(0, open);
     result += value == values.end() ? "{" : value->second;
     text.remove_prefix((value == values.end() ? open : close) + 1);

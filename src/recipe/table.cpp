@@ -67,7 +67,7 @@ toml::table parse_document(std::string_view text, const std::string& file) {
   } catch (const toml::parse_error& error) {
     Error complaint = complaint_at(error.source(), error.description());
     const auto meant = line_with_quotes(file_lines, error.source());
-    if (meant && !contains(error.description(), "redefine"))
+    if (meant && !contains(error.description(), "key-value pair"))
       complaint.hints.push_back("if it is text, write " + *meant);
     throw std::move(complaint);
   }

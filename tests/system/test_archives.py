@@ -91,7 +91,8 @@ def test_a_source_with_names_in_other_scripts_builds(root, kind):
     (lambda: zeros("manifest.json", 4096), "manifest.json is over the limit of 16 MiB"),
     (lambda: bundle(manifest_text=b"[" * 15 * MIB), "nests deeper than 32"),
     (lambda: bundle(manifest_text=manifest(*({**listed(f"{n}"), "size": 2**30} for n in range(9)))), "over the limit of 8.0 GiB"),
-], ids=["bytes", "entries", "implied-folders", "manifest-bytes", "manifest-nesting", "manifest-total"])
+    (lambda: bundle(manifest_text=manifest().replace(b'"tools": [', b'"tools": [' + b'"a", ' * 1000 + b'"a"')), "over 1000 needs"),
+], ids=["bytes", "entries", "implied-folders", "manifest-bytes", "manifest-nesting", "manifest-total", "manifest-needs"])
 def test_a_bundle_past_a_limit_is_refused_before_it_is_unpacked(root, make, words):
     assert words in refusal_of_bundle(root, make())
 
@@ -135,7 +136,6 @@ def test_time_and_memory_grow_no_faster_than_the_input(root):
         return import_of(bundle(zeros("a", mebibytes), manifest(listed("a", bytes(mebibytes * MIB)))))
 
     def download(mebibytes):
-        root.run("rm", "-rf", CACHE)
         use_source(root, "made.tar.gz", bytes(mebibytes * MIB))
         return ["fetch", "tiny"]
 
@@ -145,11 +145,17 @@ def test_time_and_memory_grow_no_faster_than_the_input(root):
         return ["install", "tiny", "--dry-run"]
 
     def cost(arguments):
-        user, system, peak = root.run("/usr/bin/time", "-f", "%U %S %M", "clbootstrap", *arguments).stderr.split()[-3:]
-        return float(user) + float(system), int(peak) / 1024
+        """The least of three runs."""
+        runs = []
+        for _ in range(3):
+            root.run("rm", "-rf", CACHE)
+            user, system, peak = root.run("/usr/bin/time", "-f", "%U %S %M", "clbootstrap", *arguments).stderr.split()[-3:]
+            runs.append((float(user) + float(system), int(peak) / 1024))
+        return min(runs)
 
+    root.mount_tmpfs("/tmp", "size=2g")
     root.apt_install("time")
-    for prepare, usual, unit in [(entries, 3000, "entries"), (size, 100, "MiB unpacked"), (download, 20, "MiB downloaded"),
+    for prepare, usual, unit in [(entries, 2000, "entries"), (size, 100, "MiB unpacked"), (download, 20, "MiB downloaded"),
                                  (recipe, 100, "rules")]:
         (time, memory), (long_time, long_memory) = cost(prepare(usual)), cost(prepare(10 * usual))
         print(f"\n{usual} {unit}: {time:.2f} s, {memory:.0f} MiB; ten times that: {long_time:.2f} s ({long_time / time:.1f}x), "

@@ -37,6 +37,11 @@ def test_root_refuses_a_folder_that_another_user_can_change(root, option):
         assert root.snapshot("/srv", "/opt", "/home", "/etc/OpenCL", CACHE) == before
 
 
+def test_a_dry_run_of_a_rebuild_already_refuses_the_cache(root):
+    shell(root, "mkdir -m 777 /srv/shared")
+    refusal(root, "install", "tiny", "--rebuild", "--dry-run", "--cache-dir", "/srv/shared")
+
+
 def test_root_uses_its_own_folders_in_tmp_and_its_own_symlinks(root):
     shell(root, f"cp -r {tiny.RECIPES} /tmp/real; ln -s real /tmp/recipes; chmod 777 /opt; chmod +t /opt")
     folders = ["--cache-dir", "/tmp/cache", "--recipes", "recipes/", "--vendors-dir", "/var/tmp/vendors"]

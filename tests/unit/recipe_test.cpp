@@ -46,6 +46,13 @@ TEST(Recipe, LaterRulesWinWhereAllTheirConditionsHold) {
   EXPECT_EQ(recipe.settings_for({{"llvm", "16"}, {"vanilla", "true"}}).switches.at("B"), "all");
 }
 
+TEST(Recipe, AConditionHoldsHoweverItIsSpelt) {
+  const Recipe recipe =
+      parse_small("llvm = [15, 16], vanilla = false", R"(version = "v1", family = "Debian")");
+  EXPECT_EQ(recipe.settings_for({{"version", "1.0"}, {"family", "debian"}}).switches.at("B"), "some");
+  EXPECT_EQ(recipe.settings_for({{"version", "1.1"}, {"family", "debian"}}).switches.at("B"), "all");
+}
+
 TEST(Recipe, ReadsFilesAsPeopleSaveThem) {
   EXPECT_EQ(parse_small("\n", " \r\n").releases.at(0).version.text(), "1.0");
   EXPECT_EQ(parse_small("format",
