@@ -19,7 +19,9 @@ void refuse_unsuitable(const fs::path& folder, std::uint64_t bytes, const char* 
   if (const auto at = folder.string().find_first_of(forbidden); at != std::string::npos) {
     const char letter = folder.string()[at];
     throw refusal(fmt::format("has {} in its path, which a build, a kernel or a search path cannot bear",
-                              letter == '\n' ? "a line break" : std::string(1, letter)));
+                              letter == '\n'   ? "a line break"
+                              : letter == '\t' ? "a tab"
+                                               : std::string(1, letter)));
   }
   if (is_on_noexec_mount(folder))
     throw refusal("is on a file system mounted noexec, and programs have to run from it");
@@ -72,7 +74,7 @@ void refuse_unsuitable_folders(const InstallPlan& plan, const Site& site) {
       throw Error("cannot write to {}: {}", site.cache.string(), std::strerror(obstacle))
           .hint("choose another folder with --cache-dir DIR");
     }
-    refuse_unsuitable(site.cache, cache_bytes, "\n\"';\\$#", "--cache-dir");
+    refuse_unsuitable(site.cache, cache_bytes, "\n\t\"';\\$#`&|<>()[]{}*?", "--cache-dir");
   }
   // A kit is found through search paths, which : and ; divide, and in which the dynamic linker expands $.
   const bool has_kit = std::ranges::any_of(plan.move.target.components, [](const Component& component) {

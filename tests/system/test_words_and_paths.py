@@ -11,8 +11,8 @@ from machines import CACHE, PREFIX
 from roots import host, layer
 
 ODD = "a b 'c' $HOME;`id` & (d) [e] *? #%!, é 路径 путь"
-# What the cache can bear of that.
-ODD_CACHE = "a b é 路径 путь"
+# PoCL's build gives the cache's path to a shell, with only its spaces quoted.
+ODD_CACHE = "a b é 路径 @=,%+~:!^"
 PATCH = """--- a/CMakeLists.txt
 +++ b/CMakeLists.txt
 @@ -19,2 +19,3 @@
@@ -83,7 +83,7 @@ def test_a_tilde_that_no_shell_expanded_means_the_home_folder(root):
 
 def test_paths_that_cannot_work_are_refused_before_anything_is_done(root):
     not_utf8 = os.fsdecode(b"caf\xe9")
-    for option, names in [("--cache-dir", ["it's", 'a"b', "a;b", "$a", "a\nb"]),
+    for option, names in [("--cache-dir", ["it's", 'a"b', "a;b", "$a", "a\nb", "a (1)", "a&b", "`a`"]),
                           ("--prefix", ['a"b', "a\nb", "$ORIGIN", "a${LIB}b", "$PLATFORM/a", not_utf8]), ("--vendors-dir", [not_utf8])]:
         for name in names:
             said = root.tool("install", "tiny", option, f"/opt/{name}", status=1).stderr
@@ -96,6 +96,14 @@ def test_the_real_pocl_works_from_an_odd_prefix(machine):
     machines.add_real_bundle(root)
     root.tool("install", "pocl", "--yes", "--prefix", f"/opt/{ODD}")
     assert "PoCL 6.0" in root.run("sh", "-c", 'eval "$(clbootstrap env --prefix "$0")"; user_program', f"/opt/{ODD}").stdout
+
+
+@pytest.mark.full
+def test_the_real_pocl_builds_in_an_odd_cache(machine):
+    root = machine(machines.first_install)
+    shutil.copytree(root / CACHE / "sources", root / f"/var/cache/{ODD_CACHE}/sources")
+    root.tool("install", "pocl", "--yes", "--rebuild", "--offline", "--cache-dir", f"/var/cache/{ODD_CACHE}")
+    root.tool("verify", "--deep")
 
 
 def test_a_locale_that_is_not_installed_works_and_adds_no_complaint(root):
