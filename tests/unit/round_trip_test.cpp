@@ -52,7 +52,7 @@ TEST_F(RoundTrip, AnIcdFileGivesItsLibraryHoweverItWasSaved) {
     const std::string quote = one_of({"", "", "\"", "'"});
     const std::string ending = one_of({"\n", "\n", "\r\n", "\r"});
     std::string text = one_of({"", "", ending, "# note" + ending});
-    text += one_of({"", "", " ", "\t"}) + quote + library + quote;
+    text += join({one_of({"", "", " ", "\t"}), quote, library, quote}, "");
     text += one_of({"", ending, " " + ending, ending + ending});
     std::string wide = "\xFF\xFE";
     for (const char letter : text) wide += {letter, '\0'};
@@ -74,7 +74,7 @@ TEST_F(RoundTrip, DpkgsListGivesTheInstalledPackagesInAnyOrder) {
       const std::string architecture = one_of({"arm64", "all", "armhf"});
       const std::string version = text_of("12:.+~-", 9);
       const std::string line = join({status, name, architecture, version, "a (= 1), b\n"}, "\t");
-      text = one_of({line + text, text + line});
+      text.insert(one_of({"before", "after"}) == "before" ? 0 : text.size(), line);
       if (status == "installed" || status == "triggers-awaited")
         expected[architecture == "armhf" ? name + ":armhf" : name] = version;
     }
@@ -90,7 +90,7 @@ TEST_F(RoundTrip, DnfsTableGivesItsRowsHoweverTheyWrap) {
       const std::string verb = one_of({"Installing", "Removing", "Downgrading", "Upgrading"});
       const std::string name = package_name(row);
       const std::string architecture = one_of({"x86_64", "noarch", "i686"});
-      table += verb + one_of({":\n ", " dependencies:   \n "}) + name;
+      table += join({verb, name}, one_of({":\n ", " dependencies:   \n "}));
       table += one_of({" ", "     ", "\n          "}) + architecture + "  1-1.fc43  fedora";
       table += one_of({"  ", "\n                    "}) + "12 M\n";
       expected[verb].push_back(architecture == "i686" ? name + ".i686" : name);
