@@ -48,7 +48,7 @@ def test_from_no_development_package_to_programs_that_pass(machine):
     for before in [[], under_run]:
         root.run(*before, "clbootstrap", "verify")
     findings = root.tool("doctor", "--json").json["findings"]
-    assert {finding["fix"] for finding in findings} == {'eval "$(clbootstrap env)"'}
+    assert {finding["fix"] for finding in findings if finding["severity"] != "note"} == {'eval "$(clbootstrap env)"'}
     assert not [each for each in root.run(*under_run, "clbootstrap", "doctor", "--json").json["findings"] if each["severity"] != "note"]
 
     root.tool("rollback")

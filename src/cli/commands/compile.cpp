@@ -81,7 +81,7 @@ CompileTarget choose_compile_target(Context& context, const Generation& generati
     const Platform* platform = platform_of(component, context.site(), survey);
     if (platform != nullptr && !platform->devices.empty()) {
       ours.push_back(platform->index);
-    } else if (!selection.narrows() && !component.platform.empty()) {
+    } else if (!selection.narrows()) {
       throw refusal(component.label() + " is installed, but offers no device", short_device_dump(survey));
     }
   }
