@@ -32,23 +32,6 @@ Strings names_under(const fs::path& folder) {
   return names;
 }
 
-Strings find_damage(const fs::path& folder, const Manifest& manifest, bool read_contents) {
-  Strings damage;
-  for (const auto& expected : manifest.files) {
-    if (!path_exists(folder / expected.path)) {
-      damage.push_back(expected.path + " is missing");
-      continue;
-    }
-    BundleFile actual = describe_without_hash(folder, expected.path);
-    actual.sha256 = expected.sha256;
-    if (actual != expected ||
-        (read_contents && actual.link.empty() && sha256_of_file(folder / expected.path) != expected.sha256)) {
-      damage.push_back(expected.path + " was changed");
-    }
-  }
-  return damage;
-}
-
 }  // namespace
 
 std::vector<BundleFile> describe_files(const fs::path& folder) {
@@ -71,12 +54,21 @@ Manifest read_packed_manifest(const fs::path& file) {
   return parse_manifest(*text, "the manifest of " + file.string());
 }
 
-Strings bundle_damage(const fs::path& folder, const Manifest& manifest) {
-  return find_damage(folder, manifest, true);
-}
-
-Strings obvious_bundle_damage(const fs::path& folder, const Manifest& manifest) {
-  return find_damage(folder, manifest, false);
+Strings bundle_damage(const fs::path& folder, const Manifest& manifest, Scrutiny scrutiny) {
+  Strings damage;
+  for (const auto& expected : manifest.files) {
+    if (!path_exists(folder / expected.path)) {
+      damage.push_back(expected.path + " is missing");
+      continue;
+    }
+    BundleFile actual = describe_without_hash(folder, expected.path);
+    actual.sha256 = expected.sha256;
+    if (actual != expected || (scrutiny == Scrutiny::contents && actual.link.empty() &&
+                               sha256_of_file(folder / expected.path) != expected.sha256)) {
+      damage.push_back(expected.path + " was changed");
+    }
+  }
+  return damage;
 }
 
 void pack_bundle(const fs::path& folder, const fs::path& file) {
@@ -98,7 +90,7 @@ Manifest unpack_bundle(const fs::path& file, const fs::path& folder) {
     room -= entry.size;
   }
   unpack(file, folder);
-  Strings damage = bundle_damage(folder, manifest);
+  Strings damage = bundle_damage(folder, manifest, Scrutiny::contents);
   std::set<std::string> listed;
   for (const auto& entry : manifest.files) listed.insert(entry.path);
   for (const auto& name : names_under(folder)) {

@@ -18,10 +18,11 @@ Manifest read_manifest(const fs::path& folder);
 // Reads only the start of the archive.
 Manifest read_packed_manifest(const fs::path& file);
 
+// Without the contents, a change that keeps a file's size is missed.
+enum class Scrutiny { sizes, contents };
+
 // How the folder differs from the manifest, such as "lib/x.so is missing". Other files in it are ignored.
-Strings bundle_damage(const fs::path& folder, const Manifest& manifest);
-// The same without reading contents, so it misses a change that keeps the size.
-Strings obvious_bundle_damage(const fs::path& folder, const Manifest& manifest);
+Strings bundle_damage(const fs::path& folder, const Manifest& manifest, Scrutiny scrutiny);
 
 // The same folder always gives the same bytes.
 void pack_bundle(const fs::path& folder, const fs::path& file);

@@ -10,11 +10,10 @@
 namespace clb {
 namespace {
 
-Strings damage_of_entry(const fs::path& folder, const std::optional<Manifest>& manifest) {
-  if (!manifest) return {path_exists(folder) ? "its manifest cannot be read" : "its folder is gone"};
-  if (manifest->entry_name() != folder.filename()) return {"its manifest was changed"};
+// A file that cannot be read is a finding too.
+Strings damage_of_entry(const Prefix& prefix, const std::string& entry) {
   try {
-    return bundle_damage(folder, *manifest);
+    return entry_damage(prefix, entry, Scrutiny::contents);
   } catch (const std::exception& error) {
     return {error.what()};
   }
@@ -29,14 +28,14 @@ bool check_build(Examination& exam, const Site& site, const Component& component
   // check_icd_files will name the folder that is closed.
   if (const auto barrier = barrier_to(site.prefix.library_of(component)); barrier && barrier->stops_us)
     return true;
-  if (const Strings damage = damage_of_entry(folder, manifest); !damage.empty()) {
+  if (const Strings damage = damage_of_entry(site.prefix, component.entry); !damage.empty()) {
     Finding finding{"install-damaged", Severity::error, folder,
                     fmt::format("The build of {} in {} is damaged: {}.", component.label(), folder.string(),
                                 listing(damage, 3)),
                     install + " --rebuild"};
     const auto packed = Cache(site.cache, component.name).find_bundle(component.cache_key, exam.reporter);
     if (packed && packed->manifest.entry_name() == component.entry)
-      finding.repair = {.bundle = IncomingBundle{packed->file, packed->sha256, component.entry}};
+      finding.repair = {.bundle = IncomingBundle::of(*packed)};
     exam.report(finding);
     return false;
   }

@@ -109,10 +109,7 @@ void Executor::recover() {
 }
 
 void Executor::apply(Switch move) {
-  if (move.from != state_.current || move.last_number != state_.last_number) {
-    throw Error("another run has changed the install since this one made its plan")
-        .hint("run this command again");
-  }
+  if (move.from != state_.current || move.last_number != state_.last_number) throw stale_plan();
   if (move.target.number > state_.last_number) move.target.created = utc_now();
   const Generation from = state_.active();
   Strings new_entries;
@@ -211,10 +208,8 @@ void Executor::discard_entries(const Strings& entries) {
 }
 
 void Executor::clean_up(const Cleanup& cleanup) {
-  if (cleanup.everything ? !state_.active().empty() : has(cleanup.generations, state_.current)) {
-    throw Error("another run has changed the install since this one made its plan")
-        .hint("run this command again");
-  }
+  if (cleanup.everything ? !state_.active().empty() : has(cleanup.generations, state_.current))
+    throw stale_plan();
   if (!cleanup.packages.empty()) {
     site_.prefix.write_journal({.from = state_.current});
     try {

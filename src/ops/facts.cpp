@@ -22,8 +22,7 @@ std::optional<ExistingBuild> find_existing_build(const Site& site, const std::st
   for (const auto& entry : entries) {
     const auto manifest = entry_manifest(site.prefix, entry);
     if (!manifest || manifest->cache_key != key) continue;
-    if (obvious_bundle_damage(site.prefix.store() / entry, *manifest).empty())
-      return ExistingBuild{*manifest};
+    if (entry_damage(site.prefix, entry, Scrutiny::sizes).empty()) return ExistingBuild{*manifest};
   }
   const auto packed = Cache(site.cache, name).find_bundle(key, reporter);
   if (!packed) return std::nullopt;

@@ -124,7 +124,7 @@ void check_in_own_environment(const Component& component, const Generation& gene
   const auto failure = survey.failure ? survey.failure
                        : platform == nullptr || platform->devices.empty()
                            ? ProbeFailure{"device", "it is not listed"}
-                           : run_kernel(options, *platform, platform->devices.front());
+                           : run_kernel(options, *platform, platform->cpu_or_first_device());
   if (!failure) return;
   reporter.warn(
       fmt::format("{} works, but not in this shell's environment, where it fails {}\nThe likely cause is {}; "

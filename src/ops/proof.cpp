@@ -75,19 +75,13 @@ void Proof::prove(const Component& component, const ProbeOptions& options, const
     throw failed({"platform", "the loader does not list it",
                   load_library(options, library_name_of(component, site_)).problem()});
   }
-  const auto cpu = std::find_if(platform->devices.begin(), platform->devices.end(),
-                                [](const Device& device) { return device.type == "CPU"; });
   if (platform->devices.empty()) throw failed({"device", "its platform has no device"});
-  if (const auto failure =
-          run_kernel(options, *platform, cpu != platform->devices.end() ? *cpu : platform->devices.front())) {
+  if (const auto failure = run_kernel(options, *platform, platform->cpu_or_first_device()))
     throw failed(*failure);
-  }
 }
 
 void Proof::refuse_damaged(const Component& component) const {
-  const auto manifest = entry_manifest(site_.prefix, component.entry);
-  const Strings damage = manifest ? obvious_bundle_damage(site_.prefix.store() / component.entry, *manifest)
-                                  : Strings{"its manifest is gone"};
+  const Strings damage = entry_damage(site_.prefix, component.entry, Scrutiny::sizes);
   if (!damage.empty()) {
     throw Error("the build {} is damaged: {}", component.entry, listing(damage, 3))
         .hint("to get it again: clbootstrap install {}@{}", component.name, component.version);

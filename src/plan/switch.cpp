@@ -61,6 +61,11 @@ void describe_overrides(const Generation& from, const Switch& move, std::vector<
 
 }  // namespace
 
+Error stale_plan() {
+  return Error("another run has changed the install since this one made its plan")
+      .hint("run this command again");
+}
+
 Switch switch_to(const State& state, const Generation& target) {
   return {.from = state.current, .last_number = state.last_number, .target = target};
 }

@@ -1,6 +1,8 @@
 // A move from the current generation to another, and how it reads to a person.
 #pragma once
 
+#include "base/error.hpp"
+#include "bundle/bundle.hpp"
 #include "plan/site.hpp"
 
 namespace clb {
@@ -9,6 +11,10 @@ struct IncomingBundle {
   std::string file;
   std::string sha256;
   std::string entry;
+
+  static IncomingBundle of(const PackedBundle& bundle) {
+    return {bundle.file, bundle.sha256, bundle.manifest.entry_name()};
+  }
 };
 
 struct Switch {
@@ -24,6 +30,9 @@ struct Switch {
 
   bool changes_anything() const { return target.number != from || !bundles.empty() || !drifted.empty(); }
 };
+
+// For when the state is no longer the one that a plan was made for.
+Error stale_plan();
 
 // To a generation that exists.
 Switch switch_to(const State& state, const Generation& target);

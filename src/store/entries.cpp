@@ -75,12 +75,18 @@ std::optional<Manifest> entry_manifest(const Prefix& prefix, const std::string& 
   }
 }
 
+Strings entry_damage(const Prefix& prefix, const std::string& entry, Scrutiny scrutiny) {
+  const fs::path folder = prefix.store() / entry;
+  const auto manifest = entry_manifest(prefix, entry);
+  if (!manifest) return {path_exists(folder) ? "its manifest cannot be read" : "its folder is gone"};
+  if (manifest->entry_name() != entry) return {"its manifest was changed"};
+  return bundle_damage(folder, *manifest, scrutiny);
+}
+
 void add_entry(const Prefix& prefix, const fs::path& file, const std::string& sha256,
                const std::string& entry) {
   const fs::path destination = prefix.store() / entry;
-  if (const auto present = entry_manifest(prefix, entry);
-      present && bundle_damage(destination, *present).empty())
-    return;
+  if (entry_damage(prefix, entry, Scrutiny::contents).empty()) return;
 
   const TempFolder staging(prefix.records(), Prefix::kScratchPrefix);
   const fs::path copy = staging.path() / "bundle.tar.zst";

@@ -2,6 +2,12 @@
 
 namespace clb {
 
+void Component::point_at(const Manifest& manifest) {
+  entry = manifest.entry_name();
+  library = manifest.library;
+  cache_key = manifest.cache_key;
+}
+
 const Component* Generation::find(const std::string& name) const {
   for (const auto& component : components) {
     if (component.name == name) return &component;

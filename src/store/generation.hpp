@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "bundle/manifest.hpp"
 #include "icd/override.hpp"
 #include "recipe/recipe.hpp"
 
@@ -50,6 +51,7 @@ struct Component {
   std::vector<IcdOverride> set_aside;
   std::vector<RemovedPackage> removed_packages;
 
+  void point_at(const Manifest& manifest);
   bool is_runtime() const { return !platform.empty(); }
   bool is_loader() const { return !is_runtime() && library.ends_with(std::string("/") + kLoaderName); }
   bool from_distro() const { return !package.empty(); }

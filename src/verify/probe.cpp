@@ -59,6 +59,11 @@ ProbeRun run_probe(const ProbeOptions& options, Strings arguments) {
   return result;
 }
 
+const Device& Platform::cpu_or_first_device() const {
+  const auto cpu = std::ranges::find(devices, "CPU", &Device::type);
+  return cpu != devices.end() ? *cpu : devices.front();
+}
+
 std::size_t Survey::device_count() const {
   std::size_t count = 0;
   for (const auto& platform : platforms) count += platform.devices.size();

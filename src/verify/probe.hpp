@@ -68,6 +68,9 @@ struct Platform {
   std::vector<Device> devices;
   // Why its devices could not be listed.
   std::string device_error;
+
+  // It must have one.
+  const Device& cpu_or_first_device() const;
 };
 
 // What a program sees. After a failure, what was seen until then.

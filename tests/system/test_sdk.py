@@ -122,10 +122,11 @@ def test_from_distro_adds_the_development_packages_and_takes_them_away(machine):
     assert root.packages() == before
 
 
-def test_a_target_is_refused_where_it_means_nothing(machine):
+def test_options_are_refused_where_they_mean_nothing(machine):
     root = machine(machines.bare)
     for arguments in [["pocl", "--target", WINDOWS], ["sdk", "--target", "aarch64-linux-gnu"]]:
         assert f"sdk takes --target {WINDOWS}" in root.tool("install", *arguments, status=2).stderr
+    assert "--llvm means nothing for sdk" in root.tool("install", "sdk", "--llvm", "16", status=2).stderr
     assert f"install sdk --target {WINDOWS}" in root.tool("run", "--target", WINDOWS, "--", "true", status=1).stderr
     planned = root.tool("install", "sdk", "--target", WINDOWS, "--dry-run", "--json").json
     assert "g++-mingw-w64-x86-64-posix" in planned["packages"] and planned["components"][0]["name"] == f"sdk-{WINDOWS}"

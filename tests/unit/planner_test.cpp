@@ -1,5 +1,5 @@
 #include "plan/dependencies.hpp"
-#include "plan/install_plan.hpp"
+#include "plan/install_planner.hpp"
 #include "support.hpp"
 
 namespace clb {

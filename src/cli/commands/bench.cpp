@@ -2,7 +2,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
-#include "cli/device_dump.hpp"
+#include "cli/device_options.hpp"
 #include "verify/benchmark.hpp"
 
 namespace clb {

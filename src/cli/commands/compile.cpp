@@ -4,6 +4,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/device_dump.hpp"
+#include "cli/device_options.hpp"
 #include "ops/proof.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"

@@ -5,6 +5,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/device_dump.hpp"
+#include "cli/device_options.hpp"
 #include "ops/facts.hpp"
 #include "os/trust.hpp"
 #include "verify/probe_environment.hpp"
@@ -115,8 +116,7 @@ bool mend(Context& context, const Diagnosis& diagnosis, const Patient& patient) 
   if (mendable.empty()) return false;
   Session& session = context.session();
   const State state = session.state();
-  if (!state.active().same_contents(patient.generation))
-    throw Error("another run has changed the install since it was examined").hint("run this command again");
+  if (!state.active().same_contents(patient.generation)) throw stale_plan();
   const Switch move = plan_repairs(state, mendable);
   if (!move.changes_anything()) return false;
 

@@ -10,6 +10,7 @@
 #include "cli/target_option.hpp"
 #include "os/files.hpp"
 #include "os/temp_folder.hpp"
+#include "store/entries.hpp"
 
 namespace clb {
 namespace {
@@ -38,7 +39,7 @@ Manifest build_to_export(const std::string& text, const Prefix& prefix) {
   }
   Manifest manifest = active != nullptr ? read_manifest(prefix.store() / active->entry)
                                         : choose_stored_build(text, prefix, "export -o FILE");
-  if (const Strings damage = bundle_damage(prefix.store() / manifest.entry_name(), manifest);
+  if (const Strings damage = entry_damage(prefix, manifest.entry_name(), Scrutiny::contents);
       !damage.empty()) {
     throw Error("the build {} is damaged: {}", manifest.entry_name(), listing(damage, 3))
         .hint("to make it again: clbootstrap install {}@{} --rebuild", manifest.name, manifest.version);

@@ -4,6 +4,7 @@
 #include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
 #include "os/temp_folder.hpp"
+#include "plan/install_planner.hpp"
 #include "store/entries.hpp"
 
 namespace clb {
@@ -17,11 +18,6 @@ BundleSource bundle_source(const Context& context, const Arguments& arguments) {
     throw Error("--sha256 takes 64 hex digits, not \"{}\"", arguments.text("--sha256"))
         .of_kind(ErrorKind::usage);
   return source;
-}
-
-bool is_stored_intact(const Prefix& prefix, const std::string& entry) {
-  const auto stored = entry_manifest(prefix, entry);
-  return stored && bundle_damage(prefix.store() / entry, *stored).empty();
 }
 
 int run_import(Context& context, const Arguments& arguments) {
@@ -39,7 +35,8 @@ int run_import(Context& context, const Arguments& arguments) {
     refuse_missing_needs(bundle.manifest, session.state().active(), facts, session.site().user_scope);
 
   ExistingBuild build{bundle.manifest};
-  if (!is_stored_intact(session.site().prefix, bundle.manifest.entry_name())) build.packed = bundle;
+  if (!entry_damage(session.site().prefix, bundle.manifest.entry_name(), Scrutiny::contents).empty())
+    build.packed = bundle;
   const State state = session.state();
   InstallPlanner planner(session.site(), state, facts, {.conflict = arguments.text("--conflict")});
   planner.add_existing(build);

@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/device_dump.hpp"
+#include "cli/device_options.hpp"
 #include "doctor/ownership.hpp"
 #include "ops/facts.hpp"
 #include "verify/loader.hpp"

@@ -1,6 +1,7 @@
 #include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/target_option.hpp"
+#include "plan/install_planner.hpp"
 #include "store/entries.hpp"
 
 namespace clb {
@@ -96,6 +97,13 @@ int run_install(Context& context, const Arguments& arguments) {
   planner.add_named(context.catalog(), names);
   InstallPlan plan = planner.finish("install " + join(operands, " "));
 
+  const bool uses_llvm = std::ranges::any_of(
+      plan.components, [](const auto& planned) { return planned.spec && planned.spec->llvm; });
+  for (const char* option : {"--llvm", "--llvm-config", "--link"}) {
+    if (arguments.flag(option) && !uses_llvm)
+      throw Error("{} means nothing for {}: no LLVM is involved", option, listing(operands))
+          .of_kind(ErrorKind::usage);
+  }
   plan.removes_build_packages = arguments.flag("--remove-build-deps") && facts.may_change_packages();
   if (arguments.flag("--remove-build-deps") && !plan.removes_build_packages)
     context.console().warn("--remove-build-deps does nothing here, where no package may be changed");

@@ -65,7 +65,7 @@ void show_component(Context& context, const Component& component) {
       rows.push_back({"patches", patches.empty() ? "none" : join(patches, ", ")});
     }
     rows.push_back({"library", json["library"]});
-    if (!manifest || !obvious_bundle_damage(site.prefix.store() / component.entry, *manifest).empty()) {
+    if (!entry_damage(site.prefix, component.entry, Scrutiny::sizes).empty()) {
       context.console().warn(
           fmt::format("the files of {} are damaged; `clbootstrap doctor` says more", component.label()));
     }

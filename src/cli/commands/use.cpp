@@ -1,6 +1,7 @@
 #include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/stored_build.hpp"
+#include "plan/install_planner.hpp"
 
 namespace clb {
 namespace {

@@ -4,6 +4,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/device_dump.hpp"
+#include "cli/device_options.hpp"
 #include "ops/proof.hpp"
 #include "os/descriptor.hpp"
 #include "verify/junit.hpp"
@@ -18,11 +19,8 @@ struct Targets {
   std::vector<ProbeFailure> failures;
 };
 
-// The platform with its first CPU device alone. `any_type` settles for another.
-Platform with_one_device(Platform platform, bool any_type) {
-  const auto cpu = std::ranges::find(platform.devices, "CPU", &Device::type);
-  if (cpu != platform.devices.end()) std::iter_swap(platform.devices.begin(), cpu);
-  if (!platform.devices.empty()) platform.devices.resize(cpu != platform.devices.end() || any_type ? 1 : 0);
+Platform with_one_device(Platform platform) {
+  platform.devices = {platform.cpu_or_first_device()};
   return platform;
 }
 
@@ -38,7 +36,7 @@ Targets own_targets(const Site& site, const Generation& generation, const Survey
     } else if (platform->devices.empty()) {
       targets.failures.push_back({"device", component.label() + " has no device", platform->device_error});
     } else {
-      targets.platforms.push_back(with_one_device(*platform, true));
+      targets.platforms.push_back(with_one_device(*platform));
     }
   }
   return targets;
@@ -61,7 +59,8 @@ Targets find_targets(Context& context, const Arguments& arguments, const Generat
   if (!targets.platforms.empty() || !targets.failures.empty()) return targets;
 
   for (const auto& platform : survey.platforms) {
-    if (const Platform cpu = with_one_device(platform, false); !every && !cpu.devices.empty()) return {{cpu}};
+    if (!every && std::ranges::count(platform.devices, "CPU", &Device::type) > 0)
+      return {{with_one_device(platform)}};
   }
   if (survey.platforms.empty()) {
     return {.failures = {first_failing_driver(survey, options)
