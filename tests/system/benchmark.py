@@ -29,7 +29,8 @@ def verdict(value, target, unit=""):
 
 
 def duration(seconds):
-    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    number, unit = (seconds, "s") if seconds >= 1 else (seconds * 1000, "ms")
+    return f"{number:.0f} {unit}" if number >= 100 else f"{number:.3g} {unit}"
 
 
 def shown(cost):
@@ -83,6 +84,7 @@ def bundle():
 
     def with_cache(root):
         shutil.copytree(built, root / CACHE)
+        assert "from the cache" in root.tool("install", "pocl", "--dry-run").text, "it would be built again"
 
     def with_cache_and_packages(root):
         with_cache(root)
@@ -148,6 +150,8 @@ def kernels():
                 "Intel's runtime": stacks.conda_intel}
     with contextlib.ExitStack() as stack:
         roots = {name: stack.enter_context(machine(runtime)) for name, runtime in runtimes.items()}
+        # The probe would load Debian's libstdc++ first, which is too old for it.
+        roots["Intel's runtime"].environment["LD_PRELOAD"] = f"{stacks.CONDA}/lib/libstdc++.so.6"
         rounds = [{name: kernel_seconds(root) for name, root in roots.items()} for _ in range(2)]
     least = {name: {kernel: min(times[name][kernel] for times in rounds) for kernel in rounds[0][name]} for name in runtimes}
     means = {name: [statistics.geometric_mean(times.values())] for name, times in least.items()}

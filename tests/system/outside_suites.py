@@ -37,8 +37,10 @@ def run_piglit(folder, root):
 
 def run_pyopencl(name, root):
     # xdist outlives a test that crashes.
-    root.run("python3", "-m", "pytest", f"--numprocesses={CORES}", "--max-worker-restart=100", "--junitxml=/tmp/junit.xml",
-             f"test_{name}.py", cwd=PYOPENCL_TESTS, status=None, timeout=4 * 3600, env={"PYOPENCL_TEST": "0"})
+    result = root.run("python3", "-m", "pytest", f"--numprocesses={CORES}", "--max-worker-restart=100",
+                      "--junitxml=/tmp/junit.xml", f"test_{name}.py", cwd=PYOPENCL_TESTS, status=None, timeout=4 * 3600,
+                      env={"PYOPENCL_TEST": "0"})
+    assert result.returncode in [0, 1], f"pytest did not finish\n{result.text}"
     outcomes = {}
     for case in ElementTree.parse(root / "/tmp/junit.xml").iter("testcase"):
         tags = {child.tag for child in case}
