@@ -1,6 +1,7 @@
 #include "recipe/parse_recipe.hpp"
 
 #include "base/sha256.hpp"
+#include "recipe/host_data.hpp"
 #include "recipe/table.hpp"
 
 namespace clb {
@@ -82,9 +83,17 @@ Strings read_packages(const Table& table, std::string_view key) {
   return packages;
 }
 
+Strings family_names() {
+  Strings names;
+  for (const auto& family : known_families()) names.push_back(family.name);
+  return names;
+}
+
 std::map<std::string, Strings> read_conditions(const Table& when) {
-  const std::map<std::string, Strings> choices{
-      {"cpu", {"portable", "specific"}}, {"link", {"static", "shared"}}, {"vanilla", {"true", "false"}}};
+  const std::map<std::string, Strings> choices{{"cpu", {"portable", "specific"}},
+                                               {"link", {"static", "shared"}},
+                                               {"vanilla", {"true", "false"}},
+                                               {"family", family_names()}};
   std::map<std::string, Strings> conditions;
   for (const auto& key : when.keys()) {
     conditions[key] = when.scalars(key);
@@ -175,7 +184,7 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
       .depends = read_names(top, "depends"),
       .loader_from = read_optional_name(top, "loader_from"),
       .resources = read_resources(top.table("resources", {"build_mib", "install_mib", "memory_per_job_mib"})),
-      .distro_by_family = read_distro_packages(top.table("distro", {}), top.contains("runtime"))};
+      .distro_by_family = read_distro_packages(top.table("distro", family_names()), top.contains("runtime"))};
 
   for (const auto& table : top.tables("release", {"version", "tested", "llvm", "loader", "source"})) {
     Release release = read_release(table);

@@ -53,6 +53,11 @@ TEST(Recipe, AConditionHoldsHoweverItIsSpelt) {
   EXPECT_EQ(recipe.settings_for({{"version", "1.1"}, {"family", "debian"}}).switches.at("B"), "all");
 }
 
+TEST(Recipe, AMisspeltFamilyIsRefused) {
+  EXPECT_THAT(refusal_of([] { parse_small("vanilla = false", R"(family = "debain")"); }),
+              HasSubstr("must be debian or fedora"));
+}
+
 TEST(Recipe, ReadsFilesAsPeopleSaveThem) {
   EXPECT_EQ(parse_small("\n", " \r\n").releases.at(0).version.text(), "1.0");
   EXPECT_EQ(parse_small("format",
