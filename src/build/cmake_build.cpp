@@ -3,6 +3,7 @@
 #include "archive/unpack.hpp"
 #include "build/build_log.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "os/process.hpp"
 
 namespace clb {
@@ -15,7 +16,7 @@ constexpr const char* kNominalPrefix = "/clbootstrap";
 void relocate_pkg_config_files(const fs::path& tree) {
   for (const char* folder : {"lib/pkgconfig", "share/pkgconfig"}) {
     for (const auto& file : list_folder(tree / folder)) {
-      if (fs::is_symlink(file) || file.extension() != ".pc") continue;
+      if (!is_within(real_path(file), real_path(tree)) || file.extension() != ".pc") continue;
       write_file(file,
                  replace_all(read_file(file), std::string("=") + kNominalPrefix, "=${pcfiledir}/../.."));
     }
@@ -122,12 +123,22 @@ void CMakeBuild::check_expectations(const std::string& part) const {
   }
 }
 
+// A placeholder, or a link that the build has installed, could lead anywhere on the host.
+fs::path CMakeBuild::in_tree(const std::string& name) const {
+  fs::path path = tree_ / filled(name);
+  if (!is_within(real_path(path.parent_path()), real_path(tree_))) {
+    throw Error("the recipe of {} names {}, which lies outside what its build installed", spec_.label(),
+                filled(name));
+  }
+  return path;
+}
+
 void CMakeBuild::finish_tree() const {
-  if (!path_exists(tree_ / filled(spec_.settings.library))) {
+  if (!path_exists(in_tree(spec_.settings.library))) {
     throw Error("the build of {} installed no {}", spec_.label(), filled(spec_.settings.library))
         .hint("the whole log is in {}", log_.string());
   }
-  for (const auto& name : spec_.settings.discard) fs::remove_all(tree_ / filled(name));
+  for (const auto& name : spec_.settings.discard) fs::remove_all(in_tree(name));
   relocate_pkg_config_files(tree_);
   for (const auto& name : spec_.settings.licenses) {
     const fs::path copy = tree_ / "licenses" / spec_.recipe->name / name;

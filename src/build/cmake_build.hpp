@@ -24,6 +24,7 @@ class CMakeBuild {
   void apply_patches();
   void configure(const std::string& part);
   void check_expectations(const std::string& part) const;
+  fs::path in_tree(const std::string& name) const;
   void finish_tree() const;
   void run_logged(const std::string& activity, Strings argv);
 

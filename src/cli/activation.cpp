@@ -4,6 +4,8 @@
 #include "bundle/kit.hpp"
 #include "cli/device_dump.hpp"
 #include "ops/exposure.hpp"
+#include "ops/folder_checks.hpp"
+#include "ops/shell_check.hpp"
 #include "verify/probe_environment.hpp"
 
 namespace clb {

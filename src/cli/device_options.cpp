@@ -19,9 +19,7 @@ Environment environment_for_looking(const Site& site, const Generation& generati
       });
   if (site.vendors != kSystemVendorsFolder && !in_view && !(site.user_scope && generation.runtimes().empty()))
     point_loader_at(environment, site.vendors);
-  for (const auto& component : generation.components)
-    environment.insert(component.environment.begin(), component.environment.end());
-  supply_missing_loader(environment, site, generation);
+  add_what_runtimes_need(environment, site, generation);
   return environment;
 }
 

@@ -41,14 +41,23 @@ fs::path merge_with_system(const Site& site) {
   return folder;
 }
 
+void supply_missing_loader(Environment& environment, const Site& site, const Generation& generation) {
+  if (generation.loader() != nullptr && !locate_library(kLoaderName, environment))
+    put_own_loader_first(environment, site, generation);
+}
+
+void add_runtime_variables(Environment& environment, const Generation& generation) {
+  for (const auto& component : generation.components)
+    environment.insert(component.environment.begin(), component.environment.end());
+}
+
 EnvironmentChanges runtime_exposure(const Site& site, const Generation& generation, bool with_system) {
   if (generation.runtimes().empty()) return {};
   Environment wanted;
   point_loader_at(wanted, !with_system                           ? site.prefix.own_vendors()
                           : site.vendors == kSystemVendorsFolder ? site.vendors
                                                                  : merge_with_system(site));
-  for (const auto& component : generation.components)
-    wanted.insert(component.environment.begin(), component.environment.end());
+  add_runtime_variables(wanted, generation);
   EnvironmentChanges changes(wanted.begin(), wanted.end());
   if (!with_system) changes["OCL_ICD_FILENAMES"] = std::nullopt;
   return changes;
@@ -101,9 +110,9 @@ void put_own_loader_first(Environment& environment, const Site& site, const Gene
                          site.prefix.library_of(*generation.loader()).parent_path());
 }
 
-void supply_missing_loader(Environment& environment, const Site& site, const Generation& generation) {
-  if (generation.loader() != nullptr && !locate_library(kLoaderName, environment))
-    put_own_loader_first(environment, site, generation);
+void add_what_runtimes_need(Environment& environment, const Site& site, const Generation& generation) {
+  add_runtime_variables(environment, generation);
+  supply_missing_loader(environment, site, generation);
 }
 
 Environment with_changes(Environment environment, const EnvironmentChanges& changes) {

@@ -25,8 +25,8 @@ EnvironmentChanges exposure_of(const Site& site, const Generation& generation, c
 
 // Makes programs take the generation's own loader, which it must have.
 void put_own_loader_first(Environment& environment, const Site& site, const Generation& generation);
-// The same, if it has one and they would find none otherwise.
-void supply_missing_loader(Environment& environment, const Site& site, const Generation& generation);
+// Their variables, unless those are set; and the generation's loader, if programs would find no other.
+void add_what_runtimes_need(Environment& environment, const Site& site, const Generation& generation);
 
 Environment with_changes(Environment environment, const EnvironmentChanges& changes);
 

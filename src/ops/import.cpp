@@ -6,11 +6,13 @@
 #include "bundle/seal.hpp"
 #include "fetch/download.hpp"
 #include "fetch/sources.hpp"
+#include "icd/vendors.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
-#include "os/shared_library.hpp"
 #include "os/temp_folder.hpp"
 #include "os/trust.hpp"
+#include "verify/loader.hpp"
+#include "verify/probe_environment.hpp"
 
 namespace clb {
 namespace {
@@ -49,15 +51,6 @@ PackedBundle local_bundle(const BundleSource& source, const fs::path& scratch) {
   return {held, digest};
 }
 
-bool has_library(const std::string& name, bool user_scope) {
-  // Only a user's install is proved with the caller's own search path.
-  const std::string search_path = user_scope ? variable("LD_LIBRARY_PATH").value_or("") : "";
-  for (const fs::path folder : split(search_path, ':')) {
-    if (!folder.empty() && find_shared_library(folder / name)) return true;
-  }
-  return find_shared_library(name).has_value();
-}
-
 }  // namespace
 
 std::string BundleSource::shown() const {
@@ -86,8 +79,11 @@ void refuse_missing_needs(const Manifest& manifest, const Generation& active, co
                           bool user_scope) {
   Strings missing = manifest.needs.libraries;
   if (!manifest.kit && active.loader() == nullptr) append_new(missing, Strings{kLoaderName});
+  // Only a user's install is proved with the caller's own search path.
+  const Environment environment = neutral_environment(kSystemVendorsFolder, user_scope);
   std::erase_if(missing, [&](const std::string& name) {
-    return has_library(name, user_scope) || std::ranges::any_of(manifest.files, [&](const BundleFile& file) {
+    return locate_library(name, environment) ||
+           std::ranges::any_of(manifest.files, [&](const BundleFile& file) {
              return fs::path(file.path).filename() == name;
            });
   });

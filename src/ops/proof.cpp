@@ -54,10 +54,7 @@ Proof::Proof(const Site& site, const Generation& from, const Switch& move, Repor
 ProbeOptions Proof::options_for(const fs::path& vendors) const {
   ProbeOptions options{.environment = neutral_environment(vendors, site_.user_scope),
                        .scratch = scratch_.path()};
-  for (const auto& component : target_.components) {
-    options.environment.insert(component.environment.begin(), component.environment.end());
-  }
-  supply_missing_loader(options.environment, site_, target_);
+  add_what_runtimes_need(options.environment, site_, target_);
   return options;
 }
 

@@ -7,8 +7,7 @@ namespace {
 std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& release,
                                      const InstallOptions& options, const HostFacts& facts) {
   std::vector<BuildSpec> specs;
-  for (const int candidate :
-       options.llvm_major ? std::vector{*options.llvm_major} : by_preference(*release.llvm)) {
+  for (const int candidate : allowed_llvms(release, options)) {
     for (const bool static_link : {true, false}) {
       if (static_link ? options.link == "shared" || !release.static_llvm : options.link == "static") continue;
       specs.push_back(

@@ -54,6 +54,10 @@ std::vector<int> by_preference(const LlvmRange& range) {
   return majors;
 }
 
+std::vector<int> allowed_llvms(const Release& release, const InstallOptions& options) {
+  return options.llvm_major ? std::vector{*options.llvm_major} : by_preference(*release.llvm);
+}
+
 Strings llvm_packages(const HostFacts& facts, int llvm_major) {
   if (!facts.distribution.family) return {};
   return fill_placeholders(facts.distribution.family->llvm_packages, {{"llvm", std::to_string(llvm_major)}});
@@ -105,8 +109,7 @@ void refuse_llvm_mismatch(const Recipe& recipe, const Release& release, const In
 std::optional<LlvmChoice> choose_llvm(const Release& release, const InstallOptions& options,
                                       const HostFacts& facts) {
   if (options.named_llvm) return choose_named(release, options);
-  const std::vector<int> majors =
-      options.llvm_major ? std::vector{*options.llvm_major} : by_preference(*release.llvm);
+  const std::vector<int> majors = allowed_llvms(release, options);
 
   // An install that can have the distribution's LLVM should not come to depend on one that is merely on PATH.
   if (const Llvm* llvm = best_installed(release, majors, options.link, facts, facts.may_change_packages())) {
@@ -131,8 +134,7 @@ std::optional<LlvmChoice> choose_llvm(const Release& release, const InstallOptio
 
 Error no_llvm_fits(const Recipe& recipe, const Release& release, const InstallOptions& options,
                    const HostFacts& facts) {
-  const std::vector<int> majors =
-      options.llvm_major ? std::vector{*options.llvm_major} : by_preference(*release.llvm);
+  const std::vector<int> majors = allowed_llvms(release, options);
   Error error(
       "{} {} needs LLVM {}{}, and no complete one is installed{}", recipe.title, release.version.text(),
       options.llvm_major ? fmt::format("{} (from --llvm)", *options.llvm_major) : release.llvm->text(),

@@ -17,6 +17,9 @@ struct LlvmChoice {
 // The range's majors: the preferred one, then from the highest down.
 std::vector<int> by_preference(const LlvmRange& range);
 
+// The same for a release, or only the one that --llvm names.
+std::vector<int> allowed_llvms(const Release& release, const InstallOptions& options);
+
 // The distribution's packages for one LLVM.
 Strings llvm_packages(const HostFacts& facts, int llvm_major);
 // Those of `majors` whose packages are all on offer.

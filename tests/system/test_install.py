@@ -194,3 +194,8 @@ def test_a_machine_without_package_lists_can_be_checked_without_changing_it(mach
     assert release["llvm"] == 16
     assert {"major": 19, "verdict": "too new"} in release["llvms"]
     assert root.snapshot("/var/lib/apt", "/etc", "/opt") == before
+
+
+def test_a_recipe_cannot_discard_what_lies_outside_its_build(root):
+    tiny.add_recipe(root, rule='discard = ["{files}/x"]')
+    assert "lies outside what its build installed" in root.tool("install", "tiny", status=1).stderr

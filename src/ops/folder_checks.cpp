@@ -1,0 +1,60 @@
+#include "ops/folder_checks.hpp"
+
+#include <cstring>
+
+#include "ops/locate.hpp"
+#include "os/files.hpp"
+#include "os/trust.hpp"
+
+namespace clb {
+namespace {
+
+void refuse_unsuitable(const fs::path& folder, std::uint64_t bytes, const char* forbidden,
+                       const char* option) {
+  const auto refusal = [&](const std::string& reason) {
+    return Error("{} {}", folder.string(), reason).hint("choose another folder with {} DIR", option);
+  };
+  if (const auto at = folder.string().find_first_of(forbidden); at != std::string::npos) {
+    const char letter = folder.string()[at];
+    throw refusal(fmt::format("has {} in its path, which a build, a kernel or a search path cannot bear",
+                              letter == '\n'   ? "a line break"
+                              : letter == '\t' ? "a tab"
+                                               : std::string(1, letter)));
+  }
+  if (is_on_noexec_mount(folder))
+    throw refusal("is on a file system mounted noexec, and programs have to run from it");
+  if (const std::uint64_t space = free_space(folder); space < bytes) {
+    throw refusal(fmt::format("has too little space: {} is free, and {} is needed", human_size(space),
+                              human_size(bytes)));
+  }
+}
+
+}  // namespace
+
+void refuse_unsuitable_folders(const InstallPlan& plan, const Site& site) {
+  std::uint64_t cache_bytes = 0;
+  std::uint64_t prefix_bytes = 0;
+  for (const auto& planned : plan.components) {
+    if (planned.needs_build()) {
+      cache_bytes += planned.spec->recipe->resources.build_bytes;
+      prefix_bytes += planned.spec->recipe->resources.install_bytes;
+    } else if (planned.existing && planned.existing->packed) {
+      prefix_bytes += planned.existing->manifest.total_size() + fs::file_size(planned.existing->packed->file);
+    }
+  }
+  if (cache_bytes > 0) {
+    refuse_untrusted_folder(site.cache, kCacheRole);
+    if (const int obstacle = write_obstacle(site.cache); obstacle != 0) {
+      throw Error("cannot write to {}: {}", site.cache.string(), std::strerror(obstacle))
+          .hint("choose another folder with --cache-dir DIR");
+    }
+    refuse_unsuitable(site.cache, cache_bytes, "\n\t\"';\\$#`&|<>()[]{}*?", "--cache-dir");
+  }
+  // A kit is found through search paths, which : and ; divide, and in which the dynamic linker expands $.
+  const bool has_kit = std::ranges::any_of(plan.move.target.components, [](const Component& component) {
+    return !component.is_runtime() && !component.from_distro();
+  });
+  refuse_unsuitable(site.prefix.root(), prefix_bytes, has_kit ? "\n\":;$" : "\n\"", "--prefix");
+}
+
+}  // namespace clb

@@ -1,0 +1,43 @@
+#include "ops/shell_check.hpp"
+
+#include "icd/vendors.hpp"
+#include "ops/exposure.hpp"
+#include "ops/proof.hpp"
+
+namespace clb {
+namespace {
+
+Strings variables_that_matter() {
+  Strings names;
+  for (const auto& [name, value] : current_environment()) {
+    if (name.starts_with("OCL_") || name.starts_with("OPENCL_") || name.starts_with("POCL_") ||
+        name == "LD_LIBRARY_PATH" || name == "LD_PRELOAD") {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+void check_in_own_environment(const Component& component, const Generation& generation, const Site& site,
+                              Reporter& reporter) {
+  const Strings suspects = variables_that_matter();
+  // Another vendors folder is reached through `env` and `run`, which set the loader's variables anew.
+  if (suspects.empty() || site.vendors != kSystemVendorsFolder) return;
+  ProbeOptions options{.environment = current_environment()};
+  add_what_runtimes_need(options.environment, site, generation);
+  const Survey survey = survey_platforms(options);
+  const Platform* platform = platform_of(component, site, survey);
+  const auto failure = survey.failure ? survey.failure
+                       : platform == nullptr || platform->devices.empty()
+                           ? ProbeFailure{"device", "it is not listed"}
+                           : run_kernel(options, *platform, platform->cpu_or_first_device());
+  if (!failure) return;
+  reporter.warn(
+      fmt::format("{} works, but not in this shell's environment, where it fails {}\nThe likely cause is {}; "
+                  "`clbootstrap doctor` can tell",
+                  component.label(), failure->text(), join(suspects, " or ")));
+}
+
+}  // namespace clb
