@@ -11,7 +11,43 @@ if(STATIC_LLVM)
   set(L_LIBFILE_PollyISL m CACHE STRING "Polly is left out")
 endif()
 
-# Parsing LLVM's headers is most of the time that PoCL's C++ takes to compile.
+# PoCL probes for each with a build of its own. Every C library for Linux has them.
+foreach(function CLOCK_GETTIME DLADDR FDATASYNC FORK FSYNC FUTIMENS GETRLIMIT MKDTEMP
+                 MKOSTEMPS MKSTEMPS POSIX_MEMALIGN SLEEP UTIME VFORK)
+  set(HAVE_${function} 1 CACHE INTERNAL "")
+endforeach()
+
+# Each call of the API has a small file, whose headers take longer than it does.
+function(clbootstrap_merge_api_calls)
+  get_target_property(sources libpocl_unlinked_objs SOURCES)
+  list(FILTER sources INCLUDE REGEX "^cl.*\\.c$")
+  list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/lib/CL/")
+  set_property(SOURCE ${sources} TARGET_DIRECTORY libpocl_unlinked_objs PROPERTY UNITY_GROUP api)
+  set_target_properties(libpocl_unlinked_objs PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# Most of the time that PoCL's C++ takes to compile goes to LLVM's headers and
+# templates, so compile it as two units. Kernels spend their compile time inside
+# LLVM's libraries, so -O1 costs them nothing.
+function(clbootstrap_merge_llvm_code)
+  # CMake merges no file that has flags of its own.
+  get_target_property(sources lib_cl_llvm SOURCES)
+  list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/lib/CL/")
+  set_property(SOURCE ${sources} TARGET_DIRECTORY lib_cl_llvm PROPERTY COMPILE_FLAGS)
+  set_property(TARGET lib_cl_llvm APPEND_STRING PROPERTY COMPILE_FLAGS " ${LLVM_CXXFLAGS}")
+  target_include_directories(lib_cl_llvm PRIVATE "${PROJECT_SOURCE_DIR}/lib/llvmopencl")
+  # Last, because it turns assertions on.
+  list(FILTER sources EXCLUDE REGEX "/pocl_llvm_build\\.cc$")
+  set_property(TARGET lib_cl_llvm PROPERTY SOURCES ${sources} "${PROJECT_SOURCE_DIR}/lib/CL/pocl_llvm_build.cc")
+
+  foreach(target llvmpasses lib_cl_llvm)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+      UNITY_BUILD_CODE_AFTER_INCLUDE "#undef PASS_NAME\n#undef PASS_CLASS\n#undef PASS_DESC\n#undef DEBUG_TYPE")
+    target_compile_options(${target} PRIVATE -O1)
+  endforeach()
+endfunction()
+
+# The next best thing, for the unpatched source, which cannot be merged.
 function(clbootstrap_precompile_llvm_headers)
   target_precompile_headers(llvmpasses PRIVATE
     <llvm/Analysis/LoopInfo.h>
@@ -45,7 +81,12 @@ function(clbootstrap_trim_link)
 endfunction()
 
 function(clbootstrap_tune)
-  clbootstrap_precompile_llvm_headers()
+  clbootstrap_merge_api_calls()
+  if(CLBOOTSTRAP_MERGE_LLVM_CODE)
+    clbootstrap_merge_llvm_code()
+  else()
+    clbootstrap_precompile_llvm_headers()
+  endif()
   clbootstrap_trim_link()
   # Only the tests and examples use it.
   set_property(TARGET poclu PROPERTY EXCLUDE_FROM_ALL TRUE)
