@@ -4,6 +4,7 @@ import functools
 import hashlib
 import http.server
 import json
+import re
 import shutil
 import threading
 
@@ -181,7 +182,7 @@ def test_a_native_bundle_is_refused_on_an_older_cpu(root):
     forget_the_install(root)
     before = machine_state(root)
     said = root.run(*shipped.emulator(root, "Nehalem"), "/usr/local/bin/clbootstrap", "import", BUNDLE, status=1).stderr
-    assert "this one lacks avx" in said
+    assert re.search(r"this one lacks .*\bavx\b", said)
     assert machine_state(root) == before
     root.tool("import", BUNDLE)
 

@@ -30,7 +30,8 @@ def khronos(machine):
 
 
 def test_every_finding_is_documented():
-    code = "".join(file.read_text() for file in (CHECKOUT / "src/doctor").glob("*.cpp"))
+    files = [*(CHECKOUT / "src/doctor").glob("*.cpp"), CHECKOUT / "src/cli/commands/doctor.cpp"]
+    code = "".join(file.read_text() for file in files)
     ids = set(re.findall(r'"([a-z]+(?:-[a-z]+)+|unexplained)"', code))
     documented = set(re.findall(r"^\| `([a-z-]+)` \|", (CHECKOUT / "docs/troubleshooting.md").read_text(), re.M))
     assert ids == documented
