@@ -15,8 +15,9 @@ OptionSpec target_option() {
   return {"--target", "TRIPLE", "The SDK for another system, such as x86_64-w64-mingw32"};
 }
 
-Strings operands_for_target(const Catalog& catalog, const Arguments& arguments) {
+Strings operands_for_target(Context& context, const Arguments& arguments) {
   if (!arguments.flag("--target")) return arguments.operands;
+  const Catalog& catalog = context.catalog();
   const std::string target = target_from(arguments);
   Strings operands = arguments.operands;
   for (auto& operand : operands) {

@@ -1,5 +1,6 @@
 """use, rollback, gc, and what a purge may delete."""
 
+import shutil
 import subprocess
 
 import tiny
@@ -113,3 +114,11 @@ def test_a_build_is_in_use_only_where_its_own_files_are_loaded(root, machine):
     assert not (root / PREFIX).exists()
     assert "is using it" in neighbour.tool("uninstall", "tiny", "--purge").stderr
     assert (neighbour / library).exists()
+
+
+def test_a_build_can_be_exported_and_uninstalled_after_its_recipe_is_gone(root):
+    root.tool("install", "tiny")
+    shutil.rmtree(root / tiny.RECIPES)
+    root.tool("export", "tiny", "-o", "/srv/tiny.tar.zst")
+    root.tool("uninstall", "tiny", "--purge")
+    assert not (root / PREFIX).exists()

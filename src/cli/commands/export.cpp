@@ -71,7 +71,7 @@ int run_export(Context& context, const Arguments& arguments) {
   const fs::path file = fs::absolute(arguments.text("--output")).lexically_normal();
   refuse_unwritable_output(file);
   const Manifest manifest =
-      build_to_export(operands_for_target(context.catalog(), arguments).front(), context.site().prefix);
+      build_to_export(operands_for_target(context, arguments).front(), context.site().prefix);
   if (format != "tar.zst" && (manifest.kit || !manifest.depends.empty())) {
     throw Error(
         "{} cannot be a package: only a runtime that depends on no other recipe works without clbootstrap",

@@ -9,7 +9,7 @@ namespace {
 
 int run_fetch(Context& context, const Arguments& arguments) {
   std::vector<std::pair<const Recipe*, const Release*>> wanted;
-  for (const auto& operand : operands_for_target(context.catalog(), arguments)) {
+  for (const auto& operand : operands_for_target(context, arguments)) {
     const TypedName typed = TypedName::parse(operand);
     const Recipe& recipe = context.catalog().find(typed.name);
     const auto releases = candidate_releases(recipe, typed);

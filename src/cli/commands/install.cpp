@@ -79,7 +79,7 @@ void remove_build_packages(Context& context, const InstallPlan& plan, bool agree
 }
 
 int run_install(Context& context, const Arguments& arguments) {
-  const Strings operands = operands_for_target(context.catalog(), arguments);
+  const Strings operands = operands_for_target(context, arguments);
   std::vector<TypedName> names;
   for (const auto& operand : operands) {
     names.push_back(TypedName::parse(operand));

@@ -12,7 +12,7 @@ namespace {
 
 Strings names_to_uninstall(Context& context, const Arguments& arguments, const State& state) {
   Strings names;
-  for (const auto& operand : operands_for_target(context.catalog(), arguments)) {
+  for (const auto& operand : operands_for_target(context, arguments)) {
     const TypedName typed = TypedName::parse(operand);
     const bool was_installed =
         std::any_of(state.generations.begin(), state.generations.end(),
