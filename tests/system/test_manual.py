@@ -56,6 +56,7 @@ def test_the_readmes_tour_and_the_pages_on_bundles_and_the_sdk():
         run_block(root, "./bootstrap uninstall pocl --user --purge\n" + blocks("docs/packaging.md")[0], cwd="/src/clbootstrap")
         machines.add_real_bundle(root)
         sdk.add_sdk_cache(root)
+        root.apt_install("pkg-config")
         root.write("/root/main.c", (FIXTURES / "user_program.c").read_text())
         said = run_block(root, blocks("docs/bundles.md")[0] + blocks("docs/sdk.md")[0] + "./a.out", cwd="/root").stdout
         assert "Wrote /root/pocl.tar.zst" in said and "-lOpenCL" in said and "PoCL 6.0" in said.splitlines()[-1]
