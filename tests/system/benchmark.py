@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import functools
+import random
 import re
 import shutil
 import statistics
@@ -11,12 +12,13 @@ import time
 import traceback
 from pathlib import Path
 
+import kernel_runner
 import machines
 import shipped
 import stacks
 import tiny
 from machines import CACHE, PREFIX
-from roots import CHECKOUT, finish, layer
+from roots import CHECKOUT, FIXTURES, finish, layer
 from stacks import cost_of
 
 RUN_PACKAGES = ["binutils", "libhwloc15", "ocl-icd-libopencl1"]
@@ -145,6 +147,11 @@ def kernel_seconds(root):
     return {kernel["name"]: kernel["kernel_ms"] / 1000 for kernel in device["kernels"]}
 
 
+def least_of(rounds):
+    """Each round has the time of each kernel on each runtime."""
+    return {name: {kernel: min(times[name][kernel] for times in rounds) for kernel in first} for name, first in rounds[0].items()}
+
+
 def kernels():
     runtimes = {"Native": stacks.native, "Portable": stacks.portable, "By hand": stacks.by_hand, **PACKAGED_POCLS,
                 "Intel's runtime": stacks.conda_intel}
@@ -152,8 +159,8 @@ def kernels():
         roots = {name: stack.enter_context(machine(runtime)) for name, runtime in runtimes.items()}
         # The probe would load Debian's libstdc++ first, which is too old for it.
         roots["Intel's runtime"].environment["LD_PRELOAD"] = f"{stacks.CONDA}/lib/libstdc++.so.6"
-        rounds = [{name: kernel_seconds(root) for name, root in roots.items()} for _ in range(2)]
-    least = {name: {kernel: min(times[name][kernel] for times in rounds) for kernel in rounds[0][name]} for name in runtimes}
+        rounds = [{name: kernel_seconds(root) for name, root in roots.items()} for _ in range(5)]
+    least = least_of(rounds)
     means = {name: [statistics.geometric_mean(times.values())] for name, times in least.items()}
 
     what = "Kernel time, native"
@@ -171,6 +178,24 @@ def kernels():
     DETAILS.append(["Geometric mean", *(f"{mean * 1000:.2f}" for (mean,) in means.values())])
 
 
+def awkward_kernels():
+    source = (FIXTURES / "awkward.cl").read_text()
+    numbers = random.Random(1)
+    a, b = ([numbers.uniform(0.5, 1.5) for _ in range(2**20)] for _ in range(2))
+    with machine(stacks.by_hand) as by_hand, machine(stacks.native) as native, machine(stacks.portable) as portable:
+        runs = {"by hand": (by_hand, None), "native": (native, None), "portable, held to AVX2": (portable, "avx2")}
+        rounds = [{name: kernel_runner.run(root, source, a, b, rounds=12, variant=variant)
+                   for name, (root, variant) in runs.items()} for _ in range(8)]
+    least = least_of(rounds)
+    theirs = least.pop("by hand")
+    for name, ours in least.items():
+        yield compared(f"{len(ours)} awkward kernels, {name}", [statistics.geometric_mean(ours.values())],
+                       "By hand", [statistics.geometric_mean(theirs.values())])
+        worst_first = sorted(ours, key=lambda kernel: theirs[kernel] / ours[kernel])
+        for kernel in worst_first[:1] + [kernel for kernel in worst_first[1:] if ours[kernel] > 1.25 * theirs[kernel]]:
+            yield compared(f"Among them, `{kernel}`", [ours[kernel]], "By hand", [theirs[kernel]], 1.25)
+
+
 def first_kernel():
     def from_start(root):
         shutil.rmtree(root / "/root/.cache", ignore_errors=True)
@@ -184,7 +209,7 @@ def first_kernel():
 
 # The portable build comes last because its peer takes as long as all the rest.
 ROWS = {"native": native_build, "bundle": bundle, "idle": idle, "memory": memory, "kernels": kernels,
-        "first-kernel": first_kernel, "portable": portable_build}
+        "awkward": awkward_kernels, "first-kernel": first_kernel, "portable": portable_build}
 DETAILS = []
 
 
