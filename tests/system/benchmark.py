@@ -153,24 +153,29 @@ def least_of(rounds):
 
 
 def kernels():
-    runtimes = {"Native": stacks.native, "Portable": stacks.portable, "By hand": stacks.by_hand, **PACKAGED_POCLS,
-                "Intel's runtime": stacks.conda_intel}
+    runtimes = {"Native": stacks.native, "Portable": stacks.portable, "Held to AVX2": stacks.portable,
+                "By hand": stacks.by_hand, **PACKAGED_POCLS, "Intel's runtime": stacks.conda_intel}
     with contextlib.ExitStack() as stack:
         roots = {name: stack.enter_context(machine(runtime)) for name, runtime in runtimes.items()}
         # The probe would load Debian's libstdc++ first, which is too old for it.
         roots["Intel's runtime"].environment["LD_PRELOAD"] = f"{stacks.CONDA}/lib/libstdc++.so.6"
+        roots["Held to AVX2"].environment["POCL_KERNELLIB_NAME"] = "avx2"
         rounds = [{name: kernel_seconds(root) for name, root in roots.items()} for _ in range(5)]
     least = least_of(rounds)
     means = {name: [statistics.geometric_mean(times.values())] for name, times in least.items()}
 
+    def against_by_hand(what, name):
+        yield compared(what, means[name], "By hand", means["By hand"], 0.65)
+        worst = max(least[name], key=lambda kernel: least[name][kernel] / least["By hand"][kernel])
+        yield compared(f"Its worst kernel, `{worst}`", [least[name][worst]], "By hand", [least["By hand"][worst]], 1.25)
+
     what = "Kernel time, native"
-    yield compared(what, means["Native"], "By hand", means["By hand"], 0.65)
-    worst = max(least["Native"], key=lambda kernel: least["Native"][kernel] / least["By hand"][kernel])
-    yield compared(f"Its worst kernel, `{worst}`", [least["Native"][worst]], "By hand", [least["By hand"][worst]], 1.25)
+    yield from against_by_hand(what, "Native")
     fastest = min(PACKAGED_POCLS, key=means.get)
     yield compared(what, means["Native"], f"{fastest}, the fastest packaged", means[fastest], 0.9)
     yield compared(what, means["Native"], "Intel's runtime", means["Intel's runtime"])
     yield compared("Kernel time, portable", means["Portable"], "Native", means["Native"], 1.1)
+    yield from against_by_hand("Kernel time, portable, held to AVX2", "Held to AVX2")
 
     DETAILS.extend(heading(["Kernel, ms", *runtimes]))
     for kernel in least["Native"]:

@@ -1,4 +1,4 @@
-"""Our PoCL and its peers, each on a machine of its own, for the benchmark and the outside suites."""
+"""Our PoCL and its peers, each on a machine of its own, for the benchmark and the long checks."""
 
 import json
 import resource
@@ -104,6 +104,21 @@ def bare_trixie(root):
 @layer(bare_trixie)
 def trixie_pocl(root):
     root.apt_install("pocl-opencl-icd")
+
+
+def build_with_llvm(root, major):
+    root.add_tool()
+    assert f"LLVM {major}." in root.tool("install", "pocl", "--llvm", major, "--yes").text
+
+
+@layer(machines.bare, RECIPE)
+def with_llvm_14(root):
+    build_with_llvm(root, "14")
+
+
+@layer(bare_trixie, RECIPE)
+def with_llvm_18(root):
+    build_with_llvm(root, "18")
 
 
 def install_from_conda(root, package):

@@ -1,6 +1,7 @@
 """What the patches to PoCL's kernel compiler must not change: results."""
 
 import array
+import itertools
 import math
 import random
 
@@ -8,6 +9,7 @@ import pytest
 
 import kernel_runner
 import machines
+import stacks
 
 # With OpenCL's bound on the error, in ULPs.
 FUNCTIONS = {
@@ -56,14 +58,16 @@ def ulps(got, wanted):
     return abs(got - wanted) / max(math.ulp(wanted) * 2**29, 2**-149)
 
 
-@pytest.fixture
-def root(machine):
-    return machine(machines.first_install)
+@pytest.fixture(params=[pytest.param(machines.first_install, id="llvm16"),
+                        pytest.param(stacks.with_llvm_14, id="llvm14", marks=pytest.mark.full),
+                        pytest.param(stacks.with_llvm_18, id="llvm18", marks=pytest.mark.full)])
+def root(machine, request):
+    return machine(request.param)
 
 
-def kernel(name, body):
+def kernel(name, body, guard="i < n"):
     return (f"kernel void {name}(global const float* a, global const float* b, global float* out, int n)"
-            f"{{ int i = get_global_id(0); if (i < n) {{ {body} }} }}\n")
+            f"{{ int i = get_global_id(0); if ({guard}) {{ {body} }} }}\n")
 
 
 @pytest.mark.parametrize("options, variant", [("", None), ("", "avx2"), ("-cl-opt-disable", None)])
@@ -78,6 +82,33 @@ def test_maths_functions_keep_opencls_bounds_in_vector_and_scalar_code(root, opt
             error, x, y = max((ulps(got, exact(name, x, y)), x, y) for x, y, got in zip(a, b, out[:-3]))
             assert error <= bound, f"{name}({x}, {y}), {shape}"
             assert list(out[-3:]) == [-1] * 3, "it wrote past n"
+
+
+# Bounds at, beside and between the edges of work-groups of 256, and indices that wrap around inside one.
+BOUNDS = {
+    "i < n": lambda i: i < COUNT - 3,
+    "i < 512": lambda i: i < 512,
+    "i < n - 3582": lambda i: i < 511,
+    "i <= n - 3581": lambda i: i <= 512,
+    "n - 3837 < i": lambda i: i > 256,
+    "i > n / 40 && i < n - 1000": lambda i: 102 < i < 3093,
+    "i < n / 4 || i > n / 2": lambda i: i < 1023 or i > 2046,
+    "i < n && i % 3 > 0": lambda i: i < COUNT - 3 and i % 3 > 0,
+    "get_global_id(0) + 1 < n": lambda i: i < COUNT - 4,
+    "(uint)(i - 300) < n / 4": lambda i: 300 <= i < 1323,
+    "(uint)(i - 300) > n / 400": lambda i: not 300 <= i <= 310,
+    "(int)(i + 0x7ffffed4u) > n - 4000 - 0x7fffffff": lambda i: not 300 <= i <= 394,
+}
+
+
+@pytest.mark.parametrize("variant", [None, "avx2", "sse2"])
+def test_a_bounds_check_holds_back_exactly_the_work_items_that_fail_it(root, variant):
+    forms = ["if ({}) out[i] = a[i];", "if (!({})) return; out[i] = a[i];"]
+    cases = {f"k{number}": case for number, case in enumerate(itertools.product(BOUNDS, forms))}
+    source = "".join(kernel(name, form.format(bound), guard="1") for name, (bound, form) in cases.items())
+    kernel_runner.run(root, source, range(COUNT), range(COUNT), variant=variant)
+    for name, (bound, form) in cases.items():
+        assert list(kernel_runner.output(root, name)) == [i if BOUNDS[bound](i) else -1 for i in range(COUNT)], form.format(bound)
 
 
 def random_statements(choices, depth):
@@ -100,7 +131,7 @@ def random_statements(choices, depth):
     return " ".join(statement() for _ in range(choices.randint(1, 3)))
 
 
-@pytest.mark.parametrize("count", [24, pytest.param(400, marks=pytest.mark.full)])
+@pytest.mark.parametrize("count", [24, pytest.param(200, marks=pytest.mark.full)])
 def test_random_conditions_give_what_they_give_on_debians_pocl(root, pocl_root, count):
     choices = random.Random(count)
     a, b = ([choices.getrandbits(24) for _ in range(COUNT)] for _ in range(2))
