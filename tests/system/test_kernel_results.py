@@ -24,6 +24,7 @@ SHAPES = {
     "scalar": "float x = ((volatile global const float*)a)[i], y = b[i]; out[i] = {call};",
     "float2": "float2 x = a[i], y = b[i]; out[i] = {call}.y;",
     "float4": "float4 x = a[i], y = b[i]; out[i] = {call}.w;",
+    "float8": "float8 x = a[i], y = b[i]; out[i] = {call}.s7;",
 }
 EDGES = [0.0, -0.0, 1.0, -1.0, 2.0, 0.5, -3.0, 1e-45, 1e-39, 3e38, -3e38, math.inf, -math.inf, math.nan]
 COUNT = 4096
