@@ -7,11 +7,13 @@ import machines
 from roots import FIXTURES, layer
 
 FOLDER = "/srv/kernels"
+SOURCES = [FIXTURES / "kernel_runner.c", FIXTURES / "first_device.h"]
 
 
-@layer(machines.builder, [FIXTURES / "kernel_runner.c"])
+@layer(machines.builder, SOURCES)
 def compiled(root):
-    shutil.copy(FIXTURES / "kernel_runner.c", root / "/tmp")
+    for file in SOURCES:
+        shutil.copy(file, root / "/tmp")
     root.run("cc", "/tmp/kernel_runner.c", "-o", "/usr/local/bin/kernel_runner", "-lOpenCL")
 
 

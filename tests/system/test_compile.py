@@ -67,7 +67,8 @@ kernel void other(global int* n) { n[0] = 1.5F; }
     assert "far away" in done.json["log"]
     assert (root / "/srv/link.bin").is_symlink() and [file.name for file in (root / "/srv/out").iterdir()] == ["fill.bin"]
 
-    shutil.copy(FIXTURES / "binary_user.c", root / "/tmp")
+    for name in ["binary_user.c", "first_device.h"]:
+        shutil.copy(FIXTURES / name, root / "/tmp")
     root.run("cc", "/tmp/binary_user.c", "-o", "/tmp/binary_user", "-lOpenCL")
     shutil.rmtree(root / "/srv/my kernels")
     numbers = root.run("/tmp/binary_user", "/srv/out/fill.bin", env={"POCL_CACHE_DIR": "/tmp/empty"}).stdout
