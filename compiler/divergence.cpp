@@ -1,0 +1,146 @@
+#include "divergence.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "kernel.hpp"
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+bool may_be_atomic(const Instruction& instruction, SmallPtrSetImpl<const Function*>& searched) {
+  if (instruction.isAtomic() || instruction.isVolatile()) return true;
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  if (call == nullptr || isa<IntrinsicInst>(call) || is_barrier(*call) || call->doesNotAccessMemory())
+    return false;
+  const Function* callee = call->getCalledFunction();
+  if (callee == nullptr || callee->isDeclaration()) return true;
+  return searched.insert(callee).second && any_of(instructions(callee), [&](const Instruction& inner) {
+           return may_be_atomic(inner, searched);
+         });
+}
+
+Stride stride_within(Value* value, const Divergence& divergence, int& budget) {
+  using namespace PatternMatch;
+  if (const auto dimension = local_id_dimension(value))
+    return *dimension == 0 ? Stride::kNext : Stride::kSame;
+  if (divergence.is_uniform(value)) return Stride::kSame;
+  auto* instruction = dyn_cast<Instruction>(value);
+  if (instruction == nullptr || --budget < 0 || isa<AllocaInst, PHINode, CallBase>(instruction))
+    return Stride::kOther;
+
+  // Conversions to and from int, as instcombine writes them.
+  Value* wide = nullptr;
+  if (match(instruction, m_AShr(m_Shl(m_Value(wide), m_SpecificInt(32)), m_SpecificInt(32))) ||
+      match(instruction, m_And(m_Value(wide), m_SpecificInt(0xffffffff))))
+    return stride_within(wide, divergence, budget);
+
+  Stride result = Stride::kSame;
+  for (const Use& operand : instruction->operands()) {
+    const Stride stride = stride_within(operand.get(), divergence, budget);
+    if (stride == Stride::kSame) continue;
+    const unsigned position = operand.getOperandNo();
+    const bool keeps_step = isa<CastInst>(instruction) || instruction->getOpcode() == Instruction::Add ||
+                            (instruction->getOpcode() == Instruction::Sub && position == 0) ||
+                            (isa<GetElementPtrInst>(instruction) &&
+                             (position == 0 || position == instruction->getNumOperands() - 1));
+    if (stride == Stride::kOther || result == Stride::kNext || !keeps_step) return Stride::kOther;
+    result = Stride::kNext;
+  }
+  return result;
+}
+
+}  // namespace
+
+// Starts from "all is uniform", and strikes out until nothing changes.
+Divergence::Divergence(Function& kernel, Memory memory) : post_dominators_(kernel), memory_(memory) {
+  find_what_follows_atomics(kernel);
+  const ReversePostOrderTraversal<Function*> blocks(&kernel);
+  for (BasicBlock* block : blocks) {
+    uniform_.insert(block);
+    for (const Instruction& instruction : *block) uniform_.insert(&instruction);
+  }
+  for (size_t before = 0; before != uniform_.size();) {
+    before = uniform_.size();
+    for (BasicBlock* block : blocks)
+      for (const Instruction& instruction : *block) {
+        if (!uniform_.contains(&instruction) || stays_uniform(instruction)) continue;
+        uniform_.erase(&instruction);
+        if (instruction.isTerminator() && instruction.getNumSuccessors() > 1)
+          for (BasicBlock* parted : blocks_under(block)) uniform_.erase(parted);
+      }
+  }
+}
+
+bool Divergence::is_uniform(const Value* value) const {
+  return isa<Constant, Argument, MetadataAsValue>(value) || uniform_.contains(value);
+}
+
+BasicBlock* Divergence::join_of(BasicBlock* fork) const {
+  const auto* node = post_dominators_.getNode(fork);
+  return node != nullptr && node->getIDom() != nullptr ? node->getIDom()->getBlock() : nullptr;
+}
+
+SmallPtrSet<BasicBlock*, 16> Divergence::blocks_under(BasicBlock* fork) const {
+  const BasicBlock* join = join_of(fork);
+  SmallPtrSet<BasicBlock*, 16> found;
+  SmallVector<BasicBlock*, 16> pending(successors(fork));
+  while (!pending.empty()) {
+    BasicBlock* block = pending.pop_back_val();
+    if (block != join && found.insert(block).second) append_range(pending, successors(block));
+  }
+  return found;
+}
+
+void Divergence::find_what_follows_atomics(Function& kernel) {
+  SmallVector<const Instruction*, 16> pending;
+  for (const Instruction& instruction : instructions(kernel)) {
+    SmallPtrSet<const Function*, 8> searched;
+    if (may_be_atomic(instruction, searched)) pending.push_back(&instruction);
+  }
+  while (!pending.empty()) {
+    const Instruction* instruction = pending.pop_back_val();
+    if (is_barrier(*instruction) || !after_atomic_.insert(instruction).second) continue;
+    if (!instruction->isTerminator())
+      pending.push_back(instruction->getNextNode());
+    else
+      for (const BasicBlock* next : successors(instruction)) pending.push_back(&next->front());
+  }
+}
+
+bool Divergence::reads_one_value(const LoadInst& load) const {
+  const Value* address = load.getPointerOperand();
+  if (is_group_variable(address)) return true;
+  // The runtime gives these their values, and a local ID is one of them.
+  if (const auto* variable = dyn_cast<GlobalVariable>(address->stripInBoundsOffsets()))
+    if (variable->isDeclaration()) return false;
+  return memory_ == Memory::kRaceFree && !follows_atomic(&load);
+}
+
+bool Divergence::stays_uniform(const Instruction& instruction) const {
+  if (!is_uniform(instruction.getParent()) || instruction.isAtomic() || instruction.isVolatile())
+    return false;
+  if (isa<AllocaInst>(instruction)) return is_group_array(&instruction);
+  if (const auto* phi = dyn_cast<PHINode>(&instruction))
+    if (phi->hasConstantValue() == nullptr &&
+        !all_of(phi->blocks(), [&](const BasicBlock* from) { return is_uniform(from->getTerminator()); }))
+      return false;
+  if (isa<CallBase>(instruction) && !is_maths_choice(instruction) &&
+      (!isa<IntrinsicInst>(instruction) || instruction.mayReadOrWriteMemory()))
+    return false;
+  if (const auto* load = dyn_cast<LoadInst>(&instruction))
+    if (!reads_one_value(*load)) return false;
+  return all_of(instruction.operands(),
+                [&](const Value* operand) { return isa<BasicBlock>(operand) || is_uniform(operand); });
+}
+
+Stride stride_of(Value* value, const Divergence& divergence) {
+  int budget = 64;
+  return stride_within(value, divergence, budget);
+}
+
+}  // namespace clbootstrap

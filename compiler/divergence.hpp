@@ -1,0 +1,48 @@
+// Finds the values and blocks that are the same for all work-items of a work-group. What it cannot show to be
+// uniform is not, and that includes all that is added to the function later.
+#pragma once
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/Analysis/PostDominators.h>
+
+namespace clbootstrap {
+
+class Divergence {
+ public:
+  // Whether a load from a uniform address is uniform, as it is in a kernel without a data race.
+  enum class Memory { kRaceFree, kUnknown };
+
+  Divergence(llvm::Function& kernel, Memory memory);
+
+  // For a block: all work-items run it equally often, and in step with their other uniform blocks.
+  bool is_uniform(const llvm::Value* value) const;
+
+  // Whether an atomic or volatile access may have run since the last barrier. Work-items can then hand each
+  // other data, or a lock, without a race.
+  bool follows_atomic(const llvm::Instruction* instruction) const {
+    return after_atomic_.contains(instruction);
+  }
+
+  // Where all paths from `fork` meet again; null if they do not.
+  llvm::BasicBlock* join_of(llvm::BasicBlock* fork) const;
+  // The blocks on those paths, without the join. They include the fork if it ends a loop.
+  llvm::SmallPtrSet<llvm::BasicBlock*, 16> blocks_under(llvm::BasicBlock* fork) const;
+
+ private:
+  void find_what_follows_atomics(llvm::Function& kernel);
+  bool stays_uniform(const llvm::Instruction& instruction) const;
+  bool reads_one_value(const llvm::LoadInst& load) const;
+
+  llvm::PostDominatorTree post_dominators_;
+  Memory memory_;
+  llvm::SmallPtrSet<const llvm::Value*, 32> uniform_;
+  llvm::SmallPtrSet<const llvm::Instruction*, 32> after_atomic_;
+};
+
+// How a value changes from one work-item to the next along x.
+enum class Stride { kSame, kNext, kOther };
+
+// Only a guess at what the vectoriser will find: no result depends on it.
+Stride stride_of(llvm::Value* value, const Divergence& divergence);
+
+}  // namespace clbootstrap

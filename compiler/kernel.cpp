@@ -1,0 +1,157 @@
+#include "kernel.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+constexpr char kGroupArray[] = "clbootstrap.group_array";
+constexpr char kBytesPerItem[] = "clbootstrap.bytes_per_item";
+constexpr char kWorkItemLoop[] = "clbootstrap.work_items";
+
+uint64_t number_in(const MDOperand& operand) {
+  return mdconst::extract<ConstantInt>(operand)->getZExtValue();
+}
+
+Metadata* as_metadata(LLVMContext& context, uint64_t number) {
+  return ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(context), number));
+}
+
+uint64_t pocl_setting(const Module& module, StringRef key) {
+  if (const NamedMDNode* settings = module.getNamedMetadata("pocl_meta"))
+    for (const MDNode* setting : settings->operands())
+      if (cast<MDString>(setting->getOperand(0))->getString() == key)
+        return number_in(setting->getOperand(1));
+  return 0;
+}
+
+StringRef name_of_declared_variable(const Value* address) {
+  const auto* variable = dyn_cast<GlobalVariable>(address);
+  return variable != nullptr && variable->isDeclaration() ? variable->getName() : "";
+}
+
+std::optional<unsigned> dimension_after(StringRef prefix, StringRef name) {
+  if (!name.consume_front(prefix) || name.size() != 1 || name[0] < 'x' || name[0] > 'z') return std::nullopt;
+  return name[0] - 'x';
+}
+
+StringRef name_of_callee(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call != nullptr && call->getCalledFunction() != nullptr ? call->getCalledFunction()->getName() : "";
+}
+
+}  // namespace
+
+bool is_kernel(const Function& function) {
+  return !function.isDeclaration() && (function.getCallingConv() == CallingConv::SPIR_KERNEL ||
+                                       function.getMetadata("kernel_arg_access_qual") != nullptr);
+}
+
+bool is_barrier(const Instruction& instruction) {
+  return name_of_callee(instruction) == kBarrier;
+}
+
+SmallVector<Instruction*, 8> barriers_of(Function& function) {
+  SmallVector<Instruction*, 8> barriers;
+  for (Instruction& instruction : instructions(function))
+    if (is_barrier(instruction)) barriers.push_back(&instruction);
+  return barriers;
+}
+
+void add_barrier_at_start(BasicBlock& block) {
+  Instruction* first = block.getFirstNonPHI();
+  if (is_barrier(*first)) return;
+  IRBuilder<> builder(first);
+  builder.CreateCall(block.getModule()->getOrInsertFunction(kBarrier, builder.getVoidTy()));
+}
+
+std::optional<unsigned> local_id_dimension(const Value* value) {
+  const auto* load = dyn_cast<LoadInst>(value);
+  if (load == nullptr) return std::nullopt;
+  return dimension_after("_local_id_", name_of_declared_variable(load->getPointerOperand()));
+}
+
+bool is_group_variable(const Value* address) {
+  const StringRef name = name_of_declared_variable(address);
+  for (const char* prefix : {"_local_size_", "_num_groups_", "_group_id_", "_global_offset_"})
+    if (dimension_after(prefix, name)) return true;
+  return name == "_work_dim" || name == "_pocl_sub_group_size" || name == "_pocl_gvar_buffer";
+}
+
+IntegerType* size_type(const Module& module) {
+  return module.getDataLayout().getIntPtrType(module.getContext());
+}
+
+uint64_t fixed_local_size(const Module& module, unsigned dimension) {
+  if (pocl_setting(module, "WGDynamicLocalSize") != 0) return 0;
+  return pocl_setting(module, std::string("WGLocalSize") + "XYZ"[dimension]);
+}
+
+Value* local_size(IRBuilder<>& builder, unsigned dimension) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  IntegerType* type = size_type(module);
+  if (const uint64_t size = fixed_local_size(module, dimension)) return ConstantInt::get(type, size);
+  return builder.CreateLoad(type,
+                            module.getOrInsertGlobal(std::string("_local_size_") + "xyz"[dimension], type));
+}
+
+AllocaInst* add_group_array(IRBuilder<>& builder, Type* element, Align align, uint64_t spare) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  LLVMContext& context = module.getContext();
+  Value* count = local_size(builder, 0);
+  for (const unsigned dimension : {1, 2}) count = builder.CreateMul(count, local_size(builder, dimension));
+  if (spare > 0) count = builder.CreateAdd(count, ConstantInt::get(count->getType(), spare));
+
+  AllocaInst* array = nullptr;
+  if (const auto* fixed = dyn_cast<ConstantInt>(count)) {
+    // In any other form, instcombine would replace it and lose the mark.
+    array = builder.CreateAlloca(ArrayType::get(element, fixed->getZExtValue()));
+  } else {
+    array = builder.CreateAlloca(element, count);
+    module.getOrInsertNamedMetadata(kBytesPerItem)
+        ->addOperand(
+            MDNode::get(context, as_metadata(context, module.getDataLayout().getTypeAllocSize(element))));
+  }
+  array->setAlignment(std::max(align, Align(64)));
+  array->setMetadata(kGroupArray, MDNode::get(context, {}));
+  return array;
+}
+
+bool is_group_array(const Value* value) {
+  const auto* array = dyn_cast<AllocaInst>(value);
+  return array != nullptr && array->getMetadata(kGroupArray) != nullptr;
+}
+
+uint64_t dynamic_bytes_per_item(const Module& module) {
+  uint64_t bytes = 0;
+  if (const NamedMDNode* arrays = module.getNamedMetadata(kBytesPerItem))
+    for (const MDNode* array : arrays->operands()) bytes += number_in(array->getOperand(0));
+  return bytes;
+}
+
+MDNode* work_item_loop_id(LLVMContext& context, uint64_t trips, bool keep_scalar) {
+  SmallVector<Metadata*, 3> properties = {
+      nullptr, MDNode::get(context, {MDString::get(context, kWorkItemLoop), as_metadata(context, trips)})};
+  if (keep_scalar)
+    properties.push_back(MDNode::get(context, {MDString::get(context, "llvm.loop.vectorize.enable"),
+                                               ConstantAsMetadata::get(ConstantInt::getFalse(context))}));
+  MDNode* id = MDNode::getDistinct(context, properties);
+  id->replaceOperandWith(0, id);
+  return id;
+}
+
+std::optional<uint64_t> work_item_trips(const Loop& loop) {
+  const MDNode* mark = findOptionMDForLoop(&loop, kWorkItemLoop);
+  if (mark == nullptr) return std::nullopt;
+  return number_in(mark->getOperand(1));
+}
+
+bool is_maths_choice(const Instruction& instruction) {
+  return has_prefix(name_of_callee(instruction), kMathsChoicePrefix);
+}
+
+}  // namespace clbootstrap

@@ -1,0 +1,56 @@
+// How a kernel looks inside PoCL, and the marks that our passes leave for each other.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <array>
+#include <optional>
+
+namespace llvm {
+class Loop;
+}
+
+namespace clbootstrap {
+
+// StringRef's own changes its name between the LLVMs that we support.
+inline bool has_prefix(llvm::StringRef text, llvm::StringRef prefix) {
+  return text.take_front(prefix.size()) == prefix;
+}
+
+bool is_kernel(const llvm::Function& function);
+
+constexpr char kBarrier[] = "pocl.barrier";
+bool is_barrier(const llvm::Instruction& instruction);
+llvm::SmallVector<llvm::Instruction*, 8> barriers_of(llvm::Function& function);
+// After the block's PHI nodes, unless one is there already.
+void add_barrier_at_start(llvm::BasicBlock& block);
+
+// A kernel reads its IDs and sizes from variables that are declared, but never defined.
+// 0, 1 or 2 if `value` loads a local ID.
+std::optional<unsigned> local_id_dimension(const llvm::Value* value);
+// Those variables that hold one value for the whole work-group.
+bool is_group_variable(const llvm::Value* address);
+
+llvm::IntegerType* size_type(const llvm::Module& module);
+// The work-group's size in one dimension; 0 if it is known only at run time.
+uint64_t fixed_local_size(const llvm::Module& module, unsigned dimension);
+llvm::Value* local_size(llvm::IRBuilder<>& builder, unsigned dimension);
+
+// An array on the stack with an element for each work-item, and `spare` more. Any other alloca is a private
+// variable, which work-items may reuse one after another.
+llvm::AllocaInst* add_group_array(llvm::IRBuilder<>& builder, llvm::Type* element, llvm::Align align,
+                                  uint64_t spare = 0);
+bool is_group_array(const llvm::Value* value);
+// What the group arrays take for each work-item, if the work-group's size is not fixed.
+uint64_t dynamic_bytes_per_item(const llvm::Module& module);
+
+// The metadata of a loop whose iterations are work-items. `trips` is 0 if it is not fixed.
+llvm::MDNode* work_item_loop_id(llvm::LLVMContext& context, uint64_t trips, bool keep_scalar);
+// What was given to work_item_loop_id; nothing for any other loop.
+std::optional<uint64_t> work_item_trips(const llvm::Loop& loop);
+
+// See passes/maths_choice.cpp.
+constexpr char kMathsChoicePrefix[] = "__pocl_choice_";
+bool is_maths_choice(const llvm::Instruction& instruction);
+
+}  // namespace clbootstrap

@@ -1,0 +1,105 @@
+#include "kernel_stack.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <cfenv>
+#include <cstdint>
+
+namespace clbootstrap {
+namespace {
+
+// For spilled registers, the C library and signal handlers.
+constexpr size_t kStackMargin = size_t{512} << 10;
+// A multiple of every page size.
+constexpr size_t kStackGuard = size_t{64} << 10;
+
+struct StackBounds {
+  uintptr_t lowest = 0;
+  size_t size = 0;
+};
+
+StackBounds bounds_of_own_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* lowest = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<uintptr_t>(lowest), size};
+}
+
+// 0 if the caller runs on a stack of its own making, as a coroutine does.
+size_t stack_left() {
+  thread_local const StackBounds bounds = bounds_of_own_stack();
+  const size_t left = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - bounds.lowest;
+  return left <= bounds.size ? left : 0;
+}
+
+struct StackCall {
+  void (*work)(void*, void*);
+  void* first;
+  void* second;
+};
+
+// makecontext can pass only ints.
+thread_local StackCall pending_call;
+// Switching back undoes a change of the floating-point mode, but PoCL remembers which one it has set.
+thread_local fenv_t mode_after_call;
+
+bool call_on_new_stack(size_t size, const StackCall& call) {
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  if (memory == MAP_FAILED) return false;
+  ucontext_t caller;
+  ucontext_t callee;
+  bool called = mprotect(memory, kStackGuard, PROT_NONE) == 0 && getcontext(&callee) == 0;
+  if (called) {
+    callee.uc_stack.ss_sp = memory;
+    callee.uc_stack.ss_size = size;
+    callee.uc_link = &caller;
+    pending_call = call;
+    void (*start)() = [] {
+      pending_call.work(pending_call.first, pending_call.second);
+      fegetenv(&mode_after_call);
+    };
+    makecontext(&callee, start, 0);
+    called = swapcontext(&caller, &callee) == 0;
+    if (called) fesetenv(&mode_after_call);
+  }
+  munmap(memory, size);
+  return called;
+}
+
+}  // namespace
+}  // namespace clbootstrap
+
+void clbootstrap_shrink_group(size_t* x, size_t* y, size_t* z, size_t most_items) {
+  while (*x * *y * *z > std::max<size_t>(most_items, 1)) {
+    // x goes last, since it is the one that is vectorised.
+    size_t& size = *z > 1 ? *z : *y > 1 ? *y : *x;
+    size_t factor = 2;
+    while (size % factor != 0) ++factor;
+    size /= factor;
+  }
+}
+
+size_t clbootstrap_stack_need(void* library, const size_t local_size[3]) {
+  const auto* bytes = static_cast<const uint64_t*>(dlsym(library, CLBOOTSTRAP_STACK_SYMBOL));
+  if (bytes == nullptr) {
+    dlerror();
+    return 0;
+  }
+  return std::min<uint64_t>(bytes[0] + bytes[1] * local_size[0] * local_size[1] * local_size[2], SIZE_MAX);
+}
+
+bool clbootstrap_call_with_stack(size_t need, void (*work)(void*, void*), void* first, void* second) {
+  using namespace clbootstrap;
+  if (need > CLBOOTSTRAP_STACK_LIMIT) return false;
+  if (need + kStackMargin > stack_left())
+    return call_on_new_stack((need + 2 * kStackMargin) / kStackGuard * kStackGuard, {work, first, second});
+  work(first, second);
+  return true;
+}

@@ -1,0 +1,29 @@
+// Runs a work-group on a stack that holds its private memory. For PoCL's C code.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// The private memory of one work-group, by the estimate that is checked when a kernel is enqueued.
+#define CLBOOTSTRAP_PRIVATE_LIMIT ((size_t)256 << 20)
+// By the exact figure, known once it is compiled. LLVM's code is wrong for a frame of twice this.
+#define CLBOOTSTRAP_STACK_LIMIT ((size_t)1 << 30)
+// A kernel's library holds two uint64_t of this name: bytes for each work-group, and for each work-item.
+#define CLBOOTSTRAP_STACK_SYMBOL "clbootstrap_stack_bytes"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Divides the sizes until their product is at most `most_items`.
+void clbootstrap_shrink_group(size_t* x, size_t* y, size_t* z, size_t most_items);
+
+// `library` is from dlopen. 0 if another build of PoCL compiled it.
+size_t clbootstrap_stack_need(void* library, const size_t local_size[3]);
+
+// Calls work(first, second) on this thread, with `need` bytes of stack to spare. False if they cannot be had.
+bool clbootstrap_call_with_stack(size_t need, void (*work)(void*, void*), void* first, void* second);
+
+#ifdef __cplusplus
+}
+#endif

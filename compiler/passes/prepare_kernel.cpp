@@ -1,0 +1,133 @@
+// Brings a kernel into the form that the work-group passes expect. Its entry block then runs once for the
+// whole work-group: it holds the allocas, one load of each ID and size, and nothing else. Fixed sizes are
+// constants.
+//
+// Legal because IDs and sizes never change while a work-item runs, and OpenCL has no recursion.
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "../kernel.hpp"
+#include "passes.hpp"
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+// A case that cannot happen would look like a way out of the kernel, after which no paths meet again.
+void drop_impossible_cases(Function& kernel) {
+  for (BasicBlock& block : kernel) {
+    auto* choice = dyn_cast<SwitchInst>(block.getTerminator());
+    if (choice == nullptr || choice->getNumCases() == 0 ||
+        !isa<UnreachableInst>(choice->getDefaultDest()->getFirstNonPHIOrDbg()))
+      continue;
+    SwitchInstProfUpdateWrapper editor(*choice);
+    choice->getDefaultDest()->removePredecessor(&block);
+    choice->setDefaultDest(choice->case_begin()->getCaseSuccessor());
+    editor.removeCase(choice->case_begin());
+  }
+  removeUnreachableBlocks(kernel);
+}
+
+// Null unless `variable` holds an ID or a size.
+Value* read_in_entry(GlobalVariable& variable, IRBuilder<>& entry) {
+  const Module& module = *variable.getParent();
+  const StringRef name = variable.getName();
+  const bool is_id = name == "_local_id_x" || name == "_local_id_y" || name == "_local_id_z";
+  if (!is_id && !is_group_variable(&variable)) return nullptr;
+  if (is_id && fixed_local_size(module, name.back() - 'x') == 1)
+    return Constant::getNullValue(variable.getValueType());
+  if (has_prefix(name, "_local_size_")) return local_size(entry, name.back() - 'x');
+  return entry.CreateLoad(variable.getValueType(), &variable, name.drop_front());
+}
+
+// LLVM may have narrowed a load, or merged two into one from a choice of addresses.
+void redirect_to_copy(Constant& address, Value* copy, Function& kernel, IRBuilder<>& body) {
+  for (Use& use : make_early_inc_range(address.uses())) {
+    if (auto* expression = dyn_cast<ConstantExpr>(use.getUser())) {
+      Instruction* derived = body.Insert(expression->getAsInstruction());
+      derived->replaceUsesOfWith(&address, copy);
+      redirect_to_copy(*expression, derived, kernel, body);
+    } else if (auto* user = dyn_cast<Instruction>(use.getUser())) {
+      if (user->getFunction() == &kernel && user->getParent() != &kernel.getEntryBlock()) use.set(copy);
+    }
+  }
+}
+
+void read_variables_once(Function& kernel, IRBuilder<>& entry, BasicBlock& start) {
+  for (GlobalVariable& variable : kernel.getParent()->globals()) {
+    variable.removeDeadConstantUsers();
+    SmallVector<LoadInst*, 4> loads;
+    bool used_otherwise = false;
+    for (User* user : variable.users()) {
+      auto* load = dyn_cast<LoadInst>(user);
+      if (isa<Instruction>(user) && cast<Instruction>(user)->getFunction() != &kernel) continue;
+      if (load != nullptr && load->getType() == variable.getValueType())
+        loads.push_back(load);
+      else
+        used_otherwise = true;
+    }
+    Value* value = loads.empty() && !used_otherwise ? nullptr : read_in_entry(variable, entry);
+    if (value == nullptr) continue;
+
+    for (LoadInst* load : loads) {
+      for (User* user : make_early_inc_range(load->users()))
+        if (auto* frozen = dyn_cast<FreezeInst>(user)) {
+          frozen->replaceAllUsesWith(value);
+          frozen->eraseFromParent();
+        }
+      load->replaceAllUsesWith(value);
+      load->eraseFromParent();
+    }
+    if (used_otherwise) {
+      AllocaInst* copy = entry.CreateAlloca(variable.getValueType());
+      IRBuilder<> body(&start.front());
+      body.CreateStore(value, copy);
+      redirect_to_copy(variable, copy, kernel, body);
+    }
+  }
+}
+
+// Functions such as work_group_reduce_add ask for an array in which work-items meet: size, alignment, extra.
+void add_meeting_arrays(Function& kernel, IRBuilder<>& entry) {
+  Function* request = kernel.getParent()->getFunction("__pocl_work_group_alloca");
+  if (request == nullptr) return;
+  for (User* user : make_early_inc_range(request->users())) {
+    auto* call = cast<CallInst>(user);
+    if (call->getFunction() != &kernel) continue;
+    // LLVM may have merged the requests of two branches. None asks for more than these.
+    const auto number = [&](unsigned operand, uint64_t most) {
+      const auto* constant = dyn_cast<ConstantInt>(call->getArgOperand(operand));
+      return constant != nullptr ? constant->getZExtValue() : most;
+    };
+    const uint64_t size = number(0, 16);
+    AllocaInst* array = add_group_array(entry, ArrayType::get(entry.getInt8Ty(), size), Align(number(1, 256)),
+                                        divideCeil(number(2, 16), size));
+    call->replaceAllUsesWith(entry.CreatePointerCast(array, call->getType()));
+    // In a loop, the others may still be reading the last result. Every work-item makes this call.
+    IRBuilder<>(call).CreateCall(kernel.getParent()->getOrInsertFunction(kBarrier, entry.getVoidTy()));
+    call->eraseFromParent();
+  }
+}
+
+}  // namespace
+
+bool prepare_kernel(Function& kernel, FunctionAnalysisManager&) {
+  drop_impossible_cases(kernel);
+  BasicBlock& start = kernel.getEntryBlock();
+  IRBuilder<> entry(
+      BranchInst::Create(&start, BasicBlock::Create(kernel.getContext(), "group", &kernel, &start)));
+
+  for (Instruction& instruction : make_early_inc_range(instructions(kernel)))
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction))
+      if (isa<Constant>(variable->getArraySize())) variable->moveBefore(&*entry.GetInsertPoint());
+  read_variables_once(kernel, entry, start);
+  add_meeting_arrays(kernel, entry);
+
+  // PoCL takes the size of a sub-group from this one, and crashes if it is gone.
+  kernel.getParent()->getOrInsertGlobal("_local_size_x", size_type(*kernel.getParent()));
+  return true;
+}
+
+}  // namespace clbootstrap

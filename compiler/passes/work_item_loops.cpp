@@ -1,0 +1,403 @@
+// Turns the kernel of one work-item into that of a whole work-group. It cuts the kernel at its barriers into
+// regions, puts a copy of each region into a loop over the work-items, and goes on to the region at which
+// they have arrived. carried_values.cpp keeps what a work-item needs from one region to the next.
+//
+// Legal for any control flow, because each work-item runs its own instructions in their own order, and starts
+// a region only once all have ended the last. There are two forms:
+// - In step, if Divergence shows that all work-items reach each barrier together. Uniform values have one
+// copy.
+// - Otherwise each work-item records where it waits, and a region's loop skips those that wait elsewhere, or
+//   have returned. The first region at which any wait comes next.
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "../carried_values.hpp"
+#include "../kernel.hpp"
+#include "../switches.h"
+#include "passes.hpp"
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+using InstructionSet = SmallPtrSet<const Instruction*, 8>;
+
+// Adds barriers where a branch that decides between barriers arrives, and where its paths meet again. The
+// work-group then takes the branch as one, and no two regions have much in common. All such places are
+// uniform.
+void cut_at_group_branches(Function& kernel, const Divergence& divergence) {
+  SmallPtrSet<BasicBlock*, 16> with_barrier;
+  for (Instruction* barrier : barriers_of(kernel)) with_barrier.insert(barrier->getParent());
+  SmallSetVector<BasicBlock*, 16> cuts;
+  for (BasicBlock& fork : kernel) {
+    if (fork.getTerminator()->getNumSuccessors() < 2 || !divergence.is_uniform(fork.getTerminator()) ||
+        none_of(divergence.blocks_under(&fork),
+                [&](BasicBlock* block) { return with_barrier.contains(block); }))
+      continue;
+    cuts.insert(succ_begin(&fork), succ_end(&fork));
+    if (BasicBlock* join = divergence.join_of(&fork)) cuts.insert(join);
+  }
+  for (BasicBlock* block : cuts)
+    if (divergence.is_uniform(block)) add_barrier_at_start(*block);
+}
+
+// In the steps of a tree algorithm, such as a scan, most work-items are idle. LLVM assumes that half are
+// busy, and a scatter costs as much for idle lanes.
+InstructionSet find_sparse_stores(Function& kernel, const LoopInfo& loops, const Divergence& divergence) {
+  InstructionSet stores;
+  for (const Instruction* barrier : barriers_of(kernel)) {
+    const Loop* loop = loops.getLoopFor(barrier->getParent());
+    if (loop == nullptr) continue;
+    for (BasicBlock* block : loop->blocks())
+      for (Instruction& instruction : *block)
+        if (auto* store = dyn_cast<StoreInst>(&instruction))
+          if (!divergence.is_uniform(block) &&
+              stride_of(store->getPointerOperand(), divergence) == Stride::kOther)
+            stores.insert(store);
+  }
+  return stores;
+}
+
+// A loop with a barrier is taken apart, and its pragmas must not pass to another.
+void forget_loops_with_barriers(Function& kernel, const LoopInfo& loops) {
+  for (const Instruction* barrier : barriers_of(kernel))
+    for (const Loop* loop = loops.getLoopFor(barrier->getParent()); loop != nullptr;
+         loop = loop->getParentLoop()) {
+      SmallVector<BasicBlock*, 2> latches;
+      loop->getLoopLatches(latches);
+      for (BasicBlock* latch : latches) latch->getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+    }
+}
+
+// The vectoriser does not take an array of bits.
+Type* type_in_array(Type* type) {
+  return type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(8) : type;
+}
+
+class WorkGroupWriter {
+ public:
+  // `divergence` is null unless the work-items are in step.
+  WorkGroupWriter(Function& kernel, const Divergence* divergence, InstructionSet sparse_stores)
+      : kernel_(kernel),
+        divergence_(divergence),
+        sparse_stores_(std::move(sparse_stores)),
+        regions_(kernel),
+        slots_(carry_values(kernel, regions_, divergence)),
+        builder_(kernel.getEntryBlock().getTerminator()) {}
+
+  void write() {
+    SmallVector<BasicBlock*, 32> originals(make_pointer_range(drop_begin(kernel_)));
+    add_storage();
+    for (unsigned number = 0; number < regions_.size(); ++number) starts_.push_back(new_block("region"));
+    starts_.push_back(new_block("end"));
+    IRBuilder<>(starts_.back()).CreateRetVoid();
+    kernel_.getEntryBlock().getTerminator()->setSuccessor(0, starts_.front());
+    if (waits_at_ != nullptr) {
+      dispatch_ = new_block("dispatch");
+      builder_.SetInsertPoint(dispatch_);
+      go_to(load(first_waited_at_), to_vector<8>(seq(1U, regions_.size() + 1)));
+    }
+
+    for (unsigned number = 0; number < regions_.size(); ++number) write_region(number);
+
+    DeleteDeadBlocks(originals);
+    for (Instruction* id : id_loads_) {
+      id->replaceAllUsesWith(UndefValue::get(id->getType()));
+      id->eraseFromParent();
+    }
+    removeUnreachableBlocks(kernel_);
+    DominatorTree dominators(kernel_);
+    PromoteMemToReg(variables_.getArrayRef(), dominators);
+  }
+
+ private:
+  // One region's copy, while it is written.
+  struct Copy {
+    unsigned number;
+    const Region& region;
+    // The slots that it gives a new value, and the variables that it reads.
+    SmallVector<size_t, 8> changed_slots = {};
+    SmallPtrSet<Value*, 16> read = {};
+    SmallVector<Value*, 3> ids = {};
+    Value* index = nullptr;
+  };
+
+  BasicBlock* new_block(const char* name) { return BasicBlock::Create(kernel_.getContext(), name, &kernel_); }
+
+  void continue_in(BasicBlock* block) {
+    builder_.CreateBr(block);
+    builder_.SetInsertPoint(block);
+  }
+
+  Value* load(AllocaInst* variable) { return builder_.CreateLoad(variable->getAllocatedType(), variable); }
+
+  AllocaInst* new_variable(Type* type) {
+    variables_.insert(builder_.CreateAlloca(type));
+    return variables_.back();
+  }
+
+  AllocaInst* occupant(const Slot& slot, unsigned region) const {
+    return region < regions_.size() ? slot.occupants[region] : nullptr;
+  }
+
+  void add_storage() {
+    for (Instruction& instruction : kernel_.getEntryBlock())
+      if (local_id_dimension(&instruction)) id_loads_.push_back(&instruction);
+    for (const unsigned dimension : {0, 1, 2}) sizes_.push_back(local_size(builder_, dimension));
+
+    const DataLayout& layout = kernel_.getParent()->getDataLayout();
+    for (const Slot& slot : slots_) {
+      for (AllocaInst* variable : slot.occupants)
+        if (variable != nullptr) variables_.insert(variable);
+      outgoing_.push_back(new_variable(slot.type));
+      Type* type = type_in_array(slot.type);
+      arrays_.push_back(slot.uniform ? nullptr
+                                     : add_group_array(builder_, type, layout.getPrefTypeAlign(type)));
+    }
+    next_ = new_variable(builder_.getInt32Ty());
+    if (divergence_ == nullptr && regions_.size() > 1) {
+      waits_at_ = add_group_array(builder_, builder_.getInt32Ty(), Align(4));
+      first_waited_at_ = new_variable(builder_.getInt32Ty());
+    }
+  }
+
+  Copy plan_copy(unsigned number) const {
+    Copy copy{number, regions_[number]};
+    SmallPtrSet<Value*, 16> written;
+    for (BasicBlock* block : copy.region.blocks)
+      for (Instruction& instruction : *block)
+        if (Value* address = getLoadStorePointerOperand(&instruction))
+          (isa<LoadInst>(instruction) ? copy.read : written).insert(address);
+    for (size_t slot = 0; slot < slots_.size(); ++slot) {
+      const auto& exits = copy.region.exits;
+      if (none_of(exits, [&](unsigned exit) { return written.contains(occupant(slots_[slot], exit)); }))
+        continue;
+      copy.changed_slots.push_back(slot);
+      for (const unsigned exit : exits) copy.read.insert(occupant(slots_[slot], exit));
+    }
+    return copy;
+  }
+
+  // Between two barriers there is often only a loop's counter, or nothing.
+  bool needs_a_loop(const Copy& copy) const {
+    if (divergence_ == nullptr ||
+        any_of(copy.changed_slots, [&](size_t slot) { return !slots_[slot].uniform; }))
+      return true;
+    for (BasicBlock* block : copy.region.blocks)
+      for (Instruction& instruction : *block) {
+        const bool carries =
+            variables_.contains(dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&instruction)));
+        const bool forks = instruction.isTerminator() && instruction.getNumSuccessors() > 1;
+        if ((instruction.mayHaveSideEffects() && !carries) ||
+            (forks && !divergence_->is_uniform(&instruction)))
+          return true;
+      }
+    return false;
+  }
+
+  void write_region(unsigned number) {
+    Copy copy = plan_copy(number);
+    builder_.SetInsertPoint(starts_[number]);
+    // Before the loop, in which the first work-item gives a uniform slot its next value.
+    SmallVector<Value*, 16> uniform_values;
+    for (size_t slot = 0; slot < slots_.size(); ++slot)
+      uniform_values.push_back(slots_[slot].uniform && is_needed(slot, copy) ? load(outgoing_[slot])
+                                                                             : nullptr);
+    if (waits_at_ != nullptr) builder_.CreateStore(builder_.getInt32(regions_.size()), first_waited_at_);
+
+    open_loops(copy);
+    BasicBlock* item_end = new_block("item_end");
+    if (waits_at_ != nullptr && number > 0) {
+      Value* own =
+          builder_.CreateLoad(builder_.getInt32Ty(), element_address(builder_, waits_at_, copy.index));
+      builder_.CreateStore(own, next_);
+      BasicBlock* waiting_here = new_block("waiting_here");
+      builder_.CreateCondBr(builder_.CreateICmpEQ(own, builder_.getInt32(number)), waiting_here, item_end);
+      builder_.SetInsertPoint(waiting_here);
+    }
+    restore_values(copy, uniform_values);
+    copy_blocks(copy);
+    save_values(copy);
+
+    continue_in(item_end);
+    if (waits_at_ != nullptr) {
+      builder_.CreateStore(load(next_), element_address(builder_, waits_at_, copy.index));
+      builder_.CreateStore(
+          builder_.CreateBinaryIntrinsic(Intrinsic::umin, load(first_waited_at_), load(next_)),
+          first_waited_at_);
+    }
+    close_loops(copy);
+    if (waits_at_ != nullptr)
+      builder_.CreateBr(dispatch_);
+    else
+      go_to(load(next_), copy.region.exits.getArrayRef());
+  }
+
+  bool is_needed(size_t slot, const Copy& copy) const {
+    AllocaInst* variable = occupant(slots_[slot], copy.number);
+    return variable != nullptr && copy.read.contains(variable);
+  }
+
+  void open_loops(Copy& copy) {
+    const bool wanted = needs_a_loop(copy);
+    copy.ids.assign(3, ConstantInt::get(sizes_[0]->getType(), 0));
+    for (const unsigned dimension : {2, 1, 0}) {
+      if (!wanted || fixed_local_size(*kernel_.getParent(), dimension) == 1) continue;
+      BasicBlock* before = builder_.GetInsertBlock();
+      continue_in(new_block("work_items"));
+      PHINode* id = builder_.CreatePHI(sizes_[0]->getType(), 2, Twine("xyz"[dimension]));
+      id->addIncoming(copy.ids[dimension], before);
+      copy.ids[dimension] = id;
+    }
+    if (regions_.size() > 1) copy.index = linear_id(builder_, copy.ids);
+  }
+
+  void close_loops(const Copy& copy) {
+    const bool sparse = any_of(sparse_stores_, [&](const Instruction* store) {
+      return is_contained(copy.region.blocks, store->getParent());
+    });
+    for (const unsigned dimension : {0, 1, 2}) {
+      auto* id = dyn_cast<PHINode>(copy.ids[dimension]);
+      if (id == nullptr) continue;
+      Value* following =
+          builder_.CreateAdd(id, ConstantInt::get(id->getType(), 1), "", /*HasNUW=*/true, /*HasNSW=*/true);
+      id->addIncoming(following, builder_.GetInsertBlock());
+      BasicBlock* after = new_block("work_items_end");
+      builder_.CreateCondBr(builder_.CreateICmpULT(following, sizes_[dimension]), id->getParent(), after)
+          ->setMetadata(LLVMContext::MD_loop,
+                        work_item_loop_id(kernel_.getContext(),
+                                          fixed_local_size(*kernel_.getParent(), dimension), sparse));
+      builder_.SetInsertPoint(after);
+    }
+  }
+
+  void restore_values(const Copy& copy, ArrayRef<Value*> uniform_values) {
+    for (size_t slot = 0; slot < slots_.size(); ++slot) {
+      if (!is_needed(slot, copy)) continue;
+      Type* type = slots_[slot].type;
+      Value* value = uniform_values[slot];
+      if (value == nullptr)
+        value = builder_.CreateTrunc(
+            builder_.CreateLoad(type_in_array(type), element_address(builder_, arrays_[slot], copy.index)),
+            type);
+      builder_.CreateStore(value, occupant(slots_[slot], copy.number));
+    }
+  }
+
+  void save_values(const Copy& copy) {
+    for (const size_t slot : copy.changed_slots)
+      if (!slots_[slot].uniform)
+        builder_.CreateStore(builder_.CreateZExt(load(outgoing_[slot]), type_in_array(slots_[slot].type)),
+                             element_address(builder_, arrays_[slot], copy.index));
+  }
+
+  // Says which region comes next, and what each changed slot must hold there.
+  BasicBlock* write_exit(const Copy& copy, unsigned exit, BasicBlock* after) {
+    const IRBuilder<>::InsertPointGuard guard(builder_);
+    BasicBlock* block = new_block("exit");
+    builder_.SetInsertPoint(block);
+    builder_.CreateStore(builder_.getInt32(exit), next_);
+    for (const size_t slot : copy.changed_slots) {
+      AllocaInst* variable = occupant(slots_[slot], exit);
+      builder_.CreateStore(variable != nullptr ? load(variable) : UndefValue::get(slots_[slot].type),
+                           outgoing_[slot]);
+    }
+    builder_.CreateBr(after);
+    return block;
+  }
+
+  // Leaves the builder where all of the region's exits meet.
+  void copy_blocks(const Copy& copy) {
+    ValueToValueMapTy copies;
+    for (Instruction* id : id_loads_) copies[id] = copy.ids[*local_id_dimension(id)];
+    SmallVector<BasicBlock*, 16> blocks;
+    for (BasicBlock* original : copy.region.blocks) {
+      blocks.push_back(CloneBasicBlock(original, copies, "", &kernel_));
+      copies[original] = blocks.back();
+    }
+    builder_.CreateBr(blocks.front());
+
+    BasicBlock* after = new_block("exits");
+    DenseMap<unsigned, BasicBlock*> exits;
+    for (const unsigned exit : copy.region.exits) exits[exit] = write_exit(copy, exit, after);
+    for (BasicBlock* block : blocks) {
+      for (PHINode& phi : block->phis())
+        for (unsigned incoming = phi.getNumIncomingValues(); incoming-- > 0;)
+          if (!copy.region.blocks.contains(phi.getIncomingBlock(incoming))) phi.removeIncomingValue(incoming);
+      Instruction* last = block->getTerminator();
+      for (unsigned successor = 0; successor < last->getNumSuccessors(); ++successor)
+        if (const auto exit = regions_.starting_at(last->getSuccessor(successor)))
+          last->setSuccessor(successor, exits[*exit]);
+      if (isa<ReturnInst>(last)) ReplaceInstWithInst(last, BranchInst::Create(exits[regions_.size()]));
+    }
+    remapInstructionsInBlocks(blocks, copies);
+    builder_.SetInsertPoint(after);
+  }
+
+  void go_to(Value* number, ArrayRef<unsigned> possible) {
+    if (possible.empty()) {
+      builder_.CreateUnreachable();
+      return;
+    }
+    SwitchInst* choice = builder_.CreateSwitch(number, starts_[possible.back()]);
+    for (const unsigned other : possible.drop_back())
+      choice->addCase(builder_.getInt32(other), starts_[other]);
+  }
+
+  Function& kernel_;
+  const Divergence* divergence_;
+  InstructionSet sparse_stores_;
+  Regions regions_;
+  std::vector<Slot> slots_;
+  IRBuilder<> builder_;
+
+  SmallVector<Instruction*, 6> id_loads_;
+  SmallVector<Value*, 3> sizes_;
+  // Of each region's loops, and last the kernel's end.
+  SmallVector<BasicBlock*, 8> starts_;
+  // All of these end up in registers.
+  SetVector<AllocaInst*> variables_;
+  AllocaInst* next_ = nullptr;
+  // For each slot: what a work-item leaves there, and the array for that unless the slot is uniform.
+  SmallVector<AllocaInst*, 16> outgoing_;
+  SmallVector<AllocaInst*, 16> arrays_;
+  // Only if the work-items are not in step.
+  AllocaInst* waits_at_ = nullptr;
+  AllocaInst* first_waited_at_ = nullptr;
+  BasicBlock* dispatch_ = nullptr;
+};
+
+}  // namespace
+
+bool add_work_item_loops(Function& kernel, FunctionAnalysisManager& analyses) {
+  const auto barriers = barriers_of(kernel);
+  const Module& module = *kernel.getParent();
+  if (fixed_local_size(module, 0) * fixed_local_size(module, 1) * fixed_local_size(module, 2) == 1) {
+    for (Instruction* barrier : barriers) barrier->eraseFromParent();
+    return true;
+  }
+  if (barriers.empty()) {
+    WorkGroupWriter(kernel, nullptr, {}).write();
+    return true;
+  }
+
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(kernel);
+  const Divergence divergence(kernel, Divergence::Memory::kRaceFree);
+  const bool in_step = !is_skipped("uniform-barriers") && all_of(barriers, [&](const Instruction* barrier) {
+    return divergence.is_uniform(barrier->getParent());
+  });
+  InstructionSet sparse_stores = find_sparse_stores(kernel, loops, divergence);
+  if (in_step) cut_at_group_branches(kernel, divergence);
+  forget_loops_with_barriers(kernel, loops);
+  WorkGroupWriter(kernel, in_step ? &divergence : nullptr, std::move(sparse_stores)).write();
+  return true;
+}
+
+}  // namespace clbootstrap

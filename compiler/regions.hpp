@@ -1,0 +1,36 @@
+// A kernel, cut at its barriers.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Function.h>
+
+#include <optional>
+#include <vector>
+
+namespace clbootstrap {
+
+// All that a work-item may run from one barrier, or the kernel's start, to the next. Regions may overlap.
+struct Region {
+  // The first is where it starts. That one has no PHI node, and only a barrier leads to it.
+  llvm::SmallSetVector<llvm::BasicBlock*, 8> blocks;
+  // The regions that may come next; Regions::size() stands for the kernel's end.
+  llvm::SmallSetVector<unsigned, 2> exits;
+};
+
+// In the order of the program, loops aside.
+class Regions {
+ public:
+  // Removes the barriers. The entry block is in no region.
+  explicit Regions(llvm::Function& kernel);
+
+  unsigned size() const { return regions_.size(); }
+  const Region& operator[](unsigned number) const { return regions_[number]; }
+  std::optional<unsigned> starting_at(const llvm::BasicBlock* block) const;
+
+ private:
+  std::vector<Region> regions_;
+  llvm::DenseMap<const llvm::BasicBlock*, unsigned> starts_;
+};
+
+}  // namespace clbootstrap

@@ -1,0 +1,1 @@
+file(GLOB compiler_sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/*.cpp" "${CMAKE_CURRENT_LIST_DIR}/passes/*.cpp")

@@ -1,0 +1,56 @@
+#include "switches.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstdlib>
+#include <set>
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+constexpr const char* kSwitches[] = {"skip-unused-builtins",  "protect-shared-memory",  "unroll-short-loops",
+                                     "copy-struct-arguments", "interchange-loops",      "uniform-barriers",
+                                     "drop-bounds-checks",    "independent-work-items", "maths-choice",
+                                     "mask-branches"};
+
+std::set<std::string, std::less<>> read_skipped_passes() {
+  const char* setting = std::getenv("POCL_SKIP_PASSES");
+  std::string text = StringRef(setting != nullptr ? setting : "").lower();
+  std::replace(text.begin(), text.end(), '_', '-');
+  SmallVector<StringRef, 4> names;
+  SplitString(text, names, ", \t\r\n");
+
+  std::set<std::string, std::less<>> skipped;
+  for (const StringRef name : names) {
+    if (is_contained(kSwitches, name))
+      skipped.insert(name.str());
+    else
+      errs() << "PoCL: POCL_SKIP_PASSES: ignoring '" << name << "', which is none of "
+             << join(SmallVector<StringRef>(std::begin(kSwitches), std::end(kSwitches)), ", ") << "\n";
+  }
+  return skipped;
+}
+
+// Read once, so that the key and the passes agree. Never freed: a kernel may compile while the process exits.
+const std::set<std::string, std::less<>>& skipped_passes() {
+  static const auto* skipped = new std::set<std::string, std::less<>>(read_skipped_passes());
+  return *skipped;
+}
+
+}  // namespace
+
+bool is_skipped(std::string_view name) {
+  return skipped_passes().count(name) != 0;
+}
+
+}  // namespace clbootstrap
+
+const char* clbootstrap_compiler_key() {
+  static const auto* key =
+      new std::string(CLBOOTSTRAP_BUILD_ID " " + llvm::join(clbootstrap::skipped_passes(), ","));
+  return key->c_str();
+}
