@@ -5,6 +5,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "kernel.hpp"
+#include "optimiser.hpp"
 #include "passes/passes.hpp"
 #include "switches.h"
 
@@ -29,9 +30,10 @@ struct FunctionStep : PassInfoMixin<FunctionStep> {
   bool kernels_only;
 };
 
-std::array<FunctionStep, 4> work_group_steps() {
+std::array<FunctionStep, 5> work_group_steps() {
   return {{{"copy-struct-arguments", copy_struct_arguments, true},
            {"prepare-kernel", prepare_kernel, true},
+           {"merge-twins", merge_twins, true},
            {"interchange-loops", interchange_loops, true},
            {"work-item-loops", add_work_item_loops, true}}};
 }
@@ -49,18 +51,10 @@ struct UnrollStep : PassInfoMixin<UnrollStep> {
   }
 };
 
-struct FirstStep : PassInfoMixin<FirstStep> {
-  explicit FirstStep(bool vectorise) : vectorise(vectorise) {}
-
-  PreservedAnalyses run(Module& module, ModuleAnalysisManager&) const {
-    // PoCL only forbids copying a barrier. It must not come to depend on another condition either.
-    if (Function* barrier = module.getFunction(kBarrier)) barrier->setConvergent();
-    if (vectorise && !is_skipped("maths-choice")) offer_maths_choices(module);
-    return PreservedAnalyses::none();
-  }
-
-  bool vectorise;
-};
+void add_unrolling(PassBuilder& builder) {
+  builder.registerLateLoopOptimizationsEPCallback(
+      [](LoopPassManager& passes, OptimizationLevel) { passes.addPass(UnrollStep()); });
+}
 
 // The CPU and its features are attributes of each function.
 std::unique_ptr<TargetMachine> machine_for(const Module& module) {
@@ -73,23 +67,19 @@ std::unique_ptr<TargetMachine> machine_for(const Module& module) {
 
 }  // namespace
 
-void optimise_program(Module& program) {
+void finish_program(Module& program, bool optimise) {
   if (!is_skipped("protect-shared-memory")) protect_shared_memory(program);
+  if (optimise)
+    Optimiser(program, machine_for(program).get(), /*vectorise=*/false).run(OptimizationLevel::O2);
+}
 
-  PipelineTuningOptions tuning;
-  tuning.LoopUnrolling = tuning.LoopInterleaving = tuning.LoopVectorization = tuning.SLPVectorization = false;
-  const std::unique_ptr<TargetMachine> machine = machine_for(program);
-  PassBuilder builder(machine.get(), tuning);
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager call_graph;
-  ModuleAnalysisManager modules;
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(call_graph);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, call_graph, modules);
-  builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(program, modules);
+void optimise_work_item(Module& module, TargetMachine* machine) {
+  // PoCL only forbids copying a barrier. It must not come to depend on another condition either.
+  if (Function* barrier = module.getFunction(kBarrier)) barrier->setConvergent();
+  // Vectors made now would keep the work-item loops scalar.
+  Optimiser optimiser(module, machine, /*vectorise=*/false);
+  add_unrolling(optimiser.builder());
+  optimiser.run(OptimizationLevel::O2);
 }
 
 void register_pass_names(PassBuilder& builder) {
@@ -107,21 +97,20 @@ void register_pass_names(PassBuilder& builder) {
       });
 }
 
-void extend_optimiser(PassBuilder& builder, bool vectorise) {
-  builder.registerPipelineStartEPCallback(
-      [vectorise](ModulePassManager& passes, OptimizationLevel) { passes.addPass(FirstStep(vectorise)); });
-  builder.registerLateLoopOptimizationsEPCallback(
-      [](LoopPassManager& passes, OptimizationLevel) { passes.addPass(UnrollStep()); });
-  if (vectorise)
-    builder.registerVectorizerStartEPCallback([](FunctionPassManager& passes, OptimizationLevel) {
+void optimise_work_group(Module& module, TargetMachine* machine, bool vectorise) {
+  Optimiser optimiser(module, machine, vectorise);
+  add_unrolling(optimiser.builder());
+  if (vectorise) {
+    if (!is_skipped("maths-choice")) offer_maths_choices(module);
+    optimiser.builder().registerVectorizerStartEPCallback([](FunctionPassManager& passes, OptimizationLevel) {
       for (const FunctionStep& step : steps_before_vectoriser()) passes.addPass(FunctionStep(step));
     });
-}
+  }
+  optimiser.run(OptimizationLevel::O3);
 
-void finish_kernel(Module& module, FunctionAnalysisManager& analyses, const TargetMachine& machine) {
-  make_maths_choices(module, analyses);
-  if (!is_skipped("mask-branches")) branch_on_masks(module, machine);
-  if (!machine.getTargetTriple().isNVPTX()) record_stack_need(module);
+  make_maths_choices(module, optimiser.analyses());
+  if (machine != nullptr && !is_skipped("mask-branches")) branch_on_masks(module, *machine);
+  record_stack_need(module);
 }
 
 }  // namespace clbootstrap

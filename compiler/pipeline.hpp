@@ -1,26 +1,24 @@
 // Where PoCL calls our passes. docs/compiler.md shows their order.
 #pragma once
 
-#include <llvm/IR/PassManager.h>
-
 namespace llvm {
+class Module;
 class PassBuilder;
 class TargetMachine;
 }  // namespace llvm
 
 namespace clbootstrap {
 
-// In place of Clang's own optimisation of a program.
-void optimise_program(llvm::Module& program);
+// After Clang, and in place of its own optimisation.
+void finish_program(llvm::Module& program, bool optimise);
+
+// Once a kernel's functions are inlined. It is still the code of one work-item.
+void optimise_work_item(llvm::Module& module, llvm::TargetMachine* machine);
 
 // Lets a pipeline's text name "form-work-groups", and each of the passes that take one function.
 void register_pass_names(llvm::PassBuilder& builder);
 
-// Adds our passes to LLVM's default pipeline, which PoCL runs before it forms work-groups and again after.
-void extend_optimiser(llvm::PassBuilder& builder, bool vectorise);
-
-// After the second run.
-void finish_kernel(llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
-                   const llvm::TargetMachine& machine);
+// Last, once the kernel has its work-item loops and its launcher.
+void optimise_work_group(llvm::Module& module, llvm::TargetMachine* machine, bool vectorise);
 
 }  // namespace clbootstrap

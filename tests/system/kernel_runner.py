@@ -1,4 +1,4 @@
-"""Runs a file of kernels in a root, through fixtures/kernel_runner.c."""
+"""Runs a file of kernels in a root, through fixtures/kernel_runner.c or fixtures/launch_once.c."""
 
 import array
 import shutil
@@ -7,19 +7,25 @@ import machines
 from roots import FIXTURES, layer
 
 FOLDER = "/srv/kernels"
-SOURCES = [FIXTURES / "kernel_runner.c", FIXTURES / "first_device.h"]
+PROGRAMS = ["kernel_runner", "launch_once"]
+SOURCES = [FIXTURES / name for name in ["kernel_runner.c", "launch_once.c", "first_device.h"]]
 
 
 @layer(machines.builder, SOURCES)
 def compiled(root):
     for file in SOURCES:
         shutil.copy(file, root / "/tmp")
-    root.run("cc", "/tmp/kernel_runner.c", "-o", "/usr/local/bin/kernel_runner", "-lOpenCL")
+    for program in PROGRAMS:
+        root.run("cc", f"/tmp/{program}.c", "-o", f"/usr/local/bin/{program}", "-lOpenCL")
+
+
+def add_program(root, program):
+    shutil.copy(compiled.folders()[0] / "usr/local/bin" / program, root / "/usr/local/bin")
 
 
 def run(root, source, a, b, rounds=1, options="", variant=None):
     """Each kernel's least time in seconds. `variant` picks a portable build's kernel library."""
-    shutil.copy(compiled.folders()[0] / "usr/local/bin/kernel_runner", root / "/usr/local/bin")
+    add_program(root, "kernel_runner")
     root.write(f"{FOLDER}/source.cl", source)
     root.write(f"{FOLDER}/input", array.array("f", [*a, *b]).tobytes())
     said = root.run("kernel_runner", "source.cl", "input", str(rounds), options, cwd=FOLDER,
@@ -29,3 +35,13 @@ def run(root, source, a, b, rounds=1, options="", variant=None):
 
 def output(root, kernel):
     return array.array("f", (root / f"{FOLDER}/{kernel}").read_bytes())
+
+
+def launch(root, source, size, local=(0,), offset=(0,), options="", under=(), **run_options):
+    """The finished process, and the ints that the kernel left in `out`. A local size of 0 is the runtime's choice."""
+    add_program(root, "launch_once")
+    root.write(f"{FOLDER}/source.cl", source)
+    root.write(f"{FOLDER}/out", b"")
+    shapes = [",".join(map(str, numbers)) for numbers in [size, local, offset]]
+    finished = root.run(*under, "launch_once", "source.cl", "out", *shapes, options, cwd=FOLDER, timeout=120, **run_options)
+    return finished, list(array.array("i", (root / f"{FOLDER}/out").read_bytes()))

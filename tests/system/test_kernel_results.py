@@ -1,4 +1,4 @@
-"""What the patches to PoCL's kernel compiler must not change: results."""
+"""What our optimisations must not change: results."""
 
 import array
 import itertools
