@@ -1,0 +1,93 @@
+"""What a release wrote and printed, frozen in tests/fixtures/released/VERSION for every later one to honour.
+
+To freeze a release, give its folder a `recipes/`, and run with the tool of that release:
+
+    CLBOOTSTRAP_TEST_BUILD=FOLDER tests/isolated releases.py VERSION
+"""
+
+import json
+import re
+import shutil
+import signal
+import sys
+
+import machines
+from machines import CACHE, PREFIX
+from roots import FIXTURES
+
+RELEASED = FIXTURES / "released"
+RECIPES = "/srv/released/recipes"
+BUNDLE = "/srv/released/frozen.tar.zst"
+KERNEL = "kernel void add(global int* a) { a[0] = 1; }\n"
+
+# Run in this order on one machine. Each is recorded with its exit status and its JSON.
+TOUR = [
+    "install frozen-kit", "uninstall frozen-kit --purge",
+    "list", "status", "check frozen", "check", "fetch frozen@8 --dry-run", "fetch frozen@8", "install frozen@8",
+    "install frozen@8 --dry-run", "install frozen@8 --yes", "install frozen@8", "install frozen@9 --yes -j 1 -D A=B",
+    "status", "verify", "info", "doctor", "doctor --fix", "env", "env --shell fish", "run --dry-run -- true",
+    "compile /srv/released/none.cl", "bench", "new /srv/released/demo",
+    "export frozen -o /srv/released/out.tar.zst", "export frozen -o /srv/released/out.deb", "use frozen@8 --yes",
+    "rollback --yes", "rollback --to 99", "gc --keep 1", "uninstall frozen --yes",
+    "import /srv/released/out.tar.zst --yes --conflict keep", "import /srv/released/out.tar.zst --sha256 12",
+    "install frozen --from distro --yes", "status", "compile /srv/released/kernel.cl", "install nothing", "install frozen@6",
+    "install --no-such-option", "install frozen@9 --yes -D TINY_FAULT=wrong", "uninstall frozen --purge --yes",
+]
+
+
+def add_inputs(root, release):
+    shutil.copytree(release / "recipes", root / RECIPES)
+    root.write("/srv/released/kernel.cl", KERNEL)
+    root.environment["CLBOOTSTRAP_RECIPES"] = RECIPES
+
+
+def take_tour(root):
+    stops = []
+    for command in TOUR:
+        result = root.tool("--json", *command.split(), status=None)
+        stops.append({"command": command, "status": result.returncode, "json": result.json})
+    return stops
+
+
+def options_by_command(root):
+    """Each command's options, with their values' names or choices, as its help gives them."""
+    commands = re.findall(r"^  (\w+) ", root.tool("--help").stdout.split("Commands:")[1], re.M)
+    return {name: re.findall(r"^  (-\S+)(?: (\S+))?", root.tool(name, "--help").stdout, re.M) for name in commands}
+
+
+def kill_at_rename(root, ordinal, *command):
+    killed = root.run("strace", "-o", "/dev/null", "-e", "trace=rename", "-e", f"inject=rename:signal=KILL:when={ordinal}",
+                      "clbootstrap", *command, status=None)
+    assert killed.returncode == -signal.SIGKILL
+
+
+def save_folders(root, folder, *paths):
+    for path in paths:
+        shutil.copytree(root / path, folder / path.lstrip("/"), ignore=shutil.ignore_patterns("lock", "logs"))
+
+
+def freeze(release):
+    def machine():
+        root = machines.debian_pocl.root()
+        root.add_tool()
+        add_inputs(root, release)
+        return root
+
+    with machine() as root:
+        (release / "options.json").write_text(json.dumps(options_by_command(root)).replace("]], ", "]],\n ") + "\n")
+        (release / "tour.json").write_text("[\n" + ",\n".join(json.dumps(stop) for stop in take_tour(root)) + "\n]\n")
+    with machine() as root:
+        root.tool("install", "frozen@8", "--yes")
+        root.tool("export", "frozen", "-o", BUNDLE)
+        shutil.copy(root / BUNDLE, release)
+        save_folders(root, release / "cached", CACHE)
+        root.tool("install", "frozen@9", "--yes")
+        save_folders(root, release / "installed", PREFIX, "/etc/OpenCL")
+        # The state is saved, the journal written and our own folder switched; the system's is not.
+        kill_at_rename(root, 4, "rollback", "--yes")
+        assert (root / PREFIX / ".clbootstrap/journal.json").exists()
+        save_folders(root, release / "half-done", f"{PREFIX}/.clbootstrap", f"{PREFIX}/vendors", "/etc/OpenCL")
+
+
+if __name__ == "__main__":
+    freeze(RELEASED / sys.argv[1])
