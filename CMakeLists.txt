@@ -16,6 +16,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each layer as one file")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 11)
+  message(FATAL_ERROR "GCC ${CMAKE_CXX_COMPILER_VERSION} is too old; ./bootstrap can fetch a compiler that will do")
+endif()
+
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem)
@@ -28,13 +32,15 @@ find_package(OpenCL REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(tomlplusplus CONFIG REQUIRED)
 
-add_library(common INTERFACE)
-target_include_directories(common INTERFACE src)
-target_link_libraries(common INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
-target_compile_options(common INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+add_library(common_settings INTERFACE)
+target_include_directories(common_settings INTERFACE src ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(common_settings INTERFACE nlohmann_json::nlohmann_json)
+target_compile_options(common_settings INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                        -Wno-missing-field-initializers -ffunction-sections
                        $<$<BOOL:${CLBOOTSTRAP_WERROR}>:-Werror>)
-target_link_options(common INTERFACE LINKER:--as-needed LINKER:--gc-sections)
+target_link_options(common_settings INTERFACE LINKER:--as-needed LINKER:--gc-sections)
+add_library(common INTERFACE)
+target_link_libraries(common INTERFACE common_settings fmt::fmt)
 
 # One static library a folder of src/, each able to use those declared before it.
 # tests/lint/layers.py enforces the stricter order that docs/architecture.md gives.
@@ -54,7 +60,8 @@ function(add_layer name)
   set(layer_libraries ${layer_libraries} ${ARGN} PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS recipes/* kernels/* templates/*)
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS recipes/* kernels/* templates/* compiler/* runtime/*)
+list(FILTER embedded_files EXCLUDE REGEX "/compiler/tests/")
 add_custom_command(OUTPUT embedded_data.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}" -DOUTPUT=embedded_data.cpp
           -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
@@ -64,14 +71,15 @@ target_include_directories(embedded_data PRIVATE src)
 set_target_properties(embedded_data PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 
 file(RELATIVE_PATH libexec_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/clbootstrap)
+set(carries_libraries false)
+if(CLBOOTSTRAP_PINNED)
+  set(carries_libraries true)
+endif()
 configure_file(cmake/build_settings.hpp.in generated/build_settings.hpp)
-target_include_directories(common INTERFACE ${PROJECT_BINARY_DIR}/generated)
 
 add_layer(base embedded_data OpenSSL::Crypto)
 target_precompile_headers(base_layer PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <optional>
                           <set> <string> <vector> <fmt/format.h> <nlohmann/json.hpp>)
-# Apart from the rest, so that the probe loads no libcrypto into the drivers' process.
-set_source_files_properties(src/base/sha256.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_layer(os Boost::headers Boost::filesystem Threads::Threads)
 add_layer(recipe tomlplusplus::tomlplusplus)
 add_layer(archive LibArchive::LibArchive)

@@ -1,5 +1,6 @@
 #include "base/sha256.hpp"
 
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -8,8 +9,17 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "build_settings.hpp"
 
 namespace clb {
+namespace {
+
+// A carried libcrypto would look for its settings in the folder that it was unpacked in, which on this
+// machine may be anybody's. Only the first call decides, so it comes before libcurl's.
+[[maybe_unused]] const bool kIgnoresCryptoSettings =
+    kCarriesLibraries && OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr) == 1;
+
+}  // namespace
 
 Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
   if (!context_ || EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) != 1) {

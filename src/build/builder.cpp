@@ -1,5 +1,6 @@
 #include "build/builder.hpp"
 
+#include "base/inner_path.hpp"
 #include "build/cmake_build.hpp"
 #include "bundle/kit.hpp"
 #include "host/capacity.hpp"
@@ -36,6 +37,25 @@ void add_llvm_licenses(const fs::path& tree, const Llvm& llvm, const HostFacts& 
   }
 }
 
+void add_pinned_licenses(const fs::path& tree, const BuildSpec& spec, const UnpackedToolchain& pinned) {
+  for (const auto& name : spec.settings.toolchain_licenses) {
+    if (!is_file_name(name) || !fs::is_directory(pinned.licenses / name))
+      throw Error("the tool chain {} has no package {} with a licence file", spec.pinned->name, name);
+    make_folders(tree / "licenses");
+    fs::copy(pinned.licenses / name, tree / "licenses" / name, fs::copy_options::recursive);
+  }
+}
+
+// It would work until the next `gc`, and on no other machine.
+void refuse_link_to_toolchain(const BuildSpec& spec, const Strings& libraries,
+                              const UnpackedToolchain& pinned) {
+  for (const auto& name : libraries) {
+    if (!path_exists(pinned.prefix / "lib" / name)) continue;
+    throw Error("the build of {} needs {}, which only the pinned tool chain has", spec.label(), name)
+        .hint("link it statically, or build with --toolchain host");
+  }
+}
+
 PlacedKit place_kit(const fs::path& bundle, const fs::path& scratch) {
   if (fs::is_directory(bundle)) return read_kit(bundle);
   const fs::path folder = scratch / "kits" / bundle.stem();
@@ -53,7 +73,7 @@ Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const H
           .runtime = recipe.runtime,
           .built = {.tested = spec.release->tested,
                     .vanilla = spec.vanilla,
-                    .distribution = facts.distribution.release(),
+                    .distribution = spec.pinned != nullptr ? kChannel : facts.distribution.release(),
                     .llvm = spec.llvm ? std::to_string(spec.llvm->major_version) : "",
                     .link = spec.link(),
                     .cpu = toolchain.cpu.name,
@@ -61,7 +81,7 @@ Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const H
                     .switches = spec.settings.switches,
                     .tool_versions = toolchain.versions},
           .needs = {.architecture = facts.cpu.architecture.name,
-                    .glibc = facts.glibc.text(),
+                    .glibc = (spec.pinned != nullptr ? spec.pinned->glibc : facts.glibc).text(),
                     .cpu_features = toolchain.cpu.features,
                     .tools = spec.settings.run_tools,
                     .packages = spec.run_packages},
@@ -75,7 +95,15 @@ Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const H
 
 PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const Cache& cache,
                           const BuildPolicy& policy, const std::vector<fs::path>& kits, Reporter& reporter) {
-  Toolchain toolchain = resolve_toolchain(spec, facts.cpu, policy.keep_paths);
+  // Held to the end, so that no `gc` takes the compiler away.
+  std::optional<Lock> toolchain_lock;
+  std::optional<UnpackedToolchain> pinned;
+  if (spec.pinned != nullptr) {
+    const ToolchainCache toolchains(cache.root());
+    toolchain_lock.emplace(toolchains.lock_file(), reporter);
+    pinned = toolchains.unpack(*spec.pinned, policy.fetch, reporter);
+  }
+  Toolchain toolchain = resolve_toolchain(spec, pinned, facts.cpu, policy.keep_paths);
   if (!toolchain.cpu.fallback_reason.empty()) {
     reporter.note(fmt::format("{}; building for {}", toolchain.cpu.fallback_reason, toolchain.cpu.name));
   }
@@ -100,7 +128,12 @@ PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const C
   manifest.built.source_sha256 = join(digests, " ");
   manifest.library = build.filled(spec.settings.library);
   if (manifest.is_for_host()) manifest.needs.libraries = linked_libraries(tree / manifest.library, toolchain);
-  if (spec.link() == "static") add_llvm_licenses(tree, *toolchain.llvm, facts);
+  if (pinned) {
+    refuse_link_to_toolchain(spec, manifest.needs.libraries, *pinned);
+    add_pinned_licenses(tree, spec, *pinned);
+  } else if (spec.link() == "static") {
+    add_llvm_licenses(tree, *toolchain.llvm, facts);
+  }
   manifest.files = describe_files(tree);
   for (const auto& file : manifest.files) {
     if (file.path.starts_with("licenses/")) manifest.licenses.push_back(file.path);

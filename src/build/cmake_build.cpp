@@ -46,6 +46,7 @@ CMakeBuild::CMakeBuild(const BuildSpec& spec, const Toolchain& toolchain, fs::pa
                           {"llvm_bindir", toolchain.llvm->bin_folder},
                           {"llvm_libdir", toolchain.llvm->lib_folder}});
   }
+  if (toolchain.pinned) placeholders_["toolchain"] = toolchain.pinned->prefix;
   make_folders(scratch_ / "tmp");
   environment_["HOME"] = environment_["TMPDIR"] = scratch_ / "tmp";
   environment_["DESTDIR"] = scratch_ / "stage";

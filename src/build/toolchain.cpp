@@ -40,16 +40,36 @@ Environment build_environment(const BuildSpec& spec, const std::optional<Llvm>& 
   std::string& path = environment["PATH"];
   if (const auto own = variable("PATH"); own && keep_paths) path = *own + ":" + path;
   if (llvm) path = llvm->bin_folder.string() + ":" + path;
-  environment.insert(spec.toolchain.begin(), spec.toolchain.end());
+  environment.insert(spec.compilers.begin(), spec.compilers.end());
   return environment;
+}
+
+// The system's folders stay on PATH for a shell and its like.
+Environment pinned_environment(const fs::path& prefix) {
+  Environment environment = clean_environment();
+  environment["PATH"] = (prefix / "bin").string() + ":" + environment["PATH"];
+  environment["CMAKE_PREFIX_PATH"] = prefix;
+  environment["PKG_CONFIG_LIBDIR"] = prefix / "lib/pkgconfig";
+  return environment;
+}
+
+Llvm pinned_llvm(const fs::path& prefix, const Cpu& host) {
+  Llvm llvm = inspect_llvm(prefix / "bin/llvm-config", host.architecture);
+  llvm.packaged = false;
+  if (llvm.complete()) return llvm;
+  throw Error("the pinned LLVM in {} has {}", prefix.string(), listing(llvm.defects))
+      .hint("`clbootstrap gc` deletes it, and the next build unpacks it anew");
 }
 
 }  // namespace
 
-Toolchain resolve_toolchain(const BuildSpec& spec, const Cpu& host, bool keep_paths) {
-  Toolchain toolchain;
-  if (spec.llvm) toolchain.llvm = installed_llvm(*spec.llvm, host);
-  toolchain.environment = build_environment(spec, toolchain.llvm, keep_paths);
+Toolchain resolve_toolchain(const BuildSpec& spec, const std::optional<UnpackedToolchain>& pinned,
+                            const Cpu& host, bool keep_paths) {
+  Toolchain toolchain{pinned};
+  if (spec.llvm)
+    toolchain.llvm = pinned ? pinned_llvm(pinned->prefix, host) : installed_llvm(*spec.llvm, host);
+  toolchain.environment =
+      pinned ? pinned_environment(pinned->prefix) : build_environment(spec, toolchain.llvm, keep_paths);
 
   Strings missing = programs_to_build(spec);
   std::erase_if(missing, [&](const auto& name) {
@@ -67,6 +87,7 @@ Toolchain resolve_toolchain(const BuildSpec& spec, const Cpu& host, bool keep_pa
     toolchain.versions[program] = said.empty() ? "" : words(said.front()).back();
   }
   if (toolchain.llvm) toolchain.versions["llvm"] = toolchain.llvm->version.text();
+  if (pinned) toolchain.versions["pinned"] = spec.pinned->name;
   return toolchain;
 }
 

@@ -32,6 +32,14 @@ bool Cache::exists() const {
   return std::ranges::any_of(folders(), path_exists);
 }
 
+Strings Cache::names_in(const fs::path& root) {
+  Strings names;
+  for (const char* kind : {"sources", "bundles", "logs", "work"}) {
+    for (const auto& folder : list_folder(root / kind)) append_new(names, Strings{folder.filename()});
+  }
+  return names;
+}
+
 std::optional<PackedBundle> Cache::find_bundle(const std::string& key, Reporter& reporter) const {
   const fs::path file = bundle_file(key, ".tar.zst");
   if (!path_exists(file)) return std::nullopt;

@@ -23,6 +23,7 @@ class Cache {
   // Root refuses one that another user can change.
   Cache(fs::path root, std::string recipe_name);
 
+  const fs::path& root() const { return root_; }
   fs::path sources() const { return root_ / "sources" / name_; }
   fs::path bundles() const { return root_ / "bundles" / name_; }
   fs::path logs() const { return root_ / "logs" / name_; }
@@ -32,6 +33,8 @@ class Cache {
   static constexpr const char* kBuildFolderPrefix = "build-";
 
   bool exists() const;
+  // The recipes of which the cache in `root` holds anything.
+  static Strings names_in(const fs::path& root);
 
   // A damaged bundle is reported, and counts as absent.
   std::optional<PackedBundle> find_bundle(const std::string& key, Reporter& reporter) const;

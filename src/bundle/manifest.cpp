@@ -71,8 +71,9 @@ std::optional<std::string> manifest_flaw(const Manifest& manifest) {
 }  // namespace
 
 std::string Provenance::summary() const {
-  return fmt::format("{}{}{}{}", llvm.empty() ? "" : fmt::format("LLVM {} {}, ", llvm, link), cpu,
-                     vanilla ? ", unpatched" : "", tested ? "" : ", untested");
+  return fmt::format("{}{}{}{}{}", llvm.empty() ? "" : fmt::format("LLVM {} {}, ", llvm, link), cpu,
+                     toolchain() == "pinned" ? ", pinned tool chain" : "", vanilla ? ", unpatched" : "",
+                     tested ? "" : ", untested");
 }
 
 std::uint64_t Manifest::total_size() const {

@@ -46,6 +46,8 @@ struct Provenance {
   Variables switches;
   Variables tool_versions;
 
+  // host or pinned
+  std::string toolchain() const { return tool_versions.contains("pinned") ? "pinned" : "host"; }
   // "LLVM 16 static, portable"
   std::string summary() const;
 };

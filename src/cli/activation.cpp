@@ -6,6 +6,7 @@
 #include "ops/exposure.hpp"
 #include "ops/folder_checks.hpp"
 #include "ops/shell_check.hpp"
+#include "plan/origin.hpp"
 #include "verify/probe_environment.hpp"
 
 namespace clb {
@@ -17,13 +18,15 @@ Json planned_components_json(const InstallPlan& plan) {
     const Component& component = *plan.move.target.find(planned.name);
     Json json{{"name", component.name},
               {"version", component.version},
-              {"from", component.from_distro() ? "distro" : "source"},
+              {"from", Origin::of(component).name()},
               {"builds", planned.needs_build()}};
-    if (!component.from_distro()) json["cache_key"] = component.cache_key;
+    if (!component.cache_key.empty()) json["cache_key"] = component.cache_key;
     if (!component.entry.empty()) json["id"] = id_of_entry(component.entry);
     if (planned.spec && planned.spec->llvm)
       json.update({{"llvm", planned.spec->llvm->major_version}, {"link", planned.spec->link()}});
     if (planned.spec) json.update({{"cpu", planned.spec->cpu}, {"tested", planned.spec->release->tested}});
+    if (planned.spec) json["toolchain"] = planned.spec->pinned != nullptr ? "pinned" : "host";
+    if (planned.needs_build()) json["toolchain_reason"] = planned.spec->toolchain_reason;
     components.push_back(json);
   }
   return components;
@@ -36,6 +39,9 @@ void record_plan(Json& result, const InstallPlan& plan) {
     if (result["cache_key"].is_null() && component.contains("cache_key"))
       result["cache_key"] = component["cache_key"];
   }
+  std::uint64_t download = 0;
+  for (const auto& entry : plan.toolchains) download += entry.second.cost.download_bytes;
+  result["toolchain_download_bytes"] = download;
   result["packages"] = plan.packages;
   result["unmet_packages"] = plan.unmet_packages;
   result["conflicts"] = plan.conflicts;
@@ -64,7 +70,7 @@ void explain_access(Context& context, const InstallPlan& plan, const HostFacts& 
       const bool in_view = site.vendors == kSystemVendorsFolder && component.environment.empty() &&
                            (plan.move.target.loader() == nullptr || facts.has_loader());
       if (!in_view) options.insert("");
-    } else if (!component.from_distro()) {
+    } else if (plan.move.target.find_build(planned.name)) {
       const std::string target = read_kit(site.prefix.store() / component.entry).kit.target;
       options.insert(target.empty() ? "" : " --target " + target);
     }

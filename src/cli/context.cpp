@@ -6,6 +6,7 @@
 #include "ops/locate.hpp"
 #include "os/environment.hpp"
 #include "os/trust.hpp"
+#include "plan/image_host.hpp"
 
 namespace clb {
 namespace {
@@ -71,6 +72,7 @@ Session& Context::session() {
 HostFacts Context::facts() {
   if (!packages_) packages_ = host_package_manager(arguments_.flag("--offline"), console_);
   HostFacts facts = gather_facts(site(), packages_.get(), console_);
+  if (facts.distribution.image_based) facts.packages_barred_by = kBarredByImage;
   if (site().user_scope) facts.packages_barred_by = "--user";
   return facts;
 }

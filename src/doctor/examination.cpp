@@ -90,7 +90,7 @@ void Examination::withdraw_repair(const fs::path& file) {
 
 const Component* Examination::own_component(const fs::path& library) const {
   for (const auto& component : patient.generation.components) {
-    if (!component.from_distro() && real_path(patient.site->prefix.library_of(component)) == library)
+    if (!component.entry.empty() && real_path(patient.site->prefix.library_of(component)) == library)
       return &component;
   }
   return nullptr;

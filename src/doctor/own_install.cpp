@@ -5,6 +5,7 @@
 #include "host/cpu.hpp"
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
+#include "plan/origin.hpp"
 #include "store/entries.hpp"
 
 namespace clb {
@@ -49,7 +50,7 @@ bool check_build(Examination& exam, const Site& site, const Component& component
 }
 
 void check_own_registration(Examination& exam, const Site& site, const Component& component) {
-  if (component.from_distro()) {
+  if (Origin::of(component).registers_itself()) {
     if (path_exists(component.package_icd)) return;
     exam.report({"install-unregistered", Severity::error, component.package_icd,
                  fmt::format("{} is gone, with which the package {} registered {}.", component.package_icd,
@@ -112,7 +113,7 @@ void check_own_install(Examination& exam) {
                  .repair = Repair{}});
   }
   for (const auto& component : patient.generation.components) {
-    if (!component.from_distro() && !check_build(exam, site, component))
+    if (patient.generation.find_build(component.name) && !check_build(exam, site, component))
       append_new(exam.explained, std::vector{site.registration_of(component),
                                              site.prefix.own_vendors() / own_icd_name(component.name)});
     if (!component.is_runtime()) continue;

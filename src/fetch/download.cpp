@@ -20,6 +20,19 @@ namespace {
 
 constexpr std::chrono::seconds kLongestRequestedPause{60};
 
+// libcurl knows only where the machine that it was built for keeps them, and does not read the variable.
+std::optional<std::string> certificate_authorities() {
+  if (auto named = variable("SSL_CERT_FILE")) return named;
+  for (const char* file : {"/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu, Arch
+                           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora, RHEL
+                           "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",  // SUSE
+                           "/etc/ssl/cert.pem"}) {
+    if (access(file, R_OK) == 0) return file;
+  }
+  // Never a file in the folder in which a carried libcurl was unpacked: here it may be anybody's.
+  return kCarriesLibraries ? std::optional<std::string>("/etc/ssl/certs/ca-certificates.crt") : std::nullopt;
+}
+
 class Url {
  public:
   explicit Url(const std::string& text)
@@ -66,8 +79,10 @@ class Transfer {
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(limits.stall.count()));
     set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(limits.bytes));
     set(CURLOPT_RESUME_FROM_LARGE, static_cast<curl_off_t>(offset_));
-    // Only the curl program reads this, not the library.
-    if (const auto authorities = variable("SSL_CERT_FILE")) set(CURLOPT_CAINFO, authorities->c_str());
+    if (const auto authorities = certificate_authorities()) {
+      set(CURLOPT_CAINFO, authorities->c_str());
+      if (kCarriesLibraries) set(CURLOPT_CAPATH, nullptr);
+    }
     set(CURLOPT_ERRORBUFFER, message_.data());
     set(CURLOPT_WRITEFUNCTION, &Transfer::on_bytes);
     set(CURLOPT_WRITEDATA, this);
@@ -104,8 +119,9 @@ class Transfer {
 
   bool may_pass() const {
     if (result_ == CURLE_HTTP_RETURNED_ERROR) return status_ == 408 || status_ == 429 || status_ >= 500;
-    return has(std::array{CURLE_COULDNT_CONNECT, CURLE_PARTIAL_FILE, CURLE_OPERATION_TIMEDOUT,
-                          CURLE_GOT_NOTHING, CURLE_RECV_ERROR, CURLE_SEND_ERROR, CURLE_HTTP2_STREAM},
+    return has(std::array{CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_RESOLVE_PROXY, CURLE_COULDNT_CONNECT,
+                          CURLE_PARTIAL_FILE, CURLE_OPERATION_TIMEDOUT, CURLE_GOT_NOTHING, CURLE_RECV_ERROR,
+                          CURLE_SEND_ERROR, CURLE_HTTP2_STREAM},
                result_);
   }
 
@@ -116,6 +132,8 @@ class Transfer {
     // libcurl quotes a malformed proxy's address whole, with its password.
     const std::string detail = message_.data();
     const std::string said = detail.empty() || contains(detail, "@") ? curl_easy_strerror(result_) : detail;
+    if (result_ == CURLE_SSL_CACERT_BADFILE)
+      return said + "; install the package ca-certificates, or name a file of them in SSL_CERT_FILE";
     if (result_ == CURLE_PEER_FAILED_VERIFICATION)
       return said + "; for a private authority, name its certificate in SSL_CERT_FILE";
     if (result_ == CURLE_OPERATION_TIMEDOUT)

@@ -59,7 +59,7 @@ void judge_llvm_files(Llvm& llvm) {
   llvm.has_static = has_any({"libLLVMCore.a"}) && has_any({"libclangBasic.a"});
 
   if (const auto defect = clang_defect(llvm)) llvm.defects.push_back(*defect);
-  for (const char* tool : {"llc", "opt", "llvm-link", "llvm-as"}) {
+  for (const char* tool : {"llc", "opt", "llvm-link", "llvm-as", "llvm-dis", "lli"}) {
     if (!find_program(llvm.bin_folder / tool)) llvm.defects.push_back(fmt::format("no {}", tool));
   }
   if (!path_exists(llvm.include_folder / "llvm/IR/Module.h")) llvm.defects.emplace_back("no LLVM headers");

@@ -154,7 +154,7 @@ void Executor::begin_switch(const Switch& move) {
   const auto overrides = move.target.overrides();
   const bool writes = std::any_of(overrides.begin(), overrides.end(),
                                   [](const auto& entry) { return entry.second.bytes.has_value(); }) ||
-                      !std::ranges::all_of(move.target.runtimes(), &Component::from_distro);
+                      std::ranges::any_of(move.target.builds(), &Component::is_runtime);
   if (writes) append_new(state_.created_folders, as_strings(missing_folders(site_.vendors)));
   save_state(site_, state_);
   site_.prefix.write_journal({.from = move.from, .target = move.target});

@@ -67,8 +67,8 @@ EnvironmentChanges kit_exposure(const Site& site, const Generation& generation, 
                                 const Environment& before) {
   Environment after = before;
   std::vector<PlacedKit> shown;
-  for (const auto& component : generation.components) {
-    if (component.is_runtime() || component.from_distro()) continue;
+  for (const auto& component : generation.builds()) {
+    if (component.is_runtime()) continue;
     const PlacedKit placed = read_kit(site.prefix.store() / component.entry);
     // So that asking twice, or for another target, leaves nothing of the last answer.
     placed.clear_from(after, site.prefix.store());

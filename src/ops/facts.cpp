@@ -50,6 +50,9 @@ HostFacts gather_facts(const Site& site, PackageQueries* packages, Reporter& rep
   facts.has_program = [&site](const std::string& name) {
     return (site.user_scope ? find_program(name) : find_program(name, kSystemPath)).has_value();
   };
+  facts.toolchain_cost = [&site](const PinnedToolchain& pinned) {
+    return ToolchainCache(site.cache).cost_of(pinned);
+  };
   facts.has_loader = [&site] {
     const auto loader = locate_library(kLoaderName, neutral_environment(site.vendors, site.user_scope));
     return loader && !is_within(*loader, fs::weakly_canonical(site.prefix.store()));

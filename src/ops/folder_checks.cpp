@@ -9,7 +9,7 @@
 namespace clb {
 namespace {
 
-void refuse_unsuitable(const fs::path& folder, std::uint64_t bytes, const char* forbidden,
+void refuse_unsuitable(const fs::path& folder, std::uint64_t bytes, const std::string& forbidden,
                        const char* option) {
   const auto refusal = [&](const std::string& reason) {
     return Error("{} {}", folder.string(), reason).hint("choose another folder with {} DIR", option);
@@ -19,6 +19,8 @@ void refuse_unsuitable(const fs::path& folder, std::uint64_t bytes, const char* 
     throw refusal(fmt::format("has {} in its path, which a build, a kernel or a search path cannot bear",
                               letter == '\n'   ? "a line break"
                               : letter == '\t' ? "a tab"
+                              : letter == ' '  ? "a space"
+                              : letter == ','  ? "a comma"
                                                : std::string(1, letter)));
   }
   if (is_on_noexec_mount(folder))
@@ -31,6 +33,24 @@ void refuse_unsuitable(const fs::path& folder, std::uint64_t bytes, const char* 
 
 }  // namespace
 
+void refuse_unsuitable_cache(const Site& site, std::uint64_t bytes, bool for_toolchain) {
+  refuse_untrusted_folder(site.cache, kCacheRole);
+  if (const int obstacle = write_obstacle(site.cache); obstacle != 0) {
+    throw Error("cannot write to {}: {}", site.cache.string(), std::strerror(obstacle))
+        .hint("choose another folder with --cache-dir DIR");
+  }
+  // A tool chain's folder is written into its compiler's options, and into lists of folders.
+  refuse_unsuitable(site.cache, bytes,
+                    std::string("\n\t\"';\\$#`&|<>()[]{}*?") + (for_toolchain ? " ,:" : ""), "--cache-dir");
+  // The packages leave 255 bytes for it.
+  constexpr std::size_t kLongestToolchainCache = 180;
+  if (for_toolchain && site.cache.string().size() > kLongestToolchainCache) {
+    throw Error("{} is over the limit of {} bytes for the path of a pinned tool chain's cache",
+                site.cache.string(), kLongestToolchainCache)
+        .hint("choose another folder with --cache-dir DIR");
+  }
+}
+
 void refuse_unsuitable_folders(const InstallPlan& plan, const Site& site) {
   std::uint64_t cache_bytes = 0;
   std::uint64_t prefix_bytes = 0;
@@ -42,18 +62,11 @@ void refuse_unsuitable_folders(const InstallPlan& plan, const Site& site) {
       prefix_bytes += planned.existing->manifest.total_size() + fs::file_size(planned.existing->packed->file);
     }
   }
-  if (cache_bytes > 0) {
-    refuse_untrusted_folder(site.cache, kCacheRole);
-    if (const int obstacle = write_obstacle(site.cache); obstacle != 0) {
-      throw Error("cannot write to {}: {}", site.cache.string(), std::strerror(obstacle))
-          .hint("choose another folder with --cache-dir DIR");
-    }
-    refuse_unsuitable(site.cache, cache_bytes, "\n\t\"';\\$#`&|<>()[]{}*?", "--cache-dir");
-  }
+  for (const auto& entry : plan.toolchains)
+    cache_bytes += entry.second.cost.download_bytes + entry.second.cost.unpacked_bytes;
+  if (cache_bytes > 0) refuse_unsuitable_cache(site, cache_bytes, !plan.toolchains.empty());
   // A kit is found through search paths, which : and ; divide, and in which the dynamic linker expands $.
-  const bool has_kit = std::ranges::any_of(plan.move.target.components, [](const Component& component) {
-    return !component.is_runtime() && !component.from_distro();
-  });
+  const bool has_kit = !std::ranges::all_of(plan.move.target.builds(), &Component::is_runtime);
   refuse_unsuitable(site.prefix.root(), prefix_bytes, has_kit ? "\n\":;$" : "\n\"", "--prefix");
 }
 

@@ -78,7 +78,7 @@ PackedBundle receive_bundle(const BundleSource& source, const fs::path& scratch,
 void refuse_missing_needs(const Manifest& manifest, const Generation& active, const HostFacts& facts,
                           bool user_scope) {
   Strings missing = manifest.needs.libraries;
-  if (!manifest.kit && active.loader() == nullptr) append_new(missing, Strings{kLoaderName});
+  if (!manifest.kit && active.loader() == nullptr && !user_scope) append_new(missing, Strings{kLoaderName});
   // Only a user's install is proved with the caller's own search path.
   const Environment environment = neutral_environment(kSystemVendorsFolder, user_scope);
   std::erase_if(missing, [&](const std::string& name) {

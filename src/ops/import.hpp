@@ -21,7 +21,7 @@ struct BundleSource {
 PackedBundle receive_bundle(const BundleSource& source, const fs::path& scratch, Reporter& reporter);
 
 // For when no package may be installed: throws, naming each library and program that the bundle needs and
-// the machine lacks.
+// the machine lacks. A user's install can bring its own loader.
 void refuse_missing_needs(const Manifest& manifest, const Generation& active, const HostFacts& facts,
                           bool user_scope);
 

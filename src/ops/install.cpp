@@ -9,11 +9,10 @@ namespace {
 std::vector<fs::path> kits_to_build_with(const Strings& names, const Switch& move, const Prefix& prefix) {
   std::vector<fs::path> kits;
   for (const auto& name : names) {
-    const Component& component = *move.target.find(name);
-    if (component.is_runtime() || component.from_distro()) continue;
-    const auto arriving = std::ranges::find(move.bundles, component.entry, &IncomingBundle::entry);
-    kits.push_back(arriving == move.bundles.end() ? prefix.store() / component.entry
-                                                  : fs::path(arriving->file));
+    const auto kit = move.target.find_build(name);
+    if (!kit || kit->is_runtime()) continue;
+    const auto arriving = std::ranges::find(move.bundles, kit->entry, &IncomingBundle::entry);
+    kits.push_back(arriving == move.bundles.end() ? prefix.store() / kit->entry : fs::path(arriving->file));
   }
   return kits;
 }
@@ -30,6 +29,11 @@ void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPol
     const Lock lock(cache.lock_file(), session.reporter());
     fetch_sources(*planned->spec->recipe, *planned->spec->release, cache.sources(), policy.fetch,
                   session.reporter());
+  }
+  for (const auto& entry : plan.toolchains) {
+    const ToolchainCache cache(session.site().cache);
+    const Lock lock(cache.lock_file(), session.reporter());
+    cache.fetch(*entry.second.pinned, policy.fetch, session.reporter());
   }
   if (!plan.packages.empty()) session.perform(AddPackages{plan.packages});
 

@@ -92,9 +92,8 @@ void PackageLedger::purge_after_switch(const Generation& from, const Generation&
     return reporter_.note("These are part of this host's image, so they stay: " + join(leaving, " "));
   Strings spared = wanted_dependencies(from, leaving, manager());
   // What a build that has just arrived needs is not yet marked as wanted.
-  for (const auto& component : to.components) {
-    const auto manifest =
-        component.from_distro() ? std::nullopt : entry_manifest(site_.prefix, component.entry);
+  for (const auto& component : to.builds()) {
+    const auto manifest = entry_manifest(site_.prefix, component.entry);
     if (!manifest) continue;
     for (const auto& family : manifest->needs.packages)
       append_new(spared, manager().inventory().providers_of(family.second));

@@ -5,6 +5,7 @@
 #include "ops/exposure.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
+#include "plan/origin.hpp"
 #include "store/entries.hpp"
 #include "verify/probe_environment.hpp"
 
@@ -18,21 +19,15 @@ bool has_gpu(const Platform& platform) {
 
 }  // namespace
 
-std::string library_name_of(const Component& component, const Site& site) {
-  return component.from_distro() ? read_registration(component.package_icd).library_name
-                                 : site.prefix.library_of(component).string();
-}
-
 const Platform* platform_of(const Component& component, const Site& site, const Survey& survey) {
-  const auto library = component.from_distro() ? read_registration(component.package_icd).library
-                                               : fs::weakly_canonical(site.prefix.library_of(component));
+  const auto library = Origin::of(component).library(component, site);
   for (const auto& platform : survey.platforms) {
     if (platform.library == library) return &platform;
   }
   // A runtime may keep its functions in another library than the one that it registers.
+  const fs::path store = fs::weakly_canonical(site.prefix.store());
   for (const auto& platform : survey.platforms) {
-    const bool could_be_ours =
-        component.from_distro() != is_within(platform.library, fs::weakly_canonical(site.prefix.store()));
+    const bool could_be_ours = is_within(platform.library, store) == (library && is_within(*library, store));
     if (platform.name == component.platform && could_be_ours) return &platform;
   }
   return nullptr;
@@ -70,7 +65,7 @@ void Proof::prove(const Component& component, const ProbeOptions& options, const
   const Platform* platform = platform_of(component, site_, survey);
   if (platform == nullptr) {
     throw failed({"platform", "the loader does not list it",
-                  load_library(options, library_name_of(component, site_)).problem()});
+                  load_library(options, Origin::of(component).library_name(component, site_)).problem()});
   }
   if (platform->devices.empty()) throw failed({"device", "its platform has no device"});
   if (const auto failure = run_kernel(options, *platform, platform->cpu_or_first_device()))
@@ -155,12 +150,12 @@ void Proof::note_working_devices() {
 
 void Proof::before_switch() {
   for (const auto& kit : arriving_kits_) {
-    if (!kit.from_distro()) refuse_damaged(kit);
+    if (target_.find_build(kit.name)) refuse_damaged(kit);
     if (kit.is_loader()) prove_loader(kit);
   }
   if (arriving_.empty()) return;
   for (const auto& component : arriving_) {
-    if (!component.from_distro()) prove_in_private(component);
+    if (target_.find_build(component.name)) prove_in_private(component);
   }
   note_working_devices();
 }

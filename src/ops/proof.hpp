@@ -8,8 +8,6 @@
 
 namespace clb {
 
-// What the component's .icd gives the loader to open.
-std::string library_name_of(const Component& component, const Site& site);
 // The component's platform among those listed, or null.
 const Platform* platform_of(const Component& component, const Site& site, const Survey& survey);
 

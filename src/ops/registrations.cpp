@@ -3,6 +3,7 @@
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
 #include "os/trust.hpp"
+#include "plan/origin.hpp"
 
 namespace clb {
 namespace {
@@ -10,17 +11,18 @@ namespace {
 std::vector<fs::path> own_files_of(const Site& site, const Component& component) {
   if (!component.is_runtime()) return {};
   std::vector<fs::path> files{site.prefix.own_vendors() / own_icd_name(component.name)};
-  if (!component.from_distro()) append_new(files, std::vector{site.registration_of(component)});
+  if (!Origin::of(component).registers_itself())
+    append_new(files, std::vector{site.registration_of(component)});
   return files;
 }
 
 void register_component(const Site& site, const Component& component) {
   for (const auto& file : own_files_of(site, component)) {
     make_trusted_folders(file.parent_path());
-    if (component.from_distro()) {
+    if (Origin::of(component).registers_itself()) {
       // A link, so that it follows the package's upgrades.
       remove_durably(unfinished_name(file));
-      fs::create_symlink(component.package_icd, unfinished_name(file));
+      fs::create_symlink(site.registration_of(component), unfinished_name(file));
       rename_durably(unfinished_name(file), file);
     } else if (const IcdOverride wanted{file, icd_bytes_for(site.prefix.library_of(component))};
                !is_in_force(wanted)) {

@@ -14,8 +14,13 @@ namespace {
 
 Command rpm_family_command(Strings argv, const Strings& more_arguments = {}) {
   argv.insert(argv.end(), more_arguments.begin(), more_arguments.end());
-  return {.argv = std::move(argv),
-          .environment = clean_environment({"http_proxy", "https_proxy", "no_proxy"})};
+  Strings kept{"http_proxy",  "https_proxy", "ftp_proxy", "all_proxy", "no_proxy",
+               "HTTPS_PROXY", "FTP_PROXY",   "ALL_PROXY", "NO_PROXY"};
+  // They fill in the $variables of a repository's address.
+  for (const auto& entry : current_environment()) {
+    if (entry.first.starts_with("DNF_VAR_")) kept.push_back(entry.first);
+  }
+  return {.argv = std::move(argv), .environment = clean_environment(kept)};
 }
 
 std::string native_rpm_architecture() {
@@ -177,8 +182,9 @@ class Dnf final : public PackageManager {
     if (!is_dnf5_) argv.insert(argv.end(), {"--color=never", "--debuglevel=2"});
     argv.insert(argv.end(), arguments.begin(), arguments.end());
     Command command = rpm_family_command(std::move(argv), names);
-    // Without a terminal, dnf 5 would fit its table into 80 columns.
-    command.environment->emplace("DNF5_FORCE_COLUMNS", "300");
+    // Without a terminal, dnf 5 would fit its table into 80 columns. The second name is from 5.4.4 on.
+    for (const char* name : {"FORCE_COLUMNS", "DNF5_FORCE_COLUMNS"})
+      command.environment->emplace(name, "300");
     return command;
   }
 
@@ -212,7 +218,8 @@ class Dnf final : public PackageManager {
 
   void wait_for_lock() {
     const std::string rpm_lock = trim(run_checked(rpm_family_command({"rpm", "--eval", "%{_rpmlock_path}"})));
-    wait_for_locks({rpm_lock, "/run/dnf/rpmtransaction.lock"}, "rpm", reporter_);
+    wait_for_locks({rpm_lock, "/run/dnf/rpmtransaction.lock", "/var/lib/dnf/system-repo.lock"}, "rpm",
+                   reporter_);
   }
 
   Outcome run_aloud(Command command) {

@@ -1,32 +1,47 @@
 #include "plan/build_choice.hpp"
 
+#include "plan/toolchain_choice.hpp"
+
 namespace clb {
 namespace {
 
-// Every build that the options allow with the distribution's LLVMs, best first. None needs to be installed.
+// Every build that the options allow with the distribution's LLVMs or the pinned one, best first. None needs
+// to be installed.
 std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& release,
                                      const InstallOptions& options, const HostFacts& facts) {
+  const ToolchainOffer offer = offered_toolchains(recipe, release, options, facts);
   std::vector<BuildSpec> specs;
-  for (const int candidate : allowed_llvms(release, options)) {
+  if (offer.host && !release.llvm) specs.push_back(make_build_spec(recipe, release, {}, options, facts));
+  for (const int candidate :
+       offer.host&& release.llvm ? allowed_llvms(release, options) : std::vector<int>{}) {
     for (const bool static_link : {true, false}) {
       if (static_link ? options.link == "shared" || !release.static_llvm : options.link == "static") continue;
-      specs.push_back(
-          make_build_spec(recipe, release, LlvmChoice{candidate, std::nullopt, static_link}, options, facts));
+      specs.push_back(make_build_spec(recipe, release, {LlvmChoice{candidate, std::nullopt, static_link}},
+                                      options, facts));
     }
   }
+  if (offer.pinned != nullptr)
+    specs.push_back(pinned_build_spec(recipe, release, *offer.pinned, options, facts));
   return specs;
+}
+
+std::optional<ExistingBuild> existing_build_of(const BuildSpec& spec, const HostFacts& facts) {
+  if (auto existing = facts.find_build(spec.recipe->name, spec.key.digest())) return existing;
+  auto earlier =
+      spec.format_1_key ? facts.find_build(spec.recipe->name, spec.format_1_key->digest()) : std::nullopt;
+  return earlier && fits_format_1_bundle(spec, earlier->manifest) ? earlier : std::nullopt;
 }
 
 std::optional<BuildChoice> reuse_build(std::vector<BuildSpec> specs, const HostFacts& facts,
                                        const Component* active) {
   // The one in use comes first, so that asking again changes nothing.
   std::stable_partition(specs.begin(), specs.end(), [&](const BuildSpec& spec) {
-    return active != nullptr && spec.key.digest() == active->cache_key;
+    return active != nullptr && (spec.key.digest() == active->cache_key ||
+                                 (spec.format_1_key && spec.format_1_key->digest() == active->cache_key));
   });
   for (auto& spec : specs) {
-    if (auto existing = facts.find_build(spec.recipe->name, spec.key.digest())) {
+    if (auto existing = existing_build_of(spec, facts))
       return BuildChoice{std::move(spec), std::move(existing)};
-    }
   }
   return std::nullopt;
 }
@@ -48,22 +63,18 @@ BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const Ins
   }
 
   for (const Release* release : releases) {
-    std::optional<LlvmChoice> llvm;
-    if (release->llvm) {
-      if (options.link == "static" && !release->static_llvm) {
-        throw Error("the recipe of {} {} cannot link LLVM statically", recipe.title, release->version.text())
-            .hint("leave out --link static");
-      }
-      if (!options.rebuild && !options.named_llvm) {
-        if (auto reused = reuse_build(allowed_specs(recipe, *release, options, facts), facts, active))
-          return *reused;
-      }
-      llvm = choose_llvm(*release, options, facts);
-      if (!llvm) continue;
+    if (release->llvm && options.link == "static" && !release->static_llvm) {
+      throw Error("the recipe of {} {} cannot link LLVM statically", recipe.title, release->version.text())
+          .hint("leave out --link static");
     }
-    BuildSpec spec = make_build_spec(recipe, *release, llvm, options, facts);
-    auto existing = options.rebuild ? std::nullopt : facts.find_build(recipe.name, spec.key.digest());
-    return {std::move(spec), std::move(existing)};
+    if (!options.rebuild && !(release->llvm && options.named_llvm)) {
+      if (auto reused = reuse_build(allowed_specs(recipe, *release, options, facts), facts, active))
+        return *reused;
+    }
+    auto spec = choose_toolchain(recipe, *release, options, facts);
+    if (!spec) continue;
+    auto existing = options.rebuild ? std::nullopt : existing_build_of(*spec, facts);
+    return {std::move(*spec), std::move(existing)};
   }
   throw no_llvm_fits(recipe, *releases.front(), options, facts);
 }

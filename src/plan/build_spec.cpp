@@ -1,5 +1,6 @@
 #include "plan/build_spec.hpp"
 
+#include "base/json.hpp"
 #include "base/sha256.hpp"
 
 namespace clb {
@@ -15,6 +16,7 @@ Variables circumstances_of(const BuildSpec& spec, const HostFacts& facts, const 
           {"arch", facts.cpu.architecture.name},
           {"link", spec.link()},
           {"family", family},
+          {"toolchain", spec.pinned != nullptr ? "pinned" : "host"},
           {"llvm", spec.llvm ? std::to_string(spec.llvm->major_version) : ""},
           {"vanilla", spec.vanilla ? "true" : "false"},
           {"target", spec.recipe->target.empty() ? "host" : spec.recipe->target}};
@@ -26,17 +28,22 @@ Strings packages_for(const BuildSpec& spec, Strings names) {
   return fill_placeholders(names, {{"llvm", spec.llvm ? std::to_string(spec.llvm->major_version) : ""}});
 }
 
-CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
+CacheKey format_1_key_of(const BuildSpec& spec, const HostFacts& facts) {
   const BuildSettings& settings = spec.settings;
   const Strings pins = pins_of(spec.release->sources);
-  Variables fields{
-      {"format", std::to_string(kManifestFormat)},   {"name", spec.recipe->name},
-      {"version", spec.release->version.text()},     {"source", join(pins, " ")},
-      {"platform", spec.recipe->runtime.platform},   {"distribution", facts.distribution.release()},
-      {"architecture", facts.cpu.architecture.name}, {"cpu", spec.cpu},
-      {"vanilla", spec.vanilla ? "true" : "false"},  {"library", settings.library},
-      {"patches", join(settings.patches, " ")},      {"discard", join(settings.discard, " ")},
-      {"licenses", join(settings.licenses, " ")}};
+  Variables fields{{"format", "1"},
+                   {"name", spec.recipe->name},
+                   {"version", spec.release->version.text()},
+                   {"source", join(pins, " ")},
+                   {"platform", spec.recipe->runtime.platform},
+                   {"distribution", facts.distribution.release()},
+                   {"architecture", facts.cpu.architecture.name},
+                   {"cpu", spec.cpu},
+                   {"vanilla", spec.vanilla ? "true" : "false"},
+                   {"library", settings.library},
+                   {"patches", join(settings.patches, " ")},
+                   {"discard", join(settings.discard, " ")},
+                   {"licenses", join(settings.licenses, " ")}};
   if (spec.cpu == "native") fields["cpu.host"] = facts.cpu.model + ": " + join(facts.cpu.features, " ");
   if (spec.llvm) fields["llvm"] = fmt::format("{} {}", spec.llvm->major_version, spec.link());
   if (uses_own_llvm(spec)) fields["llvm.folder"] = spec.llvm->installed->lib_folder;
@@ -44,7 +51,7 @@ CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
     for (const auto& name : names) fields["file." + name] = sha256_of(spec.recipe->assets.at(name));
   }
   for (const auto& [name, value] : settings.switches) fields["switch." + name] = value;
-  for (const auto& [name, value] : spec.toolchain) fields["toolchain." + name] = value;
+  for (const auto& [name, value] : spec.compilers) fields["toolchain." + name] = value;
   for (const auto& [name, value] : spec.recipe->runtime.environment) fields["environment." + name] = value;
   for (const auto& [name, value] : settings.search_paths) fields["search_path." + name] = value;
   for (const auto& [name, value] : settings.variables) fields["variable." + name] = value;
@@ -52,53 +59,80 @@ CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
   return {fields};
 }
 
+CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
+  Variables fields = format_1_key_of(spec, facts).fields;
+  fields["format"] = "2";
+  fields["title"] = spec.recipe->title;
+  fields["tested"] = spec.release->tested ? "true" : "false";
+  fields["library_prefix"] = spec.recipe->runtime.library_prefix;
+  fields["run_tools"] = json_text(spec.settings.run_tools, -1);
+  for (const auto& [family, names] : spec.run_packages)
+    fields["run_packages." + family] = json_text(names, -1);
+  if (spec.pinned != nullptr) {
+    // It comes out the same on every host.
+    fields.erase("distribution");
+    fields["pinned"] = fmt::format("{} {}", spec.pinned->name, spec.pinned->digest());
+    fields["pinned.glibc"] = spec.pinned->glibc.text();
+    fields["pinned.licenses"] = join(spec.settings.toolchain_licenses, " ");
+  }
+  return {fields};
+}
+
 }  // namespace
+
+bool fits_format_1_bundle(const BuildSpec& spec, const Manifest& manifest) {
+  return manifest.title == spec.recipe->title && manifest.built.tested == spec.release->tested &&
+         manifest.runtime.library_prefix == spec.recipe->runtime.library_prefix &&
+         manifest.needs.tools == spec.settings.run_tools && manifest.needs.packages == spec.run_packages;
+}
 
 Strings programs_to_build(const BuildSpec& spec) {
   Strings programs{"cmake", "ninja", "readelf"};
   if (!spec.settings.patches.empty()) programs.emplace_back("patch");
   append_new(programs, spec.settings.tools);
   for (const auto& [variable, usual] : {std::pair{"CC", "cc"}, std::pair{"CXX", "c++"}}) {
-    if (!spec.toolchain.contains(variable)) continue;
+    if (!spec.compilers.contains(variable)) continue;
     std::erase(programs, usual);
     // As CMake reads it: a path, or a program and its arguments.
-    const std::string& value = spec.toolchain.at(variable);
+    const std::string& value = spec.compilers.at(variable);
     programs.push_back(contains(value, " -") || !value.starts_with('/') ? split(trim(value), ' ').front()
                                                                         : value);
   }
   return programs;
 }
 
-BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const std::optional<LlvmChoice>& llvm,
+BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const BuildTools& tools,
                           const InstallOptions& options, const HostFacts& facts) {
-  BuildSpec spec{&recipe, &release, llvm, options.cpu, options.vanilla, options.toolchain};
+  BuildSpec spec{&recipe,     &release,        tools.llvm,       tools.pinned,
+                 options.cpu, options.vanilla, options.compilers};
   // `install pocl sdk --cpu native --vanilla` means those for PoCL.
   if (!recipe.is_runtime()) {
     spec.cpu = "portable";
-    spec.vanilla = spec.vanilla && std::ranges::any_of(recipe.rules, [](const Rule& rule) {
-                     return !rule.settings.patches.empty();
-                   });
+    spec.vanilla = spec.vanilla && recipe.has_patches();
   }
-  if (!recipe.target.empty()) spec.toolchain.clear();
+  if (!recipe.target.empty() || spec.pinned != nullptr) spec.compilers.clear();
   spec.settings = recipe.settings_for(circumstances_of(spec, facts, facts.family_name()));
   if (spec.settings.library.empty()) {
     throw Error("no rule of the {} recipe gives `library` for release {} on this host", recipe.name,
                 release.version.text());
   }
-  if (options.vanilla) spec.settings.patches.clear();
+  const Strings optional_patches = options.vanilla ? Strings{} : spec.settings.patches;
+  spec.settings.patches = spec.settings.needed_patches;
+  append_new(spec.settings.patches, optional_patches);
   for (const auto& [variable, name] :
        {std::pair{"CC", "CMAKE_C_COMPILER"}, std::pair{"CXX", "CMAKE_CXX_COMPILER"}}) {
     // CMake reads the variable itself, with any arguments in it, unless the switch is set.
-    if (spec.toolchain.contains(variable)) spec.settings.switches.erase(name);
+    if (spec.compilers.contains(variable)) spec.settings.switches.erase(name);
   }
   for (const auto& [name, value] : options.defines) spec.settings.switches[name] = value;
 
-  spec.build_packages = packages_for(spec, spec.settings.build_packages);
+  if (spec.pinned == nullptr) spec.build_packages = packages_for(spec, spec.settings.build_packages);
   for (const auto& family : known_families()) {
     spec.run_packages[family.name] =
         packages_for(spec, recipe.settings_for(circumstances_of(spec, facts, family.name)).run_packages);
   }
   spec.key = key_of(spec, facts);
+  if (spec.pinned == nullptr) spec.format_1_key = format_1_key_of(spec, facts);
   return spec;
 }
 

@@ -5,30 +5,46 @@
 
 namespace clb {
 
+struct BuildTools {
+  // For a pinned tool chain, never one that is installed.
+  std::optional<LlvmChoice> llvm;
+  // Null for the host's.
+  const PinnedToolchain* pinned = nullptr;
+};
+
 // One build, settled in all that affects its result.
 struct BuildSpec {
   const Recipe* recipe = nullptr;
   const Release* release = nullptr;
   std::optional<LlvmChoice> llvm;
+  // Null for the host's tool chain.
+  const PinnedToolchain* pinned = nullptr;
   std::string cpu;
   bool vanilla = false;
-  Variables toolchain;
+  Variables compilers;
   BuildSettings settings;
   // With placeholders filled. Run-time packages are by family, for bundles that travel.
   Strings build_packages;
   std::map<std::string, Strings> run_packages;
   CacheKey key;
+  // Under which 0.1.0 would have kept it. Nothing if that could not have built it.
+  std::optional<CacheKey> format_1_key;
+  // Empty for a build that exists.
+  std::string toolchain_reason;
 
   std::string label() const { return recipe->title + " " + release->version.text(); }
   // static or shared; empty without LLVM.
   std::string link() const { return !llvm ? "" : llvm->static_link ? "static" : "shared"; }
 };
 
+// Whether a bundle that was found under format_1_key agrees in what that key left out.
+bool fits_format_1_bundle(const BuildSpec& spec, const Manifest& manifest);
+
 // The recipe's tools, and the compilers that the user named.
 Strings programs_to_build(const BuildSpec& spec);
 
 // The key needs no LLVM to be installed, so it is the same on a bare machine.
-BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const std::optional<LlvmChoice>& llvm,
+BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const BuildTools& tools,
                           const InstallOptions& options, const HostFacts& facts);
 
 }  // namespace clb

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "os/files.hpp"
+#include "plan/origin.hpp"
 
 namespace clb {
 namespace {
@@ -62,7 +63,8 @@ std::vector<Rival> find_rivals(const Component& component, const Site& site, con
 
 void refuse_silent_downgrade(const Rival& rival, const Component& component) {
   const auto theirs = Version::parse_leading(rival.owner_version.value_or(""));
-  if (component.from_distro() || !theirs || *theirs <= Version::parse(component.version).value_or(Version()))
+  if (Origin::of(component).registers_itself() || !theirs ||
+      *theirs <= Version::parse(component.version).value_or(Version()))
     return;
   throw Error("the package {} provides {} {}, which is newer than {}", rival.owner, component.title,
               theirs->text(), component.version)

@@ -7,7 +7,8 @@ namespace clb {
 bool needs_pinned_loader(const BuildChoice& choice, bool at_hand, const HostFacts& facts) {
   const auto& wanted = choice.spec.release->loader;
   const bool can_be_pinned = !choice.spec.recipe->loader_from.empty();
-  if (wanted && !choice.existing) {
+  // A pinned build sees no file of the host's, so its recipe has to do without the loader's.
+  if (wanted && !choice.existing && choice.spec.pinned == nullptr) {
     const auto offered = facts.loader_development();
     if (offered && *offered < *wanted && !can_be_pinned) {
       throw Error("{} needs a loader for OpenCL {}, but this host's is for {}", choice.spec.label(),
@@ -38,8 +39,9 @@ Strings in_dependency_order(std::map<std::string, Strings> depends) {
 
 void refuse_broken_dependants(const Generation& before, const Generation& after, const HostFacts& facts) {
   for (const auto& component : after.components) {
-    const auto build =
-        component.from_distro() ? std::nullopt : facts.find_build(component.name, component.cache_key);
+    const auto build = after.find_build(component.name)
+                           ? facts.find_build(component.name, component.cache_key)
+                           : std::nullopt;
     Strings needed = build ? build->manifest.depends : Strings{};
     if (component.is_runtime() && before.loader() != nullptr && !facts.has_loader())
       needed.push_back(before.loader()->name);

@@ -1,6 +1,7 @@
 #include "plan/install_plan.hpp"
 
 #include "plan/dependencies.hpp"
+#include "plan/toolchain_choice.hpp"
 
 namespace clb {
 namespace {
@@ -16,8 +17,9 @@ std::string describe_build(const BuildSpec& spec) {
                                             : "for " + spec.cpu);
   if (spec.vanilla) traits.emplace_back("unpatched");
   if (!spec.release->tested) traits.emplace_back("untested");
-  return fmt::format("Build {} from source{}", spec.label(),
-                     traits.empty() ? "" : " (" + join(traits, "; ") + ")");
+  return fmt::format("Build {} from source{}{}", spec.label(),
+                     traits.empty() ? "" : " (" + join(traits, "; ") + ")",
+                     spec.release->toolchains.empty() ? "" : ", with " + describe_toolchain(spec));
 }
 
 }  // namespace
@@ -49,6 +51,10 @@ void InstallPlan::take_bundle(const PackedBundle& bundle, const State& state) {
 
 std::vector<Action> describe_install(const InstallPlan& plan, const State& state, const Site& site) {
   std::vector<Action> actions;
+  for (const auto& entry : plan.toolchains) {
+    const std::string download = describe_download(*entry.second.pinned, entry.second.cost);
+    if (!download.empty()) actions.push_back({"download", download});
+  }
   if (!plan.packages.empty()) {
     actions.push_back({"install_packages",
                        fmt::format("Install {}, plus dependencies: {}",

@@ -17,8 +17,15 @@ struct PlannedComponent {
   bool needs_build() const { return spec && !existing; }
 };
 
+struct PlannedToolchain {
+  const PinnedToolchain* pinned = nullptr;
+  ToolchainCost cost;
+};
+
 struct InstallPlan {
   std::vector<PlannedComponent> components;
+  // The pinned ones that its builds use, by digest.
+  std::map<std::string, PlannedToolchain> toolchains;
   // Missing packages that we will install, and those that we may only name.
   Strings packages;
   Strings unmet_packages;

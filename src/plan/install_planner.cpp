@@ -3,17 +3,8 @@
 #include "plan/conflicts.hpp"
 #include "plan/dependencies.hpp"
 #include "plan/image_host.hpp"
-#include "plan/packaged_runtime.hpp"
 
 namespace clb {
-namespace {
-
-Component component_of(const std::string& name, const std::string& title, const std::string& version,
-                       const Runtime& runtime) {
-  return {name, title, version, runtime.platform, runtime.library_prefix, runtime.environment};
-}
-
-}  // namespace
 
 InstallPlanner::InstallPlanner(const Site& site, const State& state, const HostFacts& facts,
                                InstallOptions options)
@@ -22,43 +13,28 @@ InstallPlanner::InstallPlanner(const Site& site, const State& state, const HostF
 void InstallPlanner::add_named(const Catalog& catalog, const std::vector<TypedName>& names) {
   for (const auto& typed : names) wanted_.push_back(typed.name);
   for (const auto& typed : names) add(catalog.find(typed.name), typed);
+  add_wanted_from(catalog, names.size());
+}
+
+void InstallPlanner::add_loader_for(const Catalog& catalog, const Manifest& manifest) {
+  const std::size_t named = wanted_.size();
+  brings_loader_ = true;
+  want_loader("sdk", manifest.title + " " + manifest.version);
+  add_wanted_from(catalog, named);
+}
+
+void InstallPlanner::add_wanted_from(const Catalog& catalog, std::size_t first) {
   // The other options were given for what was named.
-  options_ = {.toolchain = options_.toolchain};
-  for (std::size_t next = names.size(); next < wanted_.size(); ++next) {
+  const InstallOptions given = options_;
+  for (std::size_t next = first; next < wanted_.size(); ++next) {
     const Recipe& recipe = catalog.find(wanted_[next]);
+    const bool has_pins = std::ranges::any_of(recipe.releases, [&](const Release& release) {
+      return release.toolchains.contains(facts_.cpu.architecture.name);
+    });
+    options_ = {.toolchain = has_pins ? given.toolchain : "", .compilers = given.compilers};
     add(recipe, {.name = recipe.name});
   }
   plan_.builds();  // throws on a circle
-}
-
-void InstallPlanner::add(const Recipe& recipe, const TypedName& typed) {
-  if (options_.from == "distro" || (options_.from.empty() && recipe.releases.empty()))
-    return add_packaged(recipe, typed);
-  const Generation& active = state_.active();
-  const BuildChoice choice = choose_build(recipe, typed, options_, facts_, active.find(recipe.name));
-
-  Strings depends = recipe.depends;
-  for (const auto& name : depends) {
-    if (active.find(name) == nullptr) append_new(wanted_, Strings{name});
-  }
-  const Component* loader = active.find(recipe.loader_from);
-  const bool has_pinned = loader != nullptr && !loader->from_distro();
-  const bool pinned = needs_pinned_loader(choice, has_pinned || has(wanted_, recipe.loader_from), facts_);
-  if (pinned) append_new(depends, Strings{recipe.loader_from});
-  if (pinned && !has_pinned && !has(wanted_, recipe.loader_from)) {
-    wanted_.push_back(recipe.loader_from);
-    plan_.notes.push_back(
-        fmt::format("This host's OpenCL loader is missing or too old for {}, so the one from {} will serve",
-                    choice.spec.label(), recipe.loader_from));
-  }
-  brings_loader_ = brings_loader_ || pinned;
-
-  if (choice.existing) {
-    add_bundle(*choice.existing);
-  } else {
-    add_new_build(choice.spec, pinned);
-  }
-  plan_.components.push_back({recipe.name, choice.spec, choice.existing, depends});
 }
 
 void InstallPlanner::add_existing(const ExistingBuild& build) {
@@ -68,40 +44,67 @@ void InstallPlanner::add_existing(const ExistingBuild& build) {
     throw Error("{} {} depends on {}, which is not installed", manifest.title, manifest.version, name)
         .hint("first import its bundle, or: clbootstrap install {}", name);
   }
-  add_bundle(build);
-  plan_.components.push_back({.name = manifest.name, .existing = build});
+  add({site_, facts_, options_, state_.active().find(manifest.name), nullptr, {}, build});
 }
 
-void InstallPlanner::add_bundle(const ExistingBuild& build) {
-  const Manifest& manifest = build.manifest;
-  refuse_unfit_bundle(manifest, facts_);
-  Component component = component_of(manifest.name, manifest.title, manifest.version, manifest.runtime);
-  component.point_at(manifest);
-  add_component(component);
+void InstallPlanner::add(const Recipe& recipe, const TypedName& typed) {
+  add({site_, facts_, options_, state_.active().find(recipe.name), &recipe, typed});
+}
+
+void InstallPlanner::add(const Request& request) {
+  const Supply supply = Origin::for_request(request).supply(request);
+  PlannedComponent planned{supply.component.name, supply.spec, supply.existing};
+  if (supply.spec) planned.depends = want_dependencies({*supply.spec, supply.existing});
+  add_component(supply.component);
+  if (supply.existing) add_needs_of_bundle(supply.existing->manifest);
+  if (planned.needs_build())
+    add_needs_of_build(*supply.spec, has(planned.depends, supply.spec->recipe->loader_from));
+  plan_.components.push_back(std::move(planned));
+}
+
+Strings InstallPlanner::want_dependencies(const BuildChoice& choice) {
+  const Recipe& recipe = *choice.spec.recipe;
+  const Generation& active = state_.active();
+  Strings depends = recipe.depends;
+  for (const auto& name : depends) {
+    if (active.find(name) == nullptr) append_new(wanted_, Strings{name});
+  }
+  const bool at_hand = active.find_build(recipe.loader_from) || has(wanted_, recipe.loader_from);
+  if (!needs_pinned_loader(choice, at_hand, facts_)) return depends;
+  append_new(depends, Strings{recipe.loader_from});
+  brings_loader_ = true;
+  if (!at_hand) want_loader(recipe.loader_from, choice.spec.label());
+  return depends;
+}
+
+void InstallPlanner::want_loader(const std::string& name, const std::string& label) {
+  wanted_.push_back(name);
+  plan_.notes.push_back(fmt::format(
+      "This host's OpenCL loader is missing or too old for {}, so the one from {} will serve", label, name));
+}
+
+void InstallPlanner::add_needs_of_bundle(const Manifest& manifest) {
   if (const auto found = manifest.needs.packages.find(facts_.family_name());
       found != manifest.needs.packages.end()) {
     need_packages(found->second, true);
   }
-  need_programs(manifest.needs.tools, "run " + component.label());
+  need_programs(manifest.needs.tools, fmt::format("run {} {}", manifest.title, manifest.version));
 }
 
-void InstallPlanner::add_new_build(const BuildSpec& spec, bool pinned_loader) {
-  const Recipe& recipe = *spec.recipe;
+void InstallPlanner::add_needs_of_build(const BuildSpec& spec, bool pinned_loader) {
   const Release& release = *spec.release;
-  Component component = component_of(recipe.name, recipe.title, release.version.text(), recipe.runtime);
-  component.cache_key = spec.key.digest();
-  add_component(component);
-
-  if (spec.llvm && !spec.llvm->installed)
-    need_packages(llvm_packages(facts_, spec.llvm->major_version), false);
-  need_packages(spec.build_packages, false);
-  if (const LoaderPackage* loader = facts_.loader_package();
-      loader != nullptr && release.loader && !pinned_loader)
-    need_packages(loader->development, false);
+  if (spec.pinned == nullptr) need_host_toolchain(spec, pinned_loader);
   if (spec.run_packages.contains(facts_.family_name()))
     need_packages(spec.run_packages.at(facts_.family_name()), true);
-  need_programs(programs_to_build(spec), "build " + spec.label());
+  if (spec.pinned == nullptr) need_programs(programs_to_build(spec), "build " + spec.label());
+  if (spec.pinned != nullptr)
+    plan_.toolchains.try_emplace(spec.pinned->digest(),
+                                 PlannedToolchain{spec.pinned, facts_.toolchain_cost(*spec.pinned)});
 
+  if (spec.vanilla && !spec.settings.patches.empty()) {
+    plan_.notes.push_back(fmt::format("--vanilla keeps what {} needs in order to compile: {}", spec.label(),
+                                      listing(spec.settings.patches)));
+  }
   if (!release.tested)
     plan_.warnings.push_back(spec.label() + " is untested: this project has never built it");
   if (spec.cpu != "portable") {
@@ -112,11 +115,13 @@ void InstallPlanner::add_new_build(const BuildSpec& spec, bool pinned_loader) {
   }
 }
 
-void InstallPlanner::add_packaged(const Recipe& recipe, const TypedName& typed) {
-  Component component = component_of(recipe.name, recipe.title, "", recipe.runtime);
-  choose_package(component, recipe, typed, state_.active().find(recipe.name), site_, facts_);
-  add_component(component);
-  plan_.components.push_back({.name = recipe.name});
+void InstallPlanner::need_host_toolchain(const BuildSpec& spec, bool pinned_loader) {
+  if (spec.llvm && !spec.llvm->installed)
+    need_packages(llvm_packages(facts_, spec.llvm->major_version), false);
+  need_packages(spec.build_packages, false);
+  if (const LoaderPackage* loader = facts_.loader_package();
+      loader != nullptr && spec.release->loader && !pinned_loader)
+    need_packages(loader->development, false);
 }
 
 void InstallPlanner::add_component(Component component) {
@@ -140,7 +145,7 @@ void InstallPlanner::make_room_for(Component& component, const Component* previo
     const fs::path file = site_.registration_of(component);
     const bool registered =
         std::any_of(facts_.registrations.begin(), facts_.registrations.end(), [&](const Registration& found) {
-          return found.file == file && (component.from_distro() ||
+          return found.file == file && (Origin::of(component).registers_itself() ||
                                         found.bytes == icd_bytes_for(site_.prefix.library_of(component)));
         });
     if (!registered) drifted_.push_back(file);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/install_plan.hpp"
+#include "plan/origin.hpp"
 
 namespace clb {
 
@@ -13,15 +14,22 @@ class InstallPlanner {
   void add_named(const Catalog& catalog, const std::vector<TypedName>& names);
   // For `use` and `import`.
   void add_existing(const ExistingBuild& build);
+  // For a bundle that comes to a host with no loader, where no package may be installed. Call it first.
+  void add_loader_for(const Catalog& catalog, const Manifest& manifest);
   InstallPlan finish(const std::string& reason);
 
  private:
+  void add_wanted_from(const Catalog& catalog, std::size_t first);
   void add(const Recipe& recipe, const TypedName& typed);
-  void add_packaged(const Recipe& recipe, const TypedName& typed);
-  void add_new_build(const BuildSpec& spec, bool pinned_loader);
-  void add_bundle(const ExistingBuild& build);
+  void add(const Request& request);
+  // Returns the recipes whose files the build sees.
+  Strings want_dependencies(const BuildChoice& choice);
+  void want_loader(const std::string& name, const std::string& label);
+  void add_needs_of_build(const BuildSpec& spec, bool pinned_loader);
+  void add_needs_of_bundle(const Manifest& manifest);
   void add_component(Component component);
   void make_room_for(Component& component, const Component* previous);
+  void need_host_toolchain(const BuildSpec& spec, bool pinned_loader);
   void need_packages(const Strings& needs, bool at_run_time);
   void need_programs(const Strings& programs, const std::string& purpose);
 

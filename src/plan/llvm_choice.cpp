@@ -159,6 +159,12 @@ Error no_llvm_fits(const Recipe& recipe, const Release& release, const InstallOp
                                         facts.packages->install_command(missing)));
     }
   }
+  if (const auto pinned = release.toolchains.find(facts.cpu.architecture.name);
+      pinned != release.toolchains.end() && !options.vanilla) {
+    error.hints.push_back(
+        fmt::format("the pinned tool chain brings LLVM {}: clbootstrap install {} --toolchain pinned",
+                    pinned->second.llvm, release_name(recipe, release)));
+  }
   // This release with another LLVM if that works, else the newest that does.
   std::vector<const Release*> others{&release};
   for (const auto& other : recipe.releases) others.push_back(&other);

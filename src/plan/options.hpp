@@ -9,6 +9,8 @@ namespace clb {
 struct InstallOptions {
   // source or distro
   std::string from;
+  // auto, host or pinned
+  std::string toolchain;
   std::optional<int> llvm_major;
   // From --llvm-config.
   std::optional<Llvm> named_llvm;
@@ -22,7 +24,7 @@ struct InstallOptions {
   bool rebuild = false;
   Variables defines;
   // With --user: CC, CXX and CMAKE_PREFIX_PATH, where set.
-  Variables toolchain;
+  Variables compilers;
 };
 
 }  // namespace clb

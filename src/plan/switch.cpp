@@ -1,6 +1,7 @@
 #include "plan/switch.hpp"
 
 #include "base/error.hpp"
+#include "plan/origin.hpp"
 
 namespace clb {
 namespace {
@@ -11,28 +12,22 @@ void describe_registrations(const Generation& from, const Switch& move, const Si
     const Component* before = from.find(component.name);
     const std::string file = site.registration_of(component);
     if (before != nullptr && before->same_origin(component) && !has(move.drifted, file)) continue;
-    actions.push_back(
-        {"activate", component.from_distro()
-                         ? fmt::format("Verify and use the packaged {}", component.label())
-                         : fmt::format("Verify {} and register it as {}", component.label(), file)});
+    actions.push_back({"activate", Origin::of(component).arrival(component, site)});
   }
   for (const auto& component : from.runtimes()) {
+    const Origin& origin = Origin::of(component);
     const Component* after = move.target.find(component.name);
-    if (after != nullptr && (component.from_distro() || !after->from_distro())) continue;
-    actions.push_back({"deactivate", component.from_distro()
-                                         ? fmt::format("Stop managing the packaged {}", component.label())
-                                         : fmt::format("Unregister {} ({})", component.label(),
-                                                       site.registration_of(component).string())});
+    if (after != nullptr && (origin.registers_itself() || !Origin::of(*after).registers_itself())) continue;
+    actions.push_back({"deactivate", origin.departure(component, site)});
   }
 }
 
-void describe_kits(const Generation& from, const Generation& to, std::vector<Action>& actions) {
+void describe_kits(const Generation& from, const Generation& to, const Site& site,
+                   std::vector<Action>& actions) {
   for (const auto& component : to.components) {
     const Component* before = from.find(component.name);
     if (component.is_runtime() || (before != nullptr && before->same_origin(component))) continue;
-    actions.push_back({"activate", component.from_distro()
-                                       ? "Use the packaged " + component.label()
-                                       : fmt::format("Offer {} through `env` and `run`", component.label())});
+    actions.push_back({"activate", Origin::of(component).arrival(component, site)});
   }
   for (const auto& component : from.components) {
     if (!component.is_runtime() && to.find(component.name) == nullptr)
@@ -113,7 +108,7 @@ std::vector<Action> describe_switch(const Generation& from, const Switch& move, 
                        true});
   }
   describe_registrations(from, move, site, actions);
-  describe_kits(from, move.target, actions);
+  describe_kits(from, move.target, site, actions);
   describe_overrides(from, move, actions);
   if (!packages.remove.empty())
     actions.push_back({"remove_packages", "Remove the package " + listing(packages.remove), true});

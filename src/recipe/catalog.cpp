@@ -15,10 +15,24 @@ constexpr std::uintmax_t kRecipeFileLimit = std::uintmax_t{256} << 10U;
 constexpr std::uintmax_t kAssetLimit = std::uintmax_t{4} << 20U;
 constexpr std::uintmax_t kRecipeFolderLimit = std::uintmax_t{64} << 20U;
 
+// Our sources for PoCL's tree have top-level folders of their own.
+std::string embedded_path(const std::string& name) {
+  return name.starts_with("compiler/") || name.starts_with("runtime/") ? name : "recipes/" + name;
+}
+
 std::optional<std::string> embedded_asset(const std::string& name) {
-  const auto found = embedded_files().find("recipes/" + name);
+  const auto found = embedded_files().find(embedded_path(name));
   if (found == embedded_files().end()) return std::nullopt;
   return std::string(found->second);
+}
+
+Strings embedded_assets_in(const std::string& folder) {
+  const std::string start = embedded_path(folder);
+  Strings names;
+  for (const auto& file : embedded_files()) {
+    if (file.first.starts_with(start)) names.push_back(folder + std::string(file.first.substr(start.size())));
+  }
+  return names;
 }
 
 // Reads the user's files, within the limits.
@@ -28,6 +42,16 @@ class RecipeFolder {
 
   std::optional<std::string> asset(const std::string& name) {
     return fs::exists(path_ / name) ? read(path_ / name, kAssetLimit) : embedded_asset(name);
+  }
+
+  Strings assets_in(const std::string& folder) const {
+    if (!fs::is_directory(path_ / folder)) return embedded_assets_in(folder);
+    Strings names;
+    for (const auto& entry : fs::recursive_directory_iterator(path_ / folder)) {
+      if (!entry.is_directory()) names.push_back(entry.path().lexically_relative(path_));
+    }
+    std::ranges::sort(names);
+    return names;
   }
 
   std::optional<std::string> read(const fs::path& path, std::uintmax_t limit) {
@@ -59,6 +83,7 @@ std::map<std::string, Recipe> user_recipes(const fs::path& folder, const Catalog
   if (error) throw Error("cannot read the recipes in {}: {}", folder.string(), error.message());
   RecipeFolder files(folder, check);
   const auto read_asset = [&](const std::string& name) { return files.asset(name); };
+  const auto list_assets = [&](const std::string& name) { return files.assets_in(name); };
   std::map<std::string, Recipe> recipes;
   std::map<std::string, fs::path> origins;
   for (const auto& entry : entries) {
@@ -67,7 +92,7 @@ std::map<std::string, Recipe> user_recipes(const fs::path& folder, const Catalog
       continue;
     const auto text = files.read(path, kRecipeFileLimit);
     if (!text) throw Error("cannot read the recipe {}", path.string());
-    const Recipe recipe = parse_recipe(*text, path.string(), read_asset);
+    const Recipe recipe = parse_recipe(*text, path.string(), read_asset, list_assets);
     if (const auto [first, is_new] = origins.emplace(recipe.name, path); !is_new) {
       throw Error("both {} and {} are named {}", first->second.string(), path.string(), recipe.name);
     }
@@ -83,7 +108,7 @@ Catalog::Catalog(const fs::path& user_folder, const FileCheck& check) {
   for (const auto& [name, text] : embedded_files()) {
     const fs::path path(name);
     if (path.parent_path() != "recipes" || path.extension() != ".toml") continue;
-    const Recipe recipe = parse_recipe(text, path.string(), embedded_asset);
+    const Recipe recipe = parse_recipe(text, path.string(), embedded_asset, embedded_assets_in);
     recipes_.emplace(recipe.name, recipe);
   }
   for (const auto& [name, recipe] : recipes_) {

@@ -1,6 +1,5 @@
 #include "recipe/parse_recipe.hpp"
 
-#include "base/sha256.hpp"
 #include "recipe/host_data.hpp"
 #include "recipe/table.hpp"
 
@@ -35,12 +34,11 @@ Variables read_variables(const Table& table, std::string_view key) {
 }
 
 Source read_source(const Table& table) {
-  const auto digest = parse_sha256(table.text("sha256"));
-  if (!digest) throw table.complaint("sha256", "`sha256` must be 64 hexadecimal digits");
+  const std::string digest = table.sha256("sha256");
   if (table.contains("url") == table.contains("debian")) {
     throw table.complaint("url", "a source needs either `url` or `debian`");
   }
-  if (table.contains("url")) return {.sha256 = *digest, .url = table.text("url")};
+  if (table.contains("url")) return {.sha256 = digest, .url = table.text("url")};
   const Table debian = table.table("debian", {"package", "suite"});
   for (const char* key : {"package", "suite"}) {
     const Strings parts = words(debian.text(key));
@@ -48,7 +46,7 @@ Source read_source(const Table& table) {
       throw debian.complaint(key, fmt::format("`{}` must be one word", key));
     }
   }
-  return {.sha256 = *digest, .debian_package = debian.text("package"), .debian_suite = debian.text("suite")};
+  return {.sha256 = digest, .debian_package = debian.text("package"), .debian_suite = debian.text("suite")};
 }
 
 Release read_release(const Table& table) {
@@ -93,6 +91,7 @@ std::map<std::string, Strings> read_conditions(const Table& when) {
   const std::map<std::string, Strings> choices{{"cpu", {"portable", "specific"}},
                                                {"link", {"static", "shared"}},
                                                {"vanilla", {"true", "false"}},
+                                               {"toolchain", {"host", "pinned"}},
                                                {"family", family_names()}};
   std::map<std::string, Strings> conditions;
   for (const auto& key : when.keys()) {
@@ -105,15 +104,28 @@ std::map<std::string, Strings> read_conditions(const Table& when) {
   return conditions;
 }
 
-Rule read_rule(const Table& table) {
-  Rule rule{.when = read_conditions(table.table(
-                "when", {"version", "cpu", "arch", "link", "family", "llvm", "vanilla", "target"})),
+Strings files_in_folders(const Table& rule, const AssetLister& list_assets) {
+  Strings files;
+  for (const auto& name : rule.inner_paths("files")) {
+    const Strings found = name.ends_with('/') && list_assets ? list_assets(name) : Strings{name};
+    if (found.empty())
+      throw rule.complaint("files", fmt::format("there is no file in {} beside the recipe", name));
+    append_new(files, found);
+  }
+  return files;
+}
+
+Rule read_rule(const Table& table, const AssetLister& list_assets) {
+  Rule rule{.when = read_conditions(table.table("when", {"version", "cpu", "arch", "link", "family", "llvm",
+                                                         "vanilla", "target", "toolchain"})),
             .settings = {.patches = table.inner_paths("patches"),
-                         .files = table.inner_paths("files"),
+                         .needed_patches = table.inner_paths("needed_patches"),
+                         .files = files_in_folders(table, list_assets),
                          .switches = table.text_map("switches"),
                          .library = table.contains("library") ? table.inner_path("library") : "",
                          .discard = table.inner_paths("discard"),
                          .licenses = table.inner_paths("licenses"),
+                         .toolchain_licenses = table.texts("toolchain_licenses"),
                          .tools = table.texts("tools"),
                          .run_tools = table.texts("run_tools"),
                          .build_packages = read_packages(table, "build_packages"),
@@ -127,13 +139,39 @@ Rule read_rule(const Table& table) {
   return rule;
 }
 
-void read_assets(const Table& rule, const AssetReader& read_asset, Recipe& recipe) {
-  for (const char* key : {"patches", "files"}) {
-    for (const auto& name : rule.inner_paths(key)) {
-      auto contents = read_asset(name);
-      if (!contents) throw rule.complaint(key, fmt::format("cannot read {} beside the recipe", name));
-      recipe.assets[name] = std::move(*contents);
-    }
+std::string read_asset_of(const Table& table, std::string_view key, const std::string& name,
+                          const AssetReader& read_asset) {
+  auto contents = read_asset(name);
+  if (!contents) throw table.complaint(key, fmt::format("cannot read {} beside the recipe", name));
+  return std::move(*contents);
+}
+
+void read_assets(const Table& table, const BuildSettings& rule, const AssetReader& read_asset,
+                 Recipe& recipe) {
+  for (const auto& [key, names] : {std::pair{"patches", rule.patches}, std::pair{"files", rule.files},
+                                   std::pair{"needed_patches", rule.needed_patches}}) {
+    for (const auto& name : names) recipe.assets[name] = read_asset_of(table, key, name, read_asset);
+  }
+}
+
+void read_toolchains(const Table& table, const AssetReader& read_asset, Release& release) {
+  release.host_toolchain_on = table.texts("host_toolchain_on");
+  for (auto& name : release.host_toolchain_on) name = lowercase(name);
+  if (!table.contains("toolchain")) return;
+  const std::string file = table.inner_path("toolchain");
+  release.toolchains = parse_pinned_toolchains(read_asset_of(table, "toolchain", file, read_asset), file);
+  for (const auto& [architecture, pinned] : release.toolchains) {
+    if (!release.llvm || (release.static_llvm && release.llvm->accepts(pinned.llvm))) continue;
+    throw table.complaint("toolchain", fmt::format("{} needs an LLVM from {}, and `llvm.static` must be true",
+                                                   file, release.llvm->text()));
+  }
+}
+
+// So that a release that reads only format 1 refuses the file by its number, not by one of its keys.
+void refuse_later_keys(const Table& top, const Table& table, const Strings& keys) {
+  for (const auto& key : keys) {
+    if (top.integer("format") == 1 && table.contains(key))
+      throw table.complaint(key, fmt::format("`{}` needs format = 2", key));
   }
 }
 
@@ -171,7 +209,8 @@ std::map<std::string, DistroPackage> read_distro_packages(const Table& families,
 
 }  // namespace
 
-Recipe parse_recipe(std::string_view text, const std::string& file, const AssetReader& read_asset) {
+Recipe parse_recipe(std::string_view text, const std::string& file, const AssetReader& read_asset,
+                    const AssetLister& list_assets) {
   const toml::table document = parse_document(text, file);
   const Table top(document, {"format", "name", "title", "summary", "depends", "loader_from", "runtime", "kit",
                              "resources", "distro", "release", "rule"});
@@ -186,8 +225,11 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
       .resources = read_resources(top.table("resources", {"build_mib", "install_mib", "memory_per_job_mib"})),
       .distro_by_family = read_distro_packages(top.table("distro", family_names()), top.contains("runtime"))};
 
-  for (const auto& table : top.tables("release", {"version", "tested", "llvm", "loader", "source"})) {
+  for (const auto& table : top.tables(
+           "release", {"version", "tested", "llvm", "loader", "source", "toolchain", "host_toolchain_on"})) {
+    refuse_later_keys(top, table, {"toolchain", "host_toolchain_on"});
     Release release = read_release(table);
+    read_toolchains(table, read_asset, release);
     for (const auto& earlier : recipe.releases) {
       if (earlier.version == release.version) throw table.complaint("version", "this version is given twice");
     }
@@ -199,15 +241,18 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
   std::sort(recipe.releases.begin(), recipe.releases.end(),
             [](const Release& left, const Release& right) { return left.version > right.version; });
 
-  for (const auto& table : top.tables(
-           "rule", {"when", "patches", "files", "switches", "expect", "library", "discard", "licenses",
-                    "tools", "run_tools", "build_packages", "run_packages", "search_paths", "variables"})) {
+  for (const auto& table :
+       top.tables("rule", {"when", "patches", "files", "switches", "expect", "library", "discard", "licenses",
+                           "tools", "run_tools", "build_packages", "run_packages", "search_paths",
+                           "variables", "needed_patches", "toolchain_licenses"})) {
+    refuse_later_keys(top, table, {"needed_patches", "toolchain_licenses"});
+    refuse_later_keys(top, table.table("when", {}), {"toolchain"});
     for (const char* key : {"search_paths", "variables"}) {
       if (recipe.is_runtime() && table.contains(key))
         throw table.complaint(key, fmt::format("`{}` is for a [kit]; a [runtime] has `environment`", key));
     }
-    recipe.rules.push_back(read_rule(table));
-    read_assets(table, read_asset, recipe);
+    recipe.rules.push_back(read_rule(table, list_assets));
+    read_assets(table, recipe.rules.back().settings, read_asset, recipe);
   }
   return recipe;
 }

@@ -50,8 +50,13 @@ Recipe Recipe::for_target(const std::string& triple) const {
   crossed.title = fmt::format("{} ({})", title, triple);
   crossed.target = triple;
   crossed.targets.clear();
+  for (auto& release : crossed.releases) release.toolchains.clear();
   crossed.distro_by_family.clear();
   return crossed;
+}
+
+bool Recipe::has_patches() const {
+  return std::ranges::any_of(rules, [](const Rule& rule) { return !rule.settings.patches.empty(); });
 }
 
 BuildSettings Recipe::settings_for(const Variables& circumstances) const {
@@ -59,9 +64,10 @@ BuildSettings Recipe::settings_for(const Variables& circumstances) const {
   for (const auto& rule : rules) {
     if (!applies(rule, circumstances)) continue;
     const BuildSettings& added = rule.settings;
-    for (const auto list : {&BuildSettings::patches, &BuildSettings::files, &BuildSettings::discard,
-                            &BuildSettings::licenses, &BuildSettings::tools, &BuildSettings::run_tools,
-                            &BuildSettings::build_packages, &BuildSettings::run_packages}) {
+    for (const auto list :
+         {&BuildSettings::patches, &BuildSettings::needed_patches, &BuildSettings::toolchain_licenses,
+          &BuildSettings::files, &BuildSettings::discard, &BuildSettings::licenses, &BuildSettings::tools,
+          &BuildSettings::run_tools, &BuildSettings::build_packages, &BuildSettings::run_packages}) {
       append_new(merged.*list, added.*list);
     }
     for (const auto table :

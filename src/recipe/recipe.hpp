@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "recipe/pins.hpp"
 
 namespace clb {
 
@@ -43,6 +44,10 @@ struct Release {
   // The OpenCL version that the loader's development files must offer. Absent: it builds without them.
   std::optional<Version> loader;
   std::vector<Source> sources;
+  // By architecture.
+  std::map<std::string, PinnedToolchain> toolchains;
+  // Such as "debian-12": where the host's own tool chain is known to build it. Empty: wherever there is one.
+  Strings host_toolchain_on;
 
   // In the order in which they are built.
   Strings parts() const;
@@ -61,12 +66,16 @@ struct Expectation {
 // What one rule gives, or all the rules that apply, merged. Placeholders are not yet filled.
 struct BuildSettings {
   Strings patches;
+  // Those without which it does not compile. They come first, and --vanilla keeps them.
+  Strings needed_patches;
   Strings files;
   Variables switches;
   std::vector<Expectation> expectations;
   std::string library;
   Strings discard;
   Strings licenses;
+  // The pinned packages whose code ends up in the bundle.
+  Strings toolchain_licenses;
   Strings tools;
   Strings run_tools;
   Strings build_packages;
@@ -137,6 +146,7 @@ struct Recipe {
   std::map<std::string, std::string> assets;
 
   bool is_runtime() const { return !runtime.platform.empty(); }
+  bool has_patches() const;
   BuildSettings settings_for(const Variables& circumstances) const;
   // Has a name of its own, so that its builds stand beside those for the host.
   Recipe for_target(const std::string& triple) const;

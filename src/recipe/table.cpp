@@ -2,10 +2,12 @@
 
 #include <filesystem>
 
+#include "base/sha256.hpp"
+
 namespace clb {
 namespace {
 
-constexpr int kRecipeFormat = 1;
+constexpr int kRecipeFormat = 2;
 constexpr int kDeepestValue = 16;
 constexpr int kMostValues = 10'000;
 constexpr std::ptrdiff_t kMostDotsOnALine = 100;
@@ -78,9 +80,9 @@ toml::table parse_document(std::string_view text, const std::string& file) {
     throw top.complaint("format", "`format` is missing")
         .hint("start the file with: format = {}", kRecipeFormat);
   }
-  if (const int format = top.integer("format"); format != kRecipeFormat) {
+  if (const int format = top.integer("format"); format < 1 || format > kRecipeFormat) {
     throw top.complaint("format", fmt::format("format {} is not one that this clbootstrap reads", format))
-        .hint("it reads format {}; a later format needs a newer clbootstrap", kRecipeFormat);
+        .hint("it reads formats 1 to {}; a later format needs a newer clbootstrap", kRecipeFormat);
   }
   return document;
 }
@@ -135,6 +137,19 @@ int Table::integer(std::string_view key) const {
     throw complaint(key, fmt::format("`{}` must be a whole number from 0 to 1000000, without quotes", key));
   }
   return static_cast<int>(value->get());
+}
+
+std::uint64_t Table::byte_count(std::string_view key) const {
+  const auto* value = required(key).as_integer();
+  if (value == nullptr || value->get() < 0 || value->get() > std::int64_t{1} << 40U)
+    throw complaint(key, fmt::format("`{}` must be a number of bytes up to 1 TiB, without quotes", key));
+  return static_cast<std::uint64_t>(value->get());
+}
+
+std::string Table::sha256(std::string_view key) const {
+  const auto digest = parse_sha256(text(key));
+  if (!digest) throw complaint(key, fmt::format("`{}` must be 64 hexadecimal digits", key));
+  return *digest;
 }
 
 bool Table::flag(std::string_view key) const {

@@ -27,6 +27,8 @@ class Table {
   std::string text(std::string_view key) const;
   std::string text_or(std::string_view key, const std::string& fallback) const;
   int integer(std::string_view key) const;
+  std::uint64_t byte_count(std::string_view key) const;
+  std::string sha256(std::string_view key) const;
   bool flag(std::string_view key) const;
   Version version(std::string_view key) const;
   // A relative path that stays inside its folder.

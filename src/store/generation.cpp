@@ -2,6 +2,11 @@
 
 namespace clb {
 
+Component Component::named(const std::string& name, const std::string& title, const std::string& version,
+                           const Runtime& runtime) {
+  return {name, title, version, runtime.platform, runtime.library_prefix, runtime.environment};
+}
+
 void Component::point_at(const Manifest& manifest) {
   entry = manifest.entry_name();
   library = manifest.library;
@@ -19,6 +24,19 @@ std::vector<Component> Generation::runtimes() const {
   std::vector<Component> found = components;
   std::erase_if(found, [](const Component& component) { return !component.is_runtime(); });
   return found;
+}
+
+std::vector<Component> Generation::builds() const {
+  std::vector<Component> found = components;
+  std::erase_if(found, [](const Component& component) { return !component.package.empty(); });
+  return found;
+}
+
+std::optional<Component> Generation::find_build(const std::string& name) const {
+  for (const auto& component : builds()) {
+    if (component.name == name) return component;
+  }
+  return std::nullopt;
 }
 
 const Component* Generation::loader() const {

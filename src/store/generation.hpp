@@ -51,10 +51,11 @@ struct Component {
   std::vector<IcdOverride> set_aside;
   std::vector<RemovedPackage> removed_packages;
 
+  static Component named(const std::string& name, const std::string& title, const std::string& version,
+                         const Runtime& runtime);
   void point_at(const Manifest& manifest);
   bool is_runtime() const { return !platform.empty(); }
   bool is_loader() const { return !is_runtime() && library.ends_with(std::string("/") + kLoaderName); }
-  bool from_distro() const { return !package.empty(); }
   // "PoCL 6.0"
   std::string label() const { return title + " " + version; }
   bool same_origin(const Component& other) const { return entry == other.entry && package == other.package; }
@@ -75,6 +76,9 @@ struct Generation {
 
   const Component* find(const std::string& name) const;
   std::vector<Component> runtimes() const;
+  // Those whose files are in the store, or will be once they are built.
+  std::vector<Component> builds() const;
+  std::optional<Component> find_build(const std::string& name) const;
   // The kit that brings a loader of its own, or null.
   const Component* loader() const;
   void put(Component component);

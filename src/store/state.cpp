@@ -52,7 +52,7 @@ void check_generation(const Generation& generation, const std::string& origin) {
   for (const auto& component : generation.components) {
     const bool in_store = is_file_name(component.entry) && is_plain_inner_path(component.library);
     const bool sound = is_valid_name(component.name) &&
-                       (component.entry.empty() ? component.from_distro() : in_store) &&
+                       (component.entry.empty() ? !component.package.empty() : in_store) &&
                        std::ranges::all_of(component.environment,
                                            [](const auto& entry) { return is_variable_name(entry.first); });
     if (!sound)
@@ -77,9 +77,7 @@ const Generation* State::find(int number) const {
 Strings State::entries() const {
   Strings names;
   for (const auto& generation : generations) {
-    for (const auto& component : generation.components) {
-      if (!component.from_distro()) append_new(names, Strings{component.entry});
-    }
+    for (const auto& component : generation.builds()) append_new(names, Strings{component.entry});
   }
   return names;
 }

@@ -48,7 +48,7 @@ void require_shell_names(const Variables& environment) {
 void require_harmless(const Generation& generation) {
   for (const auto& component : generation.components) {
     require(is_one_name(component.name), "a runtime's name is a file's name");
-    require(component.from_distro() || (is_one_name(component.entry) && stays_inside(component.library)),
+    require(!component.package.empty() || (is_one_name(component.entry) && stays_inside(component.library)),
             "a build of ours lies in the store");
     require_shell_names(component.environment);
   }

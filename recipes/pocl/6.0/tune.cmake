@@ -1,5 +1,5 @@
-# Makes PoCL 6.0 quicker to build and its library smaller, without touching its
-# source. Read at project(); the work on targets is deferred until they exist.
+# Makes PoCL 6.0 quicker to build and its library smaller, and adds our files to
+# it. Read at project(); the work on targets is deferred until they exist.
 
 set(CLBOOTSTRAP_FILES "${CMAKE_CURRENT_LIST_DIR}")
 
@@ -80,6 +80,26 @@ function(clbootstrap_trim_link)
   endif()
 endfunction()
 
+function(clbootstrap_add_kernel_loader)
+  # Not part of lib_cl_llvm, whose sources are merged.
+  add_library(clbootstrap_kernel_loader OBJECT "${CLBOOTSTRAP_KERNEL_LOADER}")
+  set_target_properties(clbootstrap_kernel_loader PROPERTIES COMPILE_FLAGS "${LLVM_CXXFLAGS} -O1"
+                        POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_sources(pocl PRIVATE $<TARGET_OBJECTS:clbootstrap_kernel_loader>)
+endfunction()
+
+# Leaves the library with no need but glibc.
+function(clbootstrap_link_pinned_libraries_in)
+  get_target_property(libraries pocl LINK_LIBRARIES)
+  # llvm-config lists libxml2 too, for Windows's manifests.
+  list(TRANSFORM libraries REPLACE "-l(z|zstd|xml2)( |$)" "")
+  list(TRANSFORM libraries STRIP)
+  set_property(TARGET pocl PROPERTY LINK_LIBRARIES ${libraries}
+               "${CLBOOTSTRAP_PINNED}/lib/libz.a" "${CLBOOTSTRAP_PINNED}/lib/libzstd.a")
+  target_link_options(pocl PRIVATE -static-libstdc++ -static-libgcc
+                      "LINKER:--version-script,${CLBOOTSTRAP_FILES}/exports.map")
+endfunction()
+
 function(clbootstrap_tune)
   clbootstrap_merge_api_calls()
   if(CLBOOTSTRAP_MERGE_LLVM_CODE)
@@ -88,6 +108,12 @@ function(clbootstrap_tune)
     clbootstrap_precompile_llvm_headers()
   endif()
   clbootstrap_trim_link()
+  if(CLBOOTSTRAP_KERNEL_LOADER)
+    clbootstrap_add_kernel_loader()
+  endif()
+  if(CLBOOTSTRAP_PINNED)
+    clbootstrap_link_pinned_libraries_in()
+  endif()
   # Only the tests and examples use it.
   set_property(TARGET poclu PROPERTY EXCLUDE_FROM_ALL TRUE)
 endfunction()

@@ -1,7 +1,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
+#include "cli/toolchain_option.hpp"
 #include "host/target_cpu.hpp"
-#include "plan/llvm_choice.hpp"
+#include "plan/toolchain_choice.hpp"
 
 namespace clb {
 namespace {
@@ -70,7 +71,7 @@ void show_llvm(Context& context, const CheckedLlvm& checked, const HostFacts& fa
 // Returns whether it can be built.
 bool show_release(Context& context, const Recipe& recipe, const Release& release,
                   const std::vector<CheckedLlvm>& llvms, const InstallOptions& options,
-                  const HostFacts& facts, std::vector<Strings>& rows) {
+                  const HostFacts& facts, std::vector<Strings>& rows, Strings& notes) {
   std::map<std::string, Strings> by_verdict;
   Json verdicts = Json::array();
   for (const auto& llvm : llvms) {
@@ -81,18 +82,28 @@ bool show_release(Context& context, const Recipe& recipe, const Release& release
     append_new(by_verdict[verdict], Strings{std::to_string(llvm.major_version)});
     verdicts.push_back({{"major", llvm.major_version}, {"verdict", verdict}});
   }
-  const auto choice = by_verdict.contains("fits") ? choose_llvm(release, options, facts) : std::nullopt;
+  const bool fits = options.toolchain == "pinned" ? release.toolchains.contains(facts.cpu.architecture.name)
+                                                  : !options.named_llvm || by_verdict.contains("fits");
+  const auto spec = fits ? choose_toolchain(recipe, release, options, facts) : std::nullopt;
+  const auto choice = spec ? spec->llvm : std::nullopt;
+  if (spec && !release.toolchains.empty())
+    notes.push_back(fmt::format("{} would be built with {}.", spec->label(), describe_toolchain(*spec)));
   Strings reasons;
   for (const auto& [verdict, majors] : by_verdict) reasons.push_back(verdict + ": " + join(majors, " "));
-  rows.push_back({recipe.name + "@" + release.version.text(), release.tested ? "tested" : "untested",
-                  "needs " + release.llvm->text(),
-                  choice ? fmt::format("would use {}", choice->major_version) : "cannot be built",
-                  join(reasons, "; ")});
-  context.result()["releases"].push_back({{"name", recipe.name},
-                                          {"version", release.version.text()},
-                                          {"tested", release.tested},
-                                          {"llvm", choice ? Json(choice->major_version) : Json()},
-                                          {"llvms", verdicts}});
+  rows.push_back(
+      {recipe.name + "@" + release.version.text(), release.tested ? "tested" : "untested",
+       "needs " + release.llvm->text(),
+       choice ? fmt::format("would use {}{}", spec->pinned != nullptr ? "pinned " : "", choice->major_version)
+              : "cannot be built",
+       join(reasons, "; ")});
+  context.result()["releases"].push_back(
+      {{"name", recipe.name},
+       {"version", release.version.text()},
+       {"tested", release.tested},
+       {"llvm", choice ? Json(choice->major_version) : Json()},
+       {"toolchain", !spec ? Json() : Json(spec->pinned != nullptr ? "pinned" : "host")},
+       {"toolchain_reason", spec ? Json(spec->toolchain_reason) : Json()},
+       {"llvms", verdicts}});
   return choice.has_value();
 }
 
@@ -107,7 +118,7 @@ int run_check(Context& context, const Arguments& arguments) {
     return 0;
   }
   const HostFacts facts = context.facts();
-  InstallOptions options;
+  InstallOptions options{.toolchain = arguments.text("--toolchain")};
   if (arguments.flag("--llvm-config"))
     options.named_llvm = inspect_llvm(arguments.text("--llvm-config"), facts.cpu.architecture);
   // Past the newest that any release takes, to show that the newest LLVM is usually the wrong one.
@@ -129,15 +140,18 @@ int run_check(Context& context, const Arguments& arguments) {
   context.print(indented(rows.empty() ? "No LLVM is installed or on offer." : table_text(rows), "  "));
 
   rows.clear();
+  Strings notes;
   bool buildable = false;
   for (const auto& release : recipe.releases) {
     if (!release.llvm || ((typed.version || typed.latest) && !has(wanted, &release))) continue;
-    buildable =
-        (show_release(context, recipe, release, llvms, options, facts, rows) && has(wanted, &release)) ||
-        buildable;
+    buildable = (show_release(context, recipe, release, llvms, options, facts, rows, notes) &&
+                 has(wanted, &release)) ||
+                buildable;
   }
   context.print(recipe.title + "\n" + indented(table_text(rows), "  "));
+  for (const auto& note : notes) context.print(note);
   if (buildable) return 0;
+  offered_toolchains(recipe, *wanted.front(), options, facts);
   refuse_llvm_mismatch(recipe, *wanted.front(), options, facts);
   if (options.named_llvm) choose_llvm(*wanted.front(), options, facts);
   throw no_llvm_fits(recipe, *wanted.front(), options, facts);
@@ -146,11 +160,12 @@ int run_check(Context& context, const Arguments& arguments) {
 }  // namespace
 
 CommandSpec check_command() {
-  return {.name = "check",
-          .summary = "Judge each LLVM, installed or on offer, against each release",
-          .operand = {"NAME", "Such as pocl (the default) or pocl@6.0"},
-          .options = {{"--llvm-config", "PATH", "Judge only the LLVM of this llvm-config"}},
-          .run = run_check};
+  return {
+      .name = "check",
+      .summary = "Judge each LLVM, installed or on offer, against each release",
+      .operand = {"NAME", "Such as pocl (the default) or pocl@6.0"},
+      .options = {toolchain_option(), {"--llvm-config", "PATH", "Judge only the LLVM of this llvm-config"}},
+      .run = run_check};
 }
 
 }  // namespace clb

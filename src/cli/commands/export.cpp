@@ -32,7 +32,7 @@ std::string export_format(const Arguments& arguments) {
 Manifest build_to_export(const std::string& text, const Prefix& prefix) {
   const State state = prefix.read_state();
   const Component* active = state.active().find(lowercase(trim(text)));
-  if (active != nullptr && active->from_distro()) {
+  if (active != nullptr && !state.active().find_build(active->name)) {
     throw Error("{} comes from the package {}, and only a build from source can be exported", active->label(),
                 active->package)
         .hint("clbootstrap install {} --from source", active->name);

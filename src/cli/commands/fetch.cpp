@@ -2,39 +2,77 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/target_option.hpp"
+#include "cli/toolchain_option.hpp"
+#include "ops/folder_checks.hpp"
 #include "os/lock.hpp"
+#include "plan/dependencies.hpp"
+#include "plan/toolchain_choice.hpp"
 
 namespace clb {
 namespace {
 
+void fetch_release(Context& context, const Recipe& recipe, const Release& release) {
+  const Cache cache(context.site().cache, recipe.name);
+  auto sources = cached_sources(recipe, release, cache.sources());
+  if (std::ranges::count(sources, "", &SourceArchive::sha256) > 0 && !context.dry_run()) {
+    const Lock lock(cache.lock_file(), context.console());
+    sources = fetch_sources(recipe, release, cache.sources(), context.fetch_policy(), context.console());
+  }
+  for (const auto& [part, file, sha256] : sources) {
+    context.result()["sources"].push_back({{"name", recipe.name},
+                                           {"version", release.version.text()},
+                                           {"file", file.string()},
+                                           {"sha256", sha256.empty() ? Json() : Json(sha256)},
+                                           {"cached", !sha256.empty()}});
+    context.print(fmt::format("{} {} {} {}", recipe.title, release.version.text(),
+                              sha256.empty() ? "would be fetched into" : "is in", file.string()));
+  }
+}
+
+void fetch_toolchain(Context& context, const BuildSpec& spec) {
+  const ToolchainCache cache(context.site().cache);
+  const ToolchainCost cost = cache.cost_of(*spec.pinned);
+  context.console().note(fmt::format("{} is to be built with {}", spec.label(), describe_toolchain(spec)));
+  // A client unpacks what it downloads.
+  refuse_unsuitable_cache(context.site(), cost.packages == 0 ? 0 : cost.download_bytes + cost.unpacked_bytes,
+                          true);
+  if (!context.dry_run()) {
+    const Lock lock(cache.lock_file(), context.console());
+    cache.fetch(*spec.pinned, context.fetch_policy(), context.console());
+  }
+  const bool cached = cost.download_bytes == 0 || !context.dry_run();
+  context.result()["toolchains"].push_back(
+      {{"name", spec.pinned->name}, {"download_bytes", cost.download_bytes}, {"cached", cached}});
+  context.print(cached ? fmt::format("The tool chain {} is in the cache", spec.pinned->name)
+                       : "To do: " + describe_download(*spec.pinned, cost));
+}
+
 int run_fetch(Context& context, const Arguments& arguments) {
   std::vector<std::pair<const Recipe*, const Release*>> wanted;
-  for (const auto& operand : operands_for_target(context, arguments)) {
-    const TypedName typed = TypedName::parse(operand);
+  const auto want = [&](const TypedName& typed) {
     const Recipe& recipe = context.catalog().find(typed.name);
     const auto releases = candidate_releases(recipe, typed);
     if (releases.empty())
       throw Error("{} comes only from the distribution, so it has no source to fetch", recipe.title);
-    wanted.emplace_back(&recipe, releases.front());
+    append_new(wanted, std::vector{std::pair{&recipe, releases.front()}});
+  };
+  for (const auto& operand : operands_for_target(context, arguments)) want(TypedName::parse(operand));
+  context.result().update({{"sources", Json::array()}, {"toolchains", Json::array()}});
+
+  const InstallOptions options{.toolchain = arguments.text("--toolchain")};
+  const HostFacts facts = context.facts();
+  std::map<std::string, BuildSpec> pinned;
+  // By index, since a recipe may add the one that its loader comes from.
+  for (std::size_t next = 0; next < wanted.size(); ++next) {  // NOLINT(modernize-loop-convert)
+    const auto [recipe, release] = wanted[next];
+    if (offered_toolchains(*recipe, *release, options, facts).pinned == nullptr) continue;
+    const auto spec = choose_toolchain(*recipe, *release, options, facts);
+    if (spec->pinned != nullptr) pinned.try_emplace(spec->pinned->digest(), *spec);
+    if (spec->pinned != nullptr && needs_pinned_loader({*spec}, false, facts))
+      want({.name = recipe->loader_from});
   }
-  context.result()["sources"] = Json::array();
-  for (const auto& [recipe, release] : wanted) {
-    const Cache cache(context.site().cache, recipe->name);
-    auto sources = cached_sources(*recipe, *release, cache.sources());
-    if (std::ranges::count(sources, "", &SourceArchive::sha256) > 0 && !context.dry_run()) {
-      const Lock lock(cache.lock_file(), context.console());
-      sources = fetch_sources(*recipe, *release, cache.sources(), context.fetch_policy(), context.console());
-    }
-    for (const auto& [part, file, sha256] : sources) {
-      context.result()["sources"].push_back({{"name", recipe->name},
-                                             {"version", release->version.text()},
-                                             {"file", file.string()},
-                                             {"sha256", sha256.empty() ? Json() : Json(sha256)},
-                                             {"cached", !sha256.empty()}});
-      context.print(fmt::format("{} {} {} {}", recipe->title, release->version.text(),
-                                sha256.empty() ? "would be fetched into" : "is in", file.string()));
-    }
-  }
+  for (const auto& [recipe, release] : wanted) fetch_release(context, *recipe, *release);
+  for (const auto& entry : pinned) fetch_toolchain(context, entry.second);
   return 0;
 }
 
@@ -42,9 +80,9 @@ int run_fetch(Context& context, const Arguments& arguments) {
 
 CommandSpec fetch_command() {
   return {.name = "fetch",
-          .summary = "Put a release's source in the cache, for --offline",
+          .summary = "Put a release's source and pinned tool chain in the cache, for --offline",
           .operand = {"NAME", "Such as pocl, pocl@6.0 or sdk", true, true},
-          .options = {target_option()},
+          .options = {toolchain_option(), target_option()},
           .run = run_fetch,
           .changes_machine = true};
 }

@@ -5,23 +5,50 @@
 namespace clb {
 namespace {
 
+std::vector<PinnedToolchain> all_pins(const Catalog& catalog) {
+  std::vector<PinnedToolchain> pins;
+  for (const auto& entry : catalog.recipes()) {
+    for (const auto& release : entry.second.releases) {
+      for (const auto& pinned : release.toolchains) pins.push_back(pinned.second);
+    }
+  }
+  return pins;
+}
+
 int run_gc(Context& context, const Arguments& arguments) {
   constexpr int kDefaultKeep = 3;
   const auto keep = static_cast<std::size_t>(arguments.number("--keep", 0).value_or(kDefaultKeep));
   Session& session = context.session();
   const Prefix& prefix = session.site().prefix;
   const Cleanup cleanup = plan_collection(session.state(), list_entries(prefix), keep);
-  context.result().update({{"changed", false}, {"generations", Json::array()}, {"builds", Json::array()}});
-  if (!cleanup.changes_anything()) {
+  const ToolchainCache toolchains(session.site().cache);
+  // With nothing there, the recipes need not be read.
+  const auto garbage = toolchains.garbage({}).empty() ? std::vector<fs::path>{}
+                                                      : toolchains.garbage(all_pins(context.catalog()));
+  context.result().update({{"changed", false},
+                           {"generations", Json::array()},
+                           {"builds", Json::array()},
+                           {"toolchain_files", Json::array()}});
+  if (!cleanup.changes_anything() && garbage.empty()) {
     context.print("There is nothing to drop.");
     return 0;
   }
-  if (!context.approve(describe_cleanup(cleanup))) return 0;
-  session.perform(cleanup);
+  std::vector<Action> actions = describe_cleanup(cleanup);
+  if (!garbage.empty()) {
+    actions.push_back(
+        {"delete", "Delete the unpacked tool chains from the cache, and the downloads that no recipe pins"});
+  }
+  if (!context.approve(actions)) return 0;
+  if (!garbage.empty()) toolchains.remove(garbage, context.console());
+  if (cleanup.changes_anything()) session.perform(cleanup);
   const Strings deleted = without(cleanup.entries, list_entries(prefix));
-  context.result().update({{"changed", true}, {"generations", cleanup.generations}, {"builds", deleted}});
-  context.print(fmt::format("Dropped {} and {}.", counted(cleanup.generations.size(), "generation"),
-                            counted(deleted.size(), "build")));
+  context.result().update({{"changed", true},
+                           {"generations", cleanup.generations},
+                           {"builds", deleted},
+                           {"toolchain_files", Strings(garbage.begin(), garbage.end())}});
+  context.print(fmt::format("Dropped {} and {}{}.", counted(cleanup.generations.size(), "generation"),
+                            counted(deleted.size(), "build"),
+                            garbage.empty() ? "" : ", and cleared the tool chains"));
   return 0;
 }
 
@@ -30,7 +57,7 @@ int run_gc(Context& context, const Arguments& arguments) {
 CommandSpec gc_command() {
   return {
       .name = "gc",
-      .summary = "Drop old generations and their builds",
+      .summary = "Drop old generations, their builds, and unpacked tool chains",
       .options = {{"--keep", "N", "Keep this many of the newest (default: 3), and always the current one"}},
       .run = run_gc,
       .changes_machine = true};

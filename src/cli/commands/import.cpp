@@ -39,9 +39,13 @@ int run_import(Context& context, const Arguments& arguments) {
     build.packed = bundle;
   const State state = session.state();
   InstallPlanner planner(session.site(), state, facts, {.conflict = arguments.text("--conflict")});
+  if (session.site().user_scope && !bundle.manifest.kit && state.active().loader() == nullptr &&
+      !facts.has_loader())
+    planner.add_loader_for(context.catalog(), bundle.manifest);
   planner.add_existing(build);
   InstallPlan plan = planner.finish("import " + source.shown());
-  run_install_plan(context, plan, facts);
+  run_install_plan(context, plan, facts,
+                   {.fetch = context.fetch_policy(), .keep_paths = session.site().user_scope});
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/target_option.hpp"
+#include "cli/toolchain_option.hpp"
 #include "plan/install_planner.hpp"
 #include "store/entries.hpp"
 
@@ -22,6 +23,7 @@ Variables parse_defines(const Strings& assignments) {
 InstallOptions install_options(const Arguments& arguments, const Site& site, const HostFacts& facts) {
   InstallOptions options{
       .from = arguments.text("--from"),
+      .toolchain = arguments.text("--toolchain"),
       .llvm_major = arguments.number("--llvm", 1),
       .link = arguments.text("--link"),
       .cpu = arguments.flag("--cpu") ? lowercase(trim(arguments.text("--cpu"))) : "portable",
@@ -33,8 +35,8 @@ InstallOptions install_options(const Arguments& arguments, const Site& site, con
     throw Error("--cpu takes portable, native or LLVM's name for a CPU, not \"{}\"", options.cpu)
         .of_kind(ErrorKind::usage);
   }
-  for (const char* option :
-       {"--llvm", "--llvm-config", "--link", "--cpu", "--vanilla", "-D", "--rebuild", "--target"}) {
+  for (const char* option : {"--toolchain", "--llvm", "--llvm-config", "--link", "--cpu", "--vanilla", "-D",
+                             "--rebuild", "--target"}) {
     if (options.from == "distro" && arguments.flag(option)) {
       throw Error("{} is for builds from source, and does not go with --from distro", option)
           .of_kind(ErrorKind::usage);
@@ -49,7 +51,7 @@ InstallOptions install_options(const Arguments& arguments, const Site& site, con
     }
   }
   for (const char* name : {"CC", "CXX", "CMAKE_PREFIX_PATH"}) {
-    if (const auto value = variable(name); value && site.user_scope) options.toolchain[name] = *value;
+    if (const auto value = variable(name); value && site.user_scope) options.compilers[name] = *value;
   }
   return options;
 }
@@ -65,7 +67,7 @@ void remove_build_packages(Context& context, const InstallPlan& plan, bool agree
       append_new(needs, manifest->needs.packages[facts.family_name()]);
   }
   for (const auto& component : state.active().components) {
-    if (component.is_runtime() || !component.from_distro()) continue;
+    if (component.is_runtime() || component.package.empty()) continue;
     // A packaged kit may have come earlier, as a build's dependency.
     needs.push_back(component.package);
     append_new(needs, facts.loader_package()->development);
@@ -126,13 +128,14 @@ CommandSpec install_command() {
                 "WHERE",
                 "Build from source (default), or use the distribution's package",
                 {"source", "distro"}},
+               toolchain_option(),
                {"--llvm", "MAJOR", "Build with this version of LLVM"},
                {"--llvm-config", "PATH", "Build with the LLVM of this llvm-config"},
                {"--link", "HOW", "How to link LLVM (default: static where it can be)", {"static", "shared"}},
                {"--cpu", "portable|native|NAME", "Which CPUs the build is for (default: portable)"},
                conflict_option(),
                target_option(),
-               {"--vanilla", "", "Build upstream's source unpatched"},
+               {"--vanilla", "", "Build upstream's source, patched only so that it compiles"},
                {"-D", "KEY=VALUE", "Pass a switch to CMake; may be repeated", {}, true},
                {"-j,--jobs", "N", "Run this many jobs (default: as cores and memory allow)"},
                {"--no-deps", "", "Only name missing packages; install none"},

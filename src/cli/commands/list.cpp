@@ -8,13 +8,12 @@ int run_list(Context& context, const Arguments& /*arguments*/) {
   const State state = context.site().prefix.read_state();
   Json& recipes = context.result()["recipes"] = Json::array();
   for (const auto& [name, recipe] : context.catalog().recipes()) {
-    const Component* active = state.active().find(name);
+    const auto built = state.active().find_build(name);
     const auto preferred = candidate_releases(recipe, {});
     Json releases = Json::array();
     std::vector<Strings> rows;
     for (const auto& release : recipe.releases) {
-      const bool in_use =
-          active != nullptr && !active->from_distro() && active->version == release.version.text();
+      const bool in_use = built && built->version == release.version.text();
       const bool is_default = &release == preferred.front();
       rows.push_back({name + "@" + release.version.text(), release.llvm ? "LLVM " + release.llvm->text() : "",
                       std::string(release.tested ? "tested" : "untested") + (is_default ? ", default" : ""),
@@ -30,7 +29,7 @@ int run_list(Context& context, const Arguments& /*arguments*/) {
     }
     if (!recipe.distro_by_family.empty()) {
       rows.push_back({name + " --from distro", "", "packaged",
-                      active != nullptr && active->from_distro() ? "active" : ""});
+                      state.active().find(name) != nullptr && !built ? "active" : ""});
     }
     context.print(fmt::format("{}{}\n{}", recipe.title, recipe.summary.empty() ? "" : ": " + recipe.summary,
                               indented(table_text(rows), "  ")));

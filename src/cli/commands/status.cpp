@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "os/files.hpp"
+#include "plan/origin.hpp"
 #include "store/entries.hpp"
 
 namespace clb {
@@ -12,6 +13,7 @@ Json stored_build_json(const Manifest& manifest) {
           {"version", manifest.version},
           {"llvm", manifest.built.llvm.empty() ? Json() : Json(*parse_integer(manifest.built.llvm))},
           {"link", manifest.built.link},
+          {"toolchain", manifest.built.toolchain()},
           {"cpu", manifest.built.cpu},
           {"tested", manifest.built.tested},
           {"vanilla", manifest.built.vanilla},
@@ -49,9 +51,9 @@ void show_component(Context& context, const Component& component) {
   Json json{{"name", component.name},
             {"version", component.version},
             {"kind", component.is_runtime() ? "runtime" : "kit"},
-            {"from", component.from_distro() ? "distro" : "source"}};
+            {"from", Origin::of(component).name()}};
   std::vector<Strings> rows;
-  if (component.from_distro()) {
+  if (!component.package.empty()) {
     json["package"] = component.package;
     rows.push_back({"package", component.package});
   } else {
@@ -84,10 +86,10 @@ void show_generations(Context& context, const State& state) {
     Json components = Json::array();
     for (const auto& component : generation.components) {
       contents.push_back(fmt::format("{} ({})", component.label(),
-                                     component.from_distro() ? "packaged" : id_of_entry(component.entry)));
+                                     component.entry.empty() ? "packaged" : id_of_entry(component.entry)));
       components.push_back({{"name", component.name},
                             {"version", component.version},
-                            {"id", component.from_distro() ? Json() : Json(id_of_entry(component.entry))}});
+                            {"id", component.entry.empty() ? Json() : Json(id_of_entry(component.entry))}});
     }
     if (!generation.repairs.empty()) contents.push_back(counted(generation.repairs.size(), "repair"));
     rows.push_back({fmt::format("{} {}", generation.number == state.current ? '*' : ' ', generation.number),
@@ -137,9 +139,7 @@ int run_status(Context& context, const Arguments& /*arguments*/) {
                               site.prefix.root().string(), context.command_for_site()));
   for (const auto& component : components) show_component(context, component);
   show_generations(context, state);
-  show_store(context,
-             static_cast<std::size_t>(std::count_if(components.begin(), components.end(),
-                                                    std::not_fn(std::mem_fn(&Component::from_distro)))));
+  show_store(context, state.active().builds().size());
   if (!state.added_packages.empty()) {
     context.print(
         fmt::format("Added packages: {}", listing(state.added_packages, context.verbose() ? SIZE_MAX : 6)));

@@ -42,6 +42,7 @@ int run_uninstall(Context& context, const Arguments& arguments) {
 
   Cleanup cleanup;
   std::vector<Cache> caches;
+  std::vector<fs::path> toolchain_files;
   if (arguments.flag("--purge")) {
     const Strings entries = list_entries(site.prefix);
     if (site.prefix.has_state() || !entries.empty())
@@ -53,6 +54,11 @@ int run_uninstall(Context& context, const Arguments& arguments) {
         actions.push_back({"delete", fmt::format("Delete what {} holds for {}", site.cache.string(), name)});
       }
     }
+    // All recipes share them, so they go with the last.
+    if (without(Cache::names_in(site.cache), names).empty())
+      toolchain_files = ToolchainCache(site.cache).garbage({});
+    if (!toolchain_files.empty())
+      actions.push_back({"delete", "Delete the pinned tool chains from the cache"});
   }
   context.result().update({{"changed", false}, {"generation", state.current}});
   if (actions.empty()) {
@@ -65,6 +71,7 @@ int run_uninstall(Context& context, const Arguments& arguments) {
   if (move.changes_anything()) session.perform(move);
   if (cleanup.changes_anything()) session.perform(cleanup);
   for (const auto& cache : caches) cache.purge(context.console());
+  if (!toolchain_files.empty()) ToolchainCache(site.cache).remove(toolchain_files, context.console());
   if (contents.runtimes().empty()) remove_merged_vendors(site);
   context.result().update({{"changed", true}, {"generation", session.state().current}});
   context.print(arguments.flag("--purge")

@@ -7,6 +7,7 @@
 #include "cli/device_options.hpp"
 #include "ops/proof.hpp"
 #include "os/descriptor.hpp"
+#include "plan/origin.hpp"
 #include "verify/junit.hpp"
 #include "verify/loader.hpp"
 
@@ -30,7 +31,7 @@ Targets own_targets(const Site& site, const Generation& generation, const Survey
   for (const auto& component : generation.runtimes()) {
     const Platform* platform = platform_of(component, site, survey);
     if (platform == nullptr) {
-      const LibraryTrial trial = load_library(options, library_name_of(component, site));
+      const LibraryTrial trial = load_library(options, Origin::of(component).library_name(component, site));
       targets.failures.push_back({trial.dlerror.empty() ? "platform" : "load",
                                   "the loader does not list " + component.label(), trial.problem()});
     } else if (platform->devices.empty()) {

@@ -1,7 +1,7 @@
-#include "plan/packaged_runtime.hpp"
-
+// install --from distro
 #include "base/error.hpp"
 #include "plan/image_host.hpp"
+#include "plan/origins/origins.hpp"
 
 namespace clb {
 namespace {
@@ -13,10 +13,9 @@ Error cannot_use_package(const Recipe& recipe, const std::string& reason, bool u
                                user_scope ? " --user" : "");
 }
 
-}  // namespace
-
-void choose_package(Component& component, const Recipe& recipe, const TypedName& typed,
-                    const Component* previous, const Site& site, const HostFacts& facts) {
+// What installing the package adds is learnt when that is done.
+Component choose_package(const Recipe& recipe, const TypedName& typed, const Component* previous,
+                         const Site& site, const HostFacts& facts) {
   const auto found = recipe.distro_by_family.find(facts.family_name());
   if (found == recipe.distro_by_family.end())
     throw cannot_use_package(recipe, "the recipe names no package for " + facts.distribution.title);
@@ -57,12 +56,46 @@ void choose_package(Component& component, const Recipe& recipe, const TypedName&
                              fmt::format("it is version {}, not {}", version.text(), typed.version->text()));
   }
 
-  component.version = version.text();
+  Component component = Component::named(recipe.name, recipe.title, version.text(), recipe.runtime);
   component.package = packaged.package;
   if (recipe.is_runtime()) component.package_icd = site.vendors / packaged.icd;
   // One that we removed comes back as the user's, not as ours.
   component.requested_packages =
       previous == nullptr ? missing : without(missing, names_of(previous->removed_packages));
+  return component;
+}
+
+class DistroOrigin final : public Origin {
+ public:
+  std::string name() const override { return "distro"; }
+  Supply supply(const Request& request) const override {
+    return {choose_package(*request.recipe, request.typed, request.previous, request.site, request.facts)};
+  }
+
+  bool registers_itself() const override { return true; }
+  fs::path registration(const Component& runtime, const Site& /*site*/) const override {
+    return runtime.package_icd;
+  }
+  std::string library_name(const Component& runtime, const Site& /*site*/) const override {
+    return read_registration(runtime.package_icd).library_name;
+  }
+  std::optional<fs::path> library(const Component& runtime, const Site& /*site*/) const override {
+    return read_registration(runtime.package_icd).library;
+  }
+
+  std::string arrival(const Component& component, const Site& /*site*/) const override {
+    return (component.is_runtime() ? "Verify and use the packaged " : "Use the packaged ") + component.label();
+  }
+  std::string departure(const Component& runtime, const Site& /*site*/) const override {
+    return "Stop managing the packaged " + runtime.label();
+  }
+};
+
+}  // namespace
+
+const Origin& distro_origin() {
+  static const DistroOrigin origin;
+  return origin;
 }
 
 }  // namespace clb

@@ -1,0 +1,209 @@
+// Links a kernel's object file inside the process, in place of `ld` and dlopen. So the runtime needs no
+// program of the host's, starts no child, and runs no file from its cache. load-in-process.patch calls it.
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/ExecutionEngine/RuntimeDyld.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/Memory.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <array>
+#include <map>
+#include <memory>
+#include <string>
+
+// The helpers that code generation may call, and that a statically linked libgcc does not export. Only their
+// addresses are taken, so their types do not matter.
+#define CLB_INTEGER_HELPERS(X) X(__divti3) X(__udivti3) X(__modti3) X(__umodti3)
+#define CLB_FLOAT_HELPERS(X)                                                                             \
+  X(__powisf2)                                                                                           \
+  X(__powidf2) X(__floattisf) X(__floattidf) X(__floatuntisf) X(__floatuntidf) X(__fixsfti) X(__fixdfti) \
+      X(__fixunssfti) X(__fixunsdfti) X(__mulsc3) X(__muldc3) X(__divsc3) X(__divdc3)
+// LLVM passes a half as GCC does from 15 on, and libgcc has these from 12 on.
+#if LLVM_VERSION_MAJOR >= 15 && _GLIBCXX_RELEASE >= 12
+#define CLB_HALF_HELPERS(X) X(__extendhfsf2) X(__extendhfdf2) X(__truncsfhf2) X(__truncdfhf2)
+#else
+#define CLB_HALF_HELPERS(X)
+#endif
+#define CLB_HELPERS(X) CLB_INTEGER_HELPERS(X) CLB_FLOAT_HELPERS(X) CLB_HALF_HELPERS(X)
+
+#define CLB_DECLARE(name) extern "C" void clb##name() asm(#name);
+CLB_HELPERS(CLB_DECLARE)
+
+namespace clb_kernel_loader {
+namespace {
+
+using llvm::sys::Memory;
+
+#if LLVM_VERSION_MAJOR >= 16
+using SectionAlignment = llvm::Align;
+std::uint64_t bytes_of(SectionAlignment alignment) {
+  return alignment.value();
+}
+#else
+using SectionAlignment = std::uint32_t;
+std::uint64_t bytes_of(SectionAlignment alignment) {
+  return alignment;
+}
+#endif
+
+void* address_of_outside_symbol(const std::string& name) {
+#define CLB_ENTRY(name) {#name, clb##name},
+  static const std::map<std::string, void (*)()> helpers{CLB_HELPERS(CLB_ENTRY)};
+  if (const auto helper = helpers.find(name); helper != helpers.end())
+    return reinterpret_cast<void*>(helper->second);
+  // By its own handle, which reaches libc too: the program may have another `exp`, or none.
+  static void* const libm = dlopen(LIBM_SO, RTLD_NOW);
+  void* found = libm != nullptr ? dlsym(libm, name.c_str()) : nullptr;
+  return found != nullptr ? found : dlsym(RTLD_DEFAULT, name.c_str());
+}
+
+class OutsideSymbols final : public llvm::LegacyJITSymbolResolver {
+ public:
+  llvm::JITSymbol findSymbolInLogicalDylib(const std::string& /*name*/) override { return nullptr; }
+
+  llvm::JITSymbol findSymbol(const std::string& name) override {
+    void* address = address_of_outside_symbol(name);
+    if (address == nullptr) return nullptr;
+    return {llvm::pointerToJITTargetAddress(address), llvm::JITSymbolFlags::Exported};
+  }
+};
+
+// One mapping for all of a kernel, since its code reaches its data by 32-bit offsets.
+class Image final : public llvm::RuntimeDyld::MemoryManager {
+ public:
+  bool needsToReserveAllocationSpace() override { return true; }
+
+  void reserveAllocationSpace(std::uintptr_t code, SectionAlignment code_alignment, std::uintptr_t constants,
+                              SectionAlignment constant_alignment, std::uintptr_t data,
+                              SectionAlignment data_alignment) override {
+    const std::uint64_t page = llvm::sys::Process::getPageSizeEstimate();
+    // With a page to spare, since LLVM's estimate does not count all the padding.
+    areas_[kCode].size = llvm::alignTo(code + bytes_of(code_alignment), page) + page;
+    areas_[kConstants].size = llvm::alignTo(constants + bytes_of(constant_alignment), page) + page;
+    areas_[kData].size = llvm::alignTo(data + bytes_of(data_alignment), page) + page;
+    std::error_code failure;
+    mapping_ = llvm::sys::OwningMemoryBlock(
+        Memory::allocateMappedMemory(areas_[kCode].size + areas_[kConstants].size + areas_[kData].size,
+                                     nullptr, Memory::MF_READ | Memory::MF_WRITE, failure));
+    auto* next = static_cast<std::uint8_t*>(mapping_.base());
+    for (auto& area : areas_) {
+      area = failure ? Area{} : Area{next, area.size};
+      next += area.size;
+    }
+  }
+
+  std::uint8_t* allocateCodeSection(std::uintptr_t size, unsigned alignment, unsigned /*id*/,
+                                    llvm::StringRef /*name*/) override {
+    return areas_[kCode].take(size, alignment);
+  }
+
+  std::uint8_t* allocateDataSection(std::uintptr_t size, unsigned alignment, unsigned /*id*/,
+                                    llvm::StringRef /*name*/, bool read_only) override {
+    return areas_[read_only ? kConstants : kData].take(size, alignment);
+  }
+
+  // Nothing unwinds through a kernel.
+  void registerEHFrames(std::uint8_t* /*address*/, std::uint64_t /*loaded*/, std::size_t /*size*/) override {}
+  void deregisterEHFrames() override {}
+
+  // Returns whether it failed.
+  bool finalizeMemory(std::string* problem) override {
+    std::error_code failure = areas_[kCode].protect(Memory::MF_READ | Memory::MF_EXEC);
+    if (!failure) failure = areas_[kConstants].protect(Memory::MF_READ);
+    if (failure && problem != nullptr)
+      *problem = "its memory cannot be made executable: " + failure.message();
+    return static_cast<bool>(failure);
+  }
+
+ private:
+  struct Area {
+    std::uint8_t* start = nullptr;
+    std::uint64_t size = 0;
+    std::uint64_t used = 0;
+
+    std::uint8_t* take(std::uint64_t bytes, unsigned alignment) {
+      const std::uint64_t offset =
+          used + llvm::offsetToAlignedAddr(start + used, llvm::Align(std::max(alignment, 1U)));
+      if (offset + bytes > size) return nullptr;
+      used = offset + bytes;
+      return start + offset;
+    }
+
+    std::error_code protect(unsigned flags) const {
+      return Memory::protectMappedMemory({start, size}, flags);
+    }
+  };
+  enum Kind { kCode, kConstants, kData };
+
+  std::array<Area, 3> areas_;
+  llvm::sys::OwningMemoryBlock mapping_;
+};
+
+class LoadedKernel {
+ public:
+  // Returns why it failed, or an empty text.
+  std::string load(const char* path) {
+    auto file = llvm::object::ObjectFile::createObjectFile(path);
+    if (!file) return llvm::toString(file.takeError());
+    if (!file->getBinary()->isRelocatableObject()) return "it is not an object file";
+    // LLVM would end the process at a symbol that it cannot find, or at a file that is cut short.
+    std::string problem = first_flaw(*file->getBinary());
+    if (!problem.empty()) return problem;
+    linker_.loadObject(*file->getBinary());
+    if (!linker_.hasError()) linker_.resolveRelocations();
+    if (linker_.hasError()) return linker_.getErrorString().str();
+    image_.finalizeMemory(&problem);
+    return problem;
+  }
+
+  void* symbol(const char* name) const { return linker_.getSymbolLocalAddress(name); }
+
+ private:
+  static std::string first_flaw(const llvm::object::ObjectFile& object) {
+    for (const auto& section : object.sections()) {
+      if (auto contents = section.getContents(); !contents) return llvm::toString(contents.takeError());
+    }
+    for (const auto& symbol : object.symbols()) {
+      auto name = symbol.getName();
+      if (!name) return llvm::toString(name.takeError());
+      auto flags = symbol.getFlags();
+      if (!flags) return llvm::toString(flags.takeError());
+      const bool outside = (*flags & llvm::object::SymbolRef::SF_Undefined) != 0 && !name->empty() &&
+                           *name != "_GLOBAL_OFFSET_TABLE_";
+      if (outside && address_of_outside_symbol(name->str()) == nullptr)
+        return "undefined symbol: " + name->str();
+    }
+    return "";
+  }
+
+  Image image_;
+  OutsideSymbols outside_;
+  llvm::RuntimeDyld linker_{image_, outside_};
+};
+
+}  // namespace
+
+extern "C" {
+
+// Null if it cannot be loaded. Why not is printed, unless `quiet`.
+void* clb_load_kernel(const char* path, int quiet) {
+  auto kernel = std::make_unique<LoadedKernel>();
+  const std::string problem = kernel->load(path);
+  if (problem.empty()) return kernel.release();
+  if (quiet == 0) llvm::errs() << "PoCL: cannot load the kernel " << path << ": " << problem << "\n";
+  return nullptr;
+}
+
+void* clb_kernel_symbol(void* kernel, const char* name) {
+  return static_cast<LoadedKernel*>(kernel)->symbol(name);
+}
+
+void clb_unload_kernel(void* kernel) {
+  delete static_cast<LoadedKernel*>(kernel);
+}
+}
+
+}  // namespace clb_kernel_loader

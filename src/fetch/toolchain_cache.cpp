@@ -1,0 +1,143 @@
+#include "fetch/toolchain_cache.hpp"
+
+#include "base/error.hpp"
+#include "base/sha256.hpp"
+#include "fetch/channel.hpp"
+#include "os/files.hpp"
+#include "os/lock.hpp"
+#include "os/temp_folder.hpp"
+#include "os/trust.hpp"
+
+namespace clb {
+namespace {
+
+// Written last. It holds the folder's path, which the packages' files name too, so a moved cache is noticed.
+constexpr const char* kCompleteMark = "complete";
+
+// Packages hold files that their group may write, and root must be able to trust them.
+void make_private_folder(const fs::path& folder) {
+  fs::remove_all(folder);
+  make_folders(folder);
+  fs::permissions(folder, fs::perms::owner_all);
+}
+
+bool has_size(const fs::path& file, std::uint64_t size) {
+  std::error_code absent;
+  return fs::file_size(file, absent) == size;
+}
+
+}  // namespace
+
+ToolchainCache::ToolchainCache(fs::path cache) : folder_(cache / "toolchains") {
+  refuse_untrusted_folder(cache, kCacheRole, {folder_});
+}
+
+fs::path ToolchainCache::home_of(const PinnedToolchain& pinned) const {
+  return folder_ / "unpacked" / (pinned.name + "-" + pinned.digest().substr(0, 12));
+}
+
+bool ToolchainCache::is_unpacked(const PinnedToolchain& pinned) const {
+  return try_read_file(home_of(pinned) / kCompleteMark) == home_of(pinned).string();
+}
+
+ToolchainCost ToolchainCache::cost_of(const PinnedToolchain& pinned) const {
+  ToolchainCost cost{.unpacked_bytes = is_unpacked(pinned) ? 0 : pinned.unpacked_bytes};
+  for (const auto& package : pinned.packages) {
+    if (is_unpacked(pinned) || has_size(downloads() / package.file_name(), package.size)) continue;
+    ++cost.packages;
+    cost.download_bytes += package.size;
+  }
+  const auto client = pinned_client(pinned.architecture);
+  if (!is_unpacked(pinned) && client && !find_channel_client() &&
+      !has_size(downloads() / client->file, client->size))
+    cost.download_bytes += client->size;
+  return cost;
+}
+
+// Returns the packages that are not there now.
+std::vector<PinnedPackage> ToolchainCache::drop_damaged(const PinnedToolchain& pinned,
+                                                        Reporter& reporter) const {
+  std::vector<PinnedPackage> missing;
+  for (const auto& package : pinned.packages) {
+    const fs::path file = downloads() / package.file_name();
+    if (path_exists(file) && sha256_of_file(file) != package.sha256) {
+      reporter.warn(fmt::format("{} does not have the pinned SHA-256", file.string()));
+      fs::remove(file);
+    }
+    if (!path_exists(file)) missing.push_back(package);
+  }
+  return missing;
+}
+
+void ToolchainCache::fetch(const PinnedToolchain& pinned, const FetchPolicy& policy,
+                           Reporter& reporter) const {
+  if (is_unpacked(pinned)) return;
+  make_folders(downloads());
+  keep_arrived_packages(pinned.packages, incoming(), downloads());  // by a run that was killed
+  fs::remove_all(incoming());
+  const std::vector<PinnedPackage> missing = drop_damaged(pinned, reporter);
+  if (!missing.empty() && policy.offline) {
+    throw Error("the cache lacks {} of the pinned tool chain {}, and --offline forbids fetching",
+                counted(missing.size(), "package"), pinned.name)
+        .hint("while online: clbootstrap fetch NAME --toolchain pinned");
+  }
+  const ChannelClient client(downloads(), pinned.architecture, policy, reporter);
+  if (missing.empty()) return;
+  reporter.step(fmt::format("Fetching {} from {} ({})", counted(missing.size(), "package"), kChannel,
+                            human_size(cost_of(pinned).download_bytes)));
+  make_private_folder(incoming());
+  try {
+    client.download(missing, downloads(), incoming());
+  } catch (const Error&) {
+    keep_arrived_packages(missing, incoming(), downloads());
+    fs::remove_all(incoming());
+    throw;
+  }
+  fs::remove_all(incoming());
+}
+
+UnpackedToolchain ToolchainCache::unpack(const PinnedToolchain& pinned, const FetchPolicy& policy,
+                                         Reporter& reporter) const {
+  const fs::path home = home_of(pinned);
+  UnpackedToolchain unpacked{home / "prefix", home / "licenses"};
+  if (is_unpacked(pinned)) return unpacked;
+  fetch(pinned, policy, reporter);
+  reporter.step("Unpacking the pinned tool chain " + pinned.name);
+  make_private_folder(home);
+  try {
+    const TempFolder scratch(home, "scratch-");
+    ChannelClient(downloads(), pinned.architecture, policy, reporter)
+        .unpack(pinned.packages, downloads(), unpacked.prefix, unpacked.licenses, scratch.path());
+    write_file(home / kCompleteMark, home.string());
+  } catch (const std::exception&) {
+    fs::remove_all(home);
+    throw;
+  }
+  return unpacked;
+}
+
+std::vector<fs::path> ToolchainCache::garbage(const std::vector<PinnedToolchain>& wanted) const {
+  Strings needed;
+  for (const auto& pinned : wanted) {
+    for (const auto& package : pinned.packages) needed.push_back(package.file_name());
+    if (const auto client = pinned_client(pinned.architecture)) needed.push_back(client->file);
+  }
+  std::vector<fs::path> paths = list_folder(folder_ / "unpacked");
+  if (path_exists(incoming())) paths.push_back(incoming());
+  for (const auto& file : list_folder(downloads())) {
+    if (!has(needed, file.filename().string())) paths.push_back(file);
+  }
+  return paths;
+}
+
+void ToolchainCache::remove(const std::vector<fs::path>& paths, Reporter& reporter) const {
+  Lock lock(lock_file(), reporter);
+  lock.adopt_folders({folder_.parent_path(), folder_, folder_ / "unpacked", downloads()});
+  for (const auto& path : paths) {
+    // First, so that one that is half gone is not taken for whole.
+    if (fs::is_directory(path)) fs::remove(path / kCompleteMark);
+    fs::remove_all(path);
+  }
+}
+
+}  // namespace clb

@@ -1,0 +1,30 @@
+// install --from source
+#include "plan/origins/origins.hpp"
+
+namespace clb {
+namespace {
+
+class SourceOrigin final : public StoreOrigin {
+ public:
+  std::string name() const override { return "source"; }
+
+  Supply supply(const Request& request) const override {
+    const Recipe& recipe = *request.recipe;
+    const auto [spec, existing] =
+        choose_build(recipe, request.typed, request.options, request.facts, request.previous);
+    if (existing) return {supply_existing(*existing, request.facts).component, spec, existing};
+    Component component =
+        Component::named(recipe.name, recipe.title, spec.release->version.text(), recipe.runtime);
+    component.cache_key = spec.key.digest();
+    return {component, spec};
+  }
+};
+
+}  // namespace
+
+const Origin& source_origin() {
+  static const SourceOrigin origin;
+  return origin;
+}
+
+}  // namespace clb
