@@ -45,10 +45,11 @@ Environment build_environment(const BuildSpec& spec, const std::optional<Llvm>& 
 }
 
 // The system's folders stay on PATH for a shell and its like.
-Environment pinned_environment(const fs::path& prefix) {
+Environment pinned_environment(const fs::path& prefix, const Cpu& host) {
   Environment environment = clean_environment();
   environment["PATH"] = (prefix / "bin").string() + ":" + environment["PATH"];
-  environment["CMAKE_PREFIX_PATH"] = prefix;
+  const fs::path sysroot = prefix / (host.architecture.name + "-conda-linux-gnu/sysroot/usr");
+  environment["CMAKE_PREFIX_PATH"] = prefix.string() + ":" + sysroot.string();
   environment["PKG_CONFIG_LIBDIR"] = prefix / "lib/pkgconfig";
   return environment;
 }
@@ -69,7 +70,7 @@ Toolchain resolve_toolchain(const BuildSpec& spec, const std::optional<UnpackedT
   if (spec.llvm)
     toolchain.llvm = pinned ? pinned_llvm(pinned->prefix, host) : installed_llvm(*spec.llvm, host);
   toolchain.environment =
-      pinned ? pinned_environment(pinned->prefix) : build_environment(spec, toolchain.llvm, keep_paths);
+      pinned ? pinned_environment(pinned->prefix, host) : build_environment(spec, toolchain.llvm, keep_paths);
 
   Strings missing = programs_to_build(spec);
   std::erase_if(missing, [&](const auto& name) {

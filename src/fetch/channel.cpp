@@ -51,6 +51,12 @@ void copy_package_licenses(const PinnedPackage& package, const fs::path& prefix,
   const Json record = Json::parse(read_file(prefix / "conda-meta" / (package.stem() + ".json")));
   const fs::path folder = fs::path(record.at("link").at("source").get<std::string>()) / "info/licenses";
   if (fs::is_directory(folder)) fs::copy(folder, licenses / package.name, fs::copy_options::recursive);
+  // GCC's packages install theirs instead.
+  for (const fs::path file : record.value("files", Strings{})) {
+    if (!is_within(file, "share/licenses")) continue;
+    make_folders(licenses / package.name);
+    fs::copy_file(prefix / file, licenses / package.name / file.filename(), fs::copy_options::skip_existing);
+  }
 }
 
 }  // namespace

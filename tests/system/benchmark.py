@@ -21,7 +21,7 @@ from machines import CACHE, PREFIX
 from roots import CHECKOUT, FIXTURES, finish, layer
 from stacks import cost_of
 
-RUN_PACKAGES = ["binutils", "libhwloc15", "ocl-icd-libopencl1"]
+RUN_PACKAGES = ["ocl-icd-libopencl1"]
 PACKAGED_POCLS = {"Debian 12's PoCL": machines.debian_pocl, "Debian 13's PoCL": stacks.trixie_pocl,
                   "conda-forge's PoCL": stacks.conda_pocl}
 
@@ -68,6 +68,8 @@ def native_build():
 def portable_build():
     yield compared("Cold install, `--cpu portable`", stacks.cost_of_building(stacks.portable),
                    "By hand, `distro`", stacks.cost_of_building(stacks.by_hand_distro), 0.45)
+    yield compared("Cold install, `--toolchain pinned`, downloads aside", stacks.cost_of_building(stacks.pinned),
+                   "By hand, `distro`", stacks.cost_of_building(stacks.by_hand_distro), 0.3)
 
 
 @layer(machines.bare)
@@ -157,8 +159,6 @@ def kernels():
                 "By hand": stacks.by_hand, **PACKAGED_POCLS, "Intel's runtime": stacks.conda_intel}
     with contextlib.ExitStack() as stack:
         roots = {name: stack.enter_context(machine(runtime)) for name, runtime in runtimes.items()}
-        # The probe would load Debian's libstdc++ first, which is too old for it.
-        roots["Intel's runtime"].environment["LD_PRELOAD"] = f"{stacks.CONDA}/lib/libstdc++.so.6"
         roots["Held to AVX2"].environment["POCL_KERNELLIB_NAME"] = "avx2"
         rounds = [{name: kernel_seconds(root) for name, root in roots.items()} for _ in range(5)]
     least = least_of(rounds)
@@ -181,6 +181,13 @@ def kernels():
     for kernel in least["Native"]:
         DETAILS.append([f"`{kernel}`", *(f"{times[kernel] * 1000:.2f}" for times in least.values())])
     DETAILS.append(["Geometric mean", *(f"{mean * 1000:.2f}" for (mean,) in means.values())])
+
+
+def pinned_kernels():
+    with machine(stacks.portable) as host, machine(stacks.pinned) as pinned:
+        least = least_of([{"host": kernel_seconds(host), "pinned": kernel_seconds(pinned)} for _ in range(12)])
+    yield compared("Kernel time, pinned", [statistics.geometric_mean(least["pinned"].values())],
+                   "The host's tool chain", [statistics.geometric_mean(least["host"].values())], 1.05)
 
 
 def awkward_kernels():
@@ -214,7 +221,7 @@ def first_kernel():
 
 # The portable build comes last because its peer takes as long as all the rest.
 ROWS = {"native": native_build, "bundle": bundle, "idle": idle, "memory": memory, "kernels": kernels,
-        "awkward": awkward_kernels, "first-kernel": first_kernel, "portable": portable_build}
+        "pinned": pinned_kernels, "awkward": awkward_kernels, "first-kernel": first_kernel, "portable": portable_build}
 DETAILS = []
 
 
@@ -232,7 +239,7 @@ def main():
     parser.add_argument("--output", type=Path, default=CHECKOUT / "build/benchmark.md", help="gets each line as it comes")
     options = parser.parse_args()
     rows = [name for name in ROWS if name in (options.row or ROWS)]
-    for name, timed in [("native", [stacks.native, stacks.by_hand]), ("portable", [stacks.portable, stacks.by_hand_distro])]:
+    for name, timed in [("native", [stacks.native, stacks.by_hand]), ("portable", [stacks.portable, stacks.pinned, stacks.by_hand_distro])]:
         if name in rows:
             stacks.forget(*timed)
 

@@ -16,7 +16,7 @@ from roots import CHECKOUT, FIXTURES, layer
 POCL_ICD = f"{VENDORS}/pocl.icd"
 LOADER = "libOpenCL.so.1()(64bit)"
 DEFAULT_LLVM = 21
-TOOL_PACKAGES = """gcc-c++ boost-devel cli11-devel libcurl-devel libarchive-devel fmt-devel openssl-devel
+TOOL_PACKAGES = """gcc-c++ libstdc++-static boost-devel cli11-devel libcurl-devel libarchive-devel fmt-devel openssl-devel
     tomlplusplus-devel json-devel""".split()
 
 
@@ -29,7 +29,7 @@ def llvm_files(prefix, major):
     """All that the tool looks for in an LLVM with only shared libraries, as (LLVM's, Clang's)."""
     answers = [f"{major}.1.8", f"{prefix}/bin", f"{prefix}/lib", f"{prefix}/include", "X86 AArch64 PowerPC RISCV"]
     llvm = {f"{prefix}/bin/llvm-config": "#!/bin/sh\n" + "".join(f"echo '{line}'\n" for line in answers),
-            **{f"{prefix}/bin/{name}": "#!/bin/sh\n" for name in ["llc", "opt", "llvm-link", "llvm-as"]},
+            **{f"{prefix}/bin/{name}": "#!/bin/sh\n" for name in ["llc", "opt", "llvm-link", "llvm-as", "llvm-dis", "lli"]},
             f"{prefix}/include/llvm/IR/Module.h": "", f"{prefix}/lib/libLLVM.so": ""}
     clang = {**{f"{prefix}/bin/{name}": f"#!/bin/sh\necho 'clang version {major}.1.8'\n" for name in ["clang", "clang++"]},
              f"{prefix}/include/clang/Basic/Version.h": "", f"{prefix}/lib/libclang-cpp.so": ""}
@@ -64,6 +64,7 @@ def repository():
         **{name: {} for name in plain}, **llvm_packages(18), **llvm_packages(20), **llvm_packages(DEFAULT_LLVM),
         "fedora-release": dict(version="43", provides=["/bin/sh", "system-release", "system-release(releasever) = 43"]),
         "hwloc-devel": dict(requires=["hwloc-libs"]),
+        "gcc-c++": dict(requires=["gcc"]),
         "ocl-icd": dict(version="2.3.4", provides=[LOADER]),
         "ocl-icd-devel": dict(requires=["ocl-icd", "opencl-headers"], provides=["pkgconfig(OpenCL)"]),
         "OpenCL-ICD-Loader": dict(version="3.0.6", provides=[LOADER], conflicts=["ocl-icd"]),
@@ -129,7 +130,7 @@ def fedora(root):
 
 
 def add_pocl_recipe(root):
-    """PoCL's own recipe, with its releases and its rules for packages, but the tiny driver's source and build."""
+    """PoCL's own releases and rules for packages, but the tiny driver's source and build, and only the host's tool chain."""
     text = (CHECKOUT / "recipes/pocl.toml").read_text()
     real = tomllib.loads(text)
 
@@ -142,10 +143,10 @@ def add_pocl_recipe(root):
                    for family, found in real["distro"].items())
     source = tomllib.loads(tiny.recipe())["release"][0]["source"][0]
     for release in real["release"]:
-        fields = {**release, "source": None}
+        fields = {**release, "source": None, "toolchain": None, "host_toolchain_on": None}
         more += "[[release]]\n" + "".join(f"{key} = {inline(value)}\n" for key, value in fields.items() if value is not None)
         more += f"source = [{inline(source)}]\n"
     for rule in real["rule"]:
         kept = {key: rule[key] for key in ["when", "build_packages", "run_packages"] if key in rule}
         more += "[[rule]]\n" + "".join(f"{key} = {inline(value)}\n" for key, value in kept.items())
-    tiny.add_recipe(root, "pocl", versions=(), more=more)
+    tiny.add_recipe(root, "pocl", versions=(), more=more, format=2)

@@ -1,11 +1,10 @@
 """Machines with other runtimes and loaders, and a way to ask the doctor about them."""
 
-import shutil
-
+import channel
 import machines
 import tiny
 from machines import VENDORS
-from roots import host, layer
+from roots import layer
 
 KHRONOS = {"LD_LIBRARY_PATH": "/srv/khronos"}
 CONDA = "/srv/conda"
@@ -62,6 +61,4 @@ def with_many_runtimes(root):
 @layer(machines.debian_pocl)
 def with_conda_loader(root):
     """Installed for the path that it has inside the root, which conda writes into the library."""
-    host("micromamba", "create", "--quiet", "--yes", "--override-channels", "-c", "conda-forge", "--always-copy",
-         "--root-prefix", root / "/tmp/mamba", "--prefix", root / CONDA, "--relocate-prefix", CONDA, "ocl-icd")
-    shutil.rmtree(root / "/tmp/mamba")
+    channel.create_environment(root / CONDA, "ocl-icd", inside=CONDA)

@@ -5,13 +5,14 @@ import resource
 import shutil
 import time
 
+import channel
 import machines
 from machines import CACHE, VENDORS
-from roots import CHECKOUT, WORK, host, layer
+from roots import CHECKOUT, WORK, layer
 
 COST = "/srv/cost.json"
 CONDA = "/opt/conda"
-RECIPE = [CHECKOUT / "recipes/pocl.toml", CHECKOUT / "recipes/pocl"]
+RECIPE = [CHECKOUT / "recipes/pocl.toml", CHECKOUT / "recipes/pocl", CHECKOUT / "compiler", CHECKOUT / "runtime"]
 
 
 def cost_of(action):
@@ -59,10 +60,10 @@ def by_hand_distro(root):
     build_by_hand(root, "-DKERNELLIB_HOST_CPU_VARIANTS=distro")
 
 
-def build_ours(root, cpu):
+def build_ours(root, cpu, *options):
     root.add_tool()
     packages = root.packages()
-    root.write(COST, json.dumps(cost_of(lambda: root.tool("install", "pocl", "--cpu", cpu, "--yes", "--offline"))))
+    root.write(COST, json.dumps(cost_of(lambda: root.tool("install", "pocl", "--cpu", cpu, "--yes", "--offline", *options))))
     assert root.packages() == packages, "the time would include installing packages"
 
 
@@ -74,6 +75,21 @@ def native(root):
 @layer(ready_to_build, RECIPE + machines.FIRST_COMMAND_INPUTS)
 def portable(root):
     build_ours(root, "portable")
+
+
+@layer(ready_to_build, [CHECKOUT / "recipes/toolchains"])
+def pinned_packages(root):
+    root.add_tool()
+    shutil.copy(channel.micromamba(), root / "/usr/local/bin/micromamba")
+    channel.open_real_channel(root)
+    root.tool("fetch", "pocl", "--toolchain", "pinned")
+
+
+@layer(pinned_packages, RECIPE + machines.FIRST_COMMAND_INPUTS)
+def pinned(root):
+    """The time includes unpacking the tool chain."""
+    build_ours(root, "portable", "--toolchain", "pinned")
+    root.tool("gc")
 
 
 def forget(*builds):
@@ -123,9 +139,7 @@ def with_llvm_18(root):
 
 def install_from_conda(root, package):
     """Installed for the path that it has inside the root, and registered with Debian's loader."""
-    host("micromamba", "create", "--quiet", "--yes", "--override-channels", "-c", "conda-forge", "--always-copy",
-         "--root-prefix", root / "/tmp/mamba", "--prefix", root / CONDA, "--relocate-prefix", CONDA, package)
-    shutil.rmtree(root / "/tmp/mamba")
+    channel.create_environment(root / CONDA, package, inside=CONDA)
     (registration,) = [file for file in (root / CONDA / VENDORS.lstrip("/")).glob("*.icd") if not file.is_symlink()]
     root.write(f"{VENDORS}/{registration.name}", registration.read_bytes())
 

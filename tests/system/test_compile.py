@@ -99,6 +99,10 @@ def test_what_builds_but_could_never_run_does_not_compile(any_pocl):
     root = any_pocl
     root.write("/srv/undefined.cl", "void missing(void);\nkernel void k() { missing(); }\n")
     assert "Cannot find symbol missing" in compile_in_srv(root, "undefined.cl", status=1).stderr
+
+
+def test_what_cannot_be_linked_here_does_not_compile(pocl_root):
+    root = pocl_root
     root.write("/srv/fill.cl", FILL)
     (root / "/usr/bin/ld").unlink()
     for linker in (root / "/usr/bin").glob("*-ld"):

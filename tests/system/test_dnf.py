@@ -43,7 +43,7 @@ def test_a_build_gets_a_versioned_shared_llvm_and_keeps_the_installed_loader(roo
     runtime = root.tool("install", "pocl", "--yes", "--json").json["components"][0]
     assert (runtime["version"], runtime["llvm"], runtime["link"]) == ("6.0", 18, "shared")
     now = installed(root)
-    assert {"llvm18-devel", "clang18-devel", "hwloc-devel", loader, f"{loader}-devel", "opencl-headers"} <= now
+    assert {"llvm18-devel", "clang18-devel", "gcc-c++", loader, f"{loader}-devel", "opencl-headers"} <= now
     assert not now & {other, f"{other}-devel", "llvm-devel", "compiler-rt"}
     assert platforms(root) == ["Tiny"]
     assert "Nothing to do" in root.tool("install", "pocl").stdout
@@ -55,8 +55,7 @@ def test_a_build_gets_a_versioned_shared_llvm_and_keeps_the_installed_loader(roo
 def test_the_shared_llvm_outlives_the_build_packages_and_an_autoremove(root):
     root.tool("install", "pocl", "--remove-build-deps", "--yes")
     dnf(root, "autoremove")
-    assert installed(root) == {"fedora-release", "ocl-icd", "clang18-libs", "llvm18-libs", "hwloc-libs", "binutils",
-                               "libstdc++", "libgcc"}
+    assert installed(root) == {"fedora-release", "ocl-icd", "clang18-libs", "llvm18-libs", "libstdc++", "libgcc"}
 
 
 @pytest.mark.parametrize("mode, working", [("disable", ["Tiny"]), ("remove", ["Tiny"]), ("keep", ["Packaged", "Tiny"])])
@@ -164,19 +163,19 @@ def test_no_package_is_swapped_for_another(root, harm, words):
 
 
 def test_a_failed_transaction_is_told_in_dnfs_words_with_what_it_left(root):
-    publish(root, {"hwloc-devel": dict(version=2, requires=["hwloc-libs"], pre="exit 3")})
+    publish(root, {"gcc-c++": dict(version=2, requires=["gcc"], pre="exit 3")})
     before = machine_state(root)
     said = root.tool("install", "pocl", "--yes", status=1).stderr
     assert "dnf could not install" in said and "Error: Transaction failed" in said
     assert "scriptlet failed, exit status 3" in said
     assert "Before it stopped, dnf installed binutils" in said
-    assert "hwloc-devel" not in installed(root) and platforms(root) == []
+    assert "gcc-c++" not in installed(root) and platforms(root) == []
     root.tool("uninstall", "pocl", "--purge", "--yes")
     assert machine_state(root) == before
 
 
 def start_slow_transaction(root):
-    publish(root, {"hwloc-libs": dict(version=2, post="echo $PPID >/tmp/dnf.pid; until [ -e /tmp/go ]; do sleep 0.1; done")})
+    publish(root, {"gcc": dict(version=2, post="echo $PPID >/tmp/dnf.pid; until [ -e /tmp/go ]; do sleep 0.1; done")})
     child = root.start("clbootstrap", "install", "pocl", "--yes")
     return child, int(wait_until(lambda: (root / "/tmp/dnf.pid").exists() and (root / "/tmp/dnf.pid").read_text()))
 
@@ -187,7 +186,7 @@ def test_an_interrupt_lets_the_transaction_finish(root):
     os.killpg(child.pid, signal.SIGINT)
     root.write("/tmp/go", "")
     assert "packages were added" in finish(child, 130).stderr
-    assert "hwloc-devel" in installed(root)
+    assert "gcc-c++" in installed(root)
     root.run("dnf", "check")
 
 
@@ -198,16 +197,26 @@ def test_after_a_transaction_is_killed_the_next_run_says_so_and_completes(root):
     os.kill(dnf_process, signal.SIGKILL)
     root.write("/tmp/go", "")
     finish(child, -signal.SIGKILL)
-    assert "hwloc-devel" not in installed(root)
+    assert "gcc-c++" not in installed(root)
     assert "its package transaction stopped short" in root.tool("install", "pocl", "--yes").stderr
     assert platforms(root) == ["Tiny"]
     root.tool("uninstall", "pocl", "--purge", "--yes")
     assert machine_state(root) == before
 
 
+def test_dnf_gets_its_proxies_and_variables_and_nothing_else(root):
+    (root / "/usr/bin/dnf").rename(root / "/usr/bin/dnf4")
+    root.write("/usr/bin/dnf", '#!/bin/sh\nenv >/tmp/seen\nexec dnf4 "$@"\n', 0o755)
+    given = {"HTTPS_PROXY": "http://127.0.0.1:9", "ALL_PROXY": "http://127.0.0.1:9", "NO_PROXY": "a", "DNF_VAR_site": "b"}
+    root.tool("check", env={**given, "PYTHONPATH": "/tmp"})
+    seen = dict(line.split("=", 1) for line in (root / "/tmp/seen").read_text().splitlines())
+    assert given.items() <= seen.items() and seen["FORCE_COLUMNS"] == seen["DNF5_FORCE_COLUMNS"] and "PYTHONPATH" not in seen
+
+
 @pytest.mark.full
-def test_a_held_rpm_lock_is_waited_for(root):
-    with open(root / "/var/lib/rpm/.rpm.lock", "w") as lock:
+@pytest.mark.parametrize("file", ["/var/lib/rpm/.rpm.lock", "/var/lib/dnf/system-repo.lock"])
+def test_a_held_lock_is_waited_for(root, file):
+    with open(root / file, "w") as lock:
         fcntl.lockf(lock, fcntl.LOCK_EX)
         child = root.start("clbootstrap", "install", "pocl", "--from", "distro", "--yes")
         assert any(f"Waiting for process {os.getpid()}" in line for line in child.stderr)
@@ -219,7 +228,7 @@ def test_an_image_based_host_is_shown_a_route_before_anything_changes(root):
     dnf(root, "install", "llvm18-devel", "clang18-devel", "OpenCL-ICD-Loader")
     root.write("/run/ostree-booted", "")
     before = machine_state(root)
-    for options, missing in [(["pocl"], ["hwloc-devel"]), (["pocl@5.0"], ["PACKAGE"]), (["pocl", "--from", "distro"], ["pocl"]),
+    for options, missing in [(["pocl"], ["gcc-c++"]), (["pocl@5.0"], ["PACKAGE"]), (["pocl", "--from", "distro"], ["pocl"]),
                              (["pocl@7.0", "--llvm", "20"], ["llvm-devel(major) = 20", "hwloc-devel"])]:
         said = root.tool("install", *options, "--yes", status=1).stderr
         route = next(line for line in said.splitlines() if "rpm-ostree install" in line)
@@ -260,17 +269,18 @@ def add_stand_in_checkout(root):
     root.write("/src/CMakeLists.txt", "cmake_minimum_required(VERSION 3.25)\nproject(t C)\nadd_executable(clbootstrap tool.c)\n")
 
 
-def test_bootstrap_installs_through_dnf_and_keeps_the_loader(root):
+@pytest.mark.parametrize("loader", ["ocl-icd", "OpenCL-ICD-Loader"])
+def test_bootstrap_installs_through_dnf_and_keeps_the_loader(root, loader):
     add_stand_in_checkout(root)
-    dnf(root, "install", "OpenCL-ICD-Loader")
+    dnf(root, "install", loader)
     before = installed(root)
     assert "pass --yes" in root.run("/src/bootstrap", "list", status=2).stderr
     root.write("/run/ostree-booted", "")
-    assert "image is read-only" in root.run("/src/bootstrap", "--yes", "list", status=1).stderr
+    root.run("/src/bootstrap", "--yes", "list")
     assert installed(root) == before
     (root / "/run/ostree-booted").unlink()
     assert root.run("/src/bootstrap", "--yes", "list").stdout == "list\n"
-    assert installed(root) - before == {*fedora.TOOL_PACKAGES, "cmake", "ninja-build", "opencl-headers", "OpenCL-ICD-Loader-devel"}
+    assert installed(root) - before == {*fedora.TOOL_PACKAGES, "gcc", "cmake", "ninja-build", "opencl-headers", f"{loader}-devel"}
     assert root.run("/src/bootstrap", "list").stderr == ""
 
 

@@ -48,13 +48,16 @@ def test_either_pocl_is_healthy_beside_mesa(machine):
 
 def test_our_pocl_is_healthy_until_its_files_go(real):
     examine(real)
-    (real / "/usr/bin/ld").unlink()
-    found = examine(real, errors=["kernel-link-failed"])["kernel-link-failed"]
-    assert (found["culprit"], found["fix"]) == ("ld", "apt-get install --reinstall binutils")
-
-    real.run("dpkg", "--purge", "--force-depends", "libhwloc15")
+    real.run("dpkg", "--purge", "--force-all", "libtinfo6")
     found = examine(real, errors=["library-dependency-missing"])["library-dependency-missing"]
-    assert found["culprit"] == "libhwloc.so.15" and found["fix"].endswith(" libhwloc15")
+    assert found["culprit"] == "libtinfo.so.6" and found["fix"].endswith(" libtinfo6")
+
+
+def test_debians_pocl_without_ld(pocl_root):
+    for linker in [pocl_root / "/usr/bin/ld", *(pocl_root / "/usr/bin").glob("*-ld")]:
+        linker.unlink()
+    found = examine(pocl_root, errors=["kernel-link-failed"])["kernel-link-failed"]
+    assert (found["culprit"], found["fix"]) == ("ld", "apt-get install --reinstall binutils")
 
 
 def test_debians_pocl_without_its_llvm_or_the_c_librarys_files(pocl_root):

@@ -1,6 +1,7 @@
 """The real PoCL, exported on one machine and used on others."""
 
 import json
+import os
 import re
 
 import pytest
@@ -27,7 +28,7 @@ def test_it_runs_with_no_compiler_and_says_what_is_inside():
 
         entry = next((root / PREFIX).glob("store/*"))
         manifest = json.loads((entry / "manifest.json").read_text())
-        assert manifest["built"]["tool_versions"] and "libhwloc.so.15" in manifest["needs"]["libraries"]
+        assert manifest["built"]["tool_versions"] and "libz.so.1" in manifest["needs"]["libraries"]
         licenses = "".join((entry / path).read_text() for path in manifest["licenses"])
         assert "pocl developers" in licenses and "LLVM Exceptions" in licenses
 
@@ -68,19 +69,35 @@ def test_the_bundle_and_the_tarball_work_on_debian_13():
         assert "PoCL 6.0" in root.run("user_program", "maths").stdout
 
 
-def test_a_user_import_names_the_missing_library(machine):
+def test_a_user_import_names_a_missing_library_and_plans_to_bring_the_loader(machine):
     root = machine(machines.bare)
     shipped.add_exported_bundle(root)
+    plan = root.tool("import", BUNDLE, "--user", "--dry-run", "--json", user="ordinary").json
+    assert [(part["name"], part["builds"], part.get("toolchain")) for part in plan["components"]] == [
+        ("sdk", True, "pinned"), ("pocl", False, None)]
+    root.run("dpkg", "--purge", "--force-all", "libtinfo6")
     said = root.tool("import", BUNDLE, "--user", user="ordinary", status=1).stderr
-    assert "libhwloc.so.15, libOpenCL.so.1 and the program ld" in said and "binutils libhwloc15" in said
+    assert "needs what this machine lacks: libtinfo.so.6" in said and "--no-install-recommends libtinfo6" in said
 
 
-def test_with_no_sys_the_error_says_so(machine):
+def test_it_needs_no_sys_and_takes_only_the_cpus_that_it_may(machine):
     root = machine(shipped.exporter)
-    root.tool("uninstall", "pocl")
     host("umount", "--lazy", root / "/sys")
-    assert "/sys is not mounted" in root.tool("import", BUNDLE, "--yes", status=1).stderr
-    assert not (root / machines.VENDORS).exists()
+    (platform,) = root.run("taskset", "--cpu-list", min(os.sched_getaffinity(0)), "clbootstrap", "info", "--json").json["platforms"]
+    assert platform["devices"][0]["max_compute_units"] == 1
+    root.tool("verify")
+
+
+def test_a_cached_kernel_is_never_run_as_a_file_and_is_built_again_if_it_was_cut_short():
+    with shipped.imported.root() as root:
+        root.mount_tmpfs("/root/.cache", "noexec")
+        root.run("user_program")
+        (kernel,) = (root / "/root/.cache").rglob("*.so")
+        whole = kernel.read_bytes()
+        for size in [0, 100, len(whole) // 2, len(whole) - 1]:
+            kernel.write_bytes(whole[:size])
+            root.run("user_program")
+            assert kernel.read_bytes() == whole
 
 
 def test_its_deb_works_beside_debians_pocl_and_goes_without_a_trace(machine):

@@ -41,12 +41,12 @@ def test_the_first_command_of_the_readme_gives_a_minimal_debian_a_working_pocl()
         assert "PoCL" in root.run(tool, "list").stdout, "the tool's own libraries must survive a purge"
 
 
-def test_kernels_need_only_ld_and_the_tree_can_move(machine):
+def test_kernels_need_no_program_and_the_tree_can_move(machine):
     root = machine(machines.bare)
     machines.add_real_bundle(root)
     add_user_program(root)
     root.tool("install", "pocl", "--yes")
-    assert not [name for name in root.packages() if name.endswith("-dev") or "llvm" in name or name == "gcc"]
+    assert not [name for name in root.packages() if name.endswith("-dev") or "llvm" in name or name in ["gcc", "binutils"]]
     assert "PoCL 6.0" in root.run("/usr/local/bin/user_program", "maths", env={"PATH": None}).stdout
 
     library = root.tool("status", "--json").json["active"][0]["library"]
@@ -118,11 +118,11 @@ def test_an_ordinary_user_builds_with_an_llvm_outside_the_systems_folders(machin
 
 
 @pytest.mark.full
-def test_vanilla_builds_with_no_patch_and_a_soname_of_its_own(machine):
+def test_vanilla_builds_with_only_the_needed_patch_and_a_soname_of_its_own(machine):
     root = machine(stacks.ready_to_build)
     machines.build_user_program(root)
-    root.tool("install", "pocl", "--vanilla", "--cpu", "native", "--yes")
+    assert "--vanilla keeps what" in root.tool("install", "pocl", "--vanilla", "--cpu", "native", "--yes").stderr
     assert "PoCL 6.0" in root.run("user_program", "maths").stdout
     (active,) = root.tool("status", "--json").json["active"]
-    assert active["patches"] == []
+    assert active["patches"] == ["pocl/6.0/include-cstdint.patch"]
     assert "soname: [libpocl-" in root.run("readelf", "--dynamic", active["library"]).stdout

@@ -24,7 +24,7 @@ def source():
     return gzip.compress(buffer.getvalue(), mtime=0)
 
 
-def recipe(name="tiny", url="file:///srv/tiny.tar.gz", sha256=None, versions=("8.0", "9.0"), rule="", more=""):
+def recipe(name="tiny", url="file:///srv/tiny.tar.gz", sha256=None, versions=("8.0", "9.0"), rule="", more="", format=1):
     releases = "".join(f"""
 [[release]]
 version = "{version}"
@@ -34,7 +34,7 @@ url = "{url}"
 sha256 = "{sha256 or hashlib.sha256(source()).hexdigest()}"
 """ for version in versions)
     stem = "pocl-tiny" if name == "tiny" else name
-    return f"""format = 1
+    return f"""format = {format}
 name = "{name}"
 title = "{name.title()}"
 [runtime]

@@ -42,6 +42,7 @@ class Planning : public testing::Test {
   Planning() {
     facts.llvms = [this]() -> const std::vector<Llvm>& { return llvms; };
     facts.has_program = [](const std::string&) { return true; };
+    facts.toolchain_cost = [](const PinnedToolchain&) { return ToolchainCost{}; };
     facts.has_loader = [this] { return has_loader; };
     facts.loader_development = [this] { return loader; };
     facts.find_build = [](const std::string&, const std::string&) { return std::nullopt; };
@@ -106,9 +107,30 @@ TEST_F(Planning, RefusesAMismatchWithoutAskingThePackageManager) {
 
 TEST_F(Planning, NamesAnUntestedReleaseWhereNoTestedOneFits) {
   shelf.majors = {21};
-  EXPECT_THAT(refusal_of([&] { plan(); }),
+  EXPECT_THAT(refusal_of([&] { plan("pocl", {.toolchain = "host"}); }),
               HasSubstr("(untested) fits LLVM 21: clbootstrap install pocl@7.2"));
   EXPECT_THAT(plan("pocl@7.2").warnings, ElementsAre(HasSubstr("untested")));
+}
+
+TEST_F(Planning, TakesThePinnedToolchainWhereNoLlvmFitsOrThePairingIsUnknown) {
+  EXPECT_EQ(spec().pinned, nullptr);
+  shelf.majors = {21};
+  EXPECT_EQ(spec().toolchain_reason, "this host lacks a complete LLVM 14 to 18");
+  add_llvm("18.1.8");
+  facts.distribution = distribution_from("ID=ubuntu\nVERSION_ID=26.04");
+  ASSERT_NE(spec().pinned, nullptr);
+  EXPECT_THAT(plan().packages, ElementsAre("ocl-icd-libopencl1"));
+  for (const InstallOptions& for_host :
+       std::vector<InstallOptions>{{.llvm_major = 18}, {.link = "shared"}, {.vanilla = true}})
+    EXPECT_EQ(spec(for_host).pinned, nullptr);
+  facts.cpu.architecture = architecture_named("riscv64");
+  EXPECT_EQ(spec().pinned, nullptr);
+}
+
+TEST_F(Planning, AnLlvmWithoutTheOtherBuildPackagesIsNotEnoughForAUser) {
+  add_llvm("16.0.6");
+  facts.packages_barred_by = "--user";
+  EXPECT_THAT(spec().toolchain_reason, HasSubstr("this host lacks cmake"));
 }
 
 TEST_F(Planning, ThePinnedLoaderServesWhereTheHostsIsTooOld) {
@@ -145,13 +167,14 @@ TEST_F(Planning, TheKeyIsTheSameBeforeAndAfterLlvmIsInstalled) {
 TEST_F(Planning, EveryOptionThatChangesTheBuildChangesTheKey) {
   std::set<std::string> keys;
   const std::vector<InstallOptions> variants{{},
+                                             {.toolchain = "pinned"},
                                              {.llvm_major = 15},
                                              {.link = "shared"},
                                              {.cpu = "native"},
                                              {.cpu = "haswell"},
                                              {.vanilla = true},
                                              {.defines = {{"A", "1"}}},
-                                             {.toolchain = {{"CC", "gcc"}}}};
+                                             {.compilers = {{"CC", "gcc"}}}};
   for (const auto& options : variants) keys.insert(spec(options).key.digest());
   facts.cpu.features = {"avx2"};
   EXPECT_TRUE(keys.contains(spec().key.digest()));

@@ -1,0 +1,240 @@
+"""--toolchain, with the real micromamba and the tiny recipe, against a stand-in channel on loopback."""
+
+import json
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+import channel
+import fedora
+import tiny
+from channel import CLIENT, add_pinned_recipe, path_of, tiny_packages
+from machines import CACHE, PREFIX
+from roots import CHECKOUT, finish, layer, wait_until
+
+pytestmark = channel.needs_micromamba
+DOWNLOADS = f"{CACHE}/toolchains/downloads"
+COMPILER, HEADERS = (path_of(index) for index, _ in tiny_packages())
+
+
+@pytest.fixture
+def server(root):
+    """The channel, and a mirror. The root has no client, and a .condarc that names the channel's address."""
+    files = {**channel.channel_files(tiny_packages()), f"/{CLIENT['file']}": channel.micromamba(),
+             **{f"/tiny-{version}.tar.gz": tiny.source() for version in ["8.0", "9.0"]}}
+    with channel.serving(files) as made:
+        for home in ["/root", "/home/ordinary"]:
+            root.write(f"{home}/.condarc", f"channel_alias: {made.url}\nremote_max_retries: 0\n")
+        root.environment["CLBOOTSTRAP_MIRROR"] = made.url
+        add_pinned_recipe(root, tiny_packages())
+        yield made
+
+
+def platform(root, **options):
+    return root.tool("info", "--json", **options).json["platforms"][0]["name"]
+
+
+def planned(root, *options, **how):
+    return root.tool("install", *options, "--dry-run", "--json", **how).json
+
+
+def test_auto_takes_the_pinned_one_on_an_unknown_pairing_and_a_purge_leaves_no_trace(root, server):
+    before = root.snapshot("/etc", "/opt", "/root", "/var/cache"), root.packages()
+    size = CLIENT["size"] + sum(len(body) for _, body in tiny_packages())
+    assert planned(root, "tiny")["toolchain_download_bytes"] == size and server.requests == []
+    said = root.tool("install", "tiny").stderr
+    assert "Download 2 packages of the tool chain tiny-1 from conda-forge" in said
+    assert "with the pinned tool chain tiny-1, since that of Debian GNU/Linux 12 (bookworm) is not known to work" in said
+    assert platform(root) == "Tiny, pinned" and root.packages() == before[1]
+
+    (entry,) = (root / PREFIX).glob("store/*")
+    assert json.loads((entry / "manifest.json").read_text())["needs"]["glibc"] == "2.28"
+    assert (entry / "licenses/tiny-headers/LICENSE").read_text() == "The licence of tiny-headers.\n"
+    assert root.tool("status", "--json").json["active"][0]["toolchain"] == "pinned"
+    root.tool("uninstall", "tiny", "--purge")
+    assert (root.snapshot("/etc", "/opt", "/root", "/var/cache"), root.packages()) == before
+
+
+def test_auto_keeps_the_hosts_on_a_known_pairing_unless_it_lacks_something_that_cannot_be_installed(root, server):
+    add_pinned_recipe(root, tiny_packages(), ["Debian-12"])
+    assert planned(root, "tiny", "--user", user="ordinary")["components"][0]["toolchain"] == "host"
+    root.tool("install", "tiny", "--toolchain", "pinned")
+    assert "Nothing to do" in root.tool("install", "tiny").stdout
+    root.tool("install", "tiny", "--toolchain", "host")
+    assert platform(root) == "Tiny"
+
+    (root / "/usr/bin/cc").rename(root / "/usr/bin/not-cc")
+    (component,) = planned(root, "tiny", "--user", user="ordinary")["components"]
+    assert (component["toolchain"], component["toolchain_reason"]) == ("pinned", "this host lacks cc, and --user rules out packages")
+    assert "cc is not installed" in root.tool("install", "tiny", "--user", "--no-deps", user="ordinary", status=1).stderr
+
+
+def test_a_pinned_build_has_the_same_key_on_every_distribution_and_another_when_a_pin_changes(root, server):
+    key = planned(root, "tiny")["cache_key"]
+    fedora.os_release(root, ID="arch")
+    assert planned(root, "tiny", "--user", env={"CC": "icx"})["cache_key"] == key
+    add_pinned_recipe(root, tiny_packages()[:1])
+    assert planned(root, "tiny")["cache_key"] != key
+
+
+@pytest.mark.parametrize("user", [None, "ordinary"])
+def test_fetch_serves_an_offline_build_even_after_gc_and_a_move(root, server, user):
+    def tool(*argv, **options):
+        return root.tool("--user", *argv, user=user, **options)
+
+    cache = root / (f"/home/{user}" if user else "/root") / ".cache/clbootstrap"
+    assert "clbootstrap fetch" in tool("install", "tiny", "--offline", status=1).stderr
+    assert "Download 2 packages" in tool("fetch", "tiny", "--dry-run").stdout and not cache.exists()
+    assert tool("fetch", "tiny", "--json").json["toolchains"][0]["cached"]
+    server.files.clear()
+    tool("install", "tiny", "--offline")
+    (cache / "toolchains/downloads/old-0.1-0.conda").write_text("no recipe pins this")
+    assert len(tool("gc", "--json").json["toolchain_files"]) == 2
+    assert not (cache / "toolchains/unpacked").exists() and "nothing to drop" in tool("gc").stdout
+    assert "Tiny" in tool("run", "--", "user_program").stdout
+
+    assert "Unpacking the pinned" in tool("install", "tiny", "--offline", "--rebuild").stderr
+    moved = cache.rename(cache.with_name("moved"))
+    assert "Unpacking the pinned" in tool("install", "tiny", "--offline", "--rebuild", "--cache-dir", f"/{moved.relative_to(root.path)}").stderr
+    assert platform(root, user=user) == "Tiny, pinned"
+
+
+def serve_other_bytes(server):
+    server.files |= channel.channel_files([channel.package("tiny-cc", ("bin/cc", "#!/bin/sh\n")), tiny_packages()[1]])
+
+
+FAULTS = {
+    "changed hash": (serve_other_bytes, "wrong SHA-256: conda-forge has other bytes than were pinned"),
+    "cut download": (lambda server: server.cut.add(COMPILER), "could not fetch tiny-cc-1.0-h0_0.tar.bz2"),
+    "gone from the server": (lambda server: server.files.pop(COMPILER), "could not fetch tiny-cc-1.0-h0_0.tar.bz2"),
+    "gone from the index": (lambda server: server.files.update(channel.channel_files(tiny_packages()[1:])), "tiny-cc"),
+    "changed client": (lambda server: server.files.update({f"/{CLIENT['file']}": b"#!/bin/sh\n"}), "wrong SHA-256"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_of_the_channel_is_named_and_the_next_run_goes_on_from_what_arrived(root, server, fault):
+    spoil, words = FAULTS[fault]
+    good = dict(server.files)
+    spoil(server)
+    said = root.tool("install", "tiny", status=1).stderr
+    assert words in said and "Nothing was changed." in said
+    assert not (root / DOWNLOADS / Path(COMPILER).name).exists()
+    arrived = [path for path in good if (root / DOWNLOADS / Path(path).name).exists()]
+    assert HEADERS in arrived or fault != "changed hash"
+
+    server.files, server.cut, server.requests = good, set(), []
+    root.tool("install", "tiny")
+    assert platform(root) == "Tiny, pinned" and not set(arrived) & set(server.requests)
+
+
+def test_a_package_that_was_damaged_in_the_cache_is_fetched_again(root, server):
+    root.tool("fetch", "tiny")
+    file = root / DOWNLOADS / Path(COMPILER).name
+    file.write_bytes(bytes(file.stat().st_size))
+    assert "does not have the pinned SHA-256" in root.tool("install", "tiny").stderr
+    assert (server.requests.count(COMPILER), server.requests.count(HEADERS)) == (2, 1)
+
+
+def test_a_run_that_is_killed_while_it_unpacks_leaves_nothing_that_passes_for_whole(root, server):
+    root.tool("fetch", "tiny")
+    root.write("/usr/local/bin/micromamba", f'#!/bin/sh\n{DOWNLOADS}/{CLIENT["file"]} "$@"\nrm "$5/bin/cc"; touch /tmp/half; exec sleep 600\n', 0o755)
+    child = root.start("clbootstrap", "install", "tiny")
+    wait_until((root / "/tmp/half").exists)
+    child.kill()
+    finish(child, -signal.SIGKILL)
+    (root / "/usr/local/bin/micromamba").unlink()
+    root.tool("install", "tiny", "--offline")
+    assert platform(root) == "Tiny, pinned"
+
+
+def test_a_full_disk_is_named_before_the_download_or_when_it_fills(root, server):
+    shutil.copy(channel.micromamba(), root / "/usr/local/bin/micromamba")
+    root.mount_tmpfs(CACHE, "size=20m,mode=755")
+    add_pinned_recipe(root, tiny_packages(), unpacked_mib=64)
+    assert "has too little space" in root.tool("install", "tiny", status=1).stderr and server.requests == []
+
+    packages = [*tiny_packages(), channel.package("tiny-ballast", ("share/ballast", "x" * (30 << 20)))]
+    server.files |= channel.channel_files(packages)
+    add_pinned_recipe(root, packages)
+    assert "the disk is full" in root.tool("install", "tiny", status=1).stderr
+    root.run("mount", "-o", "remount,size=200m", CACHE)
+    root.tool("install", "tiny")
+    assert server.requests.count(COMPILER) == 1
+
+
+def test_root_passes_over_a_client_that_another_user_can_change(root, server):
+    root.write("/home/ordinary/bin/micromamba", "#!/bin/sh\ntouch /tmp/ran\n", 0o755)
+    root.tool("fetch", "tiny", env={"PATH": "/home/ordinary/bin:/usr/local/bin:/usr/bin"})
+    assert not (root / "/tmp/ran").exists() and f"/{CLIENT['file']}" in server.requests
+
+
+def test_a_build_that_would_depend_on_the_cache_is_refused(root, server):
+    said = root.tool("install", "tiny", "-D", "CMAKE_SHARED_LINKER_FLAGS=-Wl,--no-as-needed -lresolv", status=1).stderr
+    assert "needs libresolv.so.2, which only the pinned tool chain has" in said
+
+
+@pytest.mark.parametrize("options, status, words", [
+    (["tiny", "--cache-dir", "/srv/my cache"], 1, "has a space in its path"),
+    (["pocl", "--llvm", "16"], 2, "--llvm does not go with --toolchain pinned"),
+    (["pocl", "--link", "shared"], 2, "--link shared does not go"), (["pocl", "--vanilla"], 2, "--vanilla does not go"),
+    (["pocl", "--from", "distro"], 2, "--toolchain is for builds from source"),
+    (["pocl@7.1"], 1, "no tool chain is pinned for PoCL 7.1")])
+def test_what_cannot_go_with_the_pinned_one_is_refused(root, server, options, status, words):
+    assert words in root.tool("install", *options, "--toolchain", "pinned", status=status).stderr and server.requests == []
+
+
+def test_check_says_which_one_and_why(root):
+    assert "would be built with the host's tool chain, since it is known to work on Debian" in root.tool("check").stdout
+    fedora.os_release(root, ID="ubuntu", VERSION_ID="26.04", PRETTY_NAME="Ubuntu 26.04")
+    (release,) = root.tool("check", "pocl@6.0", "--json").json["releases"]
+    assert (release["llvm"], release["toolchain"], release["toolchain_reason"]) == (18, "pinned", "that of Ubuntu 26.04 is not known to work")
+    assert root.tool("check", "pocl@6.0", "--toolchain", "host", "--json").json["releases"][0]["llvm"] == 16
+
+
+@layer()
+def other_clients(folder):
+    channel.create_environment(folder, "conda", "mamba", inside="/opt/conda")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("client", ["mamba", "conda"])
+def test_mamba_and_conda_serve_as_well(root, server, client):
+    shutil.copytree(other_clients.folders()[0], root / "/opt/conda", symlinks=True)
+    root.tool("install", "tiny", "--user", user="ordinary", env={f"{client.upper()}_EXE": f"/opt/conda/bin/{client}"})
+    assert platform(root, user="ordinary") == "Tiny, pinned" and f"/{CLIENT['file']}" not in server.requests
+
+
+def add_stand_in_checkout(root):
+    """./bootstrap and its pinned route, with a CMake that only says that it ran."""
+    for name in ["bootstrap", "packaging/pinned-tools", "recipes/host/micromamba.toml"]:
+        root.write(f"/src/{name}", (CHECKOUT / name).read_bytes(), 0o755)
+    cmake = channel.package("cmake", ("bin/cmake", "#!/bin/sh\nprintf '#!/bin/sh\\necho \"built by %s\"' \"$0\" >/src/build/clbootstrap\n"
+                                      "chmod +x /src/build/clbootstrap\n"))
+    packages = [*tiny_packages(), cmake]
+    root.write("/src/recipes/toolchains/clbootstrap.toml", channel.pins(packages))
+    root.run("chown", "-R", "ordinary", "/src")
+    (root / "/usr/bin/sudo").unlink()
+    return packages
+
+
+@pytest.mark.parametrize("fault", [None, "changed hash", "cut download", "changed client"])
+def test_bootstrap_takes_the_pinned_route_for_a_user_who_can_install_nothing(root, server, fault):
+    packages = add_stand_in_checkout(root)
+    good = server.files | channel.channel_files(packages)
+    server.files = dict(good)
+    bootstrap = ["/src/bootstrap", "--mirror", server.url, "list"]
+    del root.environment["CLBOOTSTRAP_MIRROR"]
+    assert "--offline forbids" in root.run(*bootstrap, "--offline", user="ordinary", status=1).stderr
+    assert "these are missing: " in root.run(*bootstrap, "--toolchain=host", user="ordinary", status=1).stderr
+    if fault == "changed hash":
+        server.files |= channel.channel_files([channel.package("tiny-cc", ("bin/cc", "")), *packages[1:]])
+    elif fault:
+        FAULTS[fault][0](server)
+    if fault:
+        assert ("could be fetched" if fault == "cut download" else "wrong SHA-256") in root.run(*bootstrap, user="ordinary", status=1).stderr
+        server.files, server.cut = good, set()
+    assert root.run(*bootstrap, user="ordinary").stdout == "built by /src/build/pinned/prefix/bin/cmake\n"
+    assert fault != "changed hash" or server.requests.count(HEADERS) == 1
