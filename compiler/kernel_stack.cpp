@@ -9,8 +9,22 @@
 #include <cfenv>
 #include <cstdint>
 
+// In runtime/kernel_loader.cpp.
+extern "C" void* clb_kernel_symbol(void* kernel, const char* name);
+
 namespace clbootstrap {
 namespace {
+
+void* find_in_kernel(void* library, const char* name) {
+#ifdef CLBOOTSTRAP_OWN_LOADER
+  return clb_kernel_symbol(library, name);
+#else
+  void* found = dlsym(library, name);
+  // PoCL would take a pending error for its own.
+  dlerror();
+  return found;
+#endif
+}
 
 // For spilled registers, the C library and signal handlers.
 constexpr size_t kStackMargin = size_t{512} << 10;
@@ -87,11 +101,8 @@ void clbootstrap_shrink_group(size_t* x, size_t* y, size_t* z, size_t most_items
 }
 
 size_t clbootstrap_stack_need(void* library, const size_t local_size[3]) {
-  const auto* bytes = static_cast<const uint64_t*>(dlsym(library, CLBOOTSTRAP_STACK_SYMBOL));
-  if (bytes == nullptr) {
-    dlerror();
-    return 0;
-  }
+  const auto* bytes = static_cast<const uint64_t*>(clbootstrap::find_in_kernel(library, CLBOOTSTRAP_STACK_SYMBOL));
+  if (bytes == nullptr) return 0;
   return std::min<uint64_t>(bytes[0] + bytes[1] * local_size[0] * local_size[1] * local_size[2], SIZE_MAX);
 }
 

@@ -18,7 +18,7 @@ extern "C" {
 // Divides the sizes until their product is at most `most_items`.
 void clbootstrap_shrink_group(size_t* x, size_t* y, size_t* z, size_t most_items);
 
-// `library` is from dlopen. 0 if another build of PoCL compiled it.
+// `library` is a loaded kernel. 0 if another build of PoCL compiled it.
 size_t clbootstrap_stack_need(void* library, const size_t local_size[3]);
 
 // Calls work(first, second) on this thread, with `need` bytes of stack to spare. False if they cannot be had.

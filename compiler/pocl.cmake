@@ -18,6 +18,9 @@ set_target_properties(clbootstrap_compiler PROPERTIES
   CXX_STANDARD 17 COMPILE_FLAGS "${LLVM_CXXFLAGS} -std=c++17 -O1")
 target_include_directories(clbootstrap_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(clbootstrap_compiler PRIVATE "CLBOOTSTRAP_BUILD_ID=\"${CLBOOTSTRAP_ID}\"")
+if(CLBOOTSTRAP_KERNEL_LOADER)
+  target_compile_definitions(clbootstrap_compiler PRIVATE CLBOOTSTRAP_OWN_LOADER)
+endif()
 target_sources("${POCL_LIBRARY_NAME}" PRIVATE $<TARGET_OBJECTS:clbootstrap_compiler>)
 
 # PoCL's files include ours as "compiler/NAME".
