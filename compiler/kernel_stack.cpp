@@ -101,7 +101,8 @@ void clbootstrap_shrink_group(size_t* x, size_t* y, size_t* z, size_t most_items
 }
 
 size_t clbootstrap_stack_need(void* library, const size_t local_size[3]) {
-  const auto* bytes = static_cast<const uint64_t*>(clbootstrap::find_in_kernel(library, CLBOOTSTRAP_STACK_SYMBOL));
+  const auto* bytes =
+      static_cast<const uint64_t*>(clbootstrap::find_in_kernel(library, CLBOOTSTRAP_STACK_SYMBOL));
   if (bytes == nullptr) return 0;
   return std::min<uint64_t>(bytes[0] + bytes[1] * local_size[0] * local_size[1] * local_size[2], SIZE_MAX);
 }

@@ -38,8 +38,9 @@ std::array<FunctionStep, 5> work_group_steps() {
            {"work-item-loops", add_work_item_loops, true}}};
 }
 
-std::array<FunctionStep, 2> steps_before_vectoriser() {
+std::array<FunctionStep, 3> steps_before_vectoriser() {
   return {{{"drop-bounds-checks", drop_bounds_checks, false},
+           {"narrow-indices", narrow_indices, false},
            {"independent-work-items", mark_independent_work_items, false}}};
 }
 

@@ -15,7 +15,8 @@ namespace {
 constexpr const char* kSwitches[] = {"skip-unused-builtins",   "protect-shared-memory", "unroll-short-loops",
                                      "copy-struct-arguments",  "guard-vector-loops",    "merge-twins",
                                      "interchange-loops",      "uniform-barriers",      "drop-bounds-checks",
-                                     "independent-work-items", "maths-choice",          "mask-branches"};
+                                     "independent-work-items", "narrow-indices",        "maths-choice",
+                                     "mask-branches"};
 
 std::set<std::string, std::less<>> read_skipped_passes() {
   const char* setting = std::getenv("POCL_SKIP_PASSES");

@@ -18,6 +18,7 @@ bool merge_twins(llvm::Function& kernel, llvm::FunctionAnalysisManager& analyses
 bool interchange_loops(llvm::Function& kernel, llvm::FunctionAnalysisManager& analyses);
 bool add_work_item_loops(llvm::Function& kernel, llvm::FunctionAnalysisManager& analyses);
 bool drop_bounds_checks(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+bool narrow_indices(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 bool mark_independent_work_items(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
 void protect_shared_memory(llvm::Module& program);
