@@ -7,6 +7,7 @@
 #include "os/files.hpp"
 #include "plan/origin.hpp"
 #include "store/entries.hpp"
+#include "verify/conformance.hpp"
 
 namespace clb {
 namespace {
@@ -40,6 +41,8 @@ bool check_build(Examination& exam, const Site& site, const Component& component
     exam.report(finding);
     return false;
   }
+  if (const std::string faults = known_faults_of(*manifest); !faults.empty())
+    exam.report({"known-faults", Severity::warning, folder, faults, install});
   const Strings lacking = without(manifest->needs.cpu_features, detect_cpu().features);
   if (lacking.empty()) return true;
   exam.report({"built-for-another-cpu", Severity::error, folder,

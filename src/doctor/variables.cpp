@@ -65,9 +65,33 @@ bool check_chosen_folder(Examination& exam) {
   return bare;
 }
 
+// A loader passes over a layer that it cannot open, without a word.
+void check_layers(Examination& exam) {
+  const std::string name = "OPENCL_LAYERS";
+  if (exam.loader.empty() || !set_by_caller(exam, name) || exam.environment.at(name).empty()) return;
+  const std::string setting = settings_text({name}, exam.environment);
+  Strings missing = without(split(exam.environment.at(name), ':'), {""});
+  std::erase_if(missing,
+                [&](const auto& layer) { return locate_library(layer, exam.environment).has_value(); });
+  if (!has(exam.rules.variables, name)) {
+    exam.report({"variable-ignored", Severity::warning, name,
+                 fmt::format("{} does nothing: the loader {} has no layers.", setting, exam.loader.string()),
+                 unset_command({name})});
+  } else if (!missing.empty()) {
+    exam.report({"variable-invalid", Severity::warning, name,
+                 fmt::format("{} names a layer that is not there: {}.", setting, listing(missing)),
+                 unset_command({name})});
+  } else {
+    exam.report({"layers-active", Severity::note, name,
+                 setting + " puts layers between programs and every runtime, which can change what they see.",
+                 unset_command({name})});
+  }
+}
+
 }  // namespace
 
 void check_variables(Examination& exam) {
+  check_layers(exam);
   for (const std::string name : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH"}) {
     if (exam.loader.empty() || !set_by_caller(exam, name) || exam.environment.at(name).empty() ||
         has(exam.rules.variables, name)) {

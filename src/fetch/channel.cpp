@@ -44,7 +44,11 @@ Error client_failure(const std::string& message, const Outcome& outcome, const f
         .quoting(last_lines(outcome.output, 3))
         .hint("free some space, or choose another folder with --cache-dir DIR");
   }
-  return Error("{}", message).quoting(last_lines(outcome.output, 12));
+  Error error = Error("{}", message).quoting(last_lines(outcome.output, 12));
+  if (contains(outcome.output, "No CA certificates"))
+    error.hints.emplace_back(
+        "install the package ca-certificates, or name a file of them in MAMBA_SSL_VERIFY");
+  return error;
 }
 
 void copy_package_licenses(const PinnedPackage& package, const fs::path& prefix, const fs::path& licenses) {

@@ -7,6 +7,7 @@
 #include "os/paths.hpp"
 #include "plan/origin.hpp"
 #include "store/entries.hpp"
+#include "verify/conformance.hpp"
 #include "verify/probe_environment.hpp"
 
 namespace clb {
@@ -33,6 +34,11 @@ const Platform* platform_of(const Component& component, const Site& site, const 
   return nullptr;
 }
 
+bool has_our_compiler(const Component& component, const Site& site) {
+  const auto manifest = entry_manifest(site.prefix, component.entry);
+  return manifest && has_our_compiler(*manifest);
+}
+
 Proof::Proof(const Site& site, const Generation& from, const Switch& move, Reporter& reporter)
     : site_(site),
       from_(from),
@@ -53,8 +59,8 @@ ProbeOptions Proof::options_for(const fs::path& vendors) const {
   return options;
 }
 
-void Proof::prove(const Component& component, const ProbeOptions& options, const Survey& survey,
-                  const char* setting) const {
+const Platform& Proof::prove(const Component& component, const ProbeOptions& options, const Survey& survey,
+                             const char* setting) const {
   const auto failed = [&](const ProbeFailure& failure) {
     Error error("{} failed {}, {}", component.label(), setting, failure.text());
     if (!path_exists("/sys/devices/system/cpu"))
@@ -70,6 +76,21 @@ void Proof::prove(const Component& component, const ProbeOptions& options, const
   if (platform->devices.empty()) throw failed({"device", "its platform has no device"});
   if (const auto failure = run_kernel(options, *platform, platform->cpu_or_first_device()))
     throw failed(*failure);
+  return *platform;
+}
+
+void Proof::prove_known_answers(const Component& component, const ProbeOptions& options,
+                                const Platform& platform) const {
+  const bool ours = has_our_compiler(component, site_);
+  for (const auto& result : check_known_answers(options, platform, platform.cpu_or_first_device(),
+                                                Thoroughness::one_kernel_a_kind)) {
+    if (!result.failure) continue;
+    if (ours) {
+      throw Error("{} failed a known answer, {}", component.label(), result.failure->text())
+          .quoting(result.failure->log);
+    }
+    reporter_.warn(fmt::format("on {}, {}", component.label(), result.failure->message));
+  }
 }
 
 void Proof::refuse_damaged(const Component& component) const {
@@ -112,7 +133,8 @@ void Proof::prove_in_private(const Component& component) const {
   write_file(vendors.path() / own_icd_name(component.name),
              icd_bytes_for(site_.prefix.library_of(component)));
   const ProbeOptions options = options_for(vendors.path());
-  prove(component, options, survey_platforms(options), "its first test");
+  const Survey survey = survey_platforms(options);
+  prove_known_answers(component, options, prove(component, options, survey, "its first test"));
 }
 
 void Proof::note_working_devices() {
@@ -193,7 +215,11 @@ void Proof::after_switch() const {
   const ProbeOptions options = options_for(site_.vendors);
   const Survey survey = survey_platforms(options);
   try {
-    for (const auto& component : arriving_) prove(component, options, survey, "once registered");
+    for (const auto& component : arriving_) {
+      const Platform& platform = prove(component, options, survey, "once registered");
+      // One that registers itself could not be tried in private.
+      if (Origin::of(component).registers_itself()) prove_known_answers(component, options, platform);
+    }
   } catch (Error& error) {
     if (error.kind == ErrorKind::interrupted) throw;
     throw std::move(error).hint("another registration may be to blame: clbootstrap doctor");

@@ -10,6 +10,7 @@ namespace clb {
 
 // The component's platform among those listed, or null.
 const Platform* platform_of(const Component& component, const Site& site, const Survey& survey);
+bool has_our_compiler(const Component& component, const Site& site);
 
 class Proof {
  public:
@@ -30,8 +31,11 @@ class Proof {
   };
 
   ProbeOptions options_for(const fs::path& vendors) const;
-  void prove(const Component& component, const ProbeOptions& options, const Survey& survey,
-             const char* setting) const;
+  const Platform& prove(const Component& component, const ProbeOptions& options, const Survey& survey,
+                        const char* setting) const;
+  // A wrong one stops a build with our kernel compiler, and is a warning for any other.
+  void prove_known_answers(const Component& component, const ProbeOptions& options,
+                           const Platform& platform) const;
   void refuse_damaged(const Component& component) const;
   void prove_in_private(const Component& component) const;
   void prove_loader(const Component& loader) const;

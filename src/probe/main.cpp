@@ -1,9 +1,11 @@
 // clbootstrap-probe survey | load LIBRARY lazy|now | check|time PLATFORM_INDEX DEVICE_INDEX NAME
 //                   | build PLATFORM_INDEX DEVICE_INDEX SOURCE OPTIONS BINARY_FILE
+//                   | answers PLATFORM_INDEX DEVICE_INDEX first|all KIND...
 #include <sys/resource.h>
 
 #include "base/text.hpp"
 #include "probe/checks.hpp"
+#include "probe/conformance.hpp"
 #include "probe/events.hpp"
 #include "probe/library.hpp"
 #include "probe/survey.hpp"
@@ -35,6 +37,10 @@ void run_request(const Strings& arguments) {
     return run_check(arguments[3], pick_device(arguments[1], arguments[2]));
   if (arguments.size() == 4 && arguments[0] == "time")
     return time_benchmark(arguments[3], pick_device(arguments[1], arguments[2]));
+  if (arguments.size() > 4 && arguments[0] == "answers") {
+    return check_known_answers({arguments.begin() + 4, arguments.end()}, arguments[3] == "all",
+                               pick_device(arguments[1], arguments[2]));
+  }
   if (arguments.size() == 6 && arguments[0] == "build")
     return build_user_program(pick_device(arguments[1], arguments[2]), arguments[3], arguments[4],
                               arguments[5]);

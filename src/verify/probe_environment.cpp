@@ -5,8 +5,8 @@
 namespace clb {
 
 const Strings& loader_variables() {
-  static const Strings names{"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH",
-                             "OCL_ICD_PLATFORM_SORT", "OCL_ICD_DEFAULT_PLATFORM"};
+  static const Strings names{"OCL_ICD_VENDORS",       "OCL_ICD_FILENAMES",        "OPENCL_VENDOR_PATH",
+                             "OCL_ICD_PLATFORM_SORT", "OCL_ICD_DEFAULT_PLATFORM", "OPENCL_LAYERS"};
   return names;
 }
 

@@ -83,12 +83,15 @@ def serving(files):
             server.shutdown()
 
 
-def open_real_channel(root):
-    """Lets the root past its closed proxy to the host's channel, and to nowhere else, trusting what the host trusts."""
-    settings = json.loads(host("micromamba", "info", "--json", "-c", "conda-forge", capture_output=True).stdout)
-    root.environment["no_proxy"] += "".join({"," + urllib.parse.urlparse(url).hostname for url in settings["channels"]})
+def add_certificates(root):
     root.write("/etc/ssl/certs/ca-certificates.crt", Path("/etc/ssl/certs/ca-certificates.crt").read_bytes())
-    # For when a package makes that file anew.
+
+
+def open_real_channel(root):
+    """Lets the root past its closed proxy to the host's channel, and to nowhere else."""
+    settings = json.loads(host("micromamba", "info", "--json", capture_output=True).stdout)
+    root.environment["no_proxy"] += "".join({"," + urllib.parse.urlparse(url).hostname for url in settings["channels"]})
+    # The host may be behind a proxy with an authority of its own.
     shutil.copytree("/usr/local/share/ca-certificates", root / "/usr/local/share/ca-certificates", dirs_exist_ok=True)
 
 

@@ -82,6 +82,7 @@ def pinned_packages(root):
     root.add_tool()
     shutil.copy(channel.micromamba(), root / "/usr/local/bin/micromamba")
     channel.open_real_channel(root)
+    channel.add_certificates(root)
     root.tool("fetch", "pocl", "--toolchain", "pinned")
 
 

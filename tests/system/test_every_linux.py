@@ -133,6 +133,7 @@ def test_the_tarball_imports_that_bundle_on_another_release(debian):
 def test_import_for_a_user_brings_the_loader_and_root_may_be_that_user():
     with bullseye.root() as root, online(root):
         add_tarball_and_bundle(root)
+        channel.add_certificates(root)
         before = root.snapshot("/etc", "/usr"), root.packages()
         assert "installed and verified" in root.run(shipped.TOOL, "import", shipped.BUNDLE, "--user").stdout
         root.run(shipped.TOOL, "verify", "--user")

@@ -3,6 +3,7 @@
 #include "os/files.hpp"
 #include "plan/origin.hpp"
 #include "store/entries.hpp"
+#include "verify/conformance.hpp"
 
 namespace clb {
 namespace {
@@ -65,6 +66,12 @@ void show_component(Context& context, const Component& component) {
       Strings patches;
       for (const fs::path patch : manifest->built.patches) patches.push_back(patch.stem());
       rows.push_back({"patches", patches.empty() ? "none" : join(patches, ", ")});
+      const std::string faults = known_faults_of(*manifest);
+      json["known_faults"] = !faults.empty();
+      if (!faults.empty()) {
+        context.console().warn(fmt::format("{}\nFor the mended one: {} install {}@{}", faults,
+                                           context.command_for_site(), component.name, component.version));
+      }
     }
     rows.push_back({"library", json["library"]});
     if (!entry_damage(site.prefix, component.entry, Scrutiny::sizes).empty()) {

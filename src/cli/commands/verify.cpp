@@ -8,6 +8,7 @@
 #include "ops/proof.hpp"
 #include "os/descriptor.hpp"
 #include "plan/origin.hpp"
+#include "verify/conformance.hpp"
 #include "verify/junit.hpp"
 #include "verify/loader.hpp"
 
@@ -80,46 +81,85 @@ Json failure_json(const ProbeFailure& failure) {
   return {{"stage", failure.stage}, {"message", failure.message}, {"log", failure.log}};
 }
 
-// Prints the check's line, and returns the same as JSON.
-Json report_check(const Context& context, const CheckResult& check) {
+// Each stage that was reached, and whether it passed.
+std::vector<std::pair<std::string, bool>> stages_of(const CheckResult& check) {
+  std::vector<std::pair<std::string, bool>> stages;
+  for (const auto& stage : check.unsupported.empty() ? probe_stages() : Strings{}) {
+    if (!stages.emplace_back(stage, !check.failure || check.failure->stage != stage).second) break;
+  }
+  return stages;
+}
+
+Json check_json(const CheckResult& check) {
   const char* status = check.failure ? "failed" : check.unsupported.empty() ? "passed" : "unsupported";
   Json json{{"name", check.name},
             {"status", status},
             {"seconds", check.seconds},
             {"stages", Json::array()},
             {"failure", check.failure ? failure_json(*check.failure) : Json()}};
+  for (const auto& [stage, ok] : stages_of(check)) json["stages"].push_back({{"name", stage}, {"ok", ok}});
+  return json;
+}
+
+void print_check(const Context& context, const CheckResult& check) {
   Strings shown;
-  for (const auto& stage : check.unsupported.empty() ? probe_stages() : Strings{}) {
-    const bool failed = check.failure && check.failure->stage == stage;
-    json["stages"].push_back({{"name", stage}, {"ok", !failed}});
-    shown.push_back(stage + (failed ? styled(STDOUT_FILENO, Style::red, " FAILED") : " ok"));
-    if (failed) break;
-  }
-  context.print(fmt::format("  {:<13}{}", replace_all(check.name, "_", " "),
+  for (const auto& [stage, ok] : stages_of(check))
+    shown.push_back(stage + (ok ? " ok" : styled(STDOUT_FILENO, Style::red, " FAILED")));
+  context.print(fmt::format("  {:<18}{}", replace_all(check.name, "_", " "),
                             shown.empty() ? "not run: " + check.unsupported : join(shown, ", ")));
   if (check.failure) {
     context.print("    " + check.failure->message);
     if (!check.failure->log.empty()) context.print(indented(check.failure->log, "    | "));
   }
-  return json;
+}
+
+struct Scope {
+  bool deep = false;
+  bool conformance = false;
+  // The libraries of the builds that have our kernel compiler.
+  std::vector<fs::path> vouched;
+};
+
+// Returns the JSON of them all. Those that count towards the verdict join the suite.
+Json test_known_answers(const Context& context, const ProbeOptions& options, const Platform& platform,
+                        const Device& device, const Scope& scope, TestSuite& suite) {
+  const bool counts = scope.conformance || has(scope.vouched, platform.library);
+  Json kinds = Json::array();
+  // Unasked, only where they belong: a fault can hang a graphics card.
+  if (suite.checks.front().failure || (!scope.conformance && device.type != "CPU")) return kinds;
+  for (const auto& result :
+       check_known_answers(options, platform, device,
+                           scope.conformance ? Thoroughness::all_kernels : Thoroughness::one_kernel_a_kind)) {
+    kinds.push_back(check_json(result));
+    if (counts) {
+      if (scope.conformance || result.failure) print_check(context, result);
+      suite.checks.push_back(result);
+    } else if (result.failure) {
+      context.console().warn(fmt::format("on {}, {}", suite.name, result.failure->message));
+    }
+  }
+  return kinds;
 }
 
 TestSuite test_device(const Context& context, const ProbeOptions& options, const Platform& platform,
-                      const Device& device, bool deep) {
+                      const Device& device, const Scope& scope) {
   TestSuite suite{fmt::format("{} ({})", device.name, platform.name)};
   context.print(fmt::format("{} ({}, on {})", device.name, device.type, platform.name));
   Json checks = Json::array();
   for (const char* name : {"vector_add", "local_memory", "atomics", "doubles", "halves", "images", "maths"}) {
-    checks.push_back(
-        report_check(context, suite.checks.emplace_back(run_check(options, platform, device, name))));
-    if (!deep || suite.checks.front().failure) break;
+    const CheckResult& check = suite.checks.emplace_back(run_check(options, platform, device, name));
+    print_check(context, check);
+    checks.push_back(check_json(check));
+    if (!scope.deep || suite.checks.front().failure) break;
   }
+  const Json kinds = test_known_answers(context, options, platform, device, scope, suite);
   context.result()["devices"].push_back({{"platform", platform.name},
                                          {"platform_index", platform.index},
                                          {"name", device.name},
                                          {"index", device.index},
                                          {"type", device.type},
-                                         {"checks", checks}});
+                                         {"checks", checks},
+                                         {"known_answers", kinds}});
   return suite;
 }
 
@@ -134,11 +174,16 @@ int run_verify(Context& context, const Arguments& arguments) {
   const Targets targets =
       find_targets(context, arguments, state.active(), survey_platforms(options), options);
   context.result().update({{"devices", Json::array()}, {"failure", nullptr}});
+  Scope scope{arguments.flag("--deep"), arguments.flag("--conformance")};
+  for (const auto& component : state.active().runtimes()) {
+    if (has_our_compiler(component, site))
+      scope.vouched.push_back(*Origin::of(component).library(component, site));
+  }
   std::vector<TestSuite> suites;
   for (const auto& failure : targets.failures) suites.push_back({"OpenCL", {{"find_device", "", failure}}});
   for (const auto& platform : targets.platforms) {
     for (const auto& device : platform.devices)
-      suites.push_back(test_device(context, options, platform, device, arguments.flag("--deep")));
+      suites.push_back(test_device(context, options, platform, device, scope));
   }
   if (junit) junit->write(junit_report(suites));
 
@@ -147,12 +192,22 @@ int run_verify(Context& context, const Arguments& arguments) {
       if (!check.failure) continue;
       context.result()["failure"] = failure_json(*check.failure);
       const bool shown = targets.failures.empty();
-      throw Error("{} failed {}", shown ? suite.name : "verification", check.failure->text())
-          .quoting(shown ? "" : check.failure->log)
-          .hint("to find the cause: {} doctor", context.command_for_site());
+      Error error = Error("{} failed {}", shown ? suite.name : "verification", check.failure->text())
+                        .quoting(shown ? "" : check.failure->log);
+      // With the first check passed, the set-up works, and the runtime's compiler is at fault.
+      if (scope.conformance && !suite.checks.front().failure)
+        throw std::move(error).hint("a PoCL that gets these right: {} install pocl",
+                                    context.command_for_site());
+      throw std::move(error).hint("to find the cause: {} doctor", context.command_for_site());
     }
   }
-  context.print(fmt::format("Every result is right, on {}.", counted(suites.size(), "device")));
+  if (context.console().warnings().empty()) {
+    context.print(fmt::format("Every result is right, on {}.", counted(suites.size(), "device")));
+  } else {
+    context.print(
+        fmt::format("Kernels run on {}, but some kinds come out wrong. `{} verify --conformance` says more.",
+                    counted(suites.size(), "device"), context.command_for_site()));
+  }
   return 0;
 }
 
@@ -164,6 +219,7 @@ CommandSpec verify_command() {
           .options = with_device_options(
               {{"--all", "", "Every device of every platform, GPUs too"},
                {"--deep", "", "Also local memory and barriers, atomics, doubles, halves, images and maths"},
+               {"--conformance", "", "Also kernels with known answers, for each kind of compiler fault"},
                {"--junit", "FILE", "Write a JUnit report, for CI"}}),
           .run = run_verify};
 }

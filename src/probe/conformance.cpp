@@ -1,0 +1,97 @@
+#include "probe/conformance.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "base/embedded.hpp"
+#include "probe/events.hpp"
+#include "probe/known_answers.hpp"
+#include "probe/workbench.hpp"
+
+namespace clb {
+namespace {
+
+// What kernels print while it lives.
+class CapturedOutput {
+ public:
+  CapturedOutput() { dup2(file_, STDOUT_FILENO); }
+  ~CapturedOutput() {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    close(file_);
+  }
+  CapturedOutput(const CapturedOutput&) = delete;
+  CapturedOutput& operator=(const CapturedOutput&) = delete;
+
+  std::string text() const {
+    std::fflush(stdout);
+    std::string start(4096, '\0');
+    start.resize(static_cast<std::size_t>(std::max<ssize_t>(pread(file_, start.data(), start.size(), 0), 0)));
+    return start;
+  }
+
+ private:
+  int file_ = memfd_create("printed", MFD_CLOEXEC);
+};
+
+void check_answer(const Workbench& bench, cl_program program, const known::Answer& answer) {
+  constexpr int kLength = 4 * known::kItems;
+  emit({{"kernel", answer.kernel}});
+  enter_stage("run");
+  std::vector<cl_int> inputs;
+  inputs.reserve(kLength);
+  for (int i = 0; i < kLength; ++i) inputs.push_back(known::in(i));
+  std::vector<cl_int> results(kLength, 0);
+  const auto in = bench.buffer(inputs);
+  const auto out = bench.buffer(results);
+  const Kernel kernel(program, answer.kernel);
+  kernel.set_arguments(out, out, in, cl_int{known::kN}, known::kWeights);
+
+  const CapturedOutput output;
+  bench.launch(kernel, answer.range, answer.group);
+  bench.read(out, results);
+  check_call(clFinish(bench.queue()), "clFinish");
+
+  enter_stage("compare");
+  for (int i = 0; i < kLength; ++i) {
+    const int expected = i < answer.length ? answer.element(i) : 0;
+    if (const int result = results[static_cast<std::size_t>(i)]; result != expected)
+      throw Error("element {} is {}, but should be {}", i, result, expected);
+  }
+  if (!answer.printed.empty() && output.text() != answer.printed)
+    throw Error("it printed other text than it should")
+        .quoting(output.text() + "in place of\n" + answer.printed);
+}
+
+// Empty if the device can take the kernels.
+std::string obstacle_of(cl_device_id device) {
+  const std::string language = device_text(device, CL_DEVICE_OPENCL_C_VERSION);
+  if (!language.starts_with("OpenCL C ") || language < "OpenCL C 1.2") return "the device lacks OpenCL C 1.2";
+  if (device_value<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE).value_or(0) < known::kGroup)
+    return fmt::format("the device has no work-groups of {}", known::kGroup);
+  return "";
+}
+
+}  // namespace
+
+void check_known_answers(const Strings& kinds, bool all_kernels, cl_device_id device) {
+  if (const std::string obstacle = obstacle_of(device); !obstacle.empty())
+    return emit({{"unsupported", obstacle}});
+  const Workbench bench(device);
+  const auto source_of = [](const std::string& name) {
+    return std::string(embedded_files().at("kernels/known_answers/" + name + ".cl"));
+  };
+  for (const auto& kind : kinds) {
+    emit({{"kind", kind}});
+    enter_stage("build");
+    const auto program = bench.build(source_of("common") + source_of(kind),
+                                     fmt::format("-w -DITEMS={} -DGROUP={}", known::kItems, known::kGroup));
+    for (const auto& answer : known::answers_by_kind().at(kind)) {
+      check_answer(bench, program.get(), answer);
+      if (!all_kernels) break;
+    }
+  }
+}
+
+}  // namespace clb

@@ -1,0 +1,37 @@
+// The right answers to the kernels of kernels/known_answers/, worked out here one work-item at a time.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace clb::known {
+
+inline constexpr int kItems = 256;
+inline constexpr int kGroup = 64;
+// The kernels' arguments `n` and `settings`.
+inline constexpr int kN = 3;
+inline constexpr std::array<int, 4> kWeights{2, 3, 5, 7};
+
+// Element i of the buffer `in`.
+constexpr int in(int i) {
+  return (37 * i + 11) % 251;
+}
+
+struct Answer {
+  const char* kernel;
+  // Element i of `out`, which starts as zeros, for each i below `length`. The rest must stay zero.
+  std::function<int(int i)> element;
+  int length = kItems;
+  std::vector<std::size_t> range{kItems};
+  // Empty leaves it to the runtime.
+  std::vector<std::size_t> group{kGroup};
+  std::string printed;
+};
+
+// By the name of their file. The first of each kind is the one that the short proof runs.
+const std::map<std::string, std::vector<Answer>>& answers_by_kind();
+
+}  // namespace clb::known
