@@ -84,7 +84,7 @@ function(clbootstrap_add_kernel_loader)
   # Not part of lib_cl_llvm, whose sources are merged.
   add_library(clbootstrap_kernel_loader OBJECT "${CLBOOTSTRAP_KERNEL_LOADER}")
   set_target_properties(clbootstrap_kernel_loader PROPERTIES COMPILE_FLAGS "${LLVM_CXXFLAGS} -O1"
-                        POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+                        CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_sources(pocl PRIVATE $<TARGET_OBJECTS:clbootstrap_kernel_loader>)
 endfunction()
 
