@@ -1,7 +1,7 @@
 #include "os/interrupt.hpp"
 
 #include <csignal>
-#include <cstring>
+#include <map>
 
 #include "base/error.hpp"
 
@@ -32,9 +32,19 @@ int pending_interrupt() {
   return deferrals > 0 ? 0 : received_signal;
 }
 
+// sigabbrev_np needs glibc 2.32.
+std::string signal_name(int number) {
+  static const std::map<int, const char*> names{
+      {SIGHUP, "HUP"},   {SIGINT, "INT"},   {SIGQUIT, "QUIT"}, {SIGILL, "ILL"},   {SIGTRAP, "TRAP"},
+      {SIGABRT, "ABRT"}, {SIGBUS, "BUS"},   {SIGFPE, "FPE"},   {SIGKILL, "KILL"}, {SIGUSR1, "USR1"},
+      {SIGSEGV, "SEGV"}, {SIGUSR2, "USR2"}, {SIGPIPE, "PIPE"}, {SIGALRM, "ALRM"}, {SIGTERM, "TERM"},
+      {SIGXCPU, "XCPU"}, {SIGXFSZ, "XFSZ"}, {SIGSYS, "SYS"}};
+  return names.contains(number) ? fmt::format("SIG{}", names.at(number)) : fmt::format("signal {}", number);
+}
+
 void throw_if_interrupted() {
   if (const int number = pending_interrupt(); number != 0) {
-    throw Error("interrupted by SIG{}", sigabbrev_np(number)).of_kind(ErrorKind::interrupted);
+    throw Error("interrupted by {}", signal_name(number)).of_kind(ErrorKind::interrupted);
   }
 }
 

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <string>
+
 namespace clb {
+
+// "SIGSEGV"
+std::string signal_name(int number);
 
 // From here on SIGINT, SIGTERM and SIGHUP only set a flag, and work stops where stopping is safe.
 void catch_interrupts();

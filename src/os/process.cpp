@@ -145,9 +145,7 @@ void stop_group(bp::child& child) {
 std::string Outcome::ending() const {
   if (timed_out) return "timed out";
   if (signal == 0) return fmt::format("exited with status {}", exit_code);
-  const char* name = sigabbrev_np(signal);
-  return name != nullptr ? fmt::format("was killed by SIG{}", name)
-                         : fmt::format("was killed by signal {}", signal);
+  return "was killed by " + signal_name(signal);
 }
 
 Outcome run(const Command& command) {
