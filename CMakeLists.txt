@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(clbootstrap VERSION 0.1.0 LANGUAGES CXX
+project(clbootstrap VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Gives a Linux machine a working CPU OpenCL stack")
 
 option(CLBOOTSTRAP_TESTS "Build the unit tests" OFF)

@@ -36,7 +36,7 @@ runs:
         done
         echo "sdk=$([ "${SDK,,}" = false ] || echo sdk)" >>"$GITHUB_OUTPUT"
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find CMakeLists.txt bootstrap cmake kernels packaging recipes src templates -type f -print0 |
+        digest=$(find CMakeLists.txt bootstrap cmake compiler kernels packaging recipes runtime src templates -type f -print0 |
           LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
         # shellcheck source=/dev/null
         . /etc/os-release
@@ -45,7 +45,7 @@ runs:
 
     - id: tool
       if: inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/clbootstrap/tool
         key: ${{ steps.sources.outputs.key }}
@@ -58,7 +58,7 @@ runs:
         "$GITHUB_ACTION_PATH/packaging/make-standalone" "$GITHUB_ACTION_PATH/build" "$RUNNER_TEMP/clbootstrap/tool"
 
     - if: inputs.cache == 'true' && steps.tool.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/clbootstrap/tool
         key: ${{ steps.sources.outputs.key }}
@@ -76,7 +76,7 @@ runs:
 
     - id: bundle
       if: inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/clbootstrap/cache/bundles
         key: ${{ steps.plan.outputs.key }}
@@ -91,7 +91,7 @@ runs:
         clbootstrap env --system --shell github --with-system >>"$GITHUB_ENV"
 
     - if: inputs.cache == 'true' && steps.bundle.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/clbootstrap/cache/bundles
         key: ${{ steps.plan.outputs.key }}

@@ -18,8 +18,9 @@ jobs:
       options: --privileged
     steps:
       - name: Install git, so that the checkout is a repository
-        run: apt-get update -qq && apt-get install -qq --yes --no-install-recommends ca-certificates git
-      - uses: actions/checkout@v4
+        run: apt-get update -qq && apt-get install -qq --yes --no-install-recommends bzip2 ca-certificates git
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v2
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
 
@@ -27,7 +28,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: ./
         with:
           version: '6.0'

@@ -15,14 +15,14 @@ jobs:
     outputs:
       names: ${{ steps.recipe.outputs.names }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - id: recipe
         shell: python
         run: |
           import json, os, tomllib
           with open("recipes/pocl.toml", "rb") as recipe, open(os.environ["GITHUB_OUTPUT"], "a") as output:
               names = ["pocl@" + release["version"] for release in tomllib.load(recipe)["release"]]
-              print("names=" + json.dumps(names + ["pocl --from distro", "mesa"]), file=output)
+              print("names=" + json.dumps(names + ["pocl --toolchain host", "pocl --from distro", "mesa"]), file=output)
 
   install:
     needs: releases
@@ -33,15 +33,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        image: ["debian:12", "debian:13", "ubuntu:24.04", "fedora:42", "fedora:43", "fedora:44"]
+        image: ["debian:12", "debian:13", "ubuntu:22.04", "ubuntu:24.04", "ubuntu:26.04", "fedora:43", "fedora:44"]
         runtime: ${{ fromJSON(needs.releases.outputs.names) }}
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
         exclude:
           - { image: "debian:12", runtime: mesa }
+          - { image: "ubuntu:22.04", runtime: "pocl --toolchain host" }
     env:
       RUNTIME: ${{ matrix.runtime }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Build the tool
         run: ./bootstrap --yes --version
       - name: Install, verify and uninstall

@@ -63,12 +63,14 @@ def machine(stack):
 def native_build():
     yield compared("Cold install, `--cpu native`", stacks.cost_of_building(stacks.native),
                    "By hand", stacks.cost_of_building(stacks.by_hand), 0.45)
+    yield compared("The same with `--toolchain pinned`, downloads aside", stacks.cost_of_building(stacks.pinned_native),
+                   "By hand", stacks.cost_of_building(stacks.by_hand), 0.3)
 
 
 def portable_build():
     yield compared("Cold install, `--cpu portable`", stacks.cost_of_building(stacks.portable),
                    "By hand, `distro`", stacks.cost_of_building(stacks.by_hand_distro), 0.45)
-    yield compared("Cold install, `--toolchain pinned`, downloads aside", stacks.cost_of_building(stacks.pinned),
+    yield compared("The same with `--toolchain pinned`, downloads aside", stacks.cost_of_building(stacks.pinned),
                    "By hand, `distro`", stacks.cost_of_building(stacks.by_hand_distro), 0.3)
 
 
@@ -239,7 +241,8 @@ def main():
     parser.add_argument("--output", type=Path, default=CHECKOUT / "build/benchmark.md", help="gets each line as it comes")
     options = parser.parse_args()
     rows = [name for name in ROWS if name in (options.row or ROWS)]
-    for name, timed in [("native", [stacks.native, stacks.by_hand]), ("portable", [stacks.portable, stacks.pinned, stacks.by_hand_distro])]:
+    for name, timed in [("native", [stacks.native, stacks.pinned_native, stacks.by_hand]),
+                        ("portable", [stacks.portable, stacks.pinned, stacks.by_hand_distro])]:
         if name in rows:
             stacks.forget(*timed)
 

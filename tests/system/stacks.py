@@ -93,6 +93,12 @@ def pinned(root):
     root.tool("gc")
 
 
+@layer(pinned_packages, RECIPE + machines.FIRST_COMMAND_INPUTS)
+def pinned_native(root):
+    build_ours(root, "native", "--toolchain", "pinned")
+    root.tool("gc")
+
+
 def forget(*builds):
     for stack in builds:
         shutil.rmtree(WORK / "layers" / stack.key(), ignore_errors=True)

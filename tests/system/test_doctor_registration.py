@@ -266,3 +266,9 @@ def test_missing_development_files(healthy):
     found = examine(healthy, warnings=["headers-missing", "link-library-missing"])
     assert "cannot find -lOpenCL" in found["link-library-missing"]["details"]
     follow(healthy, found["headers-missing"])
+
+
+def test_layers_are_named_and_so_is_one_that_is_not_there(healthy):
+    assert "layers-active" in examine(healthy, env={"OPENCL_LAYERS": "libm.so.6"})
+    found = examine(healthy, warnings=["variable-invalid"], env={"OPENCL_LAYERS": "libm.so.6:/srv/gone.so"})["variable-invalid"]
+    assert found["message"].endswith("is not there: /srv/gone.so.") and found["fix"] == "unset OPENCL_LAYERS"

@@ -42,11 +42,11 @@ def test_the_rpm_holds_the_programs_and_manuals_and_asks_for_the_libraries():
     assert "libOpenCL.so.1()" in output_of(*query, "--requires")
 
 
-def test_the_tarball_has_the_stated_glibc_floor_and_its_libraries_licences():
+def test_a_tarball_of_the_hosts_build_has_the_stated_glibc_floor_and_its_libraries_licences():
     top = shipped.tool_package("unpacked")
     binaries = [top / "bin/clbootstrap", *top.glob("lib*/clbootstrap/*")]
     needed = re.findall(r"Name: GLIBC_2\.(\d+)", output_of("readelf", "--version-info", *binaries))
-    stated = re.search(r"glibc 2\.(\d+) or later", (CHECKOUT / "docs/packaging.md").read_text())[1]
+    stated = re.search(r"Debian 12, it needs glibc 2\.(\d+)", (CHECKOUT / "docs/packaging.md").read_text())[1]
     assert max(map(int, needed)) <= int(stated)
     assert not list(top.rglob("libOpenCL*"))
     assert "curl" in share("doc/clbootstrap/licenses/libcurl4").read_text()

@@ -30,6 +30,18 @@ TEST(Download, GivesUpOnAServerThatSaysNothing) {
   close(listener);
 }
 
+TEST(Download, TriesAgainAfterAFailedLookUp) {
+  // The resolver refuses a label of over 63 letters without asking anyone.
+  const std::string url = "http://" + std::string(64, 'x') + ".invalid/";
+  setenv("no_proxy", "*", 1);
+  const TempFolder folder;
+  RecordingReporter reporter;
+  EXPECT_THAT(refusal_of([&] {
+                download(url, folder.path() / "x", reporter, {.attempts = 2, .first_pause = std::chrono::milliseconds(1)});
+              }),
+              HasSubstr("(tried 2 times)"));
+}
+
 TEST(Download, RefusesAFileOverTheLimit) {
   const TempFolder folder;
   RecordingReporter reporter;

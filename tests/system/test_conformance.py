@@ -1,0 +1,77 @@
+"""The known answers: in the proof, in `verify`, and what `status` and `doctor` say of a build that lacks our compiler."""
+
+import xml.etree.ElementTree as xml
+
+import pytest
+
+import channel
+import machines
+import shipped
+import stacks
+import tiny
+from machines import VENDORS
+from patients import examine
+from roots import CHECKOUT
+
+KINDS = {file.stem for file in (CHECKOUT / "kernels/known_answers").iterdir()} - {"common"}
+
+
+def verdicts(result):
+    (device,) = result.json["devices"]
+    return {kind["name"]: kind["status"] for kind in device["known_answers"]}
+
+
+def test_ours_gets_every_kind_right(machine):
+    root = machine(shipped.exporter)
+    for options in [[], ["--conformance"]]:
+        result = root.tool("verify", "--json", *options)
+        assert verdicts(result) == dict.fromkeys(KINDS, "passed") and result.json["warnings"] == []
+    assert root.tool("status", "--json").json["active"][0]["known_faults"] is False
+
+
+def test_debians_pocl_installs_and_verifies_with_warnings_and_fails_conformance_by_name(machine):
+    root = machine(machines.debian_pocl)
+    said = root.tool("install", "pocl", "--from", "distro", "--yes").stderr
+    assert "warning: on PoCL 3.1, a struct that is passed by value and changed is shared" in said
+    plain = root.tool("verify", "--json")
+    assert any("barriers under conditions" in warning for warning in plain.json["warnings"])
+
+    result = root.tool("verify", "--conformance", "--json", "--junit", "/tmp/report.xml", "--timeout", "20", status=1)
+    failed = {name for name, status in verdicts(result).items() if status == "failed"}
+    assert {"struct_arguments", "barriers", "private_arrays"} <= failed and verdicts(result)["atomic_order"] == "passed"
+    failures = {case.get("name"): case.find("failure") for case in xml.parse(root / "/tmp/report.xml").iter("testcase")}
+    assert {name for name, failure in failures.items() if failure is not None} == failed
+    assert "large private arrays" in failures["private_arrays"].get("message")
+
+
+def test_a_wrong_answer_stops_a_build_that_has_our_compiler_and_no_other(root):
+    install = ["install", "tiny", "-D", "TINY_FAULT=boasts"]
+    assert root.tool(*install).stderr.count("warning: on Tiny 9.0, ") == len(KINDS)
+    root.tool("verify")
+    before = root.snapshot(VENDORS)
+
+    root.write(f"{tiny.RECIPES}/pocl/6.0/compiler-hook.patch", "--- /dev/null\n+++ b/hook\n@@ -0,0 +1 @@\n+hook\n")
+    tiny.add_recipe(root, rule='patches = ["pocl/6.0/compiler-hook.patch"]')
+    said = root.tool(*install, status=1).stderr
+    assert "Tiny 9.0 failed a known answer" in said and "Nothing was changed." in said
+    assert root.snapshot(VENDORS) == before
+    (bundle,) = [key.with_suffix(".tar.zst") for key in (root / machines.CACHE).rglob("*.key") if "compiler-hook" in key.read_text()]
+    assert "failed a known answer" in root.tool("import", f"/{bundle.relative_to(root.path)}", status=1).stderr
+
+
+def test_status_and_doctor_name_a_build_of_ours_from_before_the_mends(root):
+    tiny.add_recipe(root, "pocl", versions=["6.0"])
+    recipe = root / tiny.RECIPES / "pocl.toml"
+    recipe.write_text(recipe.read_text().replace('"Tiny"', '"Portable Computing Language"'))
+    root.tool("install", "pocl")
+    status = root.tool("status", "--json").json
+    assert status["active"][0]["known_faults"] and "For the mended one: clbootstrap install pocl@6.0" in status["warnings"][0]
+    assert examine(root, warnings=["known-faults"])["known-faults"]["fix"] == "clbootstrap install pocl@6.0"
+
+
+@pytest.mark.full
+@channel.needs_micromamba
+def test_intels_runtime_agrees_with_the_answers(machine):
+    """An oracle that shares nothing with PoCL. It misreads the argument after a vector of three in printf."""
+    result = machine(stacks.conda_intel).tool("verify", "--conformance", "--json", status=None)
+    assert {name for name, status in verdicts(result).items() if status == "passed"} >= KINDS - {"printf"}
