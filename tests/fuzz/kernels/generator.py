@@ -1,0 +1,167 @@
+"""Makes the kernel of a seed. Odd seeds have barriers, and even ones have none.
+
+Each kernel draws its own few features: with all of them at once, none would be simple enough to vectorise.
+"""
+
+from dataclasses import dataclass, replace
+
+import storages
+from barriers import Barriers, wait
+from case import Case, Launch
+from expressions import BUILTINS, DIVISIONS, STORED_ONLY, VECTORS, Expressions
+from geometry import Geometry
+from memory import Memory, Parameter
+from scope import Dice, Scope, variable
+from statements import Maker, Statements
+from syntax import Node, block, source_of, statement
+
+
+@dataclass(frozen=True)
+class Program:
+    launch: Launch
+    parameters: tuple[Parameter, ...]
+    # The kernel's parameters stand in it as PARAMETERS.
+    tree: Node
+
+    def case(self) -> Case:
+        declarations = ", ".join(parameter.declaration for parameter in self.parameters)
+        source = source_of(self.tree).replace("PARAMETERS", declarations)
+        return Case(self.launch, tuple(parameter.argument for parameter in self.parameters), source)
+
+
+@dataclass(frozen=True)
+class Size:
+    statements: int
+    nesting: int
+    expression_depth: int
+    # The chance of each feature that keeps a kernel scalar.
+    oddity: float
+
+
+SMALL, MEDIUM, LARGE = Size(5, 2, 1, 0.06), Size(10, 3, 2, 0.2), Size(22, 4, 2, 0.4)
+
+
+class Generator:
+    def __init__(self, seed: int) -> None:
+        self.dice = dice = Dice(seed)
+        self.has_barriers = seed % 2 == 1
+        self.size = size = dice.weighted([(5, SMALL), (3.5, MEDIUM), (1.5, LARGE)])
+        self.geometry = Geometry(dice, self.has_barriers)
+        types = [name for name in ["ulong", "float"] if dice.chance(0.3)]
+        if self.odd():
+            types += dice.sample(list(VECTORS), 2)
+            types += [VECTORS[name][0] for name in types if name in ["ulong2", "float4"]] + ["uint4"] * ("float4" in types)
+        self.memory = Memory(dice, self.geometry, types)
+        self.expressions = Expressions(dice, types, DIVISIONS * self.odd() + BUILTINS * self.odd(), size.expression_depth)
+        self.statements = Statements(self.expressions, self.geometry.preamble(), self.geometry.ids(), size.statements, size.nesting)
+        self.barriers = Barriers(self.statements, self.geometry)
+        self.structs: list[str] = []
+
+    def odd(self) -> bool:
+        return self.dice.chance(self.size.oddity)
+
+    def choose_statements(self) -> None:
+        dice, statements = self.dice, self.statements
+        offered: list[tuple[bool, float, Maker]] = [
+            (dice.chance(0.8), 3, statements.branch), (dice.chance(0.65), 3, statements.loop), (self.odd(), 1.5, statements.switch),
+            (self.odd() or dice.chance(0.1), 1.5, statements.call), (self.odd(), 0.7, statements.skip),
+            (dice.chance(0.3), 1, statements.early_return), (self.odd() or dice.chance(0.2), 3, statements.jump)]
+        statements.compound = [(weight * dice.uniform(0.5, 2), maker) for wanted, weight, maker in offered if wanted]
+        if self.has_barriers:
+            statements.compound.append((3, self.barriers.any))
+            statements.simple.append((1.5, lambda scope: self.barriers.lone(scope) if scope.barriers else None))
+
+    def choose_memory(self) -> list[Node]:
+        """Returns the statements that initialise it."""
+        dice, memory, atomics = self.dice, self.memory, self.odd()
+        memory.buffer("global uint*", "result", "uint", self.geometry.items)
+        memory.add_scalars()
+        for _ in range(dice.randint(1, 2)):
+            memory.add_input(regular=not self.odd())
+        for _ in range(dice.choice([1, 1, 1, 2])):
+            memory.add_output(dice.chance(0.55), atomics, self.odd())
+        if atomics:
+            memory.add_counters()
+        if self.odd():
+            memory.add_table()
+        if self.odd() or dice.chance(0.05):
+            self.structs.append(memory.add_struct())
+        count = dice.choice([1, 1, 2]) if self.has_barriers else self.odd()
+        return [memory.add_shared(atomics, self.odd()) for _ in range(count * self.geometry.known_groups)]
+
+    def choose_variables(self, scope: Scope) -> tuple[list[Node], Scope]:
+        dice, expressions, declarations = self.dice, self.expressions, []
+
+        def declare(declared: storages.Declared) -> str:
+            nonlocal scope
+            declarations.append(declared[0])
+            scope = scope.having(declared[1])
+            return declared[1].name
+
+        for type_name in expressions.types[1:] + dice.sample(["uint", "uint", *STORED_ONLY], dice.randint(0, 2)):
+            declare(storages.scalar(expressions, scope, type_name))
+        if dice.chance(0.5):
+            declare(storages.scalar(expressions, scope, "uint", uniform=True))
+        if self.odd() or dice.chance(0.08):
+            # A runtime may refuse a large array in a large work-group that it did not choose.
+            large = [600, 3000] if not self.geometry.known_groups or self.geometry.group <= 32 else []
+            declare(storages.array(expressions, scope, dice.choice([2, 3, 4, 4, 5, 8, 9, 40, *large])))
+        if self.odd():
+            self.structs.append(declare(storages.struct(expressions, scope, list(self.structs))))
+        if self.structs and dice.chance(0.3):
+            declare(storages.struct_pointer(expressions, scope, self.structs))
+        if self.odd():
+            other = dice.name("x")
+            declare((expressions.statement(f"uint {other} = @uint;", scope), variable(other, "uint")))
+            declare(storages.pointer(expressions, scope, other))
+        return declarations, scope
+
+    def checksum(self, scope: Scope) -> Node:
+        """Reads every variable, so that no wrong value goes unseen."""
+        total = Node("uint", scope.own)
+        memory = {storage.name for storage in self.memory.storages} - {"m", *self.structs}
+        for storage in scope.storages:
+            places = [place for place in storage.places if place.writable and place.type not in VECTORS and "#" not in place.text]
+            for place in places[:6] if storage.name not in {scope.own, *memory} else []:
+                text = f"(uint)({place.text} % 4294967291ul)" if place.type == "ulong" else f"(uint)(int){place.text}"
+                value = self.expressions.fill("uint", place.text if place.type == "uint" else text, scope, depth=0)
+                total = Node("uint", "@ * 31u + @", (total, value))
+        return statement("result[i] = @;", total)
+
+    def work(self, scope: Scope) -> list[Node]:
+        dice, statements = self.dice, self.statements
+        done: list[Node] = []
+        if self.has_barriers:
+            together = replace(scope, barriers=True, leave_alone=False)
+            while not done or (statements.budget > 1 and dice.chance(0.85)):
+                done.append(statements.one(together))
+            if "barrier(" not in source_of(block([*statements.functions, *done])):
+                done.insert(dice.randint(0, len(done)), self.barriers.any(together) or wait())
+            if dice.chance(0.4) and (change := self.barriers.next_phase(scope)):
+                scope = scope.having(change[1])
+                done += [wait(change[1].fence), self.barriers.use(change[1], scope)]
+        guard = dice.weighted([(6, ""), (2, "if (i < n) {\n@\n}"), (1.5, "if (i >= n) return;\n@"), (0.5, "if (i > 0 && i < n - 1) {\n@\n}")])
+        last = []
+        while statements.budget > 0:
+            last.append(statements.one(scope))
+        last.append(self.checksum(scope))
+        return done + ([statement(guard, block(last))] if guard else last)
+
+    def program(self) -> Program:
+        self.choose_statements()
+        first_values = self.choose_memory()
+        own = self.barriers.kernel_variable = "x"
+        scope = Scope((*self.statements.ids, *self.memory.storages), "m", leave="return;", leave_alone=True)
+        start = self.expressions.statement(f"uint {own} = (uint)i + @uint;", scope)
+        variables, scope = self.choose_variables(replace(scope.having(replace(variable(own, "uint"), weight=2)), own=own))
+        work = self.work(scope)
+        body = [*self.barriers.declarations, *self.memory.declarations, *self.statements.preamble, *first_values, start, *variables, *work]
+        local_size = self.geometry.launch.local_size
+        required = f"__attribute__((reqd_work_group_size{(*local_size, 1, 1)[:3]}))\n" if local_size and self.dice.chance(0.08) else ""
+        outside = [statement(storages.STRUCT)] * bool(self.structs) + self.memory.outside + self.statements.functions
+        kernel = statement(f"{required}kernel void k(PARAMETERS) {{\n@\n}}", block(body))
+        return Program(self.geometry.launch, tuple(self.memory.parameters), block([*outside, kernel]))
+
+
+def generate(seed: int) -> Program:
+    return Generator(seed).program()

@@ -1,0 +1,64 @@
+"""The shape of a launch, and how a kernel finds its place in it: `i` in the launch, and `l` in its work-group."""
+
+import math
+
+from case import Launch
+from scope import Dice, Place, Storage
+from syntax import Node, statement
+
+WIDTHS = [1, 2, 3, 4, 5, 7, 8, 8, 9, 13, 16, 16, 17, 24, 31, 32, 32, 33, 48, 64, 64, 65, 100, 128]
+OPTIONS = [(20, ""), (1, "-cl-opt-disable"), (1, "-cl-std=CL1.2"), (1, "-cl-mad-enable")]
+
+
+def linear(index: str, size: str, dimensions: int) -> str:
+    text = index.format(dimensions - 1)
+    for dimension in reversed(range(dimensions - 1)):
+        text = f"{index.format(dimension)} + {size.format(dimension)} * ({text})"
+    return text
+
+
+class Geometry:
+    def __init__(self, dice: Dice, barriers: bool) -> None:
+        self.dice = dice
+        self.dimensions = dice.weighted([(6, 1), (2.5, 2), (1.5, 3)])
+        local = [dice.choice(WIDTHS)]
+        for _ in range(1, self.dimensions):
+            local.append(dice.choice([size for size in [1, 2, 2, 3, 4, 5] if size * math.prod(local) <= 200]))
+        groups = [dice.randint(1, 4), *(dice.randint(1, 2) for _ in local[1:])]
+        offset = [dice.choice([0, 1, 5, 1000]) for _ in local] if dice.chance(0.2) else [0] * self.dimensions
+        # Where the runtime picks the local size, no result may depend on it.
+        self.known_groups = dice.chance(0.96 if barriers else 0.8)
+        self.launch = Launch(tuple(size * count for size, count in zip(local, groups)),
+                             tuple(local) if self.known_groups else None, tuple(offset), dice.weighted(OPTIONS))
+        self.group, self.items = math.prod(local), math.prod(self.launch.global_size)
+        self.group_text = dice.choice([str(self.group), self.product("get_local_size")])
+        self.items_text = dice.choice([str(self.items), self.product("get_global_size")])
+
+    def product(self, function: str) -> str:
+        factors = " * ".join(f"{function}({dimension})" for dimension in range(self.dimensions))
+        return f"(int){factors}" if self.dimensions == 1 else f"(int)({factors})"
+
+    def group_index(self) -> str:
+        return f"({linear('get_group_id({0})', 'get_num_groups({0})', self.dimensions)})"
+
+    def preamble(self) -> list[Node]:
+        spellings = ["(get_global_id({0}) - get_global_offset({0}))" if any(self.launch.offset) else "get_global_id({0})"] * 4
+        spellings += ["(get_group_id({0}) * get_local_size({0}) + get_local_id({0}))"]
+        found = [("i", linear(self.dice.choice(spellings), "get_global_size({0})", self.dimensions))]
+        found += [("l", linear("get_local_id({0})", "get_local_size({0})", self.dimensions))] * self.known_groups
+        return [statement(f"{self.dice.choice(['int', 'int', 'uint', 'size_t'])} {name} = {value};") for name, value in found]
+
+    def ids(self) -> list[Storage]:
+        axes = range(self.dimensions)
+        varying = ["i", "i", *(f"get_global_id({axis})" for axis in axes)]
+        uniform = [f"get_global_size({axis})" for axis in axes] + ["get_work_dim()"]
+        tests = [f"i < {self.dice.randint(1, self.items)}", f"i >= {self.dice.randint(0, self.items)}"]
+        if self.known_groups:
+            varying += ["l", "l", *(f"get_local_id({axis})" for axis in axes), f"get_local_id(@uint % {self.dimensions}u)"]
+            uniform += [f"get_group_id({axis})" for axis in axes] * 5 + ["get_local_size(0)", "get_num_groups(0)"]
+            # The same for a whole group, though it does not look so.
+            uniform += ["((get_global_id(0) - get_global_offset(0)) / get_local_size(0))"] * 2
+            tests += ["l == 0", f"l < {self.dice.randint(1, self.group)}", f"l == {self.group_text} - 1"]
+        return [Storage("varying ids", tuple(Place(f"(uint){text}", "uint", False) for text in varying)),
+                Storage("uniform ids", tuple(Place(f"(uint){text}", "uint", False, True) for text in uniform)),
+                Storage("id tests", tuple(Place(text, "bool", False) for text in tests))]

@@ -1,0 +1,152 @@
+"""A kernel's arguments and its global, constant and local memory, laid out so that no two work-items race."""
+
+import math
+from dataclasses import dataclass, replace
+
+from barriers import GLOBAL, LOCAL
+from case import SIZES, Argument
+from geometry import Geometry
+from scope import Dice, Place, Storage
+from storages import ROWS, STRUCT_WORDS, struct_storage
+from syntax import Node, statement
+
+# Elements after the last one in use, where a stray store shows.
+SPARE = 16
+COMMUTING = ["add", "sub", "xor", "or", "and", "min", "max"]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    declaration: str
+    argument: Argument
+
+
+class Memory:
+    def __init__(self, dice: Dice, geometry: Geometry, types: list[str]) -> None:
+        self.dice, self.geometry, self.types = dice, geometry, types
+        self.parameters: list[Parameter] = []
+        self.storages: list[Storage] = []
+        self.outside: list[Node] = []
+        self.declarations: list[Node] = []
+
+    def buffer(self, pointer: str, name: str, element: str, count: int) -> str:
+        self.parameters.append(Parameter(f"{pointer} {name}", Argument("buffer", name, (element, str(count + SPARE)))))
+        return f"{pointer} {name}"
+
+    def value(self, type_name: str, name: str, *words: int) -> None:
+        self.parameters.append(Parameter(f"{type_name} {name}", Argument("value", name, (type_name, *map(str, words)))))
+
+    def element(self) -> str:
+        return self.dice.choice(["uint"] * 5 + ["int", "uchar", "short"] + [name for name in ["ulong", "float"] if name in self.types] * 3)
+
+    def add_scalars(self) -> None:
+        """n is a bound that most work-items, or all, lie under."""
+        items = self.geometry.items
+        self.value("int", "n", max(1, items - self.dice.choice([0, 0, 1, 3, items // 3, items // 2])))
+        self.value("uint", "m", self.dice.choice([self.dice.randint(0, 9), self.dice.getrandbits(32)]))
+        places = (Place("n", "int", False, True), Place("i < n", "bool", False))
+        self.storages += [Storage("n", places, parameter="int n"), Storage("m", (Place("m", "uint", True, True),))]
+
+    def add_struct(self) -> str:
+        name = self.dice.name("s")
+        self.value("S", name, *(self.dice.randrange(100) for _ in range(STRUCT_WORDS)))
+        self.storages.append(struct_storage(name))
+        return name
+
+    def add_input(self, regular: bool) -> None:
+        name, element, items = self.dice.name("in"), self.element(), self.geometry.items
+        size = (items + 1) * ROWS
+        # A constant buffer may be as small as 64 KiB.
+        space = "constant" if size * SIZES[element] < 16000 and self.dice.chance(0.15) else "global const"
+        parameter = self.buffer(f"{space} {element}*{' restrict' * self.dice.chance(0.2)}", name, element, size)
+        varying = ["i", "i", "i + 1", "2 * i", "2 * i + 1", "3 * i + 2", f"{items} - i", "i + #", f"# * {self.geometry.items_text} + i"]
+        varying += [] if regular else [f"i * {ROWS} + #", "i / 2"]
+        uniform = ["#", str(self.dice.randrange(ROWS)), *[f"@uint % {size}u"] * (1 if regular else 4)]
+        places = [Place(f"{name}[{index}]", element, False, index in uniform, ROWS) for index in varying + uniform]
+        if element == "uint":
+            places += [Place(f"vload{lanes}(i, {name})", f"uint{lanes}", False) for lanes in [2, 3, 4, 8]]
+        self.storages.append(Storage(name, tuple(places), parameter=parameter, weight=2))
+
+    def add_table(self) -> None:
+        name = self.dice.name("table")
+        self.outside.append(statement(f"constant uint {name}[5] = {{{', '.join(str(self.dice.randrange(99)) for _ in range(5))}}};"))
+        self.storages.append(Storage(name, (Place(f"{name}[@uint % 5u]", "uint", False, True),)))
+
+    def add_output(self, aliased: bool, atomics: bool, volatile: bool) -> None:
+        """Each work-item owns one row of the buffer, which it may reach through several pointers."""
+        dice, items = self.dice, self.geometry.items
+        name, element, width = dice.name("out"), self.element(), dice.choice([1, 2, 2, 2, 3, 4, 4, 8])
+        stride = next(number for number in [7, 11, 13, 17] if math.gcd(number, items) == 1)
+        row = dice.weighted([(8, "i"), (1, f"({self.geometry.items_text} - 1 - i)"), (1, f"(i * {stride} % {items})")])
+        interleaved = dice.chance(0.7)
+        columns = [*map(str, range(width)), "#", *[f"@uint % {width}u"] * dice.chance(0.4)]
+        cells = [f"{width} * {row} + {column}" if interleaved else f"{row} + {column} * {items}" for column in columns]
+        cells = [row] if width == 1 else cells
+        pointer = f"global {element}*"
+        self.buffer(pointer + " restrict" * (not aliased and dice.chance(0.3)), name, element, items * width)
+
+        def storage(through: str, shift: str = "", qualifier: str = "") -> Storage:
+            places = [Place(f"{through}[{cell}{shift}]", element, counter_limit=width) for cell in cells]
+            return Storage(through, tuple(places), parameter=f"{qualifier}{pointer} {through}", weight=2.5)
+
+        direct, actions = storage(name), []
+        if element != "float" and dice.chance(0.15):
+            byte = Place(f"((global uchar*){name})[{SIZES[element]} * ({cells[0]}) + {dice.randrange(SIZES[element])}]", "uchar")
+            direct = replace(direct, places=(*direct.places, byte))
+        if element == "uint" and interleaved and f"uint{width}" in self.types:
+            direct = replace(direct, places=(*direct.places, Place(f"vload{width}({row}, {name})", f"uint{width}", False)))
+            actions.append(f"vstore{width}(@uint{width}, {row}, {name});")
+        if element == "uint" and atomics:
+            actions += [f"$ += atomic_{operation}(&{name}[{cells[0]}], @uint);" for operation in ["xchg", "add", "max"]]
+            actions.append(f"$ ^= atomic_cmpxchg(&{name}[{cells[0]}], @bool ? {name}[{cells[0]}] : 0u, @uint);")
+        self.storages.append(replace(direct, actions=tuple(actions)))
+        if aliased:
+            alias, qualifier = dice.name("same"), "volatile " * volatile
+            if dice.chance(0.5):
+                self.parameters.append(Parameter(f"{qualifier}{pointer} {alias}", Argument("alias", alias, (name,))))
+                self.storages.append(storage(alias, "", qualifier))
+            else:
+                distance, shift = dice.name("d"), dice.choice([0, 0, 1, 2])
+                self.value("int", distance, shift)
+                self.declarations.append(statement(f"{qualifier}{pointer} {alias} = {name} + {distance};"))
+                # A negative index needs a signed type.
+                places = [Place(f"{alias}[(int)({cell}) - {shift}]", element, counter_limit=width) for cell in cells]
+                plain = storage(alias, "", qualifier)
+                self.storages.append(replace(plain, places=tuple(places)) if shift else plain)
+
+    def add_counters(self) -> None:
+        """Each cell has one operation, whose order does not matter."""
+        name = self.dice.name("sums")
+        parameter = self.buffer("volatile global uint*", name, "uint", 16)
+        actions = [f"atomic_{operation}(&{name}[{cell}], @uint);" for cell, operation in enumerate(COMMUTING)]
+        actions += [f"atomic_inc(&{name}[8 + @uint % 4u]);", f"atomic_add(&{name}[12], atomic_inc(&{name}[13]));"]
+        self.storages.append(Storage(name, (), tuple(actions), parameter))
+
+    def add_shared(self, atomics: bool, volatile: bool) -> Node:
+        """Memory that a work-group shares. Returns the statement that gives it its first values."""
+        dice, size, count = self.dice, self.geometry.group, self.geometry.group_text
+        name, element = dice.name("t"), dice.choice(["uint"] * 5 + ["uchar", "short"])
+        fence, base, qualifier = LOCAL, "", "volatile " * volatile
+        parameter = f"{qualifier}local {element}* {name}"
+        if dice.chance(0.15):
+            fence, base = GLOBAL, f"{self.geometry.group_index()} * {size} + "
+            parameter = self.buffer(f"{qualifier}global {element}*", name, element, self.geometry.items)
+        elif dice.chance(0.25):
+            self.parameters.append(Parameter(parameter, Argument("scratch", name, (str(size * SIZES[element]),))))
+        else:
+            self.declarations.append(statement(f"{qualifier}local {element} {name}[{size}];"))
+
+        def phase(*places: Place, actions: tuple[str, ...] = ()) -> Storage:
+            return Storage(name, places, actions, parameter, weight=2.5, fence=fence)
+
+        anywhere, mirror = f"{name}[{base}@uint % {size}u]", f"{name}[{base}{count} - 1 - l]"
+        neighbours = [f"{name}[{base}(l + 1) % {count}]", f"{name}[{base}(l + #) % {count}]", mirror]
+        neighbours += [f"{name}[{base}l ^ 1]"] * (size % 2 == 0 and not base)
+        owned = phase(Place(f"{name}[{base}l]", element))
+        read = phase(*(Place(text, element, False, counter_limit=ROWS) for text in neighbours),
+                     Place(anywhere, element, False, True), Place(f"{name}[{base}#]", element, False, True, size))
+        phases = [owned, owned, read, read, read, phase(Place(mirror, element))]
+        if atomics and element == "uint":
+            phases.append(phase(actions=(f"atomic_{dice.choice(COMMUTING)}(&{anywhere}, @uint);",)))
+        self.storages.append(replace(owned, phases=tuple(phases)))
+        return statement(f"{name}[{base}l] = ({element})(i * {dice.randint(1, 99)});")

@@ -1,0 +1,67 @@
+"""A work-item's private variables: each as its declaration, and the ways to use it."""
+
+from expressions import VECTORS, Expressions
+from scope import Place, Scope, Storage, variable
+from syntax import Node
+
+# The most trips of one loop: more than are ever unrolled in full.
+ROWS = 36
+STRUCT = "typedef struct { uint a[4]; ushort h; uchar b; char c; struct { uint x; int y; } in; } S;"
+STRUCT_WORDS = 7
+
+Declared = tuple[Node, Storage]
+
+
+def scalar(expressions: Expressions, scope: Scope, type_name: str, uniform: bool = False) -> Declared:
+    dice = expressions.dice
+    name = dice.name("u" if uniform else "v" if type_name in VECTORS else "x")
+    storage = variable(name, type_name, uniform)
+    qualifier = "volatile " * (type_name not in VECTORS and dice.chance(0.03))
+    if type_name in VECTORS:
+        element, lanes = VECTORS[type_name]
+        shuffled = "".join(str(dice.randrange(lanes)) for _ in range(lanes))
+        storage = Storage(name, (*storage.places * 2, Place(f"{name}.s{shuffled}", type_name, writable=False),
+                                 Place(f"{name}.s{dice.randrange(lanes)}", element)))
+    return expressions.statement(f"{qualifier}{type_name} {name} = @{type_name};", scope, uniform), storage
+
+
+def array(expressions: Expressions, scope: Scope, length: int) -> Declared:
+    dice = expressions.dice
+    name, element = dice.name("a"), dice.choice(["uint", "uint", "uint", "uchar", "short"])
+    if length <= 4:
+        text = f"{element} {name}[{length}] = {{{', '.join([f'@{element}'] * length)}}};"
+    elif dice.chance(0.3):
+        text = f"{element} {name}[{length}] = {{{dice.choice(['0', '3, 1, 4, 1, 5'])}}};"
+    else:
+        text = f"{element} {name}[{length}];\nfor (int at = 0; at < {length}; at++) {name}[at] = ({element})(@uint + at * 7u);"
+    places = (Place(f"{name}[@uint % {length}u]", element), Place(f"{name}[{dice.randrange(length)}]", element),
+              Place(f"{name}[#]", element, counter_limit=length))
+    return expressions.statement(text, scope), Storage(name, places, parameter=f"{element}* {name}", weight=1.5)
+
+
+def struct_storage(name: str, by_pointer: bool = False) -> Storage:
+    """A helper function gets a copy of it."""
+    fields = [("a[@uint % 4u]", "uint"), ("a[@uint % 4u]", "uint"), ("a[1]", "uint"), ("a[#]", "uint"), ("h", "ushort"),
+              ("b", "uchar"), ("c", "char"), ("in.x", "uint"), ("in.y", "int")]
+    places = tuple(Place(f"{name}{'->' if by_pointer else '.'}{field}", kind, counter_limit=4) for field, kind in fields)
+    return Storage(name, places, parameter=f"S{'*' * by_pointer} {name}", weight=2)
+
+
+def struct(expressions: Expressions, scope: Scope, others: list[str]) -> Declared:
+    name = expressions.dice.name("s")
+    start = expressions.dice.choice([*others, "{{@uint, 1u, @uint, 2u}, @ushort, 3, @char, {@uint, -4}}"])
+    storage = struct_storage(name)
+    copies = tuple(text for other in others for text in [f"{name} = {other};", f"if (@bool) {other} = {name};"])
+    # The copies name a second struct, which a helper function would lack.
+    return expressions.statement(f"S {name} = {start};", scope), Storage(name, storage.places, copies, "" if copies else storage.parameter)
+
+
+def struct_pointer(expressions: Expressions, scope: Scope, structs: list[str]) -> Declared:
+    name = expressions.dice.name("p")
+    return expressions.statement(f"S* {name} = @bool ? &{structs[0]} : &{structs[-1]};", scope), struct_storage(name, True)
+
+
+def pointer(expressions: Expressions, scope: Scope, other: str) -> Declared:
+    name = expressions.dice.name("p")
+    declaration = expressions.statement(f"uint* {name} = @bool ? &$ : &{other};", scope)
+    return declaration, Storage(name, (Place(f"*{name}", "uint"),), (f"{name} = @bool ? &{scope.own} : &{other};",))
