@@ -31,7 +31,9 @@ class Device:
     """The first device of the first platform."""
 
     def __init__(self) -> None:
-        self.loader = ctypes.CDLL("libOpenCL.so.1")
+        # Looked up as a linked program would, so that a preloaded library, such as Oclgrind's, comes first.
+        ctypes.CDLL("libOpenCL.so.1", ctypes.RTLD_GLOBAL)
+        self.loader = ctypes.CDLL(None)
         platform, self.device = c_void_p(), c_void_p()
         self.call("clGetPlatformIDs", 1, byref(platform), None)
         self.call("clGetDeviceIDs", platform, c_uint64(DEVICE_TYPE_ALL), 1, byref(self.device), None)

@@ -36,16 +36,19 @@ class Size:
     expression_depth: int
     # The chance of each feature that keeps a kernel scalar.
     oddity: float
+    # Mostly loads and stores of one buffer through two pointers, whose order the vectoriser must keep.
+    streaming: bool = False
 
 
 SMALL, MEDIUM, LARGE = Size(5, 2, 1, 0.06), Size(10, 3, 2, 0.2), Size(22, 4, 2, 0.4)
+STREAMING = Size(5, 1, 1, 0, streaming=True)
 
 
 class Generator:
     def __init__(self, seed: int) -> None:
         self.dice = dice = Dice(seed)
         self.has_barriers = seed % 2 == 1
-        self.size = size = dice.weighted([(5, SMALL), (3.5, MEDIUM), (1.5, LARGE)])
+        self.size = size = dice.weighted([(0.5 if self.has_barriers else 3, STREAMING), (4.5, SMALL), (3.5, MEDIUM), (1.5, LARGE)])
         self.geometry = Geometry(dice, self.has_barriers)
         types = [name for name in ["ulong", "float"] if dice.chance(0.3)]
         if self.odd():
@@ -67,6 +70,8 @@ class Generator:
             (self.odd() or dice.chance(0.1), 1.5, statements.call), (self.odd(), 0.7, statements.skip),
             (dice.chance(0.3), 1, statements.early_return), (self.odd() or dice.chance(0.2), 3, statements.jump)]
         statements.compound = [(weight * dice.uniform(0.5, 2), maker) for wanted, weight, maker in offered if wanted]
+        if self.size.streaming:
+            statements.simple.append((25, statements.load_or_store))
         if self.has_barriers:
             statements.compound.append((3, self.barriers.any))
             statements.simple.append((1.5, lambda scope: self.barriers.lone(scope) if scope.barriers else None))
@@ -79,12 +84,12 @@ class Generator:
         for _ in range(dice.randint(1, 2)):
             memory.add_input(regular=not self.odd())
         for _ in range(dice.choice([1, 1, 1, 2])):
-            memory.add_output(dice.chance(0.55), atomics, self.odd())
+            memory.add_output(self.size.streaming or dice.chance(0.55), atomics, self.odd())
         if atomics:
             memory.add_counters()
         if self.odd():
             memory.add_table()
-        if self.odd() or dice.chance(0.05):
+        if self.odd():
             self.structs.append(memory.add_struct())
         count = dice.choice([1, 1, 2]) if self.has_barriers else self.odd()
         return [memory.add_shared(atomics, self.odd()) for _ in range(count * self.geometry.known_groups)]
@@ -102,7 +107,7 @@ class Generator:
             declare(storages.scalar(expressions, scope, type_name))
         if dice.chance(0.5):
             declare(storages.scalar(expressions, scope, "uint", uniform=True))
-        if self.odd() or dice.chance(0.08):
+        if self.odd() or self.odd():
             # A runtime may refuse a large array in a large work-group that it did not choose.
             large = [600, 3000] if not self.geometry.known_groups or self.geometry.group <= 32 else []
             declare(storages.array(expressions, scope, dice.choice([2, 3, 4, 4, 5, 8, 9, 40, *large])))

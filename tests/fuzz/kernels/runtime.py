@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pickle
+import re
 import shutil
 import signal
 import subprocess
@@ -80,7 +81,8 @@ class Runtime:
         else:
             detail = answer if isinstance(answer, str) else first_difference(case, answer, wanted)
             kind = ERROR if isinstance(answer, str) else WRONG if detail else RIGHT
-        said = self.log.read_text(errors="replace").strip()
+        # Clang counts its warnings aloud, even where they are not shown.
+        said = re.sub(r"\d+ warnings? generated\.", "", self.log.read_text(errors="replace")).strip()
         if kind == RIGHT and self.silent and said:
             kind, detail = COMPLAINT, said.splitlines()[0]
         self.served += 1

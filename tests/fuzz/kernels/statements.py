@@ -40,6 +40,15 @@ class Statements:
         actions = [storage.actions for storage in scope.storages if storage.actions]
         return self.expressions.statement(self.dice.choice(self.dice.choice(actions)), scope) if actions else None
 
+    def load_or_store(self, scope: Scope) -> Node | None:
+        cells = [place for storage in scope.storages if storage.parameter.startswith("global") for place in storage.places
+                 if place.writable and not {"@", "#"} & set(place.text)]
+        if not cells:
+            return None
+        cell = self.dice.choice(cells)
+        forms = [f"$ = $ * 3u + (uint)(int){cell.text};", f"{cell.text} = ({cell.type})($ & 1023u);"]
+        return self.expressions.statement(self.dice.choice(forms), scope)
+
     def fork(self, scope: Scope) -> tuple[bool, Scope]:
         """Whether a choice is the same for the whole group, and the scope of what is chosen."""
         uniform = self.dice.chance(0.65 if scope.barriers else 0.35)
