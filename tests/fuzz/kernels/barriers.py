@@ -27,7 +27,8 @@ class Barriers:
             return None
         makers: list[tuple[float, Maker]] = [(2, self.lone), (5, self.phase), (0.7, self.uneven_loop)]
         if self.geometry.known_groups and scope.own == self.kernel_variable:
-            makers += [(0.7, self.broadcast), (0.5, self.reduction), (0.4, self.scan), (0.5, self.double_buffer)]
+            makers += [(0.7, self.broadcast), (0.5, self.reduction), (0.4, self.scan),
+                       (0.5, self.double_buffer), (0.5, self.copy)]
         return self.dice.weighted(makers)(scope) or self.lone(scope)
 
     def lone(self, _: Scope) -> Node:
@@ -62,7 +63,8 @@ class Barriers:
             return None
         together = scope.inner().sealed().in_loop(Counter(name, shared_trips, True), jumps=())
         apart = scope.sealed().inner(together=False).in_loop(Counter(name, shared_trips + 3, False), jumps=())
-        text = f"for (int {name} = 0; {name} < {shared_trips} + (int)(@ % 4u); {name}++) {{\nif ({name} < {shared_trips}) {{\n@\n}}\n@\n}}"
+        text = (f"for (int {name} = 0; {name} < {shared_trips} + (int)(@ % 4u); {name}++) {{\n"
+                f"if ({name} < {shared_trips}) {{\n@\n}}\n@\n}}")
         return statement(text, self.expressions.make("uint", scope), block([self.phase(together) or wait()]),
                          self.statements.body(apart, 2))
 
@@ -109,3 +111,14 @@ class Barriers:
                           f"$ += {name}[{step} & 1][(l + {step} + 1) % {self.geometry.group_text}];")
         return statement(f"for (int {step} = 0; {step} < (int)(@ % 5u); {step}++) {{\n@\n}}\n@",
                          self.expressions.make("uint", scope, uniform=True), each, block([wait()]))
+
+    def copy(self, scope: Scope) -> Node | None:
+        """A builtin that waits like a barrier."""
+        inputs = [storage.name for storage in scope.storages if storage.parameter.startswith("global const uint*")]
+        if not inputs:
+            return None
+        name, event, count = self.declare(f"[{self.geometry.group}]"), self.dice.name("e"), self.geometry.group_text
+        start = self.expressions.statement(
+            f"event_t {event} = async_work_group_copy({name}, {inputs[0]} + @uint % 8u, {count}, 0);\n"
+            f"wait_group_events(1, &{event});", scope, uniform=True)
+        return statement("@", block([start, *self.steps(scope, f"$ += {name}[{count} - 1 - l];", wait().text).parts]))

@@ -77,7 +77,8 @@ class Device:
             for argument in case.buffers:
                 contents = argument.contents()
                 host = results[argument.name] = ctypes.create_string_buffer(contents, len(contents))
-                buffers[argument.name] = self.create("clCreateBuffer", self.context, c_uint64(MEM_COPY_HOST_PTR), c_size_t(len(host)), host)
+                buffers[argument.name] = self.create(
+                    "clCreateBuffer", self.context, c_uint64(MEM_COPY_HOST_PTR), c_size_t(len(host)), host)
                 cleanup.callback(self.call, "clReleaseMemObject", buffers[argument.name])
             for at, argument in enumerate(case.arguments):
                 if argument.role in ("buffer", "alias"):
@@ -85,12 +86,14 @@ class Device:
                     self.call("clSetKernelArg", kernel, at, c_size_t(ctypes.sizeof(buffer)), byref(buffer))
                 else:
                     contents = argument.contents()
-                    self.call("clSetKernelArg", kernel, at, c_size_t(len(contents)), contents if argument.role == "value" else None)
+                    value = contents if argument.role == "value" else None
+                    self.call("clSetKernelArg", kernel, at, c_size_t(len(contents)), value)
             launch = case.launch
             self.call("clEnqueueNDRangeKernel", self.queue, kernel, len(launch.global_size), sizes(launch.offset),
                       sizes(launch.global_size), sizes(launch.local_size), 0, None, None)
             for name, host in results.items():
-                self.call("clEnqueueReadBuffer", self.queue, buffers[name], 1, c_size_t(0), c_size_t(len(host)), host, 0, None, None)
+                self.call("clEnqueueReadBuffer", self.queue, buffers[name], 1, c_size_t(0), c_size_t(len(host)), host,
+                          0, None, None)
         return [host.raw for host in results.values()]
 
 

@@ -57,11 +57,13 @@ class Expressions:
         self.dice, self.depth = dice, depth
         self.types = ["uint", *types]
         vectors = [name for name in types if name in VECTORS]
-        lanes = [f"(uint){'(int)' * (name == 'float4')}(@{name}).s{lane}" for name in vectors for lane in [0, VECTORS[name][1] - 1]]
+        lanes = [f"(uint){'(int)' * (name == 'float4')}(@{name}).s{lane}"
+                 for name in vectors for lane in [0, VECTORS[name][1] - 1]]
         forms = {"uint": ARITHMETIC + extra_forms + lanes * 2, "bool": TESTS, "ulong": LONGS, "float": FLOATS,
                  **{name: vector_forms(name) for name in vectors}}
         known = {"bool", *self.types}
-        self.forms = {kind: [form for form in listed if set(re.findall(r"@(\w+)", form)) <= known] for kind, listed in forms.items()}
+        self.forms = {kind: [form for form in listed if set(re.findall(r"@(\w+)", form)) <= known]
+                      for kind, listed in forms.items()}
 
     def fill(self, kind: str, template: str, scope: Scope, uniform: bool = False, depth: int | None = None) -> Node:
         """Puts an expression for each @TYPE."""

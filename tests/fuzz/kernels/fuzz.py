@@ -59,7 +59,8 @@ class Bench:
         if verdict.kind != RIGHT and self.options.finds:
             program, shrunk = self.shrink(program, verdict)
             self.options.finds.mkdir(parents=True, exist_ok=True)
-            (self.options.finds / f"{verdict.kind}-{seed}.cl").write_text(f"// Seed {seed}: {gist(shrunk)}\n{program.case().text()}")
+            file = self.options.finds / f"{verdict.kind}-{seed}.cl"
+            file.write_text(f"// Seed {seed}: {gist(shrunk)}\n{program.case().text()}")
         return verdict
 
 
@@ -127,7 +128,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--jobs", type=positive, default=1)
     parser.add_argument("--finds", type=Path, metavar="FOLDER", help="shrink each failure, and write it here")
     parser.add_argument("--shrink", type=int, default=400, metavar="ATTEMPTS", help="the most for one find (default: 400)")
-    parser.add_argument("--timeout", type=positive, default=30, metavar="SECONDS", help="of CPU time for one kernel (default: 30)")
+    parser.add_argument("--timeout", type=positive, default=30, metavar="SECONDS",
+                        help="of CPU time for one kernel (default: 30)")
     parser.add_argument("--silent", action="store_true", help="fail a kernel for which the runtime prints anything")
     parser.add_argument("--show", action="store_true", help="print the kernel of --seed, and run nothing")
     return parser.parse_args()

@@ -48,7 +48,8 @@ class Generator:
     def __init__(self, seed: int) -> None:
         self.dice = dice = Dice(seed)
         self.has_barriers = seed % 2 == 1
-        self.size = size = dice.weighted([(0.5 if self.has_barriers else 3, STREAMING), (4.5, SMALL), (3.5, MEDIUM), (1.5, LARGE)])
+        self.size = size = dice.weighted([(0.5 if self.has_barriers else 3, STREAMING), (4.5, SMALL),
+                                          (3.5, MEDIUM), (1.5, LARGE)])
         self.geometry = Geometry(dice, self.has_barriers)
         types = [name for name in ["ulong", "float"] if dice.chance(0.3)]
         if self.odd():
@@ -56,7 +57,8 @@ class Generator:
             types += [VECTORS[name][0] for name in types if name in ["ulong2", "float4"]] + ["uint4"] * ("float4" in types)
         self.memory = Memory(dice, self.geometry, types)
         self.expressions = Expressions(dice, types, DIVISIONS * self.odd() + BUILTINS * self.odd(), size.expression_depth)
-        self.statements = Statements(self.expressions, self.geometry.preamble(), self.geometry.ids(), size.statements, size.nesting)
+        self.statements = Statements(self.expressions, self.geometry.preamble(), self.geometry.ids(),
+                                     size.statements, size.nesting)
         self.barriers = Barriers(self.statements, self.geometry)
         self.structs: list[str] = []
 
@@ -66,9 +68,10 @@ class Generator:
     def choose_statements(self) -> None:
         dice, statements = self.dice, self.statements
         offered: list[tuple[bool, float, Maker]] = [
-            (dice.chance(0.8), 3, statements.branch), (dice.chance(0.65), 3, statements.loop), (self.odd(), 1.5, statements.switch),
-            (self.odd() or dice.chance(0.1), 1.5, statements.call), (self.odd(), 0.7, statements.skip),
-            (dice.chance(0.3), 1, statements.early_return), (self.odd() or dice.chance(0.2), 3, statements.jump)]
+            (dice.chance(0.8), 3, statements.branch), (dice.chance(0.65), 3, statements.loop),
+            (self.odd(), 1.5, statements.switch), (self.odd() or dice.chance(0.1), 1.5, statements.call),
+            (self.odd(), 0.7, statements.skip), (dice.chance(0.3), 1, statements.early_return),
+            (self.odd() or dice.chance(0.2), 3, statements.jump)]
         statements.compound = [(weight * dice.uniform(0.5, 2), maker) for wanted, weight, maker in offered if wanted]
         if self.size.streaming:
             statements.simple.append((25, statements.load_or_store))
@@ -145,7 +148,8 @@ class Generator:
             if dice.chance(0.4) and (change := self.barriers.next_phase(scope)):
                 scope = scope.having(change[1])
                 done += [wait(change[1].fence), self.barriers.use(change[1], scope)]
-        guard = dice.weighted([(6, ""), (2, "if (i < n) {\n@\n}"), (1.5, "if (i >= n) return;\n@"), (0.5, "if (i > 0 && i < n - 1) {\n@\n}")])
+        guard = dice.weighted([(6, ""), (2, "if (i < n) {\n@\n}"), (1.5, "if (i >= n) return;\n@"),
+                               (0.5, "if (i > 0 && i < n - 1) {\n@\n}")])
         last = []
         while statements.budget > 0:
             last.append(statements.one(scope))
@@ -160,9 +164,12 @@ class Generator:
         start = self.expressions.statement(f"uint {own} = (uint)i + @uint;", scope)
         variables, scope = self.choose_variables(replace(scope.having(replace(variable(own, "uint"), weight=2)), own=own))
         work = self.work(scope)
-        body = [*self.barriers.declarations, *self.memory.declarations, *self.statements.preamble, *first_values, start, *variables, *work]
+        body = [*self.barriers.declarations, *self.memory.declarations, *self.statements.preamble, *first_values,
+                start, *variables, *work]
         local_size = self.geometry.launch.local_size
-        required = f"__attribute__((reqd_work_group_size{(*local_size, 1, 1)[:3]}))\n" if local_size and self.dice.chance(0.08) else ""
+        required = ""
+        if local_size and self.dice.chance(0.08):
+            required = f"__attribute__((reqd_work_group_size{(*local_size, 1, 1)[:3]}))\n"
         outside = [statement(storages.STRUCT)] * bool(self.structs) + self.memory.outside + self.statements.functions
         kernel = statement(f"{required}kernel void k(PARAMETERS) {{\n@\n}}", block(body))
         return Program(self.geometry.launch, tuple(self.memory.parameters), block([*outside, kernel]))

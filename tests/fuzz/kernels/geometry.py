@@ -7,7 +7,7 @@ from scope import Dice, Place, Storage
 from syntax import Node, statement
 
 WIDTHS = [1, 2, 3, 4, 5, 7, 8, 8, 9, 13, 16, 16, 17, 24, 31, 32, 32, 33, 48, 64, 64, 65, 100, 128]
-OPTIONS = [(20, ""), (1, "-cl-opt-disable"), (1, "-cl-std=CL1.2"), (1, "-cl-mad-enable")]
+OPTIONS = [(20, ""), (1, "-cl-opt-disable"), (1, "-cl-std=CL1.2"), (1, "-cl-mad-enable"), (1, "-g")]
 
 
 def linear(index: str, size: str, dimensions: int) -> str:
@@ -25,7 +25,7 @@ class Geometry:
         for _ in range(1, self.dimensions):
             local.append(dice.choice([size for size in [1, 2, 2, 3, 4, 5] if size * math.prod(local) <= 200]))
         groups = [dice.randint(1, 4), *(dice.randint(1, 2) for _ in local[1:])]
-        offset = [dice.choice([0, 1, 5, 1000]) for _ in local] if dice.chance(0.2) else [0] * self.dimensions
+        offset = [dice.choice([0, 1, 5, 1000, 70000, 1 << 33]) for _ in local] if dice.chance(0.2) else [0] * self.dimensions
         # Where the runtime picks the local size, no result may depend on it.
         self.known_groups = dice.chance(0.96 if barriers else 0.8)
         self.launch = Launch(tuple(size * count for size, count in zip(local, groups)),

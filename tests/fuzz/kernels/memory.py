@@ -37,7 +37,8 @@ class Memory:
         self.parameters.append(Parameter(f"{type_name} {name}", Argument("value", name, (type_name, *map(str, words)))))
 
     def element(self) -> str:
-        return self.dice.choice(["uint"] * 5 + ["int", "uchar", "short"] + [name for name in ["ulong", "float"] if name in self.types] * 3)
+        computed = [name for name in ["ulong", "float"] if name in self.types]
+        return self.dice.choice(["uint"] * 5 + ["int", "uchar", "short"] + computed * 3)
 
     def add_scalars(self) -> None:
         """n is a bound that most work-items, or all, lie under."""
@@ -59,7 +60,8 @@ class Memory:
         # A constant buffer may be as small as 64 KiB.
         space = "constant" if size * SIZES[element] < 16000 and self.dice.chance(0.15) else "global const"
         parameter = self.buffer(f"{space} {element}*{' restrict' * self.dice.chance(0.2)}", name, element, size)
-        varying = ["i", "i", "i + 1", "2 * i", "2 * i + 1", "3 * i + 2", f"{items} - i", "i + #", f"# * {self.geometry.items_text} + i"]
+        varying = ["i", "i", "i + 1", "2 * i", "2 * i + 1", "3 * i + 2", f"{items} - i", "i + #",
+                   f"# * {self.geometry.items_text} + i"]
         varying += [] if regular else [f"i * {ROWS} + #", "i / 2"]
         uniform = ["#", str(self.dice.randrange(ROWS)), *[f"@uint % {size}u"] * (1 if regular else 4)]
         places = [Place(f"{name}[{index}]", element, False, index in uniform, ROWS) for index in varying + uniform]
@@ -69,7 +71,8 @@ class Memory:
 
     def add_table(self) -> None:
         name = self.dice.name("table")
-        self.outside.append(statement(f"constant uint {name}[5] = {{{', '.join(str(self.dice.randrange(99)) for _ in range(5))}}};"))
+        values = ", ".join(str(self.dice.randrange(99)) for _ in range(5))
+        self.outside.append(statement(f"constant uint {name}[5] = {{{values}}};"))
         self.storages.append(Storage(name, (Place(f"{name}[@uint % 5u]", "uint", False, True),)))
 
     def add_output(self, aliased: bool, atomics: bool, volatile: bool) -> None:
@@ -127,10 +130,11 @@ class Memory:
         dice, size, count = self.dice, self.geometry.group, self.geometry.group_text
         name, element = dice.name("t"), dice.choice(["uint"] * 5 + ["uchar", "short"])
         fence, base, qualifier = LOCAL, "", "volatile " * volatile
-        parameter = f"{qualifier}local {element}* {name}"
+        pointer = f"{element}*{' restrict' * dice.chance(0.35)}"
+        parameter = f"{qualifier}local {pointer} {name}"
         if dice.chance(0.15):
             fence, base = GLOBAL, f"{self.geometry.group_index()} * {size} + "
-            parameter = self.buffer(f"{qualifier}global {element}*", name, element, self.geometry.items)
+            parameter = self.buffer(f"{qualifier}global {pointer}", name, element, self.geometry.items)
         elif dice.chance(0.25):
             self.parameters.append(Parameter(parameter, Argument("scratch", name, (str(size * SIZES[element]),))))
         else:

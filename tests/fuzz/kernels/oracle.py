@@ -73,7 +73,8 @@ class Oracle:
         before = [argument.contents() for argument in case.arguments]
         ran = subprocess.run([self.runner, self.library], input=b"".join(before), capture_output=True, check=False)
         if ran.returncode != 0:
-            raise Undefined(ran.stderr.decode().strip() or f"undefined arithmetic, a bad index or no end: signal {-ran.returncode}")
+            trapped = f"undefined arithmetic, a bad index or no end: signal {-ran.returncode}"
+            raise Undefined(ran.stderr.decode().strip() or trapped)
         buffers, at = [], 0
         for argument, contents in zip(case.arguments, before):
             if argument.role == "buffer":

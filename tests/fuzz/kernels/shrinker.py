@@ -58,7 +58,8 @@ def simpler_values(node: Node) -> Iterator[Node]:
     """A part of a uniform value is uniform too, so no barrier loses its work-items."""
     if node.kind in VALUES and node not in (simplest := [constant(node.kind, 1), constant(node.kind, 0)]):
         yield from simplest
-        yield from sorted((inner for inner in descendants(node) if inner.kind == node.kind), key=lambda inner: len(flat_text(inner)))[:8]
+        alike = [inner for inner in descendants(node) if inner.kind == node.kind]
+        yield from sorted(alike, key=lambda inner: len(flat_text(inner)))[:8]
 
 
 def simpler_launches(program: Program) -> Iterator[Program]:
@@ -69,7 +70,8 @@ def simpler_launches(program: Program) -> Iterator[Program]:
         for size in [4, 8, 16]:
             if size < local[0] and "reqd_work_group_size" not in flat_text(program.tree):
                 groups = launch.global_size[0] // local[0]
-                launches.append(replace(launch, local_size=(size, *local[1:]), global_size=(size * groups, *launch.global_size[1:])))
+                launches.append(replace(launch, local_size=(size, *local[1:]),
+                                        global_size=(size * groups, *launch.global_size[1:])))
     yield from (replace(program, launch=other) for other in launches if other != launch)
     text = flat_text(program.tree)
     used = {parameter.argument.name for parameter in program.parameters if re.search(rf"\b{parameter.argument.name}\b", text)}

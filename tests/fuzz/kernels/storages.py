@@ -53,7 +53,8 @@ def struct(expressions: Expressions, scope: Scope, others: list[str]) -> Declare
     storage = struct_storage(name)
     copies = tuple(text for other in others for text in [f"{name} = {other};", f"if (@bool) {other} = {name};"])
     # The copies name a second struct, which a helper function would lack.
-    return expressions.statement(f"S {name} = {start};", scope), Storage(name, storage.places, copies, "" if copies else storage.parameter)
+    parameter = "" if copies else storage.parameter
+    return expressions.statement(f"S {name} = {start};", scope), Storage(name, storage.places, copies, parameter)
 
 
 def struct_pointer(expressions: Expressions, scope: Scope, structs: list[str]) -> Declared:

@@ -50,6 +50,15 @@ HELPER float trunc(float a) { return (float)(int)a; }
 HELPER float floor(float a) { return trunc(a) - (trunc(a) > a); }
 // clang-format on
 
+typedef int event_t;
+#define wait_group_events(count, events) barrier(CLK_LOCAL_MEM_FENCE)
+
+static inline event_t async_work_group_copy(uint* to, const uint* from, size_t count, event_t event) {
+  if (get_local_id(0) + get_local_id(1) + get_local_id(2) > 0) return event;
+  for (size_t at = 0; at < count; ++at) to[at] = from[at];
+  return event;
+}
+
 #define ATOMIC(name, result)                                   \
   HELPER uint atomic_##name(volatile uint* cell, uint value) { \
     note_atomic(cell);                                         \

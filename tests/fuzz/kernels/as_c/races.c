@@ -40,9 +40,9 @@ static void watch(const char* start, size_t size, size_t margin, int is_local) {
 }
 
 void* allocate_watched(size_t size, int is_local) {
-  char* start = (char*)calloc(kMargin + size + kMargin, 1) + kMargin;
-  watch(start, size, kMargin, is_local);
-  return start;
+  char* padded = calloc(kMargin + size + kMargin, 1);
+  watch(padded + kMargin, size, kMargin, is_local);
+  return padded + kMargin;
 }
 
 void watch_local_variables(char* start, size_t size) {
