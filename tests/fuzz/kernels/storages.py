@@ -20,8 +20,10 @@ def scalar(expressions: Expressions, scope: Scope, type_name: str, uniform: bool
     if type_name in VECTORS:
         element, lanes = VECTORS[type_name]
         shuffled = "".join(str(dice.randrange(lanes)) for _ in range(lanes))
-        storage = Storage(name, (*storage.places * 2, Place(f"{name}.s{shuffled}", type_name, writable=False),
-                                 Place(f"{name}.s{dice.randrange(lanes)}", element)))
+        places = (*storage.places * 2, Place(f"{name}.s{shuffled}", type_name, writable=False),
+                  Place(f"{name}.s{dice.randrange(lanes)}", element))
+        updates = [f"{name} = @{type_name} - {name};", f"{name} = {name} * @{type_name};"] * (element != "float")
+        storage = Storage(name, places, tuple(updates))
     return expressions.statement(f"{qualifier}{type_name} {name} = @{type_name};", scope, uniform), storage
 
 
