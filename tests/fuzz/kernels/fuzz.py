@@ -66,7 +66,7 @@ class Bench:
 
 def gist(verdict: Verdict) -> str:
     """One line, without the names of temporary files."""
-    lines = [*verdict.detail.splitlines()[:2], *verdict.said.splitlines()[:1] * (verdict.kind == CRASH)]
+    lines = [*verdict.detail.splitlines()[:3], *verdict.said.splitlines()[:1] * (verdict.kind == CRASH)]
     return f"{verdict.kind}: " + re.sub(r"/\S+", "FILE", "; ".join(lines))[:200]
 
 
