@@ -13,6 +13,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import case
@@ -55,6 +56,8 @@ class Bench:
 
     def fuzz(self, seed: int) -> Verdict:
         program = generate(seed)
+        if self.options.build_options is not None:
+            program = replace(program, launch=replace(program.launch, options=self.options.build_options))
         verdict = self.judge(program.case())
         if verdict.kind != RIGHT and self.options.finds:
             program, shrunk = self.shrink(program, verdict)
@@ -130,6 +133,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--shrink", type=int, default=400, metavar="ATTEMPTS", help="the most for one find (default: 400)")
     parser.add_argument("--timeout", type=positive, default=30, metavar="SECONDS",
                         help="of CPU time for one kernel (default: 30)")
+    parser.add_argument("--build-options", metavar="TEXT", help="in place of those that a seed picks")
     parser.add_argument("--silent", action="store_true", help="fail a kernel for which the runtime prints anything")
     parser.add_argument("--show", action="store_true", help="print the kernel of --seed, and run nothing")
     return parser.parse_args()

@@ -1,0 +1,139 @@
+"""The kernel fuzzer on our PoCL, and that the fuzzer itself would notice a fault."""
+
+import re
+import shutil
+
+import pytest
+
+import machines
+import stacks
+from roots import CHECKOUT, host, layer
+
+SOURCE = CHECKOUT / "tests/fuzz/kernels"
+FOLDER = "/srv/fuzzer"
+# Its kernel is short, and holds the "^=" on which the saboteur acts.
+SABOTAGED_SEED = 176
+
+
+@layer(machines.builder)
+def with_python(root):
+    root.apt_install("python3")
+
+
+def add_fuzzer(root):
+    shutil.copytree(SOURCE, root / FOLDER)
+    return root
+
+
+@pytest.fixture
+def root(machine):
+    made = machine(with_python)
+    machines.add_real_bundle(made)
+    made.tool("install", "pocl", "--yes")
+    return add_fuzzer(made)
+
+
+def other_root(machine, stack, *packages):
+    made = machine(stack)
+    made.run("apt-get", "update")
+    made.apt_install("python3", "gcc", "libc6-dev", *packages)
+    return add_fuzzer(made)
+
+
+def fuzz(root, *arguments, under=(), **options):
+    return root.run(*under, f"{FOLDER}/fuzz.py", *arguments, cwd=FOLDER, **options)
+
+
+def assert_all_right(root, seed, count, **options):
+    said = fuzz(root, "--seed", seed, "--count", count, **options).stdout
+    assert f"{count} kernels: {count} right" in said
+    return said
+
+
+def test_every_kept_find_is_right(root):
+    count = len(list(SOURCE.glob("finds/*.cl")))
+    assert f"{count} kernels: {count} right" in fuzz(root, "finds").stdout
+
+
+def test_a_seeded_share_is_right_and_reaches_the_vectoriser(root):
+    said = assert_all_right(root, 0, 80, env={"POCL_VECTORIZER_REMARKS": "1"})
+    assert int(re.search(r"(\d+) had a loop vectorised", said)[1]) >= 20
+
+
+def test_a_wrong_runtime_is_noticed_and_the_find_is_shrunk(root):
+    root.run("cc", "-shared", "-fPIC", "saboteur.c", "-o", "saboteur.so", cwd=FOLDER)
+
+    def sabotaged(fault, *arguments):
+        return fuzz(root, *arguments, status=1, env={"LD_PRELOAD": f"{FOLDER}/saboteur.so", "SABOTAGE": fault}).stdout
+
+    assert "0 right, 1 wrong" in sabotaged("wrong", "--seed", SABOTAGED_SEED, "--count", 1, "--finds", "found")
+    find = f"found/wrong-{SABOTAGED_SEED}.cl"
+    body = (root / FOLDER / find).read_text().partition("kernel void")[2]
+    whole = fuzz(root, "--show", "--seed", SABOTAGED_SEED).stdout.partition("kernel void")[2]
+    assert "^=" in body and body.count(";") <= 4 < whole.count(";"), body
+
+    fuzz(root, find)
+    for fault in ["wrong", "crash", "error"]:
+        assert f"{find}: {fault}: " in sabotaged(fault, find)
+    assert f"{find}: hang: " in sabotaged("hang", find, "--timeout", 1)
+
+
+FENCE = "barrier(CLK_LOCAL_MEM_FENCE);"
+
+
+def test_the_oracle_refuses_a_kernel_that_has_no_one_right_result(root):
+    for body, reason in [
+        ("out[0] = l;", "a data race"),
+        ("if (l == 0) out[0] = get_group_id(0);", "a data race"),
+        ("t[l] = 1; out[i] = t[0];", "a data race"),
+        (f"out[i] = 1; {FENCE} t[l] = out[i ^ 1];", "a data race"),
+        ("atomic_inc(out); t[l] = out[0];", "a data race"),
+        (f"if (l > 0) {FENCE}", "a barrier that only some work-items reach"),
+        ("out[i] = t[l];", "local memory is read before it is written"),
+        ("out[i + 1] = 1;", "an access outside its buffer"),
+        ("out[i] = 0x7fffffff + l;", "undefined arithmetic"),
+    ]:
+        root.write("/tmp/case.cl", "// global: 8\n// local: 4\n// buffer out: uint 8\nkernel void k(global uint* out) {\n"
+                                   f"local uint t[4];\nint i = get_global_id(0), l = get_local_id(0);\n{body}\n}}\n")
+        assert reason in fuzz(root, "/tmp/case.cl", status=2).stderr, body
+
+
+def test_a_seed_gives_the_same_kernel_in_every_process_and_odd_ones_have_barriers():
+    script = "import generator\nfor seed in range(300): print(generator.generate(seed).case().text(), end='\\0')"
+    first, second = (host("/usr/bin/python3", "-B", "-c", script, cwd=SOURCE, env={"PYTHONHASHSEED": salt},
+                          capture_output=True).stdout for salt in "12")
+    assert first == second
+    assert ["barrier(" in kernel for kernel in first.split("\0")[:-1]] == [False, True] * 150
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("seed, count, env", [
+    (100_000, 5000, {}), (200_000, 500, {"POCL_KERNELLIB_NAME": "sse2"}), (300_000, 500, {"POCL_WORK_GROUP_SPECIALIZATION": "0"}),
+], ids=["default", "sse2", "any-local-size"])
+def test_a_long_run_is_right(root, seed, count, env):
+    assert_all_right(root, seed, count, env=env, timeout=3 * 3600)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("stack", [stacks.native, stacks.with_llvm_14, stacks.with_llvm_18], ids=["native", "llvm14", "llvm18"])
+def test_other_builds_are_right(machine, stack):
+    root = other_root(machine, stack)
+    fuzz(root, "finds")
+    assert_all_right(root, 400_000, 500)
+
+
+@pytest.mark.full
+def test_intels_runtime_agrees_with_the_oracle_or_else_oclgrind_does(machine):
+    root = other_root(machine, stacks.conda_intel, "oclgrind")
+    said = fuzz(root, "--count", 200, status=None).stdout
+    assert int(re.search(r"200 kernels: (\d+) right", said)[1]) >= 195, said
+    for seed in re.findall(r"^(\d+): ", said, re.M):
+        assert "Oclgrind" in fuzz(root, "--seed", seed, "--count", 1, "--build-options=", under=["oclgrind"]).stdout
+
+
+@pytest.mark.full
+def test_oclgrind_agrees_with_the_oracle_and_finds_no_race(machine):
+    # Optimised, a kernel loads ahead of its conditions, and Oclgrind takes that for a race.
+    said = fuzz(other_root(machine, with_python, "oclgrind"), "--silent", "--count", 200, "--build-options=-cl-opt-disable",
+                under=["oclgrind", "--data-races", "--uniform-writes"]).stdout
+    assert "Oclgrind" in said and "200 kernels: 200 right" in said
