@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import machines
+import shipped
 import stacks
 from roots import CHECKOUT, host, layer
 
@@ -15,9 +16,12 @@ FOLDER = "/srv/fuzzer"
 SABOTAGED_SEED = 176
 
 
-@layer(machines.builder)
-def with_python(root):
+@layer(machines.builder, shipped.BUILT)
+def our_pocl_with_python(root):
     root.apt_install("python3")
+    root.add_tool()
+    machines.add_real_bundle(root)
+    root.tool("install", "pocl", "--yes")
 
 
 def add_fuzzer(root):
@@ -27,10 +31,7 @@ def add_fuzzer(root):
 
 @pytest.fixture
 def root(machine):
-    made = machine(with_python)
-    machines.add_real_bundle(made)
-    made.tool("install", "pocl", "--yes")
-    return add_fuzzer(made)
+    return add_fuzzer(machine(our_pocl_with_python))
 
 
 def other_root(machine, stack, *packages):
@@ -115,7 +116,7 @@ def test_a_long_run_is_right(root, seed, count, env):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("stack", [stacks.native, stacks.with_llvm_14, stacks.with_llvm_18], ids=["native", "llvm14", "llvm18"])
+@pytest.mark.parametrize("stack", [stacks.native, stacks.pinned, stacks.with_llvm_14], ids=["native", "pinned", "llvm14"])
 def test_other_builds_are_right(machine, stack):
     root = other_root(machine, stack)
     fuzz(root, "finds")
@@ -134,6 +135,6 @@ def test_intels_runtime_agrees_with_the_oracle_or_else_oclgrind_does(machine):
 @pytest.mark.full
 def test_oclgrind_agrees_with_the_oracle_and_finds_no_race(machine):
     # Optimised, a kernel loads ahead of its conditions, and Oclgrind takes that for a race.
-    said = fuzz(other_root(machine, with_python, "oclgrind"), "--silent", "--count", 200, "--build-options=-cl-opt-disable",
-                under=["oclgrind", "--data-races", "--uniform-writes"]).stdout
+    said = fuzz(other_root(machine, machines.builder, "oclgrind"), "--silent", "--count", 200,
+                "--build-options=-cl-opt-disable", under=["oclgrind", "--data-races", "--uniform-writes"]).stdout
     assert "Oclgrind" in said and "200 kernels: 200 right" in said

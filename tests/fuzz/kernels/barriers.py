@@ -78,7 +78,8 @@ class Barriers:
 
     def broadcast(self, scope: Scope) -> Node:
         name = self.declare("")
-        uniform = [place.text for storage in scope.storages for place in storage.places if place.uniform and place.writable]
+        uniform = [place.text for storage in scope.storages for place in storage.places
+                   if place.uniform and place.writable and "@" not in place.text]
         return statement("@", self.steps(
             scope, f"if (l == {self.dice.randrange(self.geometry.group)}) {name} = @uint;", wait().text,
             f"{self.dice.choice([*uniform, '$'])} ^= {name};", wait().text))

@@ -5,7 +5,7 @@ A float is always a whole number of at most 1024, so that a product and a sum of
 
 import re
 
-from scope import Dice, Place, Scope
+from scope import Dice, Place, Scope, Storage
 from syntax import STATEMENT, TARGET, Node
 
 VECTORS = {"uint2": ("uint", 2), "uint3": ("uint", 3), "uint4": ("uint", 4), "uint8": ("uint", 8),
@@ -113,6 +113,12 @@ class Expressions:
             return place
         counter = self.dice.choice([counter for counter in counters if counter.limit <= place.counter_limit])
         return Place(place.text.replace("#", counter.name), place.type, place.writable, place.uniform)
+
+    def words_of(self, storage: Storage, scope: Scope) -> list[Node]:
+        """What a variable holds, as uints."""
+        spellings = {"uint": "{}", "ulong": "(uint)({} % 4294967291ul)"}
+        return [self.fill("uint", spellings.get(place.type, "(uint)(int){}").format(place.text), scope, depth=0)
+                for place in storage.places if place.writable and place.type not in VECTORS and "#" not in place.text]
 
     def assignment(self, scope: Scope) -> Node:
         place = self.pick(scope, [*self.types, *STORED_ONLY], uniform=False, writing=True)

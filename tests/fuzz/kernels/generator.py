@@ -110,6 +110,12 @@ class Generator:
             declare(storages.scalar(expressions, scope, type_name))
         if dice.chance(0.5):
             declare(storages.scalar(expressions, scope, "uint", uniform=True))
+        if dice.chance(0.15):
+            declare(storages.flag(expressions, scope))
+        if dice.chance(0.15):
+            declare(storages.cursor(expressions, scope))
+        if self.odd():
+            declare(storages.uniform_array(expressions, scope))
         if self.odd() or self.odd():
             # A runtime may refuse a large array in a large work-group that it did not choose.
             large = [600, 3000] if not self.geometry.known_groups or self.geometry.group <= 32 else []
@@ -129,10 +135,7 @@ class Generator:
         total = Node("uint", scope.own)
         memory = {storage.name for storage in self.memory.storages} - {"m", *self.structs}
         for storage in scope.storages:
-            places = [place for place in storage.places if place.writable and place.type not in VECTORS and "#" not in place.text]
-            for place in places[:6] if storage.name not in {scope.own, *memory} else []:
-                text = f"(uint)({place.text} % 4294967291ul)" if place.type == "ulong" else f"(uint)(int){place.text}"
-                value = self.expressions.fill("uint", place.text if place.type == "uint" else text, scope, depth=0)
+            for value in self.expressions.words_of(storage, scope)[:6] if storage.name not in {scope.own, *memory} else []:
                 total = Node("uint", "@ * 31u + @", (total, value))
         return statement("result[i] = @;", total)
 

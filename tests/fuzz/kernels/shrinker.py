@@ -12,7 +12,7 @@ Path = tuple[int, ...]
 VALUES = {"uint", "ulong", "float", "bool", *VECTORS}
 # The generator's names, and what declares one.
 NAME = r"\b([ilmnxSk]|result|[a-z]+\d+)\b"
-DECLARED = re.compile(rf"(?:\b(?:u?(?:char|short|int|long)\d*|float\d*|size_t|void|S)\*?(?: restrict)? |\}} (?=S;)){NAME}")
+DECLARED = re.compile(rf"(?:\b(?:u?(?:char|short|int|long)\d*|float\d*|bool|event_t|size_t|void|S)\*?(?: restrict)? |\}} (?=S;)){NAME}")
 
 
 def descendants(node: Node) -> Iterator[Node]:

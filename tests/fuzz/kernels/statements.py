@@ -28,22 +28,21 @@ class Statements:
         return self.dice.weighted(makers)(scope) or self.expressions.assignment(scope)
 
     def body(self, scope: Scope, most: int = 3) -> Node:
-        statements = []
-        if self.dice.chance(0.15):
-            declaration, storage = storages.scalar(self.expressions, scope, self.dice.choice(self.expressions.types))
+        statements, last_use = [], []
+        if self.dice.chance(0.2):
+            declaration, storage = storages.short_lived(self.expressions, scope)
             statements.append(declaration)
             scope = scope.having(storage)
+            last_use += [statement(f"{scope.own} += @;", value) for value in self.expressions.words_of(storage, scope)[:1]]
         count = self.dice.randint(1, most) if self.budget > 0 else 1
-        return block([*statements, *(self.one(scope) for _ in range(count))])
+        return block([*statements, *(self.one(scope) for _ in range(count)), *last_use])
 
     def action(self, scope: Scope) -> Node | None:
         actions = [storage.actions for storage in scope.storages if storage.actions]
         return self.expressions.statement(self.dice.choice(self.dice.choice(actions)), scope) if actions else None
 
     def load_or_store(self, scope: Scope) -> Node | None:
-        cells = [place for storage in scope.storages if storage.parameter.startswith("global") for place in storage.places
-                 if place.writable and not {"@", "#"} & set(place.text)]
-        if not cells:
+        if not (cells := storages.own_cells(scope)):
             return None
         cell = self.dice.choice(cells)
         forms = [f"$ = $ * 3u + (uint)(int){cell.text};", f"{cell.text} = ({cell.type})($ & 1023u);"]

@@ -1,5 +1,7 @@
 """A work-item's private variables: each as its declaration, and the ways to use it."""
 
+from collections.abc import Callable
+
 from expressions import VECTORS, Expressions
 from scope import Place, Scope, Storage, variable
 from syntax import Node
@@ -68,3 +70,40 @@ def pointer(expressions: Expressions, scope: Scope, other: str) -> Declared:
     name = expressions.dice.name("p")
     declaration = expressions.statement(f"uint* {name} = @bool ? &$ : &{other};", scope)
     return declaration, Storage(name, (Place(f"*{name}", "uint"),), (f"{name} = @bool ? &{scope.own} : &{other};",))
+
+
+def flag(expressions: Expressions, scope: Scope) -> Declared:
+    name = expressions.dice.name("b")
+    return expressions.statement(f"bool {name} = @bool;", scope), Storage(name, (Place(name, "bool"),), (f"{name} = @bool;",))
+
+
+def uniform_array(expressions: Expressions, scope: Scope) -> Declared:
+    """A barrier may depend on it, though a compiler can hardly tell."""
+    name = expressions.dice.name("u")
+    declaration = expressions.statement(f"uint {name}[3] = {{@uint, @uint, @uint}};", scope, uniform=True)
+    return declaration, Storage(name, (Place(f"{name}[@uint % 3u]", "uint", uniform=True),), weight=2)
+
+
+def own_cells(scope: Scope) -> list[Place]:
+    """The elements of global memory that stay the work-item's own throughout."""
+    return [place for storage in scope.storages if storage.parameter.startswith("global") and not storage.fence
+            for place in storage.places if place.writable and not {"@", "#"} & set(place.text)]
+
+
+def cursor(expressions: Expressions, scope: Scope) -> Declared:
+    dice = expressions.dice
+    name, first = dice.name("p"), dice.choice(own_cells(scope))
+    moves = tuple(f"{name} = &{cell.text};" for cell in own_cells(scope) if cell.type == first.type)
+    declaration = expressions.statement(f"global {first.type}* {name} = &{first.text};", scope)
+    return declaration, Storage(name, (Place(f"*{name}", first.type),), moves)
+
+
+def short_lived(expressions: Expressions, scope: Scope) -> Declared:
+    """A variable for a nested block."""
+    dice = expressions.dice
+    makers: list[tuple[float, Callable[[], Declared]]] = [
+        (3, lambda: scalar(expressions, scope, dice.choice(expressions.types))),
+        (2 * scope.together, lambda: scalar(expressions, scope, "uint", uniform=True)),
+        (1.5, lambda: array(expressions, scope, dice.choice([2, 3, 4, 9]))),
+        (1, lambda: flag(expressions, scope))]
+    return dice.weighted(makers)()

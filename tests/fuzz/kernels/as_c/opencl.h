@@ -9,6 +9,7 @@
 #define LOCAL_VARIABLE static __attribute__((section("local_variables")))
 #define local
 
+typedef _Bool bool;
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned uint;
