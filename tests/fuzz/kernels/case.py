@@ -78,4 +78,9 @@ def parse(text: str) -> Case:
         raise ValueError("global, local and offset need the same one to three dimensions")
     found = re.findall(r"^// (buffer|alias|scratch|value) (\w+): (.*)$", text, re.M)
     arguments = tuple(Argument(role, name, tuple(words.split())) for role, name, words in found)
+    for argument in arguments:
+        try:
+            argument.contents()
+        except (KeyError, IndexError, ValueError, struct.error):
+            raise ValueError(f'the line "// {argument.role} {argument.name}:" cannot be read') from None
     return Case(launch, arguments, re.sub(r"\A(//.*\n)*", "", text))
