@@ -82,6 +82,7 @@ def pinned_packages(root):
     root.add_tool()
     shutil.copy(channel.micromamba(), root / "/usr/local/bin/micromamba")
     channel.open_real_channel(root)
+    channel.add_certificates(root)
     root.tool("fetch", "pocl", "--toolchain", "pinned")
 
 
@@ -89,6 +90,12 @@ def pinned_packages(root):
 def pinned(root):
     """The time includes unpacking the tool chain."""
     build_ours(root, "portable", "--toolchain", "pinned")
+    root.tool("gc")
+
+
+@layer(pinned_packages, RECIPE + machines.FIRST_COMMAND_INPUTS)
+def pinned_native(root):
+    build_ours(root, "native", "--toolchain", "pinned")
     root.tool("gc")
 
 
