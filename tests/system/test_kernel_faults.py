@@ -12,6 +12,7 @@ OUT_OF_RESOURCES = "clEnqueueNDRangeKernel gave -5"
 
 @pytest.fixture(params=[pytest.param(machines.first_install, id="llvm16"),
                         pytest.param(stacks.native, id="native", marks=pytest.mark.full),
+                        pytest.param(stacks.pinned, id="pinned", marks=pytest.mark.full),
                         pytest.param(stacks.with_llvm_14, id="llvm14", marks=pytest.mark.full),
                         pytest.param(stacks.with_llvm_18, id="llvm18", marks=pytest.mark.full)])
 def root(machine, request):
