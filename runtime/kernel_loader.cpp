@@ -5,6 +5,7 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
 #include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/Alignment.h>
 #include <llvm/Support/Memory.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>

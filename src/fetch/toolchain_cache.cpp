@@ -32,6 +32,10 @@ ToolchainCache::ToolchainCache(fs::path cache) : folder_(cache / "toolchains") {
   refuse_untrusted_folder(cache, kCacheRole, {folder_});
 }
 
+bool ToolchainCache::exists_in(const fs::path& cache) {
+  return path_exists(cache / "toolchains");
+}
+
 fs::path ToolchainCache::home_of(const PinnedToolchain& pinned) const {
   return folder_ / "unpacked" / (pinned.name + "-" + pinned.digest().substr(0, 12));
 }

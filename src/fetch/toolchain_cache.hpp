@@ -24,6 +24,8 @@ class ToolchainCache {
   // Root refuses one that another user can change.
   explicit ToolchainCache(fs::path cache);
 
+  static bool exists_in(const fs::path& cache);
+
   // Held while fetching, deleting, or building with one.
   fs::path lock_file() const { return folder_ / "lock"; }
 

@@ -21,10 +21,11 @@ int run_gc(Context& context, const Arguments& arguments) {
   Session& session = context.session();
   const Prefix& prefix = session.site().prefix;
   const Cleanup cleanup = plan_collection(session.state(), list_entries(prefix), keep);
-  const ToolchainCache toolchains(session.site().cache);
-  // With nothing there, the recipes need not be read.
-  const auto garbage = toolchains.garbage({}).empty() ? std::vector<fs::path>{}
-                                                      : toolchains.garbage(all_pins(context.catalog()));
+  const fs::path& cache = session.site().cache;
+  // With no tool chain, neither the cache nor the recipes are any concern of this command's.
+  const auto garbage = ToolchainCache::exists_in(cache)
+                           ? ToolchainCache(cache).garbage(all_pins(context.catalog()))
+                           : std::vector<fs::path>{};
   context.result().update({{"changed", false},
                            {"generations", Json::array()},
                            {"builds", Json::array()},
@@ -39,7 +40,7 @@ int run_gc(Context& context, const Arguments& arguments) {
         {"delete", "Delete the unpacked tool chains from the cache, and the downloads that no recipe pins"});
   }
   if (!context.approve(actions)) return 0;
-  if (!garbage.empty()) toolchains.remove(garbage, context.console());
+  if (!garbage.empty()) ToolchainCache(cache).remove(garbage, context.console());
   if (cleanup.changes_anything()) session.perform(cleanup);
   const Strings deleted = without(cleanup.entries, list_entries(prefix));
   context.result().update({{"changed", true},
