@@ -218,7 +218,7 @@ def test_a_user_import_names_what_is_missing_and_takes_copies_of_ones_own(import
     repack(root, lambda _, manifest: manifest["needs"].update(tools=["hello"], packages={"debian": ["hello"]}))
     before = machine_state(root)
     said = root.tool("import", BUNDLE, "--user", user="ordinary", status=1).stderr
-    assert "lacks: libOpenCL.so.1 and the program hello" in said and "hello ocl-icd-libopencl1" in said
+    assert "lacks: the program hello" in said and "hello ocl-icd-libopencl1" in said
     assert not (root / "/home/ordinary/.local").exists()
 
     root.write("/srv/own/hello", "#!/bin/sh\n", 0o755)

@@ -34,7 +34,7 @@ def test_debians_pocl_installs_and_verifies_with_warnings_and_fails_conformance_
     said = root.tool("install", "pocl", "--from", "distro", "--yes").stderr
     assert "warning: on PoCL 3.1, a struct that is passed by value and changed is shared" in said
     plain = root.tool("verify", "--json")
-    assert any("barriers under conditions" in warning for warning in plain.json["warnings"])
+    assert any("large private arrays" in warning for warning in plain.json["warnings"])
 
     result = root.tool("verify", "--conformance", "--json", "--junit", "/tmp/report.xml", "--timeout", "20", status=1)
     failed = {name for name, status in verdicts(result).items() if status == "failed"}

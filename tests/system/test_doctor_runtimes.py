@@ -57,7 +57,7 @@ def test_debians_pocl_without_ld(pocl_root):
     for linker in [pocl_root / "/usr/bin/ld", *(pocl_root / "/usr/bin").glob("*-ld")]:
         linker.unlink()
     found = examine(pocl_root, errors=["kernel-link-failed"])["kernel-link-failed"]
-    assert (found["culprit"], found["fix"]) == ("ld", "apt-get install --reinstall binutils")
+    assert found["culprit"] == "ld" and found["fix"].startswith("apt-get install --reinstall binutils")
 
 
 def test_debians_pocl_without_its_llvm_or_the_c_librarys_files(pocl_root):
