@@ -37,7 +37,8 @@ TEST(Download, TriesAgainAfterAFailedLookUp) {
   const TempFolder folder;
   RecordingReporter reporter;
   EXPECT_THAT(refusal_of([&] {
-                download(url, folder.path() / "x", reporter, {.attempts = 2, .first_pause = std::chrono::milliseconds(1)});
+                download(url, folder.path() / "x", reporter,
+                         {.attempts = 2, .first_pause = std::chrono::milliseconds(1)});
               }),
               HasSubstr("(tried 2 times)"));
 }
