@@ -28,7 +28,7 @@ bool has_size(const fs::path& file, std::uint64_t size) {
 
 }  // namespace
 
-ToolchainCache::ToolchainCache(fs::path cache) : folder_(cache / "toolchains") {
+ToolchainCache::ToolchainCache(const fs::path& cache) : folder_(cache / "toolchains") {
   refuse_untrusted_folder(cache, kCacheRole, {folder_});
 }
 

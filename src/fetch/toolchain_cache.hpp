@@ -22,7 +22,7 @@ struct UnpackedToolchain {
 class ToolchainCache {
  public:
   // Root refuses one that another user can change.
-  explicit ToolchainCache(fs::path cache);
+  explicit ToolchainCache(const fs::path& cache);
 
   static bool exists_in(const fs::path& cache);
 

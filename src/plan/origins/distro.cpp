@@ -84,7 +84,8 @@ class DistroOrigin final : public Origin {
   }
 
   std::string arrival(const Component& component, const Site& /*site*/) const override {
-    return (component.is_runtime() ? "Verify and use the packaged " : "Use the packaged ") + component.label();
+    return (component.is_runtime() ? "Verify and use the packaged " : "Use the packaged ") +
+           component.label();
   }
   std::string departure(const Component& runtime, const Site& /*site*/) const override {
     return "Stop managing the packaged " + runtime.label();
