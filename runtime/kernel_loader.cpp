@@ -18,12 +18,10 @@
 // The helpers that code generation may call, and that a statically linked libgcc does not export. Only their
 // addresses are taken, so their types do not matter.
 #define CLB_INTEGER_HELPERS(X) X(__divti3) X(__udivti3) X(__modti3) X(__umodti3)
-#define CLB_FLOAT_HELPERS(X)                                                                                 \
-  X(__powisf2)                                                                                               \
-  X(__powidf2)                                                                                               \
-  X(__floattisf)                                                                                             \
-  X(__floattidf) X(__floatuntisf) X(__floatuntidf) X(__fixsfti) X(__fixdfti) X(__fixunssfti) X(__fixunsdfti) \
-      X(__mulsc3) X(__muldc3) X(__divsc3) X(__divdc3)
+#define CLB_TO_FLOAT_HELPERS(X) X(__floattisf) X(__floattidf) X(__floatuntisf) X(__floatuntidf)
+#define CLB_FROM_FLOAT_HELPERS(X) X(__fixsfti) X(__fixdfti) X(__fixunssfti) X(__fixunsdfti)
+#define CLB_MATHS_HELPERS(X) X(__powisf2) X(__powidf2) X(__mulsc3) X(__muldc3) X(__divsc3) X(__divdc3)
+#define CLB_FLOAT_HELPERS(X) CLB_TO_FLOAT_HELPERS(X) CLB_FROM_FLOAT_HELPERS(X) CLB_MATHS_HELPERS(X)
 // LLVM passes a half as GCC does from 15 on, and libgcc has these from 12 on.
 #if LLVM_VERSION_MAJOR >= 15 && _GLIBCXX_RELEASE >= 12
 #define CLB_HALF_HELPERS(X) X(__extendhfsf2) X(__extendhfdf2) X(__truncsfhf2) X(__truncdfhf2)
