@@ -1,5 +1,6 @@
 #include "divergence.hpp"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -59,6 +60,7 @@ Stride stride_within(Value* value, const Divergence& divergence, int& budget) {
 // Starts from "all is uniform", and strikes out until nothing changes.
 Divergence::Divergence(Function& kernel, Memory memory) : post_dominators_(kernel), memory_(memory) {
   find_what_follows_atomics(kernel);
+  find_what_leads_to_barriers(kernel);
   const ReversePostOrderTraversal<Function*> blocks(&kernel);
   for (BasicBlock* block : blocks) {
     uniform_.insert(block);
@@ -70,10 +72,29 @@ Divergence::Divergence(Function& kernel, Memory memory) : post_dominators_(kerne
       for (const Instruction& instruction : *block) {
         if (!uniform_.contains(&instruction) || stays_uniform(instruction)) continue;
         uniform_.erase(&instruction);
-        if (instruction.isTerminator() && instruction.getNumSuccessors() > 1)
-          for (BasicBlock* parted : blocks_under(block)) uniform_.erase(parted);
+        if (instruction.isTerminator() && instruction.getNumSuccessors() > 1) part_at(block);
       }
   }
+}
+
+void Divergence::find_what_leads_to_barriers(Function& kernel) {
+  SmallVector<const BasicBlock*, 16> pending;
+  for (const Instruction* barrier : barriers_of(kernel)) pending.push_back(barrier->getParent());
+  while (!pending.empty())
+    if (const BasicBlock* block = pending.pop_back_val(); before_barrier_.insert(block).second)
+      append_range(pending, predecessors(block));
+}
+
+void Divergence::part_at(BasicBlock* fork) {
+  const auto stays = [&](const BasicBlock* block) { return before_barrier_.contains(block); };
+  if (count_if(successors(fork), stays) != 1) {
+    for (BasicBlock* parted : blocks_under(fork)) uniform_.erase(parted);
+    return;
+  }
+  partings_.insert(fork);
+  for (BasicBlock* way : successors(fork))
+    if (!stays(way))
+      for (BasicBlock* block : depth_first(way)) uniform_.erase(block);
 }
 
 bool Divergence::is_uniform(const Value* value) const {
@@ -127,7 +148,9 @@ bool Divergence::stays_uniform(const Instruction& instruction) const {
   if (isa<AllocaInst>(instruction)) return is_group_array(&instruction);
   if (const auto* phi = dyn_cast<PHINode>(&instruction))
     if (phi->hasConstantValue() == nullptr &&
-        !all_of(phi->blocks(), [&](const BasicBlock* from) { return is_uniform(from->getTerminator()); }))
+        !all_of(phi->blocks(), [&](const BasicBlock* from) { 
+          return is_uniform(from->getTerminator()) || (is_uniform(from) && partings_.contains(from));
+        }))
       return false;
   if (isa<CallBase>(instruction) && !is_maths_choice(instruction) &&
       (!isa<IntrinsicInst>(instruction) || instruction.mayReadOrWriteMemory()))

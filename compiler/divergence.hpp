@@ -1,5 +1,6 @@
 // Finds the values and blocks that are the same for all work-items of a work-group. What it cannot show to be
-// uniform is not, and that includes all that is added to the function later.
+// uniform is not, and that includes all that is added to the function later. A work-item that takes a way on
+// which no barrier follows has left the group, and no longer counts.
 #pragma once
 
 #include <llvm/ADT/SmallPtrSet.h>
@@ -17,6 +18,9 @@ class Divergence {
   // For a block: all work-items run it equally often, and in step with their other uniform blocks.
   bool is_uniform(const llvm::Value* value) const;
 
+  // Whether some work-items may leave while others go on to a barrier.
+  bool has_leavers() const { return !partings_.empty(); }
+
   // Whether an atomic or volatile access may have run since the last barrier. Work-items can then hand each
   // other data, or a lock, without a race.
   bool follows_atomic(const llvm::Instruction* instruction) const {
@@ -30,6 +34,8 @@ class Divergence {
 
  private:
   void find_what_follows_atomics(llvm::Function& kernel);
+  void find_what_leads_to_barriers(llvm::Function& kernel);
+  void part_at(llvm::BasicBlock* fork);
   bool stays_uniform(const llvm::Instruction& instruction) const;
   bool reads_one_value(const llvm::LoadInst& load) const;
 
@@ -37,6 +43,9 @@ class Divergence {
   Memory memory_;
   llvm::SmallPtrSet<const llvm::Value*, 32> uniform_;
   llvm::SmallPtrSet<const llvm::Instruction*, 32> after_atomic_;
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 32> before_barrier_;
+  // The divergent forks with only one way to a barrier.
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 4> partings_;
 };
 
 // How a value changes from one work-item to the next along x.

@@ -10,6 +10,8 @@ using namespace llvm;
 namespace {
 
 constexpr char kGroupArray[] = "clbootstrap.group_array";
+constexpr char kGroupResult[] = "clbootstrap.group_result";
+constexpr char kSeldomDivergent[] = "clbootstrap.seldom_divergent";
 constexpr char kBytesPerItem[] = "clbootstrap.bytes_per_item";
 constexpr char kWorkItemLoop[] = "clbootstrap.work_items";
 
@@ -91,6 +93,10 @@ uint64_t fixed_local_size(const Module& module, unsigned dimension) {
   return pocl_setting(module, std::string("WGLocalSize") + "XYZ"[dimension]);
 }
 
+bool has_no_global_offset(const Module& module) {
+  return pocl_setting(module, "WGAssumeZeroGlobalOffset") != 0;
+}
+
 Value* local_size(IRBuilder<>& builder, unsigned dimension) {
   Module& module = *builder.GetInsertBlock()->getModule();
   IntegerType* type = size_type(module);
@@ -126,6 +132,17 @@ bool is_group_array(const Value* value) {
   return array != nullptr && array->getMetadata(kGroupArray) != nullptr;
 }
 
+AllocaInst* add_group_result(IRBuilder<>& builder, Type* type) {
+  AllocaInst* variable = builder.CreateAlloca(type);
+  for (const char* mark : {kGroupArray, kGroupResult})
+    variable->setMetadata(mark, MDNode::get(builder.getContext(), {}));
+  return variable;
+}
+
+bool is_group_result(const Value* value) {
+  return is_group_array(value) && cast<AllocaInst>(value)->getMetadata(kGroupResult) != nullptr;
+}
+
 uint64_t dynamic_bytes_per_item(const Module& module) {
   uint64_t bytes = 0;
   if (const NamedMDNode* arrays = module.getNamedMetadata(kBytesPerItem))
@@ -148,6 +165,14 @@ std::optional<uint64_t> work_item_trips(const Loop& loop) {
   const MDNode* mark = findOptionMDForLoop(&loop, kWorkItemLoop);
   if (mark == nullptr) return std::nullopt;
   return number_in(mark->getOperand(1));
+}
+
+void mark_as_seldom_divergent(Instruction& branch) {
+  branch.setMetadata(kSeldomDivergent, MDNode::get(branch.getContext(), {}));
+}
+
+bool is_seldom_divergent(const Instruction& branch) {
+  return branch.getMetadata(kSeldomDivergent) != nullptr;
 }
 
 bool is_maths_choice(const Instruction& instruction) {

@@ -34,6 +34,8 @@ bool is_group_variable(const llvm::Value* address);
 llvm::IntegerType* size_type(const llvm::Module& module);
 // The work-group's size in one dimension; 0 if it is known only at run time.
 uint64_t fixed_local_size(const llvm::Module& module, unsigned dimension);
+// Whether the code is only for launches without a global offset.
+bool has_no_global_offset(const llvm::Module& module);
 llvm::Value* local_size(llvm::IRBuilder<>& builder, unsigned dimension);
 
 // An array on the stack with an element for each work-item, and `spare` more. Any other alloca is a private
@@ -41,6 +43,10 @@ llvm::Value* local_size(llvm::IRBuilder<>& builder, unsigned dimension);
 llvm::AllocaInst* add_group_array(llvm::IRBuilder<>& builder, llvm::Type* element, llvm::Align align,
                                   uint64_t spare = 0);
 bool is_group_array(const llvm::Value* value);
+// A variable in which the work-items of a region all leave the same value, for the code after their loop. It
+// counts as a group array.
+llvm::AllocaInst* add_group_result(llvm::IRBuilder<>& builder, llvm::Type* type);
+bool is_group_result(const llvm::Value* value);
 // What the group arrays take for each work-item, if the work-group's size is not fixed.
 uint64_t dynamic_bytes_per_item(const llvm::Module& module);
 
@@ -48,6 +54,10 @@ uint64_t dynamic_bytes_per_item(const llvm::Module& module);
 llvm::MDNode* work_item_loop_id(llvm::LLVMContext& context, uint64_t trips, bool keep_scalar);
 // What was given to work_item_loop_id; nothing for any other loop.
 std::optional<uint64_t> work_item_trips(const llvm::Loop& loop);
+
+// Neighbouring work-items nearly always take this branch the same way.
+void mark_as_seldom_divergent(llvm::Instruction& branch);
+bool is_seldom_divergent(const llvm::Instruction& branch);
 
 // See passes/maths_choice.cpp.
 constexpr char kMathsChoicePrefix[] = "__pocl_choice_";

@@ -1,12 +1,23 @@
 // LLVM's pass builder for one module, with the analyses that its passes need.
 #pragma once
 
+#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
 
 #include "passes/passes.hpp"
 #include "switches.h"
 
 namespace clbootstrap {
+
+// The CPU and its features are attributes of each function.
+inline std::unique_ptr<llvm::TargetMachine> machine_for(const llvm::Module& module) {
+  std::string problem;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
+  if (target == nullptr) return nullptr;
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(module.getTargetTriple(), "", "", llvm::TargetOptions(), llvm::Reloc::PIC_));
+}
 
 class Optimiser {
  public:

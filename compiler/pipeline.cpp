@@ -1,6 +1,5 @@
 #include "pipeline.hpp"
 
-#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -14,34 +13,31 @@ using namespace llvm;
 
 namespace {
 
+enum Stage { kFormWorkGroups, kVectorise, kBeforeLoopVectoriser };
+
 struct FunctionStep : PassInfoMixin<FunctionStep> {
-  FunctionStep(const char* label, bool (*change)(Function&, FunctionAnalysisManager&), bool kernels_only)
-      : label(label), change(change), kernels_only(kernels_only) {}
+  FunctionStep(Stage stage, const char* label, bool (*change)(Function&, FunctionAnalysisManager&))
+      : stage(stage), label(label), change(change) {}
 
   PreservedAnalyses run(Function& function, FunctionAnalysisManager& analyses) const {
-    const bool wanted = !is_skipped(label) && (!kernels_only || is_kernel(function));
+    // By the last stage, the kernel has been inlined into its launcher.
+    const bool wanted = !is_skipped(label) && (stage == kBeforeLoopVectoriser || is_kernel(function));
     return wanted && change(function, analyses) ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
   // A kernel needs its work-item loops even under -cl-opt-disable.
   static bool isRequired() { return true; }
 
+  Stage stage;
   const char* label;
   bool (*change)(Function&, FunctionAnalysisManager&);
-  bool kernels_only;
 };
 
-std::array<FunctionStep, 5> work_group_steps() {
-  return {{{"copy-struct-arguments", copy_struct_arguments, true},
-           {"prepare-kernel", prepare_kernel, true},
-           {"merge-twins", merge_twins, true},
-           {"interchange-loops", interchange_loops, true},
-           {"work-item-loops", add_work_item_loops, true}}};
-}
-
-std::array<FunctionStep, 3> steps_before_vectoriser() {
-  return {{{"drop-bounds-checks", drop_bounds_checks, false},
-           {"narrow-indices", narrow_indices, false},
-           {"independent-work-items", mark_independent_work_items, false}}};
+std::vector<FunctionStep> all_steps() {
+  return {
+#define PASS(stage, name, function, kind) {stage, name, function},
+#define SWITCH(name)
+#include "passes/list.def"
+  };
 }
 
 struct UnrollStep : PassInfoMixin<UnrollStep> {
@@ -55,15 +51,6 @@ struct UnrollStep : PassInfoMixin<UnrollStep> {
 void add_unrolling(PassBuilder& builder) {
   builder.registerLateLoopOptimizationsEPCallback(
       [](LoopPassManager& passes, OptimizationLevel) { passes.addPass(UnrollStep()); });
-}
-
-// The CPU and its features are attributes of each function.
-std::unique_ptr<TargetMachine> machine_for(const Module& module) {
-  std::string problem;
-  const Target* target = TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
-  if (target == nullptr) return nullptr;
-  return std::unique_ptr<TargetMachine>(
-      target->createTargetMachine(module.getTargetTriple(), "", "", TargetOptions(), Reloc::PIC_));
 }
 
 }  // namespace
@@ -87,13 +74,12 @@ void register_pass_names(PassBuilder& builder) {
   builder.registerPipelineParsingCallback(
       [](StringRef name, FunctionPassManager& passes, ArrayRef<PassBuilder::PipelineElement>) {
         bool known = false;
-        const auto add_if = [&](bool wanted, const FunctionStep& step) {
-          if (wanted) passes.addPass(FunctionStep(step));
-          known |= wanted;
-        };
-        for (const FunctionStep& step : work_group_steps())
-          add_if(name == step.label || name == "form-work-groups", step);
-        for (const FunctionStep& step : steps_before_vectoriser()) add_if(name == step.label, step);
+        for (FunctionStep& step : all_steps())
+          if (name == step.label || (name == "form-work-groups" && step.stage == kFormWorkGroups) ||
+              (name == "vectorise" && step.stage == kVectorise)) {
+            passes.addPass(std::move(step));
+            known = true;
+          }
         return known;
       });
 }
@@ -104,7 +90,8 @@ void optimise_work_group(Module& module, TargetMachine* machine, bool vectorise)
   if (vectorise) {
     if (!is_skipped("maths-choice")) offer_maths_choices(module);
     optimiser.builder().registerVectorizerStartEPCallback([](FunctionPassManager& passes, OptimizationLevel) {
-      for (const FunctionStep& step : steps_before_vectoriser()) passes.addPass(FunctionStep(step));
+      for (FunctionStep& step : all_steps())
+        if (step.stage == kBeforeLoopVectoriser) passes.addPass(std::move(step));
     });
   }
   optimiser.run(OptimizationLevel::O3);

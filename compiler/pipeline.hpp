@@ -15,7 +15,7 @@ void finish_program(llvm::Module& program, bool optimise);
 // Once a kernel's functions are inlined. It is still the code of one work-item.
 void optimise_work_item(llvm::Module& module, llvm::TargetMachine* machine);
 
-// Lets a pipeline's text name "form-work-groups", and each of the passes that take one function.
+// Lets a pipeline's text name the stages "form-work-groups" and "vectorise", and each pass of passes/list.def.
 void register_pass_names(llvm::PassBuilder& builder);
 
 // Last, once the kernel has its work-item loops and its launcher.

@@ -66,15 +66,17 @@ PointerUses uses_of(Value& pointer) {
   return found;
 }
 
+uint64_t bytes_of(const AllocaInst& variable) {
+  const uint64_t each = variable.getModule()->getDataLayout().getTypeAllocSize(variable.getAllocatedType());
+  return SaturatingMultiply(alignTo(each, variable.getAlign()),
+                            cast<ConstantInt>(variable.getArraySize())->getZExtValue());
+}
+
 uint64_t frame_bytes(const Function& function) {
   uint64_t bytes = 0;
   for (const Instruction& instruction : instructions(function))
     if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
-      if (const auto* count = dyn_cast<ConstantInt>(variable->getArraySize())) {
-        const uint64_t each =
-            function.getParent()->getDataLayout().getTypeAllocSize(variable->getAllocatedType());
-        bytes = SaturatingMultiplyAdd(alignTo(each, variable->getAlign()), count->getZExtValue(), bytes);
-      }
+      if (isa<ConstantInt>(variable->getArraySize())) bytes = SaturatingAdd(bytes, bytes_of(*variable));
   return bytes;
 }
 

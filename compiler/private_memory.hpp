@@ -6,6 +6,7 @@
 #include <cstdint>
 
 namespace llvm {
+class AllocaInst;
 class Function;
 class Instruction;
 class Value;
@@ -23,6 +24,8 @@ struct PointerUses {
 };
 PointerUses uses_of(llvm::Value& pointer);
 
+// Of an alloca of fixed size, up to a multiple of its alignment.
+uint64_t bytes_of(const llvm::AllocaInst& variable);
 // Of the function's own allocas of fixed size.
 uint64_t frame_bytes(const llvm::Function& function);
 

@@ -12,11 +12,14 @@ using namespace llvm;
 
 namespace {
 
-constexpr const char* kSwitches[] = {"skip-unused-builtins",   "protect-shared-memory", "unroll-short-loops",
-                                     "copy-struct-arguments",  "guard-vector-loops",    "merge-twins",
-                                     "interchange-loops",      "uniform-barriers",      "drop-bounds-checks",
-                                     "independent-work-items", "narrow-indices",        "maths-choice",
-                                     "mask-branches"};
+SmallVector<StringRef, 16> switch_names() {
+  enum { kAlways, kSkippable };
+  SmallVector<StringRef, 16> names;
+#define PASS(stage, name, function, kind) names.append(kind, name);
+#define SWITCH(name) names.push_back(name);
+#include "passes/list.def"
+  return names;
+}
 
 std::set<std::string, std::less<>> read_skipped_passes() {
   const char* setting = std::getenv("POCL_SKIP_PASSES");
@@ -27,11 +30,11 @@ std::set<std::string, std::less<>> read_skipped_passes() {
 
   std::set<std::string, std::less<>> skipped;
   for (const StringRef name : names) {
-    if (is_contained(kSwitches, name))
+    if (is_contained(switch_names(), name))
       skipped.insert(name.str());
     else
       errs() << "PoCL: POCL_SKIP_PASSES: ignoring '" << name << "', which is none of "
-             << join(SmallVector<StringRef>(std::begin(kSwitches), std::end(kSwitches)), ", ") << "\n";
+             << join(switch_names(), ", ") << "\n";
   }
   return skipped;
 }

@@ -6,7 +6,7 @@
 
 namespace clbootstrap {
 
-// `name` is one of those in switches.cpp.
+// `name` is one of those in passes/list.def.
 bool is_skipped(std::string_view name);
 
 }  // namespace clbootstrap

@@ -81,6 +81,13 @@ void offer_maths_choices(Module& module) {
       offer_vector_forms(*scalar);
 }
 
+void choose_inline_maths(Function& choice) {
+  for (User* user : make_early_inc_range(choice.users())) {
+    user->replaceAllUsesWith(user->getOperand(0));
+    cast<Instruction>(user)->eraseFromParent();
+  }
+}
+
 void make_maths_choices(Module& module, FunctionAnalysisManager& analyses) {
   SmallSetVector<Function*, 4> changed;
   for (const MathsChoice& choice : kMathsChoices) {

@@ -11,20 +11,15 @@ class TargetMachine;
 
 namespace clbootstrap {
 
-// These return whether they changed the function.
-bool copy_struct_arguments(llvm::Function& kernel, llvm::FunctionAnalysisManager& analyses);
-bool prepare_kernel(llvm::Function& kernel, llvm::FunctionAnalysisManager& analyses);
-bool merge_twins(llvm::Function& kernel, llvm::FunctionAnalysisManager& analyses);
-bool interchange_loops(llvm::Function& kernel, llvm::FunctionAnalysisManager& analyses);
-bool add_work_item_loops(llvm::Function& kernel, llvm::FunctionAnalysisManager& analyses);
-bool drop_bounds_checks(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
-bool narrow_indices(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
-bool mark_independent_work_items(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+#define PASS(stage, name, function, switch) bool function(llvm::Function&, llvm::FunctionAnalysisManager&);
+#define SWITCH(name)
+#include "list.def"
 
 void protect_shared_memory(llvm::Module& program);
 void guard_vector_loops(const llvm::Module& module, llvm::PassInstrumentationCallbacks& callbacks);
 void unroll_if_short(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 void offer_maths_choices(llvm::Module& module);
+void choose_inline_maths(llvm::Function& choice);
 void make_maths_choices(llvm::Module& module, llvm::FunctionAnalysisManager& analyses);
 void branch_on_masks(llvm::Module& module, const llvm::TargetMachine& machine);
 void record_stack_need(llvm::Module& module);

@@ -36,7 +36,8 @@ Value* read_in_entry(GlobalVariable& variable, IRBuilder<>& entry) {
   const StringRef name = variable.getName();
   const bool is_id = name == "_local_id_x" || name == "_local_id_y" || name == "_local_id_z";
   if (!is_id && !is_group_variable(&variable)) return nullptr;
-  if (is_id && fixed_local_size(module, name.back() - 'x') == 1)
+  if ((is_id && fixed_local_size(module, name.back() - 'x') == 1) ||
+      (has_prefix(name, "_global_offset_") && has_no_global_offset(module)))
     return Constant::getNullValue(variable.getValueType());
   if (has_prefix(name, "_local_size_")) return local_size(entry, name.back() - 'x');
   return entry.CreateLoad(variable.getValueType(), &variable, name.drop_front());

@@ -4,8 +4,8 @@
 //
 // Legal for any control flow, because each work-item runs its own instructions in their own order, and starts
 // a region only once all have ended the last. There are two forms:
-// - In step, if Divergence shows that all work-items reach each barrier together. Uniform values have one
-// copy.
+// - In step, if Divergence shows that all work-items reach each barrier together, or return before it.
+//   Uniform values have one copy. If any can return early, the later loops skip those that did.
 // - Otherwise each work-item records where it waits, and a region's loop skips those that wait elsewhere, or
 //   have returned. The first region at which any wait comes next.
 #include <llvm/Analysis/LoopInfo.h>
@@ -99,11 +99,7 @@ class WorkGroupWriter {
     starts_.push_back(new_block("end"));
     IRBuilder<>(starts_.back()).CreateRetVoid();
     kernel_.getEntryBlock().getTerminator()->setSuccessor(0, starts_.front());
-    if (waits_at_ != nullptr) {
-      dispatch_ = new_block("dispatch");
-      builder_.SetInsertPoint(dispatch_);
-      go_to(load(first_waited_at_), to_vector<8>(seq(1U, regions_.size() + 1)));
-    }
+    if (!awaited_.empty()) write_dispatch();
 
     for (unsigned number = 0; number < regions_.size(); ++number) write_region(number);
 
@@ -156,16 +152,34 @@ class WorkGroupWriter {
     for (const Slot& slot : slots_) {
       for (AllocaInst* variable : slot.occupants)
         if (variable != nullptr) variables_.insert(variable);
-      outgoing_.push_back(new_variable(slot.type));
+      outgoing_.push_back(slot.uniform ? add_group_result(builder_, slot.type) : new_variable(slot.type));
       Type* type = type_in_array(slot.type);
       arrays_.push_back(slot.uniform ? nullptr
                                      : add_group_array(builder_, type, layout.getPrefTypeAlign(type)));
     }
     next_ = new_variable(builder_.getInt32Ty());
-    if (divergence_ == nullptr && regions_.size() > 1) {
+    if (regions_.size() == 1) return;
+    if (divergence_ == nullptr || divergence_->has_leavers())
       waits_at_ = add_group_array(builder_, builder_.getInt32Ty(), Align(4));
-      first_waited_at_ = new_variable(builder_.getInt32Ty());
+    if (divergence_ != nullptr) {
+      group_next_ = add_group_result(builder_, builder_.getInt32Ty());
+      return;
     }
+    for (unsigned number = 0; number < regions_.size(); ++number) {
+      awaited_.push_back(add_group_result(builder_, builder_.getInt8Ty()));
+      builder_.CreateStore(builder_.getInt8(0), awaited_.back());
+    }
+  }
+
+  void write_dispatch() {
+    dispatch_ = new_block("dispatch");
+    builder_.SetInsertPoint(dispatch_);
+    for (unsigned number = 1; number < regions_.size(); ++number) {
+      BasicBlock* otherwise = new_block("dispatch");
+      builder_.CreateCondBr(builder_.CreateIsNotNull(load(awaited_[number])), starts_[number], otherwise);
+      builder_.SetInsertPoint(otherwise);
+    }
+    builder_.CreateBr(starts_.back());
   }
 
   Copy plan_copy(unsigned number) const {
@@ -187,7 +201,7 @@ class WorkGroupWriter {
 
   // Between two barriers there is often only a loop's counter, or nothing.
   bool needs_a_loop(const Copy& copy) const {
-    if (divergence_ == nullptr ||
+    if (divergence_ == nullptr || (waits_at_ != nullptr && copy.number == 0) ||
         any_of(copy.changed_slots, [&](size_t slot) { return !slots_[slot].uniform; }))
       return true;
     for (BasicBlock* block : copy.region.blocks)
@@ -210,34 +224,40 @@ class WorkGroupWriter {
     for (size_t slot = 0; slot < slots_.size(); ++slot)
       uniform_values.push_back(slots_[slot].uniform && is_needed(slot, copy) ? load(outgoing_[slot])
                                                                              : nullptr);
-    if (waits_at_ != nullptr) builder_.CreateStore(builder_.getInt32(regions_.size()), first_waited_at_);
+    if (!awaited_.empty()) builder_.CreateStore(builder_.getInt8(0), awaited_[number]);
+    if (group_next_ != nullptr) builder_.CreateStore(builder_.getInt32(regions_.size()), group_next_);
 
-    open_loops(copy);
+    const bool has_loop = needs_a_loop(copy);
+    open_loops(copy, has_loop);
     BasicBlock* item_end = new_block("item_end");
-    if (waits_at_ != nullptr && number > 0) {
-      Value* own =
-          builder_.CreateLoad(builder_.getInt32Ty(), element_address(builder_, waits_at_, copy.index));
-      builder_.CreateStore(own, next_);
-      BasicBlock* waiting_here = new_block("waiting_here");
-      builder_.CreateCondBr(builder_.CreateICmpEQ(own, builder_.getInt32(number)), waiting_here, item_end);
-      builder_.SetInsertPoint(waiting_here);
-    }
+    if (waits_at_ != nullptr && number > 0 && has_loop) skip_unless_waiting(copy, item_end);
     restore_values(copy, uniform_values);
     copy_blocks(copy);
     save_values(copy);
+    if (waits_at_ != nullptr && (divergence_ == nullptr || number == 0 || may_part(copy)))
+      builder_.CreateStore(load(next_), element_address(builder_, waits_at_, copy.index));
 
     continue_in(item_end);
-    if (waits_at_ != nullptr) {
-      builder_.CreateStore(load(next_), element_address(builder_, waits_at_, copy.index));
-      builder_.CreateStore(
-          builder_.CreateBinaryIntrinsic(Intrinsic::umin, load(first_waited_at_), load(next_)),
-          first_waited_at_);
-    }
     close_loops(copy);
-    if (waits_at_ != nullptr)
+    if (dispatch_ != nullptr)
       builder_.CreateBr(dispatch_);
     else
-      go_to(load(next_), copy.region.exits.getArrayRef());
+      go_to(group_next_ != nullptr ? load(group_next_) : builder_.getInt32(regions_.size()),
+            copy.region.exits.getArrayRef());
+  }
+
+  bool may_part(const Copy& copy) const {
+    return copy.region.exits.size() > 1 && copy.region.exits.contains(regions_.size());
+  }
+
+  // In step, a work-item's record is only kept up so far as to show whether it has returned.
+  void skip_unless_waiting(const Copy& copy, BasicBlock* item_end) {
+    Value* own = builder_.CreateLoad(builder_.getInt32Ty(), element_address(builder_, waits_at_, copy.index));
+    Value* is_here = divergence_ != nullptr ? builder_.CreateICmpNE(own, builder_.getInt32(regions_.size()))
+                                            : builder_.CreateICmpEQ(own, builder_.getInt32(copy.number));
+    BasicBlock* waiting_here = new_block("waiting_here");
+    mark_as_seldom_divergent(*builder_.CreateCondBr(is_here, waiting_here, item_end));
+    builder_.SetInsertPoint(waiting_here);
   }
 
   bool is_needed(size_t slot, const Copy& copy) const {
@@ -245,8 +265,7 @@ class WorkGroupWriter {
     return variable != nullptr && copy.read.contains(variable);
   }
 
-  void open_loops(Copy& copy) {
-    const bool wanted = needs_a_loop(copy);
+  void open_loops(Copy& copy, bool wanted) {
     copy.ids.assign(3, ConstantInt::get(sizes_[0]->getType(), 0));
     for (const unsigned dimension : {2, 1, 0}) {
       if (!wanted || fixed_local_size(*kernel_.getParent(), dimension) == 1) continue;
@@ -304,7 +323,12 @@ class WorkGroupWriter {
     BasicBlock* block = new_block("exit");
     builder_.SetInsertPoint(block);
     builder_.CreateStore(builder_.getInt32(exit), next_);
+    // One that returns early has no say in what the group does.
+    const bool speaks_for_group = exit < regions_.size() || waits_at_ == nullptr;
+    if (speaks_for_group && group_next_ != nullptr) builder_.CreateStore(builder_.getInt32(exit), group_next_);
+    if (speaks_for_group && !awaited_.empty()) builder_.CreateStore(builder_.getInt8(1), awaited_[exit]);
     for (const size_t slot : copy.changed_slots) {
+      if (slots_[slot].uniform && !speaks_for_group) continue;
       AllocaInst* variable = occupant(slots_[slot], exit);
       builder_.CreateStore(variable != nullptr ? load(variable) : UndefValue::get(slots_[slot].type),
                            outgoing_[slot]);
@@ -364,13 +388,16 @@ class WorkGroupWriter {
   SmallVector<BasicBlock*, 8> starts_;
   // All of these end up in registers.
   SetVector<AllocaInst*> variables_;
+  // The region that a work-item has arrived at.
   AllocaInst* next_ = nullptr;
   // For each slot: what a work-item leaves there, and the array for that unless the slot is uniform.
   SmallVector<AllocaInst*, 16> outgoing_;
   SmallVector<AllocaInst*, 16> arrays_;
-  // Only if the work-items are not in step.
+  // Each work-item's `next_`, unless all are sure to have the same.
   AllocaInst* waits_at_ = nullptr;
-  AllocaInst* first_waited_at_ = nullptr;
+  // In step, the region that comes next. Otherwise, for each region, whether any work-item waits there.
+  AllocaInst* group_next_ = nullptr;
+  SmallVector<AllocaInst*, 8> awaited_;
   BasicBlock* dispatch_ = nullptr;
 };
 

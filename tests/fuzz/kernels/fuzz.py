@@ -105,7 +105,7 @@ def report(subjects: list[int | Path], options: argparse.Namespace) -> bool:
     vectorised = 0
     for subject, verdict in verdicts(subjects, options):
         counts[verdict.kind] += 1
-        vectorised += "vectorized loop" in verdict.said
+        vectorised += "work-items vectorised" in verdict.said or "vectorized loop" in verdict.said
         if verdict.kind != RIGHT:
             print(f"{subject}: {gist(verdict)}", flush=True)
         if counts.total() % 250 == 0:

@@ -1,0 +1,206 @@
+// Runs the work-items of a region several at a time, each in a lane of a vector. Unlike LLVM's loop
+// vectoriser it takes inner loops, divergent branches, vector types, private arrays and calls. The work is
+// done in vectoriser/; a loop that it does not understand, or would not speed up, is left to LLVM's.
+//
+// Legal because each lane runs its work-item's instructions in their own order, on private variables of its
+// own, and OpenCL lets work-items interleave in any way between two barriers.
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <cstdlib>
+
+#include "../kernel.hpp"
+#include "../optimiser.hpp"
+#include "../private_memory.hpp"
+#include "../vectoriser/costs.hpp"
+#include "../vectoriser/wide_function.hpp"
+#include "passes.hpp"
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned kLeastLanes = 4;
+constexpr unsigned kMostLanes = 64;
+constexpr uint64_t kMostLaneBytes = uint64_t{256} << 10U;
+// Only a short region is worth the time that several registers for each value take to compile.
+constexpr double kLongestWideCode = 1500;
+constexpr double kLeastGain = 1.15;
+
+// Only x86 from AVX on: without masked loads little is gained, and no other architecture has been tried.
+std::optional<VectorUnit> vector_unit_of(Function& kernel, const TargetMachine& machine) {
+  if (!machine.getTargetTriple().isX86() || size_type(*kernel.getParent())->getBitWidth() != 64) return std::nullopt;
+  kernel.addFnAttr("prefer-vector-width", "512");
+  const TargetTransformInfo target = const_cast<TargetMachine&>(machine).getTargetTransformInfo(kernel);
+  const auto bits = static_cast<unsigned>(target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector));
+  if (bits < 256) return std::nullopt;
+  const unsigned registers = target.getNumberOfRegisters(target.getRegisterClassForType(/*Vector=*/true));
+  return VectorUnit{bits, registers, /*has_mask_registers=*/registers > 16};
+}
+
+// An alloca's address could reach a later region, which would take it for that of shared memory.
+bool may_pass_on_a_private_address(Function& kernel) {
+  return any_of(kernel.getEntryBlock(), [](Instruction& variable) {
+    return isa<AllocaInst>(variable) && !is_group_array(&variable) && uses_of(variable).escapes;
+  });
+}
+
+// 0 if no width is worth while.
+unsigned choose_width(const WorkItem& item, Flow& flow, const Costs& costs, const VectorUnit& unit, uint64_t trips) {
+  const unsigned natural = unit.bits / 32;
+  const bool at_any_cost = is_skipped("vector-costs");
+  unsigned best = 0;
+  double least = 0;
+  for (unsigned width = kLeastLanes; width <= std::min<uint64_t>(kMostLanes, trips); width *= 2) {
+    if (frame_bytes(*item.function) * width > kMostLaneBytes) break;
+    if (width < natural / 2 && width * 2 <= trips) continue;
+    const Shapes shapes(item, flow, width);
+    if (width > natural && costs.length(flow, shapes) > kLongestWideCode) break;
+    // So that the fuzzer meets every width.
+    if (at_any_cost && best != 0 && (item.function->getInstructionCount() + width) % 3 == 0) break;
+    const double alone = costs.alone(flow);
+    const double left_over = static_cast<double>(trips % width) / static_cast<double>(trips);
+    const double each = (1 - left_over) * costs.together(flow, shapes) / width + left_over * alone;
+    if (std::getenv("VDEBUG")) errs() << "  width " << width << " alone " << alone << " each " << each << "\n";
+    if (!at_any_cost && each * (best == 0 || width > natural ? kLeastGain : 0.95) > (best == 0 ? alone : least)) continue;
+    best = width;
+    least = each;
+  }
+  return best;
+}
+
+// The loop stays, for the work-items that are left over or start again:
+//   for (first = 0; first < count; first += width)
+//     if (first + width > count || !wide(first))
+//       for (id = first; id < min(first + width, count); ++id) ...
+void put_in_front(Loop& loop, Function& wide, const WorkItem& item, unsigned width) {
+  BasicBlock* header = loop.getHeader();
+  BasicBlock* before = loop.getLoopPredecessor();
+  auto* back = cast<BranchInst>(loop.getLoopLatch()->getTerminator());
+  auto* test = cast<ICmpInst>(back->getCondition());
+  Value* count = test->getOperand(1);
+  Function& kernel = *header->getParent();
+  LLVMContext& context = kernel.getContext();
+  const auto new_block = [&](const char* name) { return BasicBlock::Create(context, name, &kernel, header); };
+  BasicBlock* start = new_block("lanes");
+  BasicBlock* together = new_block("together");
+  BasicBlock* alone = new_block("one_at_a_time");
+  BasicBlock* end = new_block("lanes_end");
+  before->getTerminator()->replaceSuccessorWith(header, start);
+
+  IRBuilder<> builder(start);
+  PHINode* first = builder.CreatePHI(count->getType(), 2, "first");
+  Value* next = builder.CreateAdd(first, ConstantInt::get(count->getType(), width), "", /*HasNUW=*/true, /*HasNSW=*/true);
+  first->addIncoming(ConstantInt::get(count->getType(), 0), before);
+  first->addIncoming(next, end);
+  const uint64_t trips = *work_item_trips(loop);
+  const bool divides = trips % width == 0;
+  builder.CreateCondBr(divides ? builder.getTrue() : builder.CreateICmpULE(next, count), together, alone);
+
+  builder.SetInsertPoint(together);
+  SmallVector<Value*, 16> arguments = {first};
+  append_range(arguments, item.inputs);
+  CallInst* call = builder.CreateCall(&wide, arguments);
+  if (DISubprogram* scope = kernel.getSubprogram()) call->setDebugLoc(DILocation::get(context, 0, 0, scope));
+  builder.CreateCondBr(call, end, alone);
+
+  builder.SetInsertPoint(alone);
+  test->setOperand(1, divides ? next : builder.CreateBinaryIntrinsic(Intrinsic::umin, next, count));
+  builder.CreateBr(header);
+  auto& id = cast<PHINode>(header->front());
+  id.setIncomingValueForBlock(before, first);
+  id.replaceIncomingBlockWith(before, alone);
+
+  builder.SetInsertPoint(end);
+  builder.CreateCondBr(builder.CreateICmpULT(next, count), start, back->getSuccessor(1))
+      ->setMetadata(LLVMContext::MD_loop, work_item_loop_id(context, 0, /*keep_scalar=*/true));
+  back->setSuccessor(1, end);
+  back->setMetadata(LLVMContext::MD_loop, work_item_loop_id(context, 0, /*keep_scalar=*/true));
+
+  InlineFunctionInfo unused;
+  if (InlineFunction(*call, unused).isSuccess()) wide.eraseFromParent();
+}
+
+class LoopVectoriser {
+ public:
+  LoopVectoriser(Loop& loop, const VectorUnit& unit, FunctionAnalysisManager& analyses)
+      : loop_(loop), unit_(unit), analyses_(analyses) {}
+  LoopVectoriser(const LoopVectoriser&) = delete;
+  LoopVectoriser& operator=(const LoopVectoriser&) = delete;
+
+  ~LoopVectoriser() {
+    if (item_.function == nullptr) return;
+    analyses_.clear(*item_.function, "");
+    item_.function->eraseFromParent();
+  }
+
+  Obstacle run() {
+    if (const Obstacle found = copy_work_item(loop_, item_)) return found;
+    Function& function = *item_.function;
+    if (const Obstacle found = flatten(function, analyses_)) return found;
+    if (const Obstacle found = find_obstacle(function, analyses_)) return found;
+    const Costs costs(item_, unit_);
+    split_vectors(function, analyses_);
+    lay_out_private_variables(function);
+    if (std::getenv("VDEBUG") && std::getenv("VDEBUG")[0] == '2') errs() << function;
+
+    Flow flow(function);
+    width_ = choose_width(item_, flow, costs, unit_, *work_item_trips(loop_));
+    if (width_ == 0) return "it would gain nothing";
+    Function* wide = write_wide_function(item_, flow, Shapes(item_, flow, width_), unit_);
+    SmallPtrSet<Function*, 4> choices;
+    for (Instruction& instruction : instructions(function))
+      if (is_maths_choice(instruction)) choices.insert(cast<CallInst>(instruction).getCalledFunction());
+    for (Function* choice : choices) choose_inline_maths(*choice);
+    put_in_front(loop_, *wide, item_, width_);
+    return nullptr;
+  }
+
+  unsigned width() const { return width_; }
+
+ private:
+  Loop& loop_;
+  const VectorUnit& unit_;
+  FunctionAnalysisManager& analyses_;
+  WorkItem item_;
+  unsigned width_ = 0;
+};
+
+void remark_on(const Function& kernel, size_t number, Obstacle obstacle, unsigned width) {
+  const char* setting = std::getenv("POCL_VECTORIZER_REMARKS");
+  if (setting == nullptr || setting[0] != '1') return;
+  errs() << "remark: " << kernel.getName() << ", region " << number << ": ";
+  if (obstacle == nullptr)
+    errs() << "work-items vectorised, " << width << " at a time\n";
+  else
+    errs() << "work-items left to LLVM: " << obstacle << "\n";
+}
+
+}  // namespace
+
+bool vectorise_work_items(Function& kernel, FunctionAnalysisManager& analyses) {
+  // Code for a work-group of any size goes into program binaries, but a launch compiles its own.
+  if (fixed_local_size(*kernel.getParent(), 0) == 0) return false;
+  const std::unique_ptr<TargetMachine> machine = machine_for(*kernel.getParent());
+  const auto unit = machine != nullptr && !kernel.hasOptNone() ? vector_unit_of(kernel, *machine) : std::nullopt;
+  if (!unit) return false;
+
+  SmallVector<Loop*, 8> loops;
+  for (Loop* loop : analyses.getResult<LoopAnalysis>(kernel).getLoopsInPreorder())
+    if (work_item_trips(*loop) && none_of(*loop, [](Loop* inner) { return work_item_trips(*inner).has_value(); }))
+      loops.push_back(loop);
+  const bool passes_on = loops.size() > 1 && may_pass_on_a_private_address(kernel);
+  Optimiser optimiser(*kernel.getParent(), machine.get(), /*vectorise=*/false);
+  for (size_t number = 0; number < loops.size(); ++number) {
+    LoopVectoriser vectoriser(*loops[number], *unit, optimiser.analyses());
+    const Obstacle obstacle = passes_on ? "a private address may cross a barrier" : vectoriser.run();
+    remark_on(kernel, number, obstacle, vectoriser.width());
+  }
+  return true;
+}
+
+}  // namespace clbootstrap

@@ -1,0 +1,221 @@
+#include "costs.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+#include "../kernel.hpp"
+#include "wide_memory.hpp"
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+constexpr double kPerCycle = 3;
+// How far a CPU looks ahead for work that does not have to wait.
+constexpr double kLookAhead = 100;
+constexpr double kAssumedTrips = 16;
+constexpr double kLibraryCall = 40;
+
+using CostOf = function_ref<double(Instruction&)>;
+
+bool is_root_or_division(const Instruction& instruction) {
+  const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+  return instruction.isIntDivRem() ? !isa<Constant>(instruction.getOperand(1))
+                                   : instruction.getOpcode() == Instruction::FDiv ||
+                                         (intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::sqrt);
+}
+
+bool only_renames(const Instruction& instruction) {
+  return isa<PHINode, BitCastInst, FreezeInst, AllocaInst, PtrToIntInst, IntToPtrInst, ExtractValueInst,
+             InsertValueInst, ReturnInst>(instruction) ||
+         is_maths_choice(instruction);
+}
+
+double cycles_to_result(const Instruction& instruction) {
+  if (only_renames(instruction)) return 0;
+  if (is_root_or_division(instruction)) return 12;
+  return instruction.getType()->isFPOrFPVectorTy() || instruction.getOpcode() == Instruction::Mul ? 4 : 1;
+}
+
+unsigned element_bits(const Type* type) {
+  return type->isPtrOrPtrVectorTy() ? 64 : type->getScalarSizeInBits();
+}
+
+// The registers for `lanes` of the instruction's widest type.
+double registers_for(const Instruction& instruction, unsigned lanes, const VectorUnit& unit) {
+  unsigned bits = element_bits(instruction.getType());
+  if (isa<CastInst, CmpInst, StoreInst>(instruction))
+    bits = std::max(bits, element_bits(instruction.getOperand(0)->getType()));
+  if (bits == 1 && !unit.has_mask_registers) bits = 32;
+  return std::max(1.0, std::ceil(static_cast<double>(bits) * lanes / unit.bits));
+}
+
+double cost_alone(Instruction& instruction, const VectorUnit& unit) {
+  const unsigned count = part_count((isa<StoreInst>(instruction) ? instruction.getOperand(0) : &instruction)->getType());
+  if (only_renames(instruction) || (count == 1 && isa<GetElementPtrInst, TruncInst, SExtInst, ZExtInst>(instruction)))
+    return is_maths_choice(instruction) ? 0 : 0.25;
+  if (instruction.isAtomic()) return kLibraryCall;
+  if (isa<CallInst>(instruction) && !works_on_vectors(instruction)) return kLibraryCall;
+  if (instruction.isIntDivRem()) return (is_root_or_division(instruction) ? 18 : 4) * count;
+  return (is_root_or_division(instruction) ? 12 : isa<StoreInst>(instruction) ? 1.5 : 1) *
+         registers_for(instruction, count, unit);
+}
+
+double cost_of_access(Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked) {
+  const Access plan = plan_access(access, shapes, unit);
+  const Shape address = shapes[getLoadStorePointerOperand(&access)];
+  const double width = shapes.width();
+  const double count = part_count(getLoadStoreType(&access));
+  const double registers = registers_for(access, shapes.width(), unit);
+  const double shuffles = count * registers * std::log2(count) * 2;
+  const double lane_by_lane = 15 + width * (4 + count) / 2;
+  if (plan.kind == Access::kLastLane) return 4;
+  if (plan.kind == Access::kIndexed) return width * (isa<LoadInst>(access) ? 1.75 : 4);
+  if (plan.kind == Access::kPieces)
+    return masked && isa<StoreInst>(access) ? 2 * lane_by_lane
+                                            : width * (address.kind == Shape::kExact && !masked ? 2 : 3) + shuffles +
+                                                  (masked ? 8 : 0) + (isa<StoreInst>(access) ? width : 0);
+  const double span = std::ceil(std::abs(static_cast<double>(address.stride)) * width * 8 / unit.bits);
+  return (plan.is_dense ? count * registers + shuffles : count * 3 * span + 1) +
+         (address.kind == Shape::kLikely ? lane_by_lane / 16 : 0) +
+         (!masked ? 0 : plan.takes_mask ? 2 * registers : lane_by_lane / 2);
+}
+
+double cost_together(Instruction& instruction, const Shapes& shapes, const VectorUnit& unit, bool masked) {
+  const Shape shape = shapes[&instruction];
+  if (shape.kind <= Shape::kUnlessWrapped) return cost_alone(instruction, unit);
+  if (isa<BranchInst>(instruction)) return 2 + 3 * std::ceil(shapes.width() * 32.0 / unit.bits);
+  if (is_plain_access(instruction)) return cost_of_access(instruction, shapes, unit, masked);
+  if (isa<PHINode>(instruction)) return 0;
+  if (needs_lane_by_lane(instruction)) return 15 + shapes.width() * (cost_alone(instruction, unit) + 6);
+  if (only_renames(instruction) || isa<ExtractElementInst, InsertElementInst, GetElementPtrInst>(instruction)) return 0;
+
+  const double registers = registers_for(instruction, shapes.width(), unit);
+  const bool is_long = instruction.getType()->isIntegerTy() && element_bits(instruction.getType()) > 32;
+  if (element_bits(instruction.getType()) > 64 || (is_long && instruction.isIntDivRem()))
+    return shapes.width() * (cost_alone(instruction, unit) + 4);
+  if (instruction.isIntDivRem()) return registers * (is_root_or_division(instruction) ? 40 : 8);
+  if (is_root_or_division(instruction)) return registers * (unit.bits / 20.0);
+  if (is_long && instruction.getOpcode() == Instruction::Mul) return registers * 3;
+  // AVX2 converts no long numbers to or from floating point.
+  if (isa<SIToFPInst, UIToFPInst, FPToSIInst, FPToUIInst>(instruction) && !unit.has_mask_registers &&
+      (is_long || instruction.getOperand(0)->getType()->isIntegerTy(64)))
+    return shapes.width() * 3.0;
+  return registers;
+}
+
+// The CPU is bound by the number of instructions, or by the longest chain of them that it cannot overlap
+// with the next work-item's, or the next trip's.
+double time_of(BasicBlock& block, CostOf cost_of) {
+  struct Chain {
+    double whole = 0;
+    double from_phi = -HUGE_VAL;
+  };
+  DenseMap<const Value*, Chain> chains;
+  double work = 0;
+  double longest = 0;
+  for (Instruction& instruction : block) {
+    Chain chain;
+    if (isa<PHINode>(instruction))
+      chain.from_phi = 0;
+    else
+      for (const Value* operand : instruction.operands())
+        chain = {std::max(chain.whole, chains.lookup(operand).whole),
+                 std::max(chain.from_phi, chains.lookup(operand).from_phi)};
+    const double cycles = cycles_to_result(instruction);
+    chains[&instruction] = {chain.whole + cycles, chain.from_phi + cycles};
+    longest = std::max(longest, chain.whole + cycles);
+    work += cost_of(instruction);
+  }
+  longest *= std::min(1.0, work / kLookAhead);
+  if (is_contained(successors(&block), &block))
+    for (const PHINode& phi : block.phis())
+      longest = std::max(longest, chains.lookup(phi.getIncomingValueForBlock(&block)).from_phi);
+  return std::max(work, longest * kPerCycle);
+}
+
+// Either side of a branch is taken half of the time, but vector code runs both if it parts the lanes.
+double sum_over(const FlowNode& node, bool together, bool masked,
+                function_ref<double(const FlowNode&, bool masked)> time) {
+  double sum = node.loop == nullptr ? time(node, masked)
+                                    : sum_over(*node.body, together, masked || node.divergent, time) * kAssumedTrips *
+                                          (together && node.divergent ? 1.25 : 1);
+  for (const FlowNode* child : node.children) {
+    const bool parted = child->arrival == Arrival::kSome;
+    const double share = child->arrival == Arrival::kAll || (parted && together) ? 1 : 0.7;
+    sum += share * sum_over(*child, together, masked || parted, time);
+  }
+  return sum;
+}
+
+// For each block, how many vector registers its values need at once.
+DenseMap<const BasicBlock*, double> find_pressure(const Flow& flow, const Shapes& shapes, const VectorUnit& unit) {
+  DenseMap<const Value*, size_t> position;
+  size_t count = 0;
+  for (const BasicBlock* block : flow.blocks())
+    for (const Instruction& instruction : *block) position[&instruction] = count++;
+
+  std::vector<double> ending(count);
+  DenseMap<const BasicBlock*, double> pressure;
+  double live = 0;
+  for (const BasicBlock* block : flow.blocks())
+    for (const Instruction& instruction : *block) {
+      const size_t own = position[&instruction];
+      size_t last = own;
+      for (const User* user : instruction.users()) last = std::max(last, position[user]);
+      if (isa<PHINode>(instruction) || last == own) last = std::max(last, std::min(own + 1, count - 1));
+      if (shapes[&instruction].is_varying() && !instruction.getType()->isVoidTy() &&
+          !isa<GetElementPtrInst, InsertElementInst>(instruction)) {
+        const double registers = registers_for(instruction, shapes.width(), unit);
+        live += registers;
+        ending[last] += registers;
+      }
+      live -= ending[own];
+      pressure[block] += live / static_cast<double>(block->size());
+    }
+  return pressure;
+}
+
+}  // namespace
+
+Costs::Costs(const WorkItem& item, const VectorUnit& unit) : unit_(unit) {
+  // LLVM would move the rest out of the loop.
+  SmallPtrSet<const Value*, 32> changing;
+  changing.insert(item.function->getArg(WorkItem::kId));
+  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(item.function))
+    alone_[block] = time_of(*block, [&](Instruction& instruction) {
+      if (!isa<PHINode, BranchInst>(instruction) && !instruction.mayReadOrWriteMemory() &&
+          none_of(instruction.operands(), [&](const Value* operand) { return changing.contains(operand); }))
+        return 0.0;
+      changing.insert(&instruction);
+      return cost_alone(instruction, unit);
+    });
+}
+
+double Costs::alone(const Flow& flow) const {
+  return 1 + sum_over(flow.root(), /*together=*/false, /*masked=*/false,
+                      [&](const FlowNode& node, bool) { return alone_.lookup(node.block); });
+}
+
+double Costs::together(const Flow& flow, const Shapes& shapes) const {
+  const auto pressure = find_pressure(flow, shapes, unit_);
+  return 1 + sum_over(flow.root(), /*together=*/true, /*masked=*/false, [&](const FlowNode& node, bool masked) {
+           const double spilled = std::max(0.0, 1 - (unit_.registers - 2) / pressure.lookup(node.block));
+           return time_of(*node.block, [&](Instruction& instruction) {
+             if (isa<PHINode>(instruction) && node.mixes) return registers_for(instruction, shapes.width(), unit_);
+             return cost_together(instruction, shapes, unit_, masked) * (1 + spilled);
+           });
+         });
+}
+
+double Costs::length(const Flow& flow, const Shapes& shapes) const {
+  double length = 0;
+  for (BasicBlock* block : flow.blocks())
+    for (Instruction& instruction : *block) length += cost_together(instruction, shapes, unit_, /*masked=*/false);
+  return length;
+}
+
+}  // namespace clbootstrap

@@ -1,0 +1,42 @@
+// The pieces that vector code is made of.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace clbootstrap {
+
+// What the vectoriser needs to know of the CPU.
+struct VectorUnit {
+  unsigned bits;
+  unsigned registers;
+  // With AVX-512's come masked accesses to bytes, and gathers and scatters that are worth using.
+  bool has_mask_registers;
+};
+
+// A vector or a flat struct has a part for each element, and any other value is its own one part. In vector
+// code each part is a vector, with a lane for each work-item.
+using Parts = llvm::SmallVector<llvm::Value*, 4>;
+bool has_parts(const llvm::Type* type);
+unsigned part_count(const llvm::Type* type);
+llvm::Type* part_type(llvm::Type* type, unsigned part);
+llvm::Value* part_of(llvm::IRBuilder<>& builder, llvm::Value* value, unsigned part);
+llvm::Value* join_parts(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::ArrayRef<llvm::Value*> parts);
+
+// A load or store of whole bytes that is neither atomic nor volatile, nor of a struct.
+bool is_plain_access(llvm::Instruction& instruction);
+// Whether the vector form is the same instruction, on vectors.
+bool works_on_vectors(const llvm::Instruction& instruction);
+
+// A mask is a vector of bits that says which lanes are active. The others may hold anything, even poison.
+bool is_full(const llvm::Value* mask);
+llvm::Value* lanes_where(llvm::IRBuilder<>& builder, llvm::Value* mask, llvm::Value* condition);
+llvm::Value* mask_bits(llvm::IRBuilder<>& builder, llvm::Value* mask);
+llvm::Value* any_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
+llvm::Value* every_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
+
+// For LLVM 14, whose pointers have types.
+llvm::Value* as_pointer_to(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* pointer);
+// Empty, and for the same CPU.
+llvm::Function* add_function_beside(llvm::Function& other, llvm::FunctionType* type);
+
+}  // namespace clbootstrap

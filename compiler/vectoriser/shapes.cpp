@@ -1,0 +1,323 @@
+#include "shapes.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownBits.h>
+
+#include "../kernel.hpp"
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+// 0 for what cannot have a stride.
+unsigned strided_bits(const Type* type) {
+  const unsigned bits = type->isPointerTy() ? 64 : type->isIntegerTy() ? type->getIntegerBitWidth() : 0;
+  return bits >= 8 && bits <= 64 ? bits : 0;
+}
+
+unsigned zeros_of(uint64_t number) {
+  return APInt(64, number).countTrailingZeros();
+}
+
+// What holds for a value that is either.
+Shape either_shape(const Shape& first, const Shape& second) {
+  if (first.stride != second.stride) return {};
+  return {std::max(first.kind, second.kind), first.stride, std::min(first.zeros, second.zeros)};
+}
+
+Shape sum_of(const Shape& first, const Shape& second) {
+  return {std::max(first.kind, second.kind),
+          static_cast<int64_t>(static_cast<uint64_t>(first.stride) + static_cast<uint64_t>(second.stride)),
+          std::min(first.zeros, second.zeros)};
+}
+
+Shape multiple_of(const Shape& shape, uint64_t factor) {
+  return {shape.kind, static_cast<int64_t>(shape.stride * factor), shape.zeros + zeros_of(factor)};
+}
+
+Shape at_best(Shape shape, Shape::Kind kind) {
+  shape.kind = std::max(shape.kind, kind);
+  return shape;
+}
+
+// Whether `width` lanes span a small part of what so many bits can hold.
+bool is_short(const Shape& shape, unsigned width, unsigned bits) {
+  const int64_t most = (int64_t{1} << (std::min(bits, 62U) - 1)) / width;
+  return shape.stride > -most && shape.stride < most;
+}
+
+bool is_sum_by_or(const BinaryOperator& operation, const DataLayout& layout) {
+  if (operation.getOpcode() != Instruction::Or) return false;
+#if LLVM_VERSION_MAJOR >= 18
+  if (cast<PossiblyDisjointInst>(operation).isDisjoint()) return true;
+#endif
+  return haveNoCommonBitsSet(operation.getOperand(0), operation.getOperand(1), layout);
+}
+
+Shape::Kind chance_of_wrapping(unsigned bits) {
+  return bits >= 24 ? Shape::kUnlessWrapped : Shape::kLikely;
+}
+
+}  // namespace
+
+// Starts from "no branch diverges", and gives up on shapes until nothing changes.
+Shapes::Shapes(const WorkItem& item, Flow& flow, unsigned width)
+    : item_(item), flow_(flow), layout_(item.function->getParent()->getDataLayout()), width_(width) {
+  shapes_[item.function->getArg(WorkItem::kId)] = {Shape::kExact, 1, zeros_of(width)};
+  shapes_[item.function->getArg(WorkItem::kLane)] = {Shape::kExact, 1, 64};
+  find_instructions_before_effects();
+  do {
+    flow_.diverge_at(forks_);
+    while (update_shapes()) continue;
+  } while (update_forks());
+}
+
+Shape Shapes::operator[](const Value* value) const {
+  if (const auto known = shapes_.find(value); known != shapes_.end()) return known->second;
+  const auto* number = dyn_cast<ConstantInt>(value);
+  return {Shape::kExact, 0, number != nullptr ? number->getValue().countTrailingZeros() : 0};
+}
+
+bool Shapes::stays_below(const Shape& shape, unsigned bit) const {
+  const unsigned free_bits = std::min({shape.zeros, bit, 62U});
+  return shape.stride >= 0 && shape.stride <= ((int64_t{1} << free_bits) - 1) / (width_ - 1);
+}
+
+bool Shapes::extends_by_operands(const Value* value, bool is_signed) const {
+  const auto* operation = dyn_cast<OverflowingBinaryOperator>(value);
+  if (operation == nullptr || !isa<Instruction>(value) || (*this)[value].is_uniform() ||
+      !(is_signed ? operation->hasNoSignedWrap() : operation->hasNoUnsignedWrap()))
+    return false;
+  // The strides must not have overflowed either.
+  const unsigned bits = strided_bits(value->getType());
+  const auto* factor = dyn_cast<ConstantInt>(operation->getOperand(1));
+  const unsigned opcode = operation->getOpcode();
+  if (opcode == Instruction::Mul || opcode == Instruction::Shl)
+    if (factor == nullptr || factor->getValue().uge(opcode == Instruction::Mul ? 1024 : 10)) return false;
+  return bits >= 32 && all_of(operation->operands(), [&](const Value* operand) {
+           return !(*this)[operand].is_varying() && is_short((*this)[operand], width_, bits - 10);
+         });
+}
+
+unsigned Shapes::likely_operand(const Instruction& choice) const {
+  const auto rank = [&](unsigned operand) {
+    const Shape shape = (*this)[choice.getOperand(operand)];
+    return std::tuple(!shape.is_varying(), shape.stride > 0, shape.stride != 0,
+                      // What is mirrored or wrapped at an edge is computed from what is not.
+                      none_of(choice.operands(), [&](const Value* other) {
+                        return is_contained(other->users(), choice.getOperand(operand));
+                      }));
+  };
+  const unsigned first = isa<SelectInst>(choice) ? 1 : 0;
+  return rank(first) >= rank(first + 1) ? first : first + 1;
+}
+
+void Shapes::find_instructions_before_effects() {
+  const auto has_effect = [&](const Instruction& instruction) {
+    const auto* store = dyn_cast<StoreInst>(&instruction);
+    if (store == nullptr || !store->isSimple()) return instruction.mayWriteToMemory();
+    // Work-items that start again write the same to a variable of the group, and do not read it.
+    const Value* object = getUnderlyingObject(store->getPointerOperand());
+    const Value* input = item_.input_for(object);
+    return !isa<AllocaInst>(object) && (input == nullptr || !is_group_result(input));
+  };
+  for (const BasicBlock* block : flow_.blocks()) {
+    if (flow_.loops().isLoopHeader(block))
+      for (const BasicBlock* inner : flow_.loops().getLoopFor(block)->blocks())
+        if (any_of(*inner, has_effect)) return;
+    for (const Instruction& instruction : *block) {
+      before_effects_.insert(&instruction);
+      if (has_effect(instruction)) return;
+    }
+  }
+}
+
+bool Shapes::update_shapes() {
+  bool changed = false;
+  for (const BasicBlock* block : flow_.blocks())
+    for (const Instruction& instruction : *block) {
+      const auto known = shapes_.find(&instruction);
+      if (known != shapes_.end() && known->second.is_varying()) continue;
+      Shape shape = shape_of(instruction);
+      if (const unsigned bits = strided_bits(instruction.getType()))
+        shape = {shape.kind, SignExtend64(shape.stride, bits), std::min(shape.zeros, bits)};
+      else if (!shape.is_uniform())
+        shape = {};
+      if (known != shapes_.end()) {
+        shape = either_shape(shape, known->second);
+        if (shape.kind == known->second.kind && shape.zeros == known->second.zeros) continue;
+      }
+      shapes_[&instruction] = shape.is_varying() ? Shape() : shape;
+      changed = true;
+    }
+  return changed;
+}
+
+bool Shapes::update_forks() {
+  const size_t before = forks_.size();
+  for (const BasicBlock* block : flow_.blocks()) {
+    const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+    if (branch == nullptr || !branch->isConditional() || (*this)[branch->getCondition()].is_uniform() ||
+        forks_.contains(block) || bets_.contains(block))
+      continue;
+    (is_worth_a_bet(*branch) ? bets_ : forks_).insert(block);
+  }
+  return forks_.size() != before;
+}
+
+// As in "if (i >= n) return;". The rest of the kernel then needs no mask.
+bool Shapes::is_worth_a_bet(const BranchInst& branch) const {
+  if (!can_start_again(branch) || flow_.loops().getLoopFor(branch.getParent()) != nullptr) return false;
+  if (is_seldom_divergent(branch)) return true;
+  const auto ends_soon = [](const BasicBlock* block) {
+    constexpr size_t kFewInstructions = 12;
+    size_t size = 0;
+    for (; block != nullptr && size <= kFewInstructions; block = block->getSingleSuccessor()) {
+      size += block->size();
+      if (isa<ReturnInst>(block->getTerminator())) return size <= kFewInstructions;
+    }
+    return false;
+  };
+  return any_of(successors(branch.getParent()), ends_soon) && compares_global_id(branch.getCondition());
+}
+
+// A bound on a local ID may part the lanes in every work-group.
+bool Shapes::compares_global_id(const Value* condition) const {
+  using namespace PatternMatch;
+  if ((*this)[condition].is_uniform()) return true;
+  const Value* left = nullptr;
+  const Value* right = nullptr;
+  if (match(condition, m_LogicalAnd(m_Value(left), m_Value(right))) ||
+      match(condition, m_LogicalOr(m_Value(left), m_Value(right))))
+    return compares_global_id(left) && compares_global_id(right);
+  const auto* comparison = dyn_cast<ICmpInst>(condition);
+  return comparison != nullptr && (comparison->isRelational() || isa<Constant>(comparison->getOperand(1))) &&
+         all_of(comparison->operands(), [&](const Value* operand) {
+           const Shape shape = (*this)[operand];
+           return shape.is_uniform() ||
+                  (shape.kind <= Shape::kUnlessWrapped && comes_from_outside(operand, /*depth=*/8));
+         });
+}
+
+bool Shapes::comes_from_outside(const Value* value, int depth) const {
+  if (const Value* input = item_.input_for(value)) return isa<LoadInst>(input);
+  const auto* instruction = dyn_cast<Instruction>(value);
+  return instruction != nullptr && depth > 0 && any_of(instruction->operands(), [&](const Value* operand) {
+           return comes_from_outside(operand, depth - 1);
+         });
+}
+
+Shape Shapes::shape_of(const Instruction& instruction) const {
+  if (const auto* phi = dyn_cast<PHINode>(&instruction)) return of_phi(*phi);
+  if (instruction.isAtomic() || instruction.isVolatile() || isa<MemIntrinsic>(instruction)) return {};
+  // A load too: in lock step, no other lane can write between the reads of two lanes.
+  if (all_of(instruction.operands(), [&](const Value* operand) { return (*this)[operand].is_uniform(); }))
+    return {Shape::kExact, 0,
+            instruction.getType()->isIntegerTy() ? computeKnownBits(&instruction, layout_).countMinTrailingZeros()
+                                                 : 0};
+  if (strided_bits(instruction.getType()) == 0) return {};
+  if (const auto* operation = dyn_cast<BinaryOperator>(&instruction)) return of_arithmetic(*operation);
+  if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return of_address(*address);
+  if (isa<SelectInst, MinMaxIntrinsic>(instruction)) return of_choice(instruction);
+
+  if (!isa<CastInst, FreezeInst>(instruction)) return {};
+  const Value* operand = instruction.getOperand(0);
+  const Shape shape = (*this)[operand];
+  if (shape.is_varying()) return {};
+  if (isa<SExtInst, ZExtInst>(instruction)) return of_extension(operand, isa<SExtInst>(instruction));
+  // Where it is poison, the lanes and the base would be frozen to different values.
+  if (isa<FreezeInst>(instruction)) return shape.kind == Shape::kExact ? Shape{shape.kind, shape.stride} : Shape();
+  return strided_bits(instruction.getType()) <= strided_bits(operand->getType()) ? shape : Shape();
+}
+
+Shape Shapes::of_phi(const PHINode& phi) const {
+  if (flow_.node_of(phi.getParent()).mixes) return {};
+  std::optional<Shape> shape;
+  for (const Value* incoming : phi.incoming_values())
+    if (!isa<Instruction>(incoming) || shapes_.count(incoming) != 0)
+      shape = either_shape(shape.value_or((*this)[incoming]), (*this)[incoming]);
+  return shape.value_or(Shape());
+}
+
+Shape Shapes::of_arithmetic(const BinaryOperator& operation) const {
+  const Shape left = (*this)[operation.getOperand(0)];
+  const Shape right = (*this)[operation.getOperand(1)];
+  if (left.is_varying() || right.is_varying()) return {};
+  const unsigned opcode = operation.getOpcode();
+  if (opcode == Instruction::Add || is_sum_by_or(operation, layout_)) return sum_of(left, right);
+  if (opcode == Instruction::Sub) return sum_of(left, multiple_of(right, UINT64_MAX));
+
+  const auto* number = dyn_cast<ConstantInt>(operation.getOperand(1));
+  if (number == nullptr) return {};
+  if (opcode == Instruction::Mul) return multiple_of(left, number->getZExtValue());
+  if (opcode == Instruction::Xor && number->isMinusOne()) return sum_of(multiple_of(left, UINT64_MAX), right);
+  if (operation.isShift() && number->getValue().uge(number->getBitWidth())) return {};
+  if (opcode == Instruction::Shl) return multiple_of(left, uint64_t{1} << number->getZExtValue());
+  return of_bit_field(operation);
+}
+
+// A shift to the right, or a mask, takes the bits from `low` up to `high`.
+Shape Shapes::of_bit_field(const BinaryOperator& operation) const {
+  Shape shape = (*this)[operation.getOperand(0)];
+  const APInt& number = cast<ConstantInt>(operation.getOperand(1))->getValue();
+  const bool shifts = operation.isShift();
+  if (!shifts && (operation.getOpcode() != Instruction::And || !number.isShiftedMask())) return {};
+  const unsigned low = shifts ? number.getZExtValue() : number.countTrailingZeros();
+  const unsigned high = shifts ? number.getBitWidth() : number.getActiveBits();
+
+  if (stays_below(shape, low)) {
+    shape.stride = 0;
+  } else if (zeros_of(shape.stride) < low) {
+    return {};
+  } else if (!stays_below(shape, high - (operation.getOpcode() == Instruction::AShr ? 1 : 0))) {
+    if (!is_short(shape, width_, high)) return {};
+    shape = at_best(shape, chance_of_wrapping(high - low));
+  }
+  shape.zeros = std::max(shape.zeros, low);
+  return shifts ? Shape{shape.kind, shape.stride >> low, shape.zeros - low} : shape;
+}
+
+Shape Shapes::of_address(const GetElementPtrInst& address) const {
+  Shape shape = (*this)[address.getPointerOperand()];
+  for (auto step = gep_type_begin(address); step != gep_type_end(address); ++step) {
+    const Shape index = (*this)[step.getOperand()];
+    if (index.is_uniform()) continue;
+    if (strided_bits(step.getOperand()->getType()) != 64) return {};
+    shape = sum_of(shape, multiple_of(index, layout_.getTypeAllocSize(step.getIndexedType())));
+  }
+  return {shape.kind, shape.stride, 0};
+}
+
+Shape Shapes::of_extension(const Value* value, bool is_signed) const {
+  const Shape shape = (*this)[value];
+  const unsigned bits = strided_bits(value->getType());
+  if (shape.is_uniform() || stays_below(shape, bits - (is_signed ? 1 : 0))) return shape;
+  if (!is_short(shape, width_, bits)) return {};
+  if (!extends_by_operands(value, is_signed)) return at_best(shape, chance_of_wrapping(bits));
+  const auto* operation = cast<Instruction>(value);
+  return at_best(shape, std::max(of_extension(operation->getOperand(0), is_signed).kind,
+                                 of_extension(operation->getOperand(1), is_signed).kind));
+}
+
+Shape Shapes::of_choice(const Instruction& choice) const {
+  if (isa<SelectInst>(choice) && (*this)[choice.getOperand(0)].is_uniform())
+    if (const Shape both = either_shape((*this)[choice.getOperand(1)], (*this)[choice.getOperand(2)]);
+        !both.is_varying())
+      return both;
+  const Shape likely = (*this)[choice.getOperand(likely_operand(choice))];
+  // What data decides is no edge.
+  const bool by_data = any_of(choice.operands(), [&](const Value* operand) {
+    const auto* comparison = dyn_cast<CmpInst>(operand);
+    return comparison != nullptr &&
+           any_of(comparison->operands(), [&](const Value* side) { return (*this)[side].is_varying(); });
+  });
+  if (likely.stride == 0 || by_data) return {};
+  return {std::max(likely.kind, Shape::kLikely), likely.stride, 0};
+}
+
+}  // namespace clbootstrap

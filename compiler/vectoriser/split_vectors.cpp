@@ -1,0 +1,119 @@
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Scalar/BDCE.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
+
+#include "lanes.hpp"
+#include "work_item.hpp"
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+// A private array is best copied by its own elements.
+Type* unit_of_copy(const MemIntrinsic& copy, uint64_t bytes) {
+  for (const Value* operand : copy.args())
+    if (const auto* variable = dyn_cast<AllocaInst>(getUnderlyingObject(operand))) {
+      Type* type = variable->getAllocatedType();
+      while (type->isArrayTy()) type = type->getArrayElementType();
+      const unsigned bits = type->getScalarSizeInBits();
+      if (bits >= 8 && bits <= 64 && isPowerOf2_32(bits) && bytes % (bits / 8) == 0)
+        return IntegerType::get(copy.getContext(), bits);
+    }
+  return IntegerType::get(copy.getContext(), bytes % 4 == 0 ? 32 : 8);
+}
+
+void copy_as_vector(MemIntrinsic& copy) {
+  constexpr uint64_t kMostElements = 64;
+  const auto* length = dyn_cast<ConstantInt>(copy.getLength());
+  if (length == nullptr || length->isZero()) return;
+  Type* unit = unit_of_copy(copy, length->getZExtValue());
+  const uint64_t count = length->getZExtValue() / (unit->getIntegerBitWidth() / 8);
+  if (count > kMostElements) return;
+
+  IRBuilder<> builder(&copy);
+  Type* type = FixedVectorType::get(unit, count);
+  Value* value = nullptr;
+  if (const auto* transfer = dyn_cast<MemTransferInst>(&copy)) {
+    value = builder.CreateAlignedLoad(type, as_pointer_to(builder, type, transfer->getRawSource()),
+                                      transfer->getSourceAlign().valueOrOne());
+  } else {
+    Value* each_byte = builder.getInt(APInt::getSplat(unit->getIntegerBitWidth(), APInt(8, 1)));
+    value = builder.CreateVectorSplat(
+        count, builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(copy).getValue(), unit), each_byte));
+  }
+  builder.CreateAlignedStore(value, as_pointer_to(builder, type, copy.getRawDest()),
+                             copy.getDestAlign().valueOrOne());
+  copy.eraseFromParent();
+}
+
+// One load of a pixel's four bytes, and shifts, take less than shuffles or four gathers.
+void access_as_integer(Instruction& access) {
+  auto* type = dyn_cast<FixedVectorType>(getLoadStoreType(&access));
+  if (type == nullptr || !type->getElementType()->isIntegerTy() || type->getScalarSizeInBits() % 8 != 0) return;
+  const unsigned bits = type->getScalarSizeInBits() * type->getNumElements();
+  if (bits != 16 && bits != 32) return;
+  IRBuilder<> builder(&access);
+  Type* whole = builder.getIntNTy(bits);
+  Value* address = as_pointer_to(builder, whole, getLoadStorePointerOperand(&access));
+  const Align align = getLoadStoreAlignment(&access);
+  if (isa<LoadInst>(access))
+    access.replaceAllUsesWith(builder.CreateBitCast(builder.CreateAlignedLoad(whole, address, align), type));
+  else
+    builder.CreateAlignedStore(builder.CreateBitCast(access.getOperand(0), whole), address, align);
+  access.eraseFromParent();
+}
+
+// Where elements are joined or cut. The lowest bits come first, as on every CPU that gets here.
+void cast_by_shifts(BitCastInst& cast) {
+  Type* from = cast.getSrcTy();
+  Type* to = cast.getDestTy();
+  const unsigned from_bits = from->getScalarSizeInBits();
+  const unsigned to_bits = to->getScalarSizeInBits();
+  if (from_bits == to_bits || std::max(from_bits, to_bits) % std::min(from_bits, to_bits) != 0) return;
+
+  IRBuilder<> builder(&cast);
+  const auto bits_of = [&](unsigned element) {
+    return builder.CreateBitCast(part_of(builder, cast.getOperand(0), element), builder.getIntNTy(from_bits));
+  };
+  Type* integer = builder.getIntNTy(to_bits);
+  Parts parts;
+  for (unsigned start = 0; start < part_count(to) * to_bits; start += to_bits) {
+    Value* bits = builder.CreateZExtOrTrunc(
+        builder.CreateLShr(bits_of(start / from_bits), uint64_t{start % from_bits}), integer);
+    for (unsigned shift = from_bits; shift < to_bits; shift += from_bits) {
+      // An element that was never set, like the fourth of three, must not spoil the others.
+      Value* next = builder.CreateZExt(builder.CreateFreeze(bits_of((start + shift) / from_bits)), integer);
+      bits = builder.CreateOr(shift == from_bits ? builder.CreateFreeze(bits) : bits,
+                              builder.CreateShl(next, uint64_t{shift}));
+    }
+    parts.push_back(builder.CreateBitCast(bits, to->getScalarType()));
+  }
+  cast.replaceAllUsesWith(join_parts(builder, to, parts));
+  cast.eraseFromParent();
+}
+
+}  // namespace
+
+void split_vectors(Function& function, FunctionAnalysisManager& analyses) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    if (auto* copy = dyn_cast<MemIntrinsic>(&instruction)) copy_as_vector(*copy);
+  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    if (isa<LoadInst, StoreInst>(instruction)) access_as_integer(instruction);
+  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    if (auto* cast = dyn_cast<BitCastInst>(&instruction)) cast_by_shifts(*cast);
+
+  analyses.invalidate(function, PreservedAnalyses::none());
+  FunctionPassManager passes;
+  passes.addPass(ScalarizerPass());
+  passes.addPass(EarlyCSEPass());
+  passes.addPass(BDCEPass());
+  passes.addPass(LCSSAPass());
+  passes.run(function, analyses);
+}
+
+}  // namespace clbootstrap

@@ -1,0 +1,241 @@
+// No byte is written but those that an active lane writes. A load may also read what lies between the elements
+// of two active lanes, which is in the same buffer, and throws it away.
+#include "wide_memory.hpp"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+int64_t bytes_per_element(Instruction& access) {
+  return static_cast<int64_t>(
+      access.getModule()->getDataLayout().getTypeAllocSize(getLoadStoreType(&access)->getScalarType()));
+}
+
+class AccessWriter {
+ public:
+  AccessWriter(Instruction& access, Value* mask, WideValues& values)
+      : access_(access),
+        mask_(mask),
+        values_(values),
+        builder_(values.builder()),
+        address_(getLoadStorePointerOperand(&access)),
+        type_(getLoadStoreType(&access)),
+        width_(static_cast<int>(values.width())),
+        count_(static_cast<int>(part_count(type_))),
+        bytes_(static_cast<int>(bytes_per_element(access))),
+        stride_(values.shapes()[address_].stride),
+        align_(std::min(getLoadStoreAlignment(&access), Align(bytes_))) {}
+
+  Parts last_lane() {
+    Value* bits = mask_bits(builder_, mask_);
+    Value* last = builder_.CreateSub(ConstantInt::get(bits->getType(), width_ - 1),
+                                     builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder_.getTrue()));
+    store_piece(is_full(mask_) ? builder_.getInt32(width_ - 1) : last);
+    return {};
+  }
+
+  Parts block(const Access& plan, function_ref<BasicBlock*()> start_again) {
+    Value* usable = values_.holds(address_);
+    if (values_.shapes()[address_].kind == Shape::kUnlessWrapped && values_.shapes().can_start_again(access_)) {
+      BasicBlock* next = new_block();
+      builder_.CreateCondBr(usable, next, start_again(), mostly_true());
+      builder_.SetInsertPoint(next);
+      usable = builder_.getTrue();
+    }
+    if (!plan.takes_mask && !is_full(mask_)) usable = builder_.CreateLogicalAnd(every_lane(builder_, mask_), usable);
+    Value* mask = plan.takes_mask && !is_full(mask_) ? mask_ : nullptr;
+    return else_lane_by_lane(usable, [&] { return isa<LoadInst>(access_) ? load_block(mask) : store_block(mask); });
+  }
+
+  Parts indexed() {
+    Value* addresses = values_.parts(address_).front();
+    Type* vector = values_.vector_of(type_);
+    if (isa<LoadInst>(access_))
+      return {tagged(builder_.CreateMaskedGather(vector, addresses, align_, mask_, Constant::getNullValue(vector)))};
+    tagged(builder_.CreateMaskedScatter(values_.parts(access_.getOperand(0)).front(), addresses, align_, mask_));
+    return {};
+  }
+
+  Parts pieces() {
+    if (isa<LoadInst>(access_)) return load_pieces();
+    return else_lane_by_lane(every_lane(builder_, mask_), [&] {
+      for (int lane = 0; lane < width_; ++lane) store_piece(builder_.getInt32(lane));
+      return Parts();
+    });
+  }
+
+ private:
+  BasicBlock* new_block() const {
+    return BasicBlock::Create(builder_.getContext(), "", builder_.GetInsertBlock()->getParent());
+  }
+
+  MDNode* mostly_true() const { return MDBuilder(builder_.getContext()).createBranchWeights(200, 1); }
+
+  Instruction* tagged(Instruction* copy) const {
+    copy->copyMetadata(access_, {LLVMContext::MD_tbaa});
+    return copy;
+  }
+
+  Parts else_lane_by_lane(Value* condition, function_ref<Parts()> quick_way) {
+    if (condition == builder_.getTrue()) return quick_way();
+    BasicBlock* ways[] = {new_block(), new_block()};
+    BasicBlock* after = new_block();
+    builder_.CreateCondBr(condition, ways[0], ways[1], mostly_true());
+    Parts results[2];
+    for (const int way : {0, 1}) {
+      builder_.SetInsertPoint(ways[way]);
+      results[way] = way == 0 ? quick_way() : values_.run_lane_by_lane(access_, mask_);
+      ways[way] = builder_.CreateBr(after)->getParent();
+    }
+    builder_.SetInsertPoint(after);
+    Parts merged;
+    for (size_t part = 0; part < results[0].size(); ++part) {
+      PHINode* phi = builder_.CreatePHI(results[0][part]->getType(), 2);
+      for (const int way : {0, 1}) phi->addIncoming(results[way][part], ways[way]);
+      merged.push_back(phi);
+    }
+    return merged;
+  }
+
+  // So many bytes after the lowest lane's address.
+  Value* block_address(Type* type, int64_t offset) const {
+    Value* first = as_pointer_to(builder_, builder_.getInt8Ty(), values_.base(address_));
+    offset += std::min<int64_t>(stride_, 0) * (width_ - 1);
+    return as_pointer_to(builder_, type, builder_.CreateGEP(builder_.getInt8Ty(), first, builder_.getInt64(offset)));
+  }
+
+  int place_in_block(int lane) const { return stride_ < 0 ? width_ - 1 - lane : lane; }
+
+  Value* in_order_of_block(Value* mask) const { return stride_ < 0 ? builder_.CreateVectorReverse(mask) : mask; }
+
+  Parts load_block(Value* mask) {
+    Type* vector = values_.vector_of(type_->getScalarType());
+    if (mask != nullptr)
+      return {in_order_of_block(tagged(builder_.CreateMaskedLoad(
+          vector, block_address(vector, 0), align_, in_order_of_block(mask), Constant::getNullValue(vector))))};
+
+    // In units of an element or, if the stride is no multiple of that, of a byte. The last piece overlaps the
+    // one before it, so as to end with the last element.
+    const int unit = stride_ % bytes_ == 0 ? bytes_ : 1;
+    const int step = static_cast<int>(std::abs(stride_)) / unit;
+    const int per_element = bytes_ / unit;
+    const int span = step * (width_ - 1) + count_ * per_element;
+    const int piece = 1 << Log2_32(span);
+    Type* piece_type = FixedVectorType::get(unit == bytes_ ? type_->getScalarType() : builder_.getInt8Ty(), piece);
+    const auto load_at = [&](int start) {
+      return builder_.CreateAlignedLoad(piece_type, block_address(piece_type, int64_t{start} * unit),
+                                        std::min(align_, Align(unit)));
+    };
+    Instruction* low = load_at(0);
+    Value* high = span == piece ? static_cast<Value*>(PoisonValue::get(piece_type)) : load_at(span - piece);
+    if (span == piece && step == count_ * per_element) tagged(low);
+
+    Parts parts;
+    for (int part = 0; part < count_; ++part) {
+      SmallVector<int, 64> picks;
+      for (int lane = 0; lane < width_; ++lane)
+        for (int within = 0; within < per_element; ++within) {
+          const int at = place_in_block(lane) * step + part * per_element + within;
+          picks.push_back(at < piece ? at : at + 2 * piece - span);
+        }
+      parts.push_back(builder_.CreateBitCast(builder_.CreateShuffleVector(low, high, picks), vector));
+    }
+    return parts;
+  }
+
+  Parts store_block(Value* mask) {
+    const Parts parts = values_.parts(access_.getOperand(0));
+    SmallVector<int, 64> picks;
+    for (int lane = 0; lane < width_; ++lane)
+      for (int part = 0; part < count_; ++part) picks.push_back(part * width_ + place_in_block(lane));
+    Value* whole = builder_.CreateShuffleVector(count_ == 1 ? parts.front() : concatenateVectors(builder_, parts), picks);
+    Value* address = block_address(whole->getType(), 0);
+    if (mask != nullptr)
+      tagged(builder_.CreateMaskedStore(whole, address, align_, in_order_of_block(mask)));
+    else
+      tagged(builder_.CreateAlignedStore(whole, address, align_));
+    return {};
+  }
+
+  // An idle lane loads what the first active one does, which takes no branch.
+  Parts load_pieces() {
+    Value* first = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, mask_bits(builder_, mask_), builder_.getTrue());
+    SmallDenseMap<Value*, Value*, 4> filled;
+    const auto fill_idle_lanes = [&](Value* vector) {
+      Value*& known = filled[vector];
+      if (known == nullptr)
+        known = builder_.CreateSelect(mask_, vector,
+                                      builder_.CreateVectorSplat(width_, builder_.CreateExtractElement(vector, first)));
+      return known;
+    };
+    Parts pieces;
+    for (int lane = 0; lane < width_; ++lane) {
+      Value* number = builder_.getInt32(lane);
+      Value* address = is_full(mask_) ? values_.in_lane(address_, number) : values_.in_lane(address_, number, fill_idle_lanes);
+      pieces.push_back(tagged(builder_.CreateAlignedLoad(type_, address, getLoadStoreAlignment(&access_))));
+    }
+    if (!type_->isVectorTy()) return {join_parts(builder_, values_.vector_of(type_), pieces)};
+    Value* whole = concatenateVectors(builder_, pieces);
+    Parts parts;
+    for (int part = 0; part < count_; ++part)
+      parts.push_back(builder_.CreateShuffleVector(whole, createStrideMask(part, count_, width_)));
+    return parts;
+  }
+
+  void store_piece(Value* lane) {
+    Value* value = values_.in_lane(access_.getOperand(0), lane);
+    tagged(builder_.CreateAlignedStore(value, values_.in_lane(address_, lane), getLoadStoreAlignment(&access_)));
+  }
+
+  Instruction& access_;
+  Value* mask_;
+  WideValues& values_;
+  IRBuilder<>& builder_;
+  Value* address_;
+  Type* type_;
+  int width_;
+  // The elements of one lane, and the size of each.
+  int count_;
+  int bytes_;
+  int64_t stride_;
+  Align align_;
+};
+
+}  // namespace
+
+Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& unit) {
+  const Shape shape = shapes[getLoadStorePointerOperand(&access)];
+  if (shape.is_uniform()) return {Access::kLastLane};
+  const Type* type = getLoadStoreType(&access);
+  const int64_t bytes = bytes_per_element(access);
+  const int64_t own = bytes * part_count(type);
+  const bool is_scalar = !type->isVectorTy();
+  if (!shape.is_varying()) {
+    if (shape.stride == own || shape.stride == -own)
+      return {Access::kBlock, is_scalar && (bytes >= 4 || unit.has_mask_registers), /*is_dense=*/true};
+    const int64_t most = std::max(4 * bytes, 2 * own);
+    if (isa<LoadInst>(access) && shape.stride >= -most && shape.stride <= most &&
+        !type->getScalarType()->isPointerTy())
+      return {Access::kBlock};
+  }
+  return {unit.has_mask_registers && is_scalar && bytes >= 4 ? Access::kIndexed : Access::kPieces};
+}
+
+void write_access(Instruction& access, Value* mask, WideValues& values, const VectorUnit& unit,
+                  function_ref<BasicBlock*()> start_again) {
+  const Access plan = plan_access(access, values.shapes(), unit);
+  AccessWriter writer(access, mask, values);
+  WideValue result;
+  result.parts = plan.kind == Access::kLastLane  ? writer.last_lane()
+                 : plan.kind == Access::kBlock   ? writer.block(plan, start_again)
+                 : plan.kind == Access::kIndexed ? writer.indexed()
+                                                 : writer.pieces();
+  values.set(&access, std::move(result));
+}
+
+}  // namespace clbootstrap

@@ -1,0 +1,71 @@
+// What stands for each of a work-item's values in the vector code, and the code that computes it.
+#pragma once
+
+#include "lanes.hpp"
+#include "shapes.hpp"
+
+namespace clbootstrap {
+
+struct WideValue {
+  // Unless it is varying: the value, if it is uniform, and otherwise the base of its stride.
+  llvm::Value* base = nullptr;
+  // Whether the stride holds this time. Null if it is sure to.
+  llvm::Value* holds = nullptr;
+  // Unless its shape is exact. These are right whether the stride holds or not.
+  Parts parts = {};
+};
+
+class WideValues {
+ public:
+  // `wide` takes the first lane's ID, and the item's inputs.
+  WideValues(const WorkItem& item, const Shapes& shapes, llvm::Function& wide, llvm::IRBuilder<>& builder);
+
+  llvm::IRBuilder<>& builder() const { return builder_; }
+  const Shapes& shapes() const { return shapes_; }
+  unsigned width() const { return shapes_.width(); }
+  llvm::FixedVectorType* vector_of(llvm::Type* element) const;
+  llvm::AllocaInst* new_variable(llvm::Type* type) const;
+
+  void set(const llvm::Value* value, WideValue wide) { values_[value] = std::move(wide); }
+  llvm::Value* base(llvm::Value* value) const;
+  // True if the shape is exact.
+  llvm::Value* holds(const llvm::Value* value) const;
+  Parts parts(llvm::Value* value);
+
+  // The value of one work-item. `vector_for` may put something else for a vector, before its lane is taken.
+  llvm::Value* in_lane(llvm::Value* value, llvm::Value* lane,
+                       llvm::function_ref<llvm::Value*(llvm::Value*)> vector_for = nullptr);
+
+  // Any instruction but a branch, a PHI node, and a plain access that is not uniform. Unless it can be
+  // speculated, some lane of the mask must be active.
+  void compute(llvm::Instruction& instruction, llvm::Value* mask);
+  // A loop that runs the instruction for each active lane in turn. There must be one.
+  Parts run_lane_by_lane(llvm::Instruction& instruction, llvm::Value* mask);
+
+ private:
+  llvm::Instruction* copy_with(llvm::Instruction& instruction,
+                               llvm::function_ref<llvm::Value*(llvm::Value*)> operand_for);
+  llvm::Value* in_lane(llvm::Value* value, llvm::Value* lane,
+                       llvm::function_ref<llvm::Value*(llvm::Value*)> vector_for, int depth);
+  llvm::Value* lanes_after(llvm::Value* value, llvm::Value* lanes);
+
+  WideValue compute_stride(llvm::Instruction& instruction, llvm::Value* mask);
+  WideValue extend(llvm::Value* value, llvm::Type* type, bool is_signed);
+  WideValue choose(llvm::Instruction& choice, llvm::Value* mask);
+  llvm::Value* does_not_wrap(llvm::Value* value, unsigned bits, bool is_signed);
+  llvm::Value* both(llvm::Value* first, llvm::Value* second);
+
+  Parts compute_parts(llvm::Instruction& instruction, llvm::Value* mask);
+  llvm::Value* compute_part(llvm::Instruction& instruction, llvm::ArrayRef<llvm::Value*> operands,
+                            llvm::Value* mask);
+  llvm::Value* divide(llvm::Instruction& division, llvm::Value* left, llvm::Value* right, llvm::Value* mask);
+
+  const Shapes& shapes_;
+  llvm::IRBuilder<>& builder_;
+  llvm::DenseMap<const llvm::Value*, WideValue> values_;
+};
+
+// Whether compute() must fall back on run_lane_by_lane().
+bool needs_lane_by_lane(const llvm::Instruction& instruction);
+
+}  // namespace clbootstrap

@@ -1,0 +1,178 @@
+#include "work_item.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LowerSwitch.h>
+
+#include "../kernel.hpp"
+#include "lanes.hpp"
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+// Vector code for more would take too long to compile.
+constexpr unsigned kMostFlatInstructions = 12000;
+
+bool is_private_variable(const Value* value) {
+  return isa<AllocaInst>(value) && !is_group_array(value);
+}
+
+bool is_mere_hint(const Instruction& instruction) {
+  const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+  return intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic() && intrinsic->use_empty();
+}
+
+SmallVector<CallInst*, 16> calls_to_inline(Function& function) {
+  SmallVector<CallInst*, 16> calls;
+  for (Instruction& instruction : instructions(function))
+    if (auto* call = dyn_cast<CallInst>(&instruction))
+      if (const Function* callee = call->getCalledFunction())
+        if (!callee->isDeclaration()) calls.push_back(call);
+  return calls;
+}
+
+// As a global's constant operand too: the runtime gives these variables their values later.
+bool names_declared_variable(const Value* value) {
+  if (const auto* variable = dyn_cast<GlobalVariable>(value)) return variable->isDeclaration();
+  return isa<ConstantExpr>(value) && any_of(cast<User>(value)->operands(), names_declared_variable);
+}
+
+Obstacle obstacle_in(const Instruction& instruction, bool in_loop) {
+  if (instruction.isTerminator() && !isa<BranchInst, ReturnInst, UnreachableInst>(instruction))
+    return "it has an unusual branch";
+  if (!has_parts(instruction.getType()) || any_of(instruction.operands(), [](const Value* operand) {
+        return !isa<BasicBlock>(operand) && !has_parts(operand->getType());
+      }))
+    return "it has a value of an unusual type";
+  if (any_of(instruction.operands(), names_declared_variable)) return "it uses a variable of the runtime's";
+  if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
+    if (!variable->isStaticAlloca()) return "it has an array of variable length";
+
+  // In lock step, a lane that waits for a lock would keep the lane that holds it from going on.
+  if (in_loop && (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty())
+    return "a loop may wait for another work-item";
+  // Programs use these to count on some order of the work-items.
+  if (instruction.isVolatile() && !instruction.isAtomic()) return "it has a volatile access";
+  if (const auto* call = dyn_cast<CallBase>(&instruction))
+    if (call->getCalledFunction() == nullptr ||
+        !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory() || is_maths_choice(*call)))
+      return "it has a call with effects";
+  return nullptr;
+}
+
+}  // namespace
+
+Obstacle copy_work_item(const Loop& loop, WorkItem& item) {
+  BasicBlock* header = loop.getHeader();
+  if (!hasSingleElement(header->phis())) return "it carries a value from one work-item to the next";
+  SetVector<Value*> inputs;
+  SetVector<Value*> variables;
+  for (BasicBlock* block : loop.blocks())
+    for (Instruction& instruction : *block) {
+      if (any_of(instruction.users(), [&](User* user) { return !loop.contains(cast<Instruction>(user)); }))
+        return "one of its values is used after it";
+      for (Value* operand : instruction.operands())
+        if (isa<Argument, Instruction>(operand) && loop.isLoopInvariant(operand))
+          (is_private_variable(operand) ? variables : inputs).insert(operand);
+    }
+
+  Function& kernel = *header->getParent();
+  LLVMContext& context = kernel.getContext();
+  SmallVector<Type*, 16> types(WorkItem::kFirstInput, header->front().getType());
+  for (const Value* input : inputs) types.push_back(input->getType());
+  item.inputs.assign(inputs.begin(), inputs.end());
+  item.function = add_function_beside(kernel, FunctionType::get(Type::getVoidTy(context), types, false));
+
+  IRBuilder<> entry(BasicBlock::Create(context, "", item.function));
+  ValueToValueMapTy copies;
+  for (Argument& argument : drop_begin(item.function->args(), WorkItem::kFirstInput))
+    copies[item.input_for(&argument)] = &argument;
+  for (Value* variable : variables) copies[variable] = entry.Insert(cast<Instruction>(variable)->clone());
+  SmallVector<BasicBlock*, 16> blocks;
+  for (BasicBlock* block : loop.blocks()) {
+    blocks.push_back(CloneBasicBlock(block, copies, "", item.function));
+    copies[block] = blocks.back();
+  }
+  entry.CreateBr(blocks.front());
+  blocks.front()->front().eraseFromParent();
+  copies[&header->front()] = item.function->getArg(WorkItem::kId);
+  auto* last = cast<BasicBlock>(copies[loop.getLoopLatch()]);
+  last->getTerminator()->eraseFromParent();
+  IRBuilder<>(last).CreateRetVoid();
+  stripDebugInfo(*item.function);
+  remapInstructionsInBlocks(blocks, copies);
+  return nullptr;
+}
+
+Obstacle flatten(Function& function, FunctionAnalysisManager& analyses) {
+  // A level at a time, so that constant arguments, such as a sampler, prune what is called next.
+  for (auto calls = calls_to_inline(function); !calls.empty(); calls = calls_to_inline(function)) {
+    unsigned size = function.getInstructionCount();
+    for (CallInst* call : calls) {
+      if (call->getCalledFunction()->isVarArg()) return "it prints";
+      size += call->getCalledFunction()->getInstructionCount();
+      if (size > kMostFlatInstructions) return "it is too long";
+      InlineFunctionInfo unused;
+      if (!InlineFunction(*call, unused).isSuccess()) return "a call cannot be inlined";
+    }
+    stripDebugInfo(function);
+    analyses.invalidate(function, PreservedAnalyses::none());
+    FunctionPassManager tidy;
+#if LLVM_VERSION_MAJOR < 16
+    tidy.addPass(SROAPass());
+#else
+    tidy.addPass(SROAPass(SROAOptions::ModifyCFG));
+#endif
+    tidy.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
+    tidy.addPass(InstCombinePass());
+    tidy.addPass(SimplifyCFGPass());
+    tidy.run(function, analyses);
+  }
+  if (function.getInstructionCount() > kMostFlatInstructions) return "it is too long";
+
+  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    if (is_mere_hint(instruction)) instruction.eraseFromParent();
+  analyses.invalidate(function, PreservedAnalyses::none());
+  FunctionPassManager plain;
+  plain.addPass(SimplifyCFGPass());
+  plain.addPass(LowerSwitchPass());
+  plain.run(function, analyses);
+  // No block may have two edges to another.
+  for (BasicBlock& block : function) ConstantFoldTerminator(&block);
+  removeUnreachableBlocks(function);
+  analyses.invalidate(function, PreservedAnalyses::none());
+  FunctionPassManager loops;
+  loops.addPass(LoopSimplifyPass());
+  loops.addPass(LCSSAPass());
+  loops.run(function, analyses);
+  return nullptr;
+}
+
+Obstacle find_obstacle(Function& function, FunctionAnalysisManager& analyses) {
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
+  ReversePostOrderTraversal<const Function*> order(&function);
+  if (containsIrreducibleCFG<const BasicBlock*>(order, loops) ||
+      !all_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return loop->isLoopSimplifyForm(); }))
+    return "a loop has several entries";
+  for (const Instruction& instruction : instructions(function))
+    if (const Obstacle found = obstacle_in(instruction, loops.getLoopFor(instruction.getParent()) != nullptr))
+      return found;
+  return nullptr;
+}
+
+}  // namespace clbootstrap
