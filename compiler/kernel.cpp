@@ -4,6 +4,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include "pipeline.hpp"
+
 namespace clbootstrap {
 using namespace llvm;
 
@@ -12,6 +14,7 @@ namespace {
 constexpr char kGroupArray[] = "clbootstrap.group_array";
 constexpr char kGroupResult[] = "clbootstrap.group_result";
 constexpr char kSeldomDivergent[] = "clbootstrap.seldom_divergent";
+constexpr char kLaunchFacts[] = "clbootstrap.launch_facts";
 constexpr char kBytesPerItem[] = "clbootstrap.bytes_per_item";
 constexpr char kWorkItemLoop[] = "clbootstrap.work_items";
 
@@ -103,6 +106,24 @@ Value* local_size(IRBuilder<>& builder, unsigned dimension) {
   if (const uint64_t size = fixed_local_size(module, dimension)) return ConstantInt::get(type, size);
   return builder.CreateLoad(type,
                             module.getOrInsertGlobal(std::string("_local_size_") + "xyz"[dimension], type));
+}
+
+void add_launch_fact(Function& kernel, const clbootstrap_fact& fact) {
+  SmallVector<Metadata*, 5> numbers;
+  for (const int64_t number : {int64_t{fact.argument}, int64_t{fact.offset}, int64_t{fact.bytes}, int64_t{fact.value}, int64_t{fact.is_least}})
+    numbers.push_back(as_metadata(kernel.getContext(), number));
+  kernel.setMetadata(kLaunchFacts, MDNode::concatenate(kernel.getMetadata(kLaunchFacts),
+                                                       MDNode::get(kernel.getContext(), MDNode::get(kernel.getContext(), numbers))));
+}
+
+std::vector<clbootstrap_fact> launch_facts_of(const Function& kernel) {
+  std::vector<clbootstrap_fact> facts;
+  if (const MDNode* list = kernel.getMetadata(kLaunchFacts))
+    for (const MDOperand& fact : list->operands()) {
+      const auto number = [&](unsigned at) { return static_cast<unsigned>(number_in(cast<MDNode>(fact)->getOperand(at))); };
+      facts.push_back({number(0), number(1), number(2), static_cast<int>(number(3)), static_cast<int>(number(4))});
+    }
+  return facts;
 }
 
 AllocaInst* add_group_array(IRBuilder<>& builder, Type* element, Align align, uint64_t spare) {

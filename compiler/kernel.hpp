@@ -5,6 +5,9 @@
 
 #include <array>
 #include <optional>
+#include <vector>
+
+#include "launch.h"
 
 namespace llvm {
 class Loop;
@@ -37,6 +40,9 @@ uint64_t fixed_local_size(const llvm::Module& module, unsigned dimension);
 // Whether the code is only for launches without a global offset.
 bool has_no_global_offset(const llvm::Module& module);
 llvm::Value* local_size(llvm::IRBuilder<>& builder, unsigned dimension);
+
+// Those that add_launch_fact() was given.
+std::vector<clbootstrap_fact> launch_facts_of(const llvm::Function& kernel);
 
 // An array on the stack with an element for each work-item, and `spare` more. Any other alloca is a private
 // variable, which work-items may reuse one after another.

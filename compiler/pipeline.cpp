@@ -13,7 +13,7 @@ using namespace llvm;
 
 namespace {
 
-enum Stage { kFormWorkGroups, kVectorise, kBeforeLoopVectoriser };
+enum Stage { kPrepareWorkItem, kFormWorkGroups, kVectorise, kBeforeLoopVectoriser };
 
 struct FunctionStep : PassInfoMixin<FunctionStep> {
   FunctionStep(Stage stage, const char* label, bool (*change)(Function&, FunctionAnalysisManager&))
@@ -38,6 +38,13 @@ std::vector<FunctionStep> all_steps() {
 #define SWITCH(name)
 #include "passes/list.def"
   };
+}
+
+FunctionPassManager steps_of(Stage stage) {
+  FunctionPassManager passes;
+  for (FunctionStep& step : all_steps())
+    if (step.stage == stage) passes.addPass(std::move(step));
+  return passes;
 }
 
 struct UnrollStep : PassInfoMixin<UnrollStep> {
@@ -67,6 +74,14 @@ void optimise_work_item(Module& module, TargetMachine* machine) {
   // Vectors made now would keep the work-item loops scalar.
   Optimiser optimiser(module, machine, /*vectorise=*/false);
   add_unrolling(optimiser.builder());
+  ModulePassManager first;
+  first.addPass(createModuleToFunctionPassAdaptor(steps_of(kPrepareWorkItem)));
+  optimiser.run(std::move(first));
+  // A builtin that has been inlined everywhere need not be optimised, or kept.
+  for (Function& function : module)
+    if (has_prefix(function.getName(), "_Z") && !function.isDeclaration() && function.hasExternalLinkage() &&
+        !is_kernel(function))
+      function.setLinkage(Function::LinkOnceODRLinkage);
   optimiser.run(OptimizationLevel::O2);
 }
 
@@ -90,8 +105,7 @@ void optimise_work_group(Module& module, TargetMachine* machine, bool vectorise)
   if (vectorise) {
     if (!is_skipped("maths-choice")) offer_maths_choices(module);
     optimiser.builder().registerVectorizerStartEPCallback([](FunctionPassManager& passes, OptimizationLevel) {
-      for (FunctionStep& step : all_steps())
-        if (step.stage == kBeforeLoopVectoriser) passes.addPass(std::move(step));
+      passes.addPass(steps_of(kBeforeLoopVectoriser));
     });
   }
   optimiser.run(OptimizationLevel::O3);

@@ -1,7 +1,10 @@
 // Where PoCL calls our passes. docs/compiler.md shows their order.
 #pragma once
 
+#include "launch.h"
+
 namespace llvm {
+class Function;
 class Module;
 class PassBuilder;
 class TargetMachine;
@@ -11,6 +14,9 @@ namespace clbootstrap {
 
 // After Clang, and in place of its own optimisation.
 void finish_program(llvm::Module& program, bool optimise);
+
+// Before a kernel is compiled for a launch.
+void add_launch_fact(llvm::Function& kernel, const clbootstrap_fact& fact);
 
 // Once a kernel's functions are inlined. It is still the code of one work-item.
 void optimise_work_item(llvm::Module& module, llvm::TargetMachine* machine);

@@ -223,7 +223,7 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
         !type->getScalarType()->isPointerTy())
       return {Access::kBlock};
   }
-  return {unit.has_mask_registers && is_scalar && bytes >= 4 ? Access::kIndexed : Access::kPieces};
+  return {unit.has_mask_registers && is_scalar && bytes >= 4 && !getenv(isa<LoadInst>(access) ? "NOG" : "NOS") ? Access::kIndexed : Access::kPieces};
 }
 
 void write_access(Instruction& access, Value* mask, WideValues& values, const VectorUnit& unit,
