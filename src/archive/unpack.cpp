@@ -7,6 +7,7 @@
 #include <set>
 
 #include "archive/libarchive.hpp"
+#include "archive/memory_ceiling.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
@@ -39,7 +40,7 @@ class ArchiveReader {
     archive_read_support_filter_zstd(handle_.get());
     archive_read_support_format_tar(handle_.get());
     archive_read_support_format_zip(handle_.get());
-    check_archive(handle_, archive_read_open_filename(handle_.get(), file.c_str(), block_.size()), action_);
+    check(archive_read_open_filename(handle_.get(), file.c_str(), block_.size()));
   }
 
   // Null at the end.
@@ -47,7 +48,7 @@ class ArchiveReader {
     throw_if_interrupted();
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(handle_.get(), &entry);
-    check_archive(handle_, status == ARCHIVE_RETRY ? ARCHIVE_FATAL : status, action_);
+    check(status == ARCHIVE_RETRY ? ARCHIVE_FATAL : status);
     return status == ARCHIVE_EOF ? nullptr : entry;
   }
 
@@ -55,14 +56,23 @@ class ArchiveReader {
   std::string_view next_block() {
     throw_if_interrupted();
     const la_ssize_t count = archive_read_data(handle_.get(), block_.data(), block_.size());
-    check_archive(handle_, count < 0 ? ARCHIVE_FATAL : count, action_);
+    check(count < 0 ? ARCHIVE_FATAL : count);
     return {block_.data(), static_cast<std::size_t>(count)};
   }
 
   Error refusal(const std::string& reason) const { return Error("{}: {}", action_, reason); }
 
  private:
+  void check(la_ssize_t status) const {
+    const char* reason = status < ARCHIVE_WARN ? archive_error_string(handle_.get()) : nullptr;
+    if (reason != nullptr && contains(lowercase(reason), "memory"))
+      throw refusal("its compression needs more memory than the limit of " +
+                    human_size(kDecompressionMemory));
+    check_archive(handle_, status, action_);
+  }
+
   Utf8Locale locale_;
+  MemoryCeiling ceiling_;
   ArchiveHandle handle_{archive_read_new(), archive_read_free};
   std::string action_;
   std::string block_ = std::string(std::size_t{1} << 18U, '\0');

@@ -82,14 +82,19 @@ void Cache::remove_build_folders() const {
 }
 
 void Cache::purge(Reporter& reporter) const {
+  const auto remove_files = [&] {
+    for (const auto& folder : folders()) {
+      for (const auto& file : list_folder(folder)) {
+        if (file.filename().string().starts_with(name_ + "-")) fs::remove(file);
+      }
+    }
+  };
+  // Even the lock needs room. If its file is not there, nobody holds it.
+  if (!has_room(root_) && !path_exists(lock_file())) remove_files();
   Lock lock(lock_file(), reporter);
   remove_build_folders();
-  for (const auto& folder : folders()) {
-    for (const auto& file : list_folder(folder)) {
-      if (file.filename().string().starts_with(name_ + "-")) fs::remove(file);
-    }
-    lock.adopt_folders({root_, folder.parent_path(), folder});
-  }
+  remove_files();
+  for (const auto& folder : folders()) lock.adopt_folders({root_, folder.parent_path(), folder});
 }
 
 }  // namespace clb

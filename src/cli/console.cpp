@@ -80,6 +80,7 @@ void Console::note(const std::string& text) {
 
 void Console::warn(const std::string& text) {
   warnings_.push_back(text);
+  if (manners.holds_warnings) return;
   say(styled(STDERR_FILENO, Style::yellow, "warning: ") + replace_all(text, "\n", "\n         "));
 }
 

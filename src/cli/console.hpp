@@ -24,6 +24,8 @@ class Console final : public Reporter {
     bool quiet = false;
     bool verbose = false;
     bool yes = false;
+    // For a step under sudo, whose caller shows them.
+    bool holds_warnings = false;
   };
 
   void step(const std::string& text) override;

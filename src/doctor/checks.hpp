@@ -17,18 +17,23 @@ void check_icd_files(Examination& exam);
 void check_each_runtime(Examination& exam);
 void check_runtimes_together(Examination& exam);
 void check_unregistered(Examination& exam);
+void check_surroundings(Examination& exam);
 void check_default_platform(Examination& exam, const Survey& survey);
 void check_gpus(Examination& exam, const Survey& survey);
 void check_development_files(Examination& exam);
 void check_llvm(Examination& exam);
+// The command that brings headers and libOpenCL.so.
+std::string development_cure(const Examination& exam);
 
 // Parts of check_each_runtime.
 // For a driver that gave the loader no platform.
 void explain_missing_platform(Examination& exam, const Driver& driver);
 // For one that crashed, hung, or failed a kernel.
 void explain_failure(Examination& exam, const Driver& driver, const ProbeFailure& failure);
-// Options for a run whose kernels go where this user's would.
-ProbeOptions at_users_cache(const Examination& exam, const Driver& driver);
+// For one that fails. Returns whether a limit of this shell, such as `ulimit -v`, is to blame. If it can be
+// lifted, it is from then on.
+bool check_limits(Examination& exam, const Driver& driver, const Experiment& works,
+                  const ProbeFailure& failure);
 // For a driver that works with a cache elsewhere. `failure` is how it fared under those options.
 void check_kernel_cache(Examination& exam, const Driver& driver, const std::optional<ProbeFailure>& failure);
 

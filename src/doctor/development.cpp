@@ -19,6 +19,8 @@ std::string compiler_complaint(const Examination& exam, const fs::path& compiler
                              : trim(outcome.errors + "\n" + (outcome.errors.empty() ? outcome.ending() : ""));
 }
 
+}  // namespace
+
 // The installed loader's own: another loader's would replace it, and remove what depends on it.
 std::string development_cure(const Examination& exam) {
   if (exam.patient.generation.loader() != nullptr)
@@ -30,8 +32,6 @@ std::string development_cure(const Examination& exam) {
   }
   return exam.patient.command + " install sdk";
 }
-
-}  // namespace
 
 void check_development_files(Examination& exam) {
   auto compiler = find_program("cc");
@@ -59,7 +59,12 @@ void check_development_files(Examination& exam) {
 }
 
 void check_llvm(Examination& exam) {
-  for (const auto& llvm : find_llvms(detect_cpu().architecture)) {
+  // It matters only to someone who has no runtime, and no other LLVM to build one with.
+  if (exam.working_devices() > 0) return;
+  const std::vector<Llvm> llvms = find_llvms(detect_cpu().architecture);
+  if (std::ranges::any_of(llvms, [](const Llvm& llvm) { return llvm.defects.empty() && llvm.has_shared; }))
+    return;
+  for (const auto& llvm : llvms) {
     // Without its headers it was not installed for building.
     if (has(llvm.defects, "no LLVM headers")) continue;
     Strings defects = llvm.defects;
@@ -72,8 +77,7 @@ void check_llvm(Examination& exam) {
     for (auto& package : packages)
       package = replace_all(package, "{llvm}", std::to_string(llvm.major_version()));
     if (!packages.empty()) packages = exam.patient.packages->inventory().missing(packages);
-    exam.report({"llvm-incomplete", exam.working_devices() == 0 ? Severity::warning : Severity::note,
-                 llvm.config,
+    exam.report({"llvm-incomplete", Severity::note, llvm.config,
                  fmt::format("PoCL cannot be built by hand with LLVM {} ({}): {}.", llvm.major_version(),
                              llvm.config.string(), listing(defects)),
                  packages.empty() ? exam.patient.command + " check" : exam.install_command(packages)});

@@ -57,6 +57,7 @@ Diagnosis diagnose(const Patient& patient, Reporter& reporter) {
     // There is no need to wait for a hang once more.
     if (!exam.listing_hangs) diagnosis.survey = survey_platforms(patient.options);
     diagnosis.sources = sources_of_platforms(diagnosis.survey, patient.options);
+    if (!has_error(exam) && exam.working_devices() > 0) check_surroundings(exam);
     check_default_platform(exam, diagnosis.survey);
     check_gpus(exam, diagnosis.survey);
     check_development_files(exam);

@@ -1,4 +1,5 @@
 #include "doctor/checks.hpp"
+#include "verify/kernel_cache.hpp"
 
 namespace clb {
 namespace {
@@ -62,6 +63,16 @@ bool check_environment(Examination& exam, const Driver& driver, const Solo& solo
   return true;
 }
 
+bool check_limits(Examination& exam, const Driver& driver, const Solo& solo) {
+  if (solo.hangs()) return false;
+  const std::string refusal = !solo.failure && solo.survey.platforms.empty()
+                                  ? load_library(exam.options(), driver.name).dlerror
+                                  : last_lines(solo.survey.messages, 6);
+  return check_limits(
+      exam, driver, [&](const ProbeOptions& options) { return run_solo(driver, options).works(); },
+      solo.failure.value_or(ProbeFailure{"device", "it gives no device", refusal}));
+}
+
 void explain_empty_platform(Examination& exam, const Driver& driver, const Survey& survey) {
   const Platform& platform = survey.platforms.front();
   // check_gpus looks at those, with the hardware in view.
@@ -85,15 +96,18 @@ void check_each_runtime(Examination& exam) {
     exam.reporter.detail("Trying " + driver.label() + " alone");
     const std::size_t earlier_findings = exam.findings.size();
     // An empty cache in the user's place proves both with one build. Only a failure has to be told apart.
-    Solo as_user = run_solo(driver, at_users_cache(exam, driver));
+    Solo as_user = run_solo(driver, at_users_cache(exam.options(), driver.kind));
     Solo solo = as_user.works() || as_user.hangs() ? as_user : run_solo(driver, exam.options());
-    if (!solo.works() && check_environment(exam, driver, solo)) {
-      as_user = run_solo(driver, at_users_cache(exam, driver));
+    const bool is_limited = !solo.works() && check_limits(exam, driver, solo);
+    if (is_limited || (!solo.works() && check_environment(exam, driver, solo))) {
+      as_user = run_solo(driver, at_users_cache(exam.options(), driver.kind));
       solo = as_user.works() ? as_user : run_solo(driver, exam.options());
     }
     driver.working = solo.working;
     driver.fatal = solo.survey.failure.has_value();
-    if (solo.failure) {
+    if (is_limited && !solo.works()) {
+      // The driver is not at fault.
+    } else if (solo.failure) {
       explain_failure(exam, driver, *solo.failure);
     } else if (solo.survey.platforms.empty()) {
       explain_missing_platform(exam, driver);

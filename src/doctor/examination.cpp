@@ -31,8 +31,9 @@ std::size_t Examination::working_devices() const {
 }
 
 ProbeOptions Examination::options_with(Environment variables) const {
-  if (loader_replaced) variables["LD_PRELOAD"] = trim(loader.string() + " " + variables["LD_PRELOAD"]);
-  return {.environment = std::move(variables), .timeout = patient.options.timeout};
+  return {.environment = std::move(variables),
+          .timeout = patient.options.timeout,
+          .preloaded = loader_replaced ? std::vector{loader} : patient.options.preloaded};
 }
 
 Strings Examination::blame_variables(const Experiment& works) {

@@ -7,31 +7,11 @@
 #include "doctor/ownership.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
+#include "store/entries.hpp"
+#include "verify/kernel_cache.hpp"
 
 namespace clb {
 namespace {
-
-struct KernelCache {
-  fs::path folder;
-  // Empty if no variable chose it.
-  std::string chosen_by;
-
-  int obstacle() const { return folder.empty() ? ENOENT : write_obstacle(folder / "kernel"); }
-};
-
-VariableSetting cache_setting(const Driver& driver) {
-  return driver.kind != nullptr ? driver.kind->cache : VariableSetting{};
-}
-
-// By PoCL's rule, which is also the XDG one.
-KernelCache users_cache(const Environment& environment, const Driver& driver) {
-  const VariableSetting own = cache_setting(driver);
-  if (environment.contains(own.variable)) return {environment.at(own.variable), own.variable};
-  if (environment.contains("XDG_CACHE_HOME") && !environment.at("XDG_CACHE_HOME").empty())
-    return {fs::path(environment.at("XDG_CACHE_HOME")) / own.value, "XDG_CACHE_HOME"};
-  if (environment.contains("HOME")) return {fs::path(environment.at("HOME") + "/.cache") / own.value, "HOME"};
-  return {fs::path("/tmp") / own.value};
-}
 
 // Empty for a local one.
 std::string network_file_system(const fs::path& folder) {
@@ -53,38 +33,33 @@ fs::path closed_subfolder(const fs::path& cache) {
   return {};
 }
 
-// What a full disk or a crash leaves. PoCL takes a file's presence for its being whole.
-fs::path empty_kernel_file(const fs::path& cache) {
-  constexpr int kMostLookedAt = 5000;
-  std::error_code error;
-  fs::recursive_directory_iterator at(cache, error);
-  for (int seen = 0; !error && at != fs::end(at) && seen < kMostLookedAt; at.increment(error), ++seen) {
-    const fs::path& file = at->path();
-    const bool is_final = file.filename() == "program.bc" || (file.extension() == ".so" && at.depth() > 1);
-    if (std::error_code gone; is_final && fs::file_size(file, gone) == 0) return file;
+bool mends_its_cache(const Examination& exam, const Driver& driver) {
+  const Component* own = exam.own_component(driver.library);
+  const auto manifest = own != nullptr ? entry_manifest(exam.patient.site->prefix, own->entry) : std::nullopt;
+  return manifest && mends_its_cache(*manifest);
+}
+
+// Each program's whole folder, since PoCL builds its other files from the damaged one.
+std::string removal_of_programs(const fs::path& cache, const std::vector<fs::path>& files) {
+  Strings command{"rm", "-r"};
+  for (const auto& file : files) {
+    const Strings parts = split(file.lexically_relative(cache).string(), '/');
+    append_new(command, Strings{cache / parts.at(0) / parts.at(1)});
   }
-  return {};
+  return shell_command(command);
 }
 
 }  // namespace
 
-// To leave nothing in the user's cache, the kernel goes in a folder of our own at the same place. If none can
-// be made there, the driver is given the real one, where it can make none either.
-ProbeOptions at_users_cache(const Examination& exam, const Driver& driver) {
-  const KernelCache cache = users_cache(exam.environment, driver);
-  ProbeOptions options = exam.options();
-  options.fresh_cache = cache.obstacle() == 0 && free_space(cache.folder) > 0;
-  if (options.fresh_cache) options.scratch = nearest_existing(cache.folder);
-  return options;
-}
-
 void check_kernel_cache(Examination& exam, const Driver& driver, const std::optional<ProbeFailure>& failure) {
-  const VariableSetting own = cache_setting(driver);
-  const KernelCache cache = users_cache(exam.environment, driver);
+  const VariableSetting own = driver.kind != nullptr ? driver.kind->cache : VariableSetting{};
+  const KernelCache cache = KernelCache::of(driver.kind, exam.environment);
   const fs::path existing = cache.folder.empty() ? cache.folder : nearest_existing(cache.folder);
   const int obstacle = cache.obstacle();
   // A driver that works without its cache, or whose cache we do not know, needs no closer look.
-  if (!failure && (own.variable.empty() || obstacle != 0)) return;
+  if (!failure && own.variable.empty()) return;
+  const auto damaged = mends_its_cache(exam, driver) ? std::vector<fs::path>{} : cache.files_cut_short();
+  if (!failure && obstacle != 0 && damaged.empty()) return;
   const std::string subject = fmt::format(
       "{} keeps its kernels in {}{}", driver.label(), shell_quote(cache.folder.string()),
       cache.chosen_by.empty() ? "" : ", by " + settings_text({cache.chosen_by}, exam.environment));
@@ -106,19 +81,21 @@ void check_kernel_cache(Examination& exam, const Driver& driver, const std::opti
     finding.message =
         fmt::format("{}, where {} is free. It works with a cache elsewhere, but there it fails {}.", subject,
                     human_size(free_space(existing)), failure->text());
+  } else if (!damaged.empty()) {
+    finding.id = "cache-damaged";
+    finding.culprit = damaged.front();
+    finding.message =
+        fmt::format("{}. {} there is cut short, so the program that it belongs to will fail{}.", subject,
+                    damaged.front().lexically_relative(cache.folder).string(),
+                    damaged.size() > 1 ? fmt::format("; so are {} more", damaged.size() - 1) : "");
+    finding.fix = obstacle == 0 ? removal_of_programs(cache.folder, damaged) : finding.fix;
+    if (exam.blames(finding.culprit)) return;
   } else if (const fs::path closed = closed_subfolder(cache.folder); !closed.empty()) {
     finding.id = "cache-unwritable";
     finding.severity = Severity::warning;
     finding.message = fmt::format("{}. {} there has {}, so some kernels will fail to build.", subject,
                                   closed.filename().string(), mode_and_owner(closed));
     finding.fix = "sudo " + shell_command({"chown", "-R", std::to_string(geteuid()), cache.folder});
-  } else if (const fs::path empty = empty_kernel_file(cache.folder); !empty.empty()) {
-    finding.id = "cache-damaged";
-    finding.severity = Severity::warning;
-    finding.culprit = empty;
-    finding.message = fmt::format("{}. {} there is empty, so the program that it belongs to will fail.",
-                                  subject, empty.lexically_relative(cache.folder).string());
-    finding.fix = shell_command({"rm", empty});
   } else if (const std::string kind = network_file_system(existing); !kind.empty()) {
     finding.id = "cache-shared";
     finding.severity = Severity::warning;

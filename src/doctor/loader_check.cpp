@@ -2,6 +2,7 @@
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
+#include "os/process.hpp"
 #include "os/shared_library.hpp"
 
 namespace clb {
@@ -11,13 +12,49 @@ bool is_distribution_library(const fs::path& file) {
   return file.string().starts_with("/usr/lib") || file.string().starts_with("/lib");
 }
 
-// The one that programs would get if nothing were put in front. Empty if there is none.
+// The name under which Debian's alternatives choose the file that this link leads to. Empty if they do not.
+std::string alternative_behind(fs::path link) {
+  constexpr int kMostLinks = 8;
+  for (int count = 0; count < kMostLinks && fs::is_symlink(link); ++count) {
+    if (link.parent_path() == "/etc/alternatives") return link.filename();
+    link = (link.parent_path() / fs::read_symlink(link)).lexically_normal();
+  }
+  return "";
+}
+
+// The one that programs would get if nothing were put in front of it, or in its place. Empty if there is
+// none.
 fs::path distribution_loader() {
+  std::vector<fs::path> files;
   for (const auto& [name, file] : linker_cache()) {
-    if (name == kLoaderName && path_exists(file) && is_distribution_library(real_path(file)))
+    if (name == kLoaderName) files.push_back(file);
+  }
+  append_new(files, matching_paths({"/usr/lib/*-linux-gnu/libOpenCL.so.1.*", "/usr/lib64/libOpenCL.so.1.*"}));
+  for (const auto& file : files) {
+    if (is_distribution_library(real_path(file)) && read_loader_rules(file).reads_icd_files)
       return real_path(file);
   }
   return {};
+}
+
+std::string loader_package_command(const Examination& exam) {
+  const LoaderPackage* package = exam.loader_package();
+  if (package == nullptr) return exam.patient.command + " install pocl";
+  const auto installed = exam.patient.packages->inventory().provider_of(package->package);
+  return installed ? privileged(exam.remedies().reinstall + " " + *installed)
+                   : exam.install_command({package->package});
+}
+
+// Empty if the alternatives offer no real loader.
+std::string better_alternative_command(const std::string& name) {
+  if (!find_program("update-alternatives", kSystemPath)) return "";
+  for (const auto& file :
+       lines(run({.argv = {"update-alternatives", "--list", name}, .environment = clean_environment()})
+                 .output)) {
+    if (read_loader_rules(file).reads_icd_files)
+      return privileged(shell_command({"update-alternatives", "--set", name, file}));
+  }
+  return "";
 }
 
 struct Placement {
@@ -26,7 +63,8 @@ struct Placement {
 };
 
 // What puts a loader in front of the distribution's.
-Placement placement_of(const fs::path& loader, const Environment& environment) {
+Placement placement_of(const fs::path& loader, const Examination& exam) {
+  const Environment& environment = exam.environment;
   const auto holds_it = [&](const fs::path& folder) { return real_path(folder / kLoaderName) == loader; };
   const auto value = [&](const char* name) { return environment.contains(name) ? environment.at(name) : ""; };
   for (const auto& file : words(replace_all(value("LD_PRELOAD"), ":", " "))) {
@@ -38,11 +76,24 @@ Placement placement_of(const fs::path& loader, const Environment& environment) {
                                    ? "unset LD_LIBRARY_PATH"
                                    : "export LD_LIBRARY_PATH=" + shell_quote(join(folders, ":"))};
   }
-  // The file is probably a package's, so it is left where it is.
+  // The file is probably a package's, and may be the only loader, so it is left where it is.
   const fs::path usual = distribution_loader();
+  const fs::path by_soname = usual.parent_path() / kLoaderName;
   const std::string overtake =
-      usual.empty() ? privileged(shell_command({"rm", loader}), loader)
-                    : "export LD_PRELOAD=" + shell_quote((usual.parent_path() / kLoaderName).string());
+      usual.empty()
+          ? loader_package_command(exam)
+          : "export LD_PRELOAD=" + shell_quote((real_path(by_soname) == usual ? by_soname : usual).string());
+  for (const auto& [name, file] : linker_cache()) {
+    const std::string alternative =
+        name == kLoaderName && real_path(file) == loader ? alternative_behind(file) : "";
+    if (alternative.empty()) continue;
+    const std::string better = better_alternative_command(alternative);
+    return {"the alternative " + alternative, better.empty() ? overtake : better};
+  }
+  if (!usual.empty() && real_path(by_soname) == loader) {
+    return {"the link " + by_soname.string(),
+            privileged(shell_command({"ln", "-sf", usual.filename(), by_soname}), by_soname)};
+  }
   for (const auto& file : matching_paths({"/etc/ld.so.conf", "/etc/ld.so.conf.d/*.conf"})) {
     if (std::ranges::any_of(lines(try_read_file(file).value_or("")), holds_it)) return {file, overtake};
   }
@@ -55,15 +106,9 @@ Survey start_loader(ProbeOptions options) {
 }
 
 void report_missing_loader(Examination& exam) {
-  const LoaderPackage* package = exam.loader_package();
-  std::string fix = exam.patient.command + " install pocl";
-  if (package != nullptr) {
-    const auto installed = exam.patient.packages->inventory().provider_of(package->package);
-    fix = installed ? privileged(exam.remedies().reinstall + " " + *installed)
-                    : exam.install_command({package->package});
-  }
   exam.report({"loader-missing", Severity::error, kLoaderName,
-               "There is no libOpenCL.so.1, the loader, so no OpenCL program can start.", fix});
+               "There is no libOpenCL.so.1, the loader, so no OpenCL program can start.",
+               loader_package_command(exam)});
 }
 
 void use_instead(Examination& exam, const fs::path& usual) {
@@ -72,8 +117,8 @@ void use_instead(Examination& exam, const fs::path& usual) {
 }
 
 void report_broken_loader(Examination& exam, const ProbeFailure& failure, const fs::path& usual) {
-  if (!is_distribution_library(exam.loader)) {
-    const Placement placement = placement_of(exam.loader, exam.environment);
+  if (!usual.empty() || !is_distribution_library(exam.loader)) {
+    const Placement placement = placement_of(exam.loader, exam);
     exam.report({"loader-broken", Severity::error, exam.loader,
                  fmt::format("Programs cannot start with the loader {}, which {} puts in front.",
                              exam.loader.string(), placement.culprit),
@@ -95,10 +140,20 @@ void report_broken_loader(Examination& exam, const ProbeFailure& failure, const 
   exam.loader.clear();
 }
 
+void report_stub(Examination& exam, const fs::path& usual) {
+  const Placement placement = placement_of(exam.loader, exam);
+  exam.report({"loader-stub", Severity::error, exam.loader,
+               fmt::format("Through {}, programs get {} as their loader. It reads no .icd file and offers no "
+                           "device: such a stub is only for linking.",
+                           placement.culprit, exam.loader.string()),
+               placement.undo});
+  use_instead(exam, usual);
+}
+
 // Lets both loaders list what they can.
 void compare_loaders(Examination& exam, const Survey& started, const fs::path& usual) {
   const fs::path front = exam.loader;
-  const Placement placement = placement_of(front, exam.environment);
+  const Placement placement = placement_of(front, exam);
   const std::string situation =
       fmt::format("{} puts the loader {} in front of {}", placement.culprit, front.string(), usual.string());
   const LoaderRules rules = read_loader_rules(front);
@@ -155,10 +210,13 @@ void check_loader(Examination& exam) {
   if (exam.loader.empty()) {
     report_missing_loader(exam);
   } else {
-    const fs::path usual = is_distribution_library(exam.loader) ? fs::path() : distribution_loader();
+    fs::path usual = distribution_loader();
+    if (usual == exam.loader) usual.clear();
     // A loader that cannot be pointed elsewhere has loaded the drivers, and those may be what failed.
-    const bool isolated = read_loader_rules(exam.loader).steerable();
-    if (started.failure && (isolated || started.loader.empty())) {
+    const LoaderRules rules = read_loader_rules(exam.loader);
+    if (!started.loader.empty() && !rules.reads_icd_files && started.device_count() == 0) {
+      report_stub(exam, usual);
+    } else if (started.failure && (rules.steerable() || started.loader.empty())) {
       report_broken_loader(exam, *started.failure, usual);
     } else if (!usual.empty()) {
       compare_loaders(exam, started, usual);

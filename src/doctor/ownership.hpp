@@ -1,29 +1,12 @@
-// Whose a file is, and who can reach it.
+// Whose a file is.
 #pragma once
 
-#include <sys/types.h>
-
+#include "os/access.hpp"
 #include "packages/package_manager.hpp"
 
 namespace clb {
 
 // Empty if there is no such package, or `packages` is null.
 std::string package_owning(const fs::path& file, PackageQueries* packages);
-
-// The file, or a folder above it, whose mode keeps someone from reading it.
-struct Barrier {
-  fs::path path;
-  // Otherwise only other users.
-  bool stops_us = false;
-};
-
-std::optional<Barrier> barrier_to(const fs::path& file);
-// The number, for one that has no name.
-std::string name_of_user(uid_t id);
-std::string name_of_group(gid_t id);
-// "mode 600, owner root:root"
-std::string mode_and_owner(const fs::path& file);
-// Whether nobody but root can change the file itself.
-bool only_root_can_change(const fs::path& file);
 
 }  // namespace clb

@@ -135,13 +135,18 @@ std::vector<fs::path> ToolchainCache::garbage(const std::vector<PinnedToolchain>
 }
 
 void ToolchainCache::remove(const std::vector<fs::path>& paths, Reporter& reporter) const {
+  const auto remove_paths = [&] {
+    for (const auto& path : paths) {
+      // First, so that one that is half gone is not taken for whole.
+      if (fs::is_directory(path)) fs::remove(path / kCompleteMark);
+      fs::remove_all(path);
+    }
+  };
+  // Even the lock needs room. If its file is not there, nobody holds it.
+  if (!has_room(folder_) && !path_exists(lock_file())) remove_paths();
   Lock lock(lock_file(), reporter);
   lock.adopt_folders({folder_.parent_path(), folder_, folder_ / "unpacked", downloads()});
-  for (const auto& path : paths) {
-    // First, so that one that is half gone is not taken for whole.
-    if (fs::is_directory(path)) fs::remove(path / kCompleteMark);
-    fs::remove_all(path);
-  }
+  remove_paths();
 }
 
 }  // namespace clb

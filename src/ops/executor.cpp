@@ -13,6 +13,7 @@
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
 #include "store/entries.hpp"
+#include "store/reserve.hpp"
 
 namespace clb {
 namespace {
@@ -30,9 +31,16 @@ bool moves_packages(const Generation& from, const Generation& to) {
   return !moves.install.empty() || !moves.remove.empty() || !moves.purge.empty();
 }
 
+// Such a step must work on a full disk.
+bool needs_no_space(const Step& step) {
+  const auto* move = std::get_if<Switch>(&step);
+  return std::holds_alternative<Cleanup>(step) || (move != nullptr && move->bundles.empty());
+}
+
 fs::path lock_file_of(const Site& site) {
   // What we and the package manager install must be readable by all.
   umask(022);
+  if (!has_room(site.prefix.records())) release_reserve(site.prefix);
   return site.prefix.lock_file();
 }
 
@@ -64,7 +72,12 @@ Executor::Executor(const Site& site, PackageManager* packages, Reporter& reporte
   recover();
 }
 
-void Executor::perform(const Step& step) {
+std::string Executor::perform(const Step& step, const std::string& fingerprint) {
+  // These two fit any state.
+  const bool planned =
+      !std::holds_alternative<Recover>(step) && !std::holds_alternative<ShieldPackages>(step);
+  if (planned && fingerprint != state_.fingerprint()) throw stale_plan();
+  if (needs_no_space(step)) release_reserve(site_.prefix);
   try {
     if (const auto* addition = std::get_if<AddPackages>(&step)) ledger_.add(*addition);
     if (const auto* shield = std::get_if<ShieldPackages>(&step)) ledger_.shield(*shield);
@@ -75,6 +88,7 @@ void Executor::perform(const Step& step) {
     throw;
   }
   tidy();
+  return planned ? state_.fingerprint() : fingerprint;
 }
 
 void Executor::recover() {
@@ -88,6 +102,7 @@ void Executor::recover() {
         .hint("the file was left as it is; see \"Damaged state\" in docs/recovery.md");
   }
   const DeferInterrupts until_recovered;
+  release_reserve(site_.prefix);
   if (!journal->target || moves_packages(*from, *journal->target)) ledger_.manager().finish_interrupted();
   std::string outcome;
   if (!journal->target) {
@@ -109,8 +124,12 @@ void Executor::recover() {
 }
 
 void Executor::apply(Switch move) {
-  if (move.from != state_.current || move.last_number != state_.last_number) throw stale_plan();
-  if (move.target.number > state_.last_number) move.target.created = utc_now();
+  const bool is_new = move.target.number > state_.last_number;
+  if (move.from != state_.current || move.last_number != state_.last_number ||
+      state_.find(is_new ? move.target.parent : move.target.number) == nullptr) {
+    throw stale_plan();
+  }
+  if (is_new) move.target.created = utc_now();
   const Generation from = state_.active();
   Strings new_entries;
   for (const auto& bundle : move.bundles) new_entries.push_back(bundle.entry);
@@ -210,6 +229,14 @@ void Executor::discard_entries(const Strings& entries) {
 void Executor::clean_up(const Cleanup& cleanup) {
   if (cleanup.everything ? !state_.active().empty() : has(cleanup.generations, state_.current))
     throw stale_plan();
+  // The builds go before the packages, since a package manager needs room to remove anything.
+  if (!cleanup.generations.empty()) {
+    state_.drop_generations(cleanup.generations);
+    if (state_.find(state_.current) == nullptr) state_.current = 0;
+    save_state(site_, state_);
+    reporter_.lasting("Old generations were forgotten.");
+  }
+  discard_entries(cleanup.entries);
   if (!cleanup.packages.empty()) {
     site_.prefix.write_journal({.from = state_.current});
     try {
@@ -221,17 +248,11 @@ void Executor::clean_up(const Cleanup& cleanup) {
     site_.prefix.remove_journal();
     reporter_.lasting("Packages that clbootstrap had added were removed.");
   }
-  if (cleanup.everything) {
-    if (!state_.shielded_packages.empty())
-      ledger_.manager().set_automatic(ledger_.manager().inventory().present(state_.shielded_packages), true);
-    state_ = {.created_folders = state_.created_folders};
-  }
-  if (!cleanup.generations.empty() || cleanup.everything) {
-    state_.drop_generations(cleanup.generations);
-    save_state(site_, state_);
-    reporter_.lasting("Old generations were forgotten.");
-  }
-  discard_entries(cleanup.entries);
+  if (!cleanup.everything) return;
+  if (!state_.shielded_packages.empty())
+    ledger_.manager().set_automatic(ledger_.manager().inventory().present(state_.shielded_packages), true);
+  state_ = {.created_folders = state_.created_folders};
+  save_state(site_, state_);
 }
 
 // Removes whatever has come to hold nothing, down to the state and the prefix.
@@ -244,8 +265,11 @@ void Executor::tidy() {
     if (!is_within(site_.prefix.records(), folder)) remove_if_empty(folder);
   }
   if (state_.last_number == 0 && state_.added_packages.empty() && state_.shielded_packages.empty()) {
+    release_reserve(site_.prefix);
     remove_durably(site_.prefix.state_file());
     lock_.adopt_folders(folders);
+  } else if (site_.prefix.has_state()) {
+    fill_reserve(site_.prefix);
   }
 }
 

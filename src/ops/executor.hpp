@@ -14,7 +14,9 @@ class Executor {
   // Takes the prefix's lock, and recovers. `packages` may be null.
   Executor(const Site& site, PackageManager* packages, Reporter& reporter);
 
-  void perform(const Step& step);
+  // Refuses a step that was planned for a state with another fingerprint. Returns the one that the next step
+  // of the same plan must bring.
+  std::string perform(const Step& step, const std::string& fingerprint);
 
  private:
   void recover();

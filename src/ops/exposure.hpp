@@ -30,7 +30,4 @@ void add_what_runtimes_need(Environment& environment, const Site& site, const Ge
 
 Environment with_changes(Environment environment, const EnvironmentChanges& changes);
 
-// Deletes the folder that `with_system` may have made in the cache.
-void remove_merged_vendors(const Site& site);
-
 }  // namespace clb

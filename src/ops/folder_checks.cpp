@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "ops/locate.hpp"
+#include "ops/reach.hpp"
 #include "os/files.hpp"
 #include "os/trust.hpp"
 
@@ -52,6 +53,7 @@ void refuse_unsuitable_cache(const Site& site, std::uint64_t bytes, bool for_too
 }
 
 void refuse_unsuitable_folders(const InstallPlan& plan, const Site& site) {
+  if (!plan.move.target.runtimes().empty()) refuse_closed_site(site);
   std::uint64_t cache_bytes = 0;
   std::uint64_t prefix_bytes = 0;
   for (const auto& planned : plan.components) {

@@ -99,6 +99,22 @@ void PackageLedger::purge_after_switch(const Generation& from, const Generation&
       append_new(spared, manager().inventory().providers_of(family.second));
   }
   purge(leaving, spared);
+  const Strings requested = without(from.all(&Component::requested_packages), spared);
+  // An autoremover keeps every package that could meet a dependency, even where another meets it too.
+  for (const auto& name : manager().inventory().present(without(requested, without(requested, leaving)))) {
+    const Simulation simulation = manager().simulate_removal({name});
+    if (const Strings dependants = without(simulation.removed, {name});
+        !dependants.empty() || !simulation.added.empty()) {
+      reporter_.warn(fmt::format("{} stays, since removing it would also {} {}", name,
+                                 dependants.empty() ? "install" : "remove",
+                                 listing(dependants.empty() ? simulation.added : dependants, 6)));
+      continue;
+    }
+    manager().purge({name});
+    purge(leaving, spared);
+  }
+  if (const Strings staying = manager().inventory().present(leaving); !staying.empty())
+    reporter_.note("These have come to be needed, so they stay: " + join(staying, " "));
 }
 
 // Those that have to stay are remembered, so that a purge can try again.
@@ -108,7 +124,6 @@ void PackageLedger::purge(const Strings& candidates, const Strings& spared) {
   save_state(site_, state_);
   manager().purge(manager().unneeded(without(candidates, spared)));
   const Strings staying = manager().inventory().present(candidates);
-  if (!staying.empty()) reporter_.note("These have come to be needed, so they stay: " + join(staying, " "));
   state_.added_packages = without(state_.added_packages, without(candidates, staying));
   save_state(site_, state_);
 }

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "icd/vendors.hpp"
 #include "ops/exposure.hpp"
+#include "ops/reach.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 #include "plan/origin.hpp"
@@ -40,21 +41,20 @@ bool has_our_compiler(const Component& component, const Site& site) {
 }
 
 Proof::Proof(const Site& site, const Generation& from, const Switch& move, Reporter& reporter)
-    : site_(site),
-      from_(from),
-      target_(move.target),
-      reporter_(reporter),
-      scratch_(site.prefix.records(), Prefix::kScratchPrefix) {
+    : site_(site), from_(from), target_(move.target), reporter_(reporter) {
   for (const auto& component : target_.components) {
     const Component* before = from.find(component.name);
     if (before == nullptr || *before != component || target_.number == from.number)
       (component.is_runtime() ? arriving_ : arriving_kits_).push_back(component);
   }
+  if (arriving_.empty() && arriving_kits_.empty()) return;
+  const fs::path records = site.prefix.records();
+  scratch_.emplace(has_room_for_kernels(records) ? records : scratch_folder(), Prefix::kScratchPrefix);
 }
 
 ProbeOptions Proof::options_for(const fs::path& vendors) const {
   ProbeOptions options{.environment = neutral_environment(vendors, site_.user_scope),
-                       .scratch = scratch_.path()};
+                       .scratch = scratch_->path()};
   add_what_runtimes_need(options.environment, site_, target_);
   return options;
 }
@@ -102,7 +102,7 @@ void Proof::refuse_damaged(const Component& component) const {
 }
 
 void Proof::prove_loader(const Component& loader) const {
-  const TempFolder no_vendors(scratch_.path(), "vendors-");
+  const TempFolder no_vendors(scratch_->path(), "vendors-");
   ProbeOptions options = options_for(no_vendors.path());
   put_own_loader_first(options.environment, site_, target_);
   const Survey survey = survey_platforms(options);
@@ -129,7 +129,7 @@ void Proof::prove_under_own_loader() const {
 void Proof::prove_in_private(const Component& component) const {
   refuse_damaged(component);
   reporter_.step(fmt::format("Running a kernel on {}, in private", component.label()));
-  const TempFolder vendors(scratch_.path(), "vendors-");
+  const TempFolder vendors(scratch_->path(), "vendors-");
   write_file(vendors.path() / own_icd_name(component.name),
              icd_bytes_for(site_.prefix.library_of(component)));
   const ProbeOptions options = options_for(vendors.path());
@@ -157,7 +157,7 @@ void Proof::note_working_devices() {
   if (staying.empty()) return;
 
   reporter_.step("Noting which other devices work now");
-  const TempFolder vendors(scratch_.path(), "vendors-");
+  const TempFolder vendors(scratch_->path(), "vendors-");
   link_registrations(vendors.path(), staying);
   const ProbeOptions options = options_for(vendors.path());
   for (const auto& platform : survey_platforms(options).platforms) {
@@ -176,13 +176,18 @@ void Proof::before_switch() {
     if (kit.is_loader()) prove_loader(kit);
   }
   if (arriving_.empty()) return;
+  refuse_closed_site(site_);
   for (const auto& component : arriving_) {
     if (target_.find_build(component.name)) prove_in_private(component);
   }
   note_working_devices();
 }
 
-void Proof::check_bystanders(const ProbeOptions& options, const Survey& survey) const {
+// With our own rights, as before the switch: a GPU may be closed to others.
+void Proof::check_bystanders() const {
+  if (bystanders_.empty() && !first_gpu_platform_) return;
+  const ProbeOptions options = options_for(site_.vendors);
+  const Survey survey = survey_platforms(options);
   for (const auto& working : bystanders_) {
     const auto platform =
         std::find_if(survey.platforms.begin(), survey.platforms.end(), [&](const Platform& listed) {
@@ -211,12 +216,19 @@ void Proof::check_bystanders(const ProbeOptions& options, const Survey& survey) 
 void Proof::after_switch() const {
   prove_under_own_loader();
   if (arriving_.empty()) return;
-  reporter_.step("Running a kernel as programs will");
-  const ProbeOptions options = options_for(site_.vendors);
+  ProbeOptions options = options_for(site_.vendors);
+  if (const auto shared = is_root() && is_for_everyone(site_) ? public_scratch_folder() : std::nullopt) {
+    options.scratch = *shared;
+    options.unprivileged = true;
+  }
+  reporter_.step(options.unprivileged ? "Running a kernel as an ordinary user's programs will"
+                                      : "Running a kernel as programs will");
   const Survey survey = survey_platforms(options);
   try {
     for (const auto& component : arriving_) {
-      const Platform& platform = prove(component, options, survey, "once registered");
+      const Platform& platform =
+          prove(component, options, survey,
+                options.unprivileged ? "once registered, for an ordinary user" : "once registered");
       // One that registers itself could not be tried in private.
       if (Origin::of(component).registers_itself()) prove_known_answers(component, options, platform);
     }
@@ -224,7 +236,7 @@ void Proof::after_switch() const {
     if (error.kind == ErrorKind::interrupted) throw;
     throw std::move(error).hint("another registration may be to blame: clbootstrap doctor");
   }
-  check_bystanders(options, survey);
+  check_bystanders();
 }
 
 }  // namespace clb

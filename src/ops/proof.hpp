@@ -41,14 +41,14 @@ class Proof {
   void prove_loader(const Component& loader) const;
   void prove_under_own_loader() const;
   void note_working_devices();
-  void check_bystanders(const ProbeOptions& options, const Survey& survey) const;
+  void check_bystanders() const;
 
   const Site& site_;
   const Generation& from_;
   const Generation& target_;
   Reporter& reporter_;
-  // In the prefix, because kernels are libraries and /tmp may be mounted noexec.
-  TempFolder scratch_;
+  // In the prefix if that has room, because kernels are libraries and /tmp may be mounted noexec.
+  std::optional<TempFolder> scratch_;
   std::vector<Component> arriving_;
   std::vector<Component> arriving_kits_;
   std::vector<WorkingDevice> bystanders_;

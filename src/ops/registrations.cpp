@@ -26,7 +26,8 @@ void register_component(const Site& site, const Component& component) {
       rename_durably(unfinished_name(file), file);
     } else if (const IcdOverride wanted{file, icd_bytes_for(site.prefix.library_of(component))};
                !is_in_force(wanted)) {
-      write_durably(file, *wanted.bytes);
+      const bool cramped = fs::is_regular_file(fs::symlink_status(file)) && !has_room(file, kIcdLimit);
+      (cramped ? overwrite_in_place : write_durably)(file, *wanted.bytes);
     }
   }
 }

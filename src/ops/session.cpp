@@ -49,6 +49,7 @@ Session::Session(Site site, SessionOptions options, Reporter& reporter)
   } else if (unfinished || write_obstacle(site_.prefix.records()) == 0) {
     executor_.emplace(site_, packages_.get(), reporter_);
   }
+  fingerprint_ = state().fingerprint();
 }
 
 HostFacts Session::facts() const {
@@ -72,9 +73,11 @@ void Session::require_privilege() {
 void Session::perform(const Step& step) {
   if (!through_sudo_) {
     refuse_unwritable_site(site_);
-    return executor_.value().perform(step);
+    fingerprint_ = executor_.value().perform(step, fingerprint_);
+    return;
   }
-  perform_through_sudo({site_, options_.offline, step}, options_.step_options, reporter_);
+  fingerprint_ =
+      perform_through_sudo({site_, options_.offline, step, fingerprint_}, options_.step_options, reporter_);
   // What it knew of the installed packages is out of date.
   if (packages_) packages_->forget_inventory();
 }

@@ -38,6 +38,8 @@ class Session {
   std::unique_ptr<PackageManager> packages_;
   bool through_sudo_;
   std::optional<Executor> executor_;
+  // Of the state as this command found it, or as its last step left it.
+  std::string fingerprint_;
 };
 
 }  // namespace clb

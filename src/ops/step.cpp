@@ -14,7 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cleanup, generations, entries, packages, ever
 
 namespace {
 
-constexpr int kStepFormat = 1;
+constexpr int kStepFormat = 2;
 
 void check_step_names(const Step& step) {
   Strings entries;
@@ -34,7 +34,8 @@ void check_step_names(const Step& step) {
 std::string step_text(const StepRequest& request) {
   Json json{{"prefix", request.site.prefix.root().string()},
             {"vendors", request.site.vendors.string()},
-            {"offline", request.offline}};
+            {"offline", request.offline},
+            {"fingerprint", request.fingerprint}};
   if (const auto* step = std::get_if<AddPackages>(&request.step)) json["add_packages"] = *step;
   if (const auto* step = std::get_if<ShieldPackages>(&request.step)) json["shield_packages"] = *step;
   if (const auto* step = std::get_if<Switch>(&request.step)) json["switch"] = *step;
@@ -48,7 +49,8 @@ StepRequest parse_step(const std::string& text) {
     const Json json = parse_stored_object(text, kStepFormat, "the step");
     StepRequest request{.site = {.prefix = Prefix(json.at("prefix").get<std::string>()),
                                  .vendors = json.at("vendors").get<std::string>()},
-                        .offline = json.at("offline")};
+                        .offline = json.at("offline"),
+                        .fingerprint = json.at("fingerprint")};
     if (json.contains("add_packages")) request.step = json["add_packages"].get<AddPackages>();
     if (json.contains("shield_packages")) request.step = json["shield_packages"].get<ShieldPackages>();
     if (json.contains("switch")) request.step = json["switch"].get<Switch>();

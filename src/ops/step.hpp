@@ -25,6 +25,8 @@ struct StepRequest {
   Site site;
   bool offline = false;
   Step step;
+  // Of the state that the plan was made for.
+  std::string fingerprint;
 };
 
 std::string step_text(const StepRequest& request);

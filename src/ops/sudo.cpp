@@ -33,7 +33,7 @@ Error missing_privilege(const Site& site, const std::string& reason) {
 
 }  // namespace
 
-void perform_through_sudo(const StepRequest& request, const Strings& options, Reporter& reporter) {
+std::string perform_through_sudo(const StepRequest& request, const Strings& options, Reporter& reporter) {
   const auto sudo = find_program("sudo");
   if (!sudo) throw missing_privilege(request.site, "sudo is not installed");
   Strings argv{*sudo};
@@ -52,7 +52,8 @@ void perform_through_sudo(const StepRequest& request, const Strings& options, Re
     throw Error("the step that runs as root {}", outcome.ending());
   }
   for (const auto& change : reply.value("changes", Strings{})) reporter.lasting(change);
-  if (outcome.succeeded()) return;
+  for (const auto& warning : reply.value("warnings", Strings{})) reporter.warn(warning);
+  if (outcome.succeeded()) return reply.at("fingerprint");
   const Json failure = reply.value("error", Json::object());
   Error error("{}", failure.value("message", "the step that runs as root failed"));
   error.hints = failure.value("hints", Strings{});
@@ -62,12 +63,12 @@ void perform_through_sudo(const StepRequest& request, const Strings& options, Re
                                                                              : ErrorKind::failure);
 }
 
-void perform_privileged(const std::string& request_text, Reporter& reporter) {
+std::string perform_privileged(const std::string& request_text, Reporter& reporter) {
   const StepRequest request = parse_step(request_text);
   refuse_untrusted_site(request.site);
   refuse_unwritable_site(request.site);
   const auto packages = host_package_manager(request.offline, reporter);
-  Executor(request.site, packages.get(), reporter).perform(request.step);
+  return Executor(request.site, packages.get(), reporter).perform(request.step, request.fingerprint);
 }
 
 }  // namespace clb

@@ -9,10 +9,10 @@ namespace clb {
 
 inline constexpr const char* kPrivilegedCommand = "privileged-step";
 
-// `options`, such as --quiet and --trust, are passed on.
-void perform_through_sudo(const StepRequest& request, const Strings& options, Reporter& reporter);
+// `options`, such as --quiet and --trust, are passed on. Returns what Executor::perform does.
+std::string perform_through_sudo(const StepRequest& request, const Strings& options, Reporter& reporter);
 
 // The other side.
-void perform_privileged(const std::string& request_text, Reporter& reporter);
+std::string perform_privileged(const std::string& request_text, Reporter& reporter);
 
 }  // namespace clb

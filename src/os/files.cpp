@@ -78,6 +78,14 @@ std::uint64_t free_space(const fs::path& path) {
   return std::uint64_t{geteuid() == 0 ? status.f_bfree : status.f_bavail} * status.f_frsize;
 }
 
+bool has_room(const fs::path& path, std::uint64_t bytes) {
+  constexpr std::uint64_t kFewFiles = 16;
+  const auto status = file_system_of(path);
+  // A file system that does not count one of them reports a total of zero.
+  return (status.f_blocks == 0 || free_space(path) >= bytes) &&
+         (status.f_files == 0 || status.f_favail >= kFewFiles);
+}
+
 bool is_on_noexec_mount(const fs::path& path) {
   return (file_system_of(path).f_flag & ST_NOEXEC) != 0;
 }
@@ -126,6 +134,14 @@ void write_durably(const fs::path& path, std::string_view bytes) {
     unlink(unfinished.c_str());
     throw;
   }
+}
+
+void overwrite_in_place(const fs::path& path, std::string_view bytes) {
+  const Descriptor file(path, O_WRONLY | O_NOFOLLOW);
+  file.write(bytes);
+  if (ftruncate(file.number(), static_cast<off_t>(bytes.size())) != 0) throw_errno("write", path);
+  file.set_mode(0644);
+  file.sync();
 }
 
 void rename_durably(const fs::path& from, const fs::path& to) {

@@ -29,6 +29,8 @@ fs::path nearest_existing(fs::path path);
 // 0 if we could create or change `path`, else the errno that says why not.
 int write_obstacle(const fs::path& path);
 std::uint64_t free_space(const fs::path& path);
+// Whether a few new files of this size in all would fit.
+bool has_room(const fs::path& path, std::uint64_t bytes = std::uint64_t{1} << 20U);
 bool is_on_noexec_mount(const fs::path& path);
 
 // The folders that make_folders would create, outermost first.
@@ -42,6 +44,8 @@ bool remove_if_empty(const fs::path& folder);
 void write_file(const fs::path& path, std::string_view bytes);
 // Write beside it, sync, rename, sync. The mode is 644.
 void write_durably(const fs::path& path, std::string_view bytes);
+// For a full disk: uses the blocks that the file has, but a crash may leave it half written.
+void overwrite_in_place(const fs::path& path, std::string_view bytes);
 // Where write_durably prepares `path`; a crash may leave it.
 fs::path unfinished_name(const fs::path& path);
 void rename_durably(const fs::path& from, const fs::path& to);

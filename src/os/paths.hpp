@@ -16,7 +16,12 @@ fs::path real_path(const fs::path& path);
 // What exists of a path with wildcards, sorted.
 std::vector<fs::path> matching_paths(const Strings& patterns);
 
-// The first of the usual temporary folders that can take a kernel, which is a library and so needs exec.
+bool has_room_for_kernels(const fs::path& folder);
+// The first of the usual temporary folders that is not full.
+fs::path temporary_folder();
+// The first that can take a kernel, which is a library and so needs exec.
 fs::path scratch_folder();
+// One that other users can reach too.
+std::optional<fs::path> public_scratch_folder();
 
 }  // namespace clb

@@ -3,21 +3,11 @@
 #include <cstdlib>
 
 #include "os/descriptor.hpp"
-#include "os/environment.hpp"
-#include "os/trust.hpp"
+#include "os/paths.hpp"
 
 namespace clb {
-namespace {
 
-// Under sudo, TMPDIR may still be the caller's, who could swap our folder for another.
-fs::path temporary_files_folder() {
-  const auto chosen = variable("TMPDIR");
-  return chosen && is_safe_for_scratch(*chosen) ? *chosen : "/tmp";
-}
-
-}  // namespace
-
-TempFolder::TempFolder() : TempFolder(temporary_files_folder(), "clbootstrap-") {}
+TempFolder::TempFolder() : TempFolder(temporary_folder(), "clbootstrap-") {}
 
 TempFolder::TempFolder(const fs::path& parent, std::string_view name_prefix) {
   std::string name = fs::absolute(parent / name_prefix).string() + "XXXXXX";

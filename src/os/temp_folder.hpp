@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 // A new private folder that goes, with all in it, when this does.
 class TempFolder {
  public:
-  // Under $TMPDIR, or /tmp.
+  // Under temporary_folder().
   TempFolder();
   TempFolder(const fs::path& parent, std::string_view name_prefix);
   ~TempFolder();

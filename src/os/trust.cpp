@@ -1,11 +1,10 @@
 #include "os/trust.hpp"
 
-#include <grp.h>
-#include <pwd.h>
 #include <sys/stat.h>
 
 #include <deque>
 
+#include "os/access.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
 
@@ -31,16 +30,6 @@ bool is_vouched_for(const fs::path& path) {
   return std::ranges::any_of(vouched_folders(), [&](const fs::path& folder) {
     return is_within(path, folder) || is_within(folder, path);
   });
-}
-
-std::string name_of_user(uid_t id) {
-  const passwd* entry = getpwuid(id);
-  return entry != nullptr ? entry->pw_name : std::to_string(id);
-}
-
-std::string name_of_group(gid_t id) {
-  const group* entry = getgrgid(id);
-  return entry != nullptr ? entry->gr_name : std::to_string(id);
 }
 
 // An access control list that lets anyone write shows in the group's bits.

@@ -114,7 +114,7 @@ std::vector<Action> describe_switch(const Generation& from, const Switch& move, 
     actions.push_back({"remove_packages", "Remove the package " + listing(packages.remove), true});
   if (!packages.purge.empty()) {
     actions.push_back({"remove_packages",
-                       fmt::format("Remove {} that clbootstrap added: {}",
+                       fmt::format("Remove {} that clbootstrap added, unless needed since: {}",
                                    counted(packages.purge.size(), "package"), join(packages.purge, " ")),
                        true});
   }

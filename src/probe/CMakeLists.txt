@@ -9,3 +9,11 @@ set_target_properties(clbootstrap-probe PROPERTIES SKIP_BUILD_RPATH ON INSTALL_R
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(clbootstrap clbootstrap-probe)
 install(TARGETS clbootstrap-probe DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/clbootstrap)
+
+add_library(clbootstrap-watcher MODULE ../watcher/watcher.cpp)
+target_link_libraries(clbootstrap-watcher PRIVATE common_settings ${CMAKE_DL_LIBS})
+target_compile_options(clbootstrap-watcher PRIVATE -fno-exceptions)
+set_target_properties(clbootstrap-watcher PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON INSTALL_RPATH "" LINKER_LANGUAGE CXX
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(clbootstrap clbootstrap-watcher)
+install(TARGETS clbootstrap-watcher DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/clbootstrap)

@@ -1,7 +1,13 @@
 // clbootstrap-probe survey | load LIBRARY lazy|now | check|time PLATFORM_INDEX DEVICE_INDEX NAME
 //                   | build PLATFORM_INDEX DEVICE_INDEX SOURCE OPTIONS BINARY_FILE
 //                   | answers PLATFORM_INDEX DEVICE_INDEX first|all KIND...
+// Any of them may follow `as USER_ID`.
+#include <grp.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
 
 #include "base/text.hpp"
 #include "probe/checks.hpp"
@@ -29,7 +35,18 @@ cl_device_id pick_device(const std::string& platform_index, const std::string& d
   return pick(list_devices(platform), device_index, "device");
 }
 
-void run_request(const Strings& arguments) {
+// Root in a container may lack the right to, and then goes on as it is.
+void become(uid_t id) {
+  if (setgroups(0, nullptr) != 0 || setgid(id) != 0 || setuid(id) != 0) return;
+  // A change of user clears it.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+void run_request(Strings arguments) {
+  if (arguments.size() > 2 && arguments[0] == "as") {
+    become(static_cast<uid_t>(parse_integer(arguments[1]).value_or(0)));
+    arguments.erase(arguments.begin(), arguments.begin() + 2);
+  }
   if (arguments == Strings{"survey"}) return emit_survey();
   if (arguments.size() == 3 && arguments[0] == "load")
     return emit_library(arguments[1], arguments[2] == "now");

@@ -23,6 +23,7 @@ KnownRuntime read_known_runtime(const Table& table) {
           .needed_node_command = node.text_or("command", ""),
           .enable = setting("enable"),
           .cache = setting("cache"),
+          .threads = table.text_or("threads", ""),
           .optional_icd = table.flag("optional_icd"),
           .replaceable = table.flag("replaceable"),
           .packages = table.text_map("packages")};
@@ -31,11 +32,13 @@ KnownRuntime read_known_runtime(const Table& table) {
 RuntimeTable read_runtime_table() {
   const std::string path = "recipes/host/runtimes.toml";
   const toml::table document = parse_document(embedded_files().at(path), path);
-  const Table top(document, {"format", "library_folders", "stray_icd_files", "runtime", "remedies"});
-  RuntimeTable result{top.texts("library_folders"), top.texts("stray_icd_files")};
-  for (const auto& table :
-       top.tables("runtime", {"title", "libraries", "icd", "folders", "hardware", "pci_vendors", "nodes",
-                              "needed_node", "enable", "cache", "optional_icd", "replaceable", "packages"})) {
+  const Table top(document, {"format", "library_folders", "stray_icd_files", "clashing_libraries", "runtime",
+                             "remedies"});
+  RuntimeTable result{top.texts("library_folders"), top.texts("stray_icd_files"),
+                      top.texts("clashing_libraries")};
+  for (const auto& table : top.tables("runtime", {"title", "libraries", "icd", "folders", "hardware",
+                                                  "pci_vendors", "nodes", "needed_node", "enable", "cache",
+                                                  "threads", "optional_icd", "replaceable", "packages"})) {
     result.runtimes.push_back(read_known_runtime(table));
   }
   for (const auto& table :

@@ -24,6 +24,7 @@ struct KnownRuntime {
   std::string needed_node_command;
   VariableSetting enable;
   VariableSetting cache;
+  std::string threads;
   bool optional_icd = false;
   bool replaceable = false;
   std::map<std::string, std::string> packages;
@@ -38,6 +39,7 @@ struct Remedies {
 struct RuntimeTable {
   Strings library_folders;
   Strings stray_icd_files;
+  Strings clashing_libraries;
   std::vector<KnownRuntime> runtimes;
   // By family.
   std::map<std::string, Remedies> remedies;

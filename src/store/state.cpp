@@ -1,6 +1,7 @@
 #include "store/state.hpp"
 
 #include "base/inner_path.hpp"
+#include "base/sha256.hpp"
 #include "base/stored_json.hpp"
 #include "store/generation_json.hpp"
 
@@ -80,6 +81,10 @@ Strings State::entries() const {
     for (const auto& component : generation.builds()) append_new(names, Strings{component.entry});
   }
   return names;
+}
+
+std::string State::fingerprint() const {
+  return sha256_of(json_text(Json::array({current, last_number, generations})));
 }
 
 void State::drop_generations(const std::vector<int>& numbers) {

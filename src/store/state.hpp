@@ -28,6 +28,8 @@ struct State {
   const Generation& active() const { return *find(current); }
   // The store entries that any generation names.
   Strings entries() const;
+  // Changes whenever the generations do, or which of them is current.
+  std::string fingerprint() const;
   // Forgets generations; their children inherit their parents.
   void drop_generations(const std::vector<int>& numbers);
 };

@@ -29,7 +29,8 @@ DriverSource source_in(const fs::path& icd, const LoaderRules& rules) {
 LoaderRules read_loader_rules(const fs::path& loader) {
   const std::string bytes = try_read_file(loader).value_or("");
   LoaderRules rules{.is_ocl_icd = contains(bytes, "OCL Icd free software"),
-                    .default_folder = kSystemVendorsFolder};
+                    .default_folder = kSystemVendorsFolder,
+                    .reads_icd_files = contains(bytes, "clIcdGetPlatformIDsKHR")};
   for (const auto& name : loader_variables()) {
     if (contains(bytes, name)) rules.variables.push_back(name);
   }

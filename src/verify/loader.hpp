@@ -14,6 +14,8 @@ struct LoaderRules {
   fs::path default_folder;
   // Those of loader_variables() that it reads.
   Strings variables;
+  // False for a stub, which is there only to be linked against, and for a driver under a loader's name.
+  bool reads_icd_files = true;
 
   // Whether it can be pointed at another vendors folder.
   bool steerable() const { return has(variables, "OCL_ICD_VENDORS"); }

@@ -1,8 +1,13 @@
 #include "verify/probe.hpp"
 
+#include <unistd.h>
+
 #include "base/error.hpp"
 #include "build_settings.hpp"
+#include "os/access.hpp"
+#include "os/files.hpp"
 #include "os/paths.hpp"
+#include "os/preload.hpp"
 #include "os/process.hpp"
 #include "os/temp_folder.hpp"
 #include "os/trust.hpp"
@@ -14,18 +19,18 @@ const Strings& probe_stages() {
   return stages;
 }
 
-fs::path probe_program() {
+fs::path helper_file(const std::string& name) {
   const fs::path own_folder = own_executable().parent_path();
   for (const auto& folder : {own_folder, own_folder / kLibexecFromBin}) {
-    if (auto program = find_program(folder / "clbootstrap-probe")) return *program;
+    if (path_exists(folder / name)) return folder / name;
   }
-  throw Error("clbootstrap-probe is missing from {}",
-              (own_folder / kLibexecFromBin).lexically_normal().string())
-      .hint("install clbootstrap again; the two programs belong together");
+  throw Error("{} is missing from {}", name, (own_folder / kLibexecFromBin).lexically_normal().string())
+      .hint("install clbootstrap again; its files belong together");
 }
 
 ProbeRun run_probe(const ProbeOptions& options, Strings arguments) {
   Environment environment = options.environment;
+  const Preload preload(options.preloaded, environment);
   std::optional<TempFolder> cache;
   if (options.fresh_cache) {
     cache.emplace(
@@ -34,7 +39,10 @@ ProbeRun run_probe(const ProbeOptions& options, Strings arguments) {
     for (const char* name : {"HOME", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "TMPDIR"})
       environment[name] = cache->path();
   }
-  arguments.insert(arguments.begin(), probe_program());
+  // In a user namespace that maps only root, there is nobody to become.
+  if (options.unprivileged && chown(cache.value().path().c_str(), kNobody, kNobody) == 0)
+    arguments.insert(arguments.begin(), {"as", std::to_string(kNobody)});
+  arguments.insert(arguments.begin(), helper_file("clbootstrap-probe"));
   const Outcome outcome = run({.argv = arguments, .environment = environment, .timeout = options.timeout});
 
   ProbeRun result{.messages = outcome.errors};

@@ -18,6 +18,10 @@ struct ProbeOptions {
   std::chrono::seconds timeout{120};
   // False leaves the drivers the cache that `environment` names.
   bool fresh_cache = true;
+  // For root: the probe becomes kNobody before it loads a driver. `scratch` must be within that user's reach.
+  bool unprivileged = false;
+  // In front of what LD_PRELOAD holds.
+  std::vector<fs::path> preloaded;
 };
 
 struct ProbeFailure {
@@ -44,7 +48,8 @@ struct ProbeRun {
   std::optional<ProbeFailure> failure;
 };
 
-fs::path probe_program();
+// The probe, or another file that is installed beside it.
+fs::path helper_file(const std::string& name);
 // `arguments` is one of the requests in probe/main.cpp.
 ProbeRun run_probe(const ProbeOptions& options, Strings arguments);
 

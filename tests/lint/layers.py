@@ -25,8 +25,8 @@ PRINTING = re.compile(r"\b(std::(cout|cerr|clog)|fmt::print|f?printf|f?puts|stdo
 
 
 def allowed_folders(folder: str) -> set[str]:
-    if folder == "probe":
-        return {"probe", "base"}
+    if folder in ("probe", "watcher"):
+        return {folder, "base"}
     above: set[str] = set()
     for line in LAYERS:
         if folder in line:

@@ -125,7 +125,7 @@ class Root:
         self.run("apt-get", "install", "-qq", "--yes", "--no-install-recommends", *packages)
 
     def add_tool(self):
-        for name in ["clbootstrap", "clbootstrap-probe"]:
+        for name in ["clbootstrap", "clbootstrap-probe", "clbootstrap-watcher.so"]:
             shutil.copy(TOOL_FOLDER / name, self / "/usr/local/bin")
 
     def packages(self):

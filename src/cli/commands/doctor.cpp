@@ -1,11 +1,9 @@
 #include "doctor/doctor.hpp"
 
-#include <unistd.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
-#include "cli/device_dump.hpp"
 #include "cli/device_options.hpp"
+#include "cli/diagnosis_report.hpp"
 #include "ops/facts.hpp"
 #include "os/trust.hpp"
 #include "verify/probe_environment.hpp"
@@ -36,77 +34,6 @@ Patient admit(Context& context, const Arguments& arguments, PackageQueries* pack
   }
   patient.options = probe_options(environment, arguments);
   return patient;
-}
-
-const char* severity_name(Severity severity) {
-  return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
-}
-
-std::string fix_of(const Finding& finding, const Patient& patient) {
-  return finding.repair ? patient.command + " doctor --fix" : finding.fix;
-}
-
-Json findings_json(const std::vector<Finding>& findings, const Patient& patient) {
-  Json list = Json::array();
-  for (const auto& finding : findings) {
-    list.push_back({{"id", finding.id},
-                    {"severity", severity_name(finding.severity)},
-                    {"culprit", finding.culprit},
-                    {"message", finding.message},
-                    {"details", finding.details},
-                    {"fix", fix_of(finding, patient)},
-                    {"repairable", finding.repair.has_value()}});
-  }
-  return list;
-}
-
-std::string finding_text(const Finding& finding, const Patient& patient) {
-  const Style colour = finding.severity == Severity::error     ? Style::red
-                       : finding.severity == Severity::warning ? Style::yellow
-                                                               : Style::cyan;
-  std::string text =
-      fmt::format("{} [{}]: {}", styled(STDOUT_FILENO, colour, severity_name(finding.severity)), finding.id,
-                  finding.message);
-  if (!finding.details.empty()) text += "\n" + indented(finding.details, "     | ");
-  if (const std::string fix = fix_of(finding, patient); !fix.empty()) text += "\n  fix: " + fix;
-  if (finding.repair && finding.fix != fix_of(finding, patient)) text += "\n   or: " + finding.fix;
-  return text;
-}
-
-std::string verdict(const Diagnosis& diagnosis) {
-  const std::size_t errors = diagnosis.count(Severity::error);
-  const std::size_t warnings = diagnosis.count(Severity::warning);
-  if (errors > 0)
-    return counted(errors, "error") + (warnings > 0 ? ", " + counted(warnings, "warning") : "") + ".";
-  return fmt::format("OpenCL works: a kernel ran right on {}{}.",
-                     counted(diagnosis.working_devices, "device"),
-                     warnings > 0 ? ". " + counted(warnings, "warning") : "");
-}
-
-void show_diagnosis(const Context& context, const Diagnosis& diagnosis, const Patient& patient) {
-  const Survey& survey = diagnosis.survey;
-  Json& result = context.result();
-  result.update(
-      {{"findings", findings_json(diagnosis.findings, patient)},
-       {"loader", survey.loader.empty() ? Json() : Json(survey.loader.string())},
-       {"vendors_dir", diagnosis.vendors_folder.empty() ? Json() : Json(diagnosis.vendors_folder.string())},
-       {"platforms", Json::array()}});
-  if (!survey.loader.empty()) context.print(loader_line(survey));
-  for (const auto& platform : survey.platforms) {
-    const std::string origin = diagnosis.sources[platform.index].origin();
-    Strings devices;
-    for (const auto& device : platform.devices) devices.push_back(device.name);
-    result["platforms"].push_back({{"index", platform.index},
-                                   {"name", platform.name},
-                                   {"registered_by", origin},
-                                   {"devices", devices}});
-    context.print(fmt::format("Platform {}: {}{}{}", platform.index, platform.name,
-                              origin.empty() ? "" : ", from " + origin,
-                              devices.empty() ? ", with no device" : ""));
-    for (const auto& device : platform.devices) context.print("  " + device_line(device));
-  }
-  for (const auto& finding : diagnosis.findings) context.print("\n" + finding_text(finding, patient));
-  context.print("\n" + verdict(diagnosis));
 }
 
 // Returns whether anything was done.
@@ -143,6 +70,11 @@ int examine_and_mend(Context& context, const Arguments& arguments) {
   const auto packages = host_package_manager(true, context.console());
   const bool fix = arguments.flag("--fix");
   Patient patient = admit(context, arguments, packages.get());
+  if (!arguments.operands.empty()) {
+    const ProgramDiagnosis examined = diagnose_program(patient, arguments.operands, context.console());
+    show_program_diagnosis(context, examined, patient);
+    return examined.diagnosis.count(Severity::error) > 0 ? 1 : 0;
+  }
   if (fix) context.result().update({{"changed", false}, {"repaired", Json::array()}});
   if (fix && patient.site && patient.site->prefix.read_journal()) {
     // Opening the session settles what was cut off, and only then is there a set-up to examine.
@@ -163,6 +95,9 @@ int examine_and_mend(Context& context, const Arguments& arguments) {
 }
 
 int run_doctor(Context& context, const Arguments& arguments) {
+  if (arguments.flag("--fix") && !arguments.operands.empty())
+    throw Error("--fix does not go with a program: that examination changes nothing")
+        .of_kind(ErrorKind::usage);
   try {
     return examine_and_mend(context, arguments);
   } catch (const UntrustedPath& error) {
@@ -180,7 +115,8 @@ int run_doctor(Context& context, const Arguments& arguments) {
 
 CommandSpec doctor_command() {
   return {.name = "doctor",
-          .summary = "Find and explain what is wrong with this machine's OpenCL",
+          .summary = "Find and explain what is wrong with OpenCL, here or in one program",
+          .operand = {"PROGRAM", "A program that fails, with its arguments, after --", false, true},
           .options = {{"--fix", "", "Mend .icd files and our own store, in a way that rollback undoes"},
                       timeout_option()},
           .run = run_doctor,

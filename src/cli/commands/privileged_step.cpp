@@ -6,7 +6,8 @@ namespace clb {
 namespace {
 
 int run_privileged_step(Context& context, const Arguments& arguments) {
-  perform_privileged(arguments.operands.front(), context.console());
+  context.console().manners.holds_warnings = true;
+  context.result()["fingerprint"] = perform_privileged(arguments.operands.front(), context.console());
   return 0;
 }
 

@@ -2,7 +2,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/target_option.hpp"
-#include "ops/exposure.hpp"
+#include "ops/merged_vendors.hpp"
 #include "os/files.hpp"
 #include "plan/dependencies.hpp"
 #include "store/entries.hpp"
@@ -27,6 +27,18 @@ Strings names_to_uninstall(Context& context, const Arguments& arguments, const S
     append_new(names, Strings{typed.name});
   }
   return names;
+}
+
+// The packages of runtimes that were just uninstalled, and that are there all the same.
+Strings still_registered(Context& context, const Generation& before, const Strings& names) {
+  Strings packages;
+  for (const auto& runtime : before.runtimes()) {
+    if (!has(names, runtime.name) || runtime.package.empty() || !path_exists(runtime.package_icd)) continue;
+    packages.push_back(runtime.package);
+    if (has(runtime.requested_packages, runtime.package)) continue;
+    context.console().warn(fmt::format("{} stays, since clbootstrap did not install it", runtime.package));
+  }
+  return packages;
 }
 
 int run_uninstall(Context& context, const Arguments& arguments) {
@@ -68,12 +80,26 @@ int run_uninstall(Context& context, const Arguments& arguments) {
   }
   if (!context.approve(actions)) return 0;
 
+  const auto purge_cache = [&] {
+    for (const auto& cache : std::exchange(caches, {})) cache.purge(context.console());
+    if (!toolchain_files.empty())
+      ToolchainCache(site.cache).remove(std::exchange(toolchain_files, {}), context.console());
+  };
+  if (!caches.empty() && !has_room(site.cache)) {
+    purge_cache();
+    context.console().lasting("The cache was cleared first, to make room.");
+  }
   if (move.changes_anything()) session.perform(move);
   if (cleanup.changes_anything()) session.perform(cleanup);
-  for (const auto& cache : caches) cache.purge(context.console());
-  if (!toolchain_files.empty()) ToolchainCache(site.cache).remove(toolchain_files, context.console());
+  purge_cache();
   if (contents.runtimes().empty()) remove_merged_vendors(site);
   context.result().update({{"changed", true}, {"generation", session.state().current}});
+  if (const Strings staying = still_registered(context, state.active(), names); !staying.empty()) {
+    context.result()["still_registered"] = staying;
+    context.print(fmt::format("clbootstrap no longer manages {}, but programs still find {}.", listing(names),
+                              listing(staying)));
+    return 0;
+  }
   context.print(arguments.flag("--purge")
                     ? fmt::format("Uninstalled and purged {}.", listing(names))
                     : fmt::format("Uninstalled {}. `rollback` undoes this; `uninstall --purge` also removes "

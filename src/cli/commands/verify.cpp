@@ -8,9 +8,12 @@
 #include "ops/proof.hpp"
 #include "os/descriptor.hpp"
 #include "plan/origin.hpp"
+#include "store/entries.hpp"
 #include "verify/conformance.hpp"
 #include "verify/junit.hpp"
+#include "verify/kernel_cache.hpp"
 #include "verify/loader.hpp"
+#include "verify/surroundings.hpp"
 
 namespace clb {
 namespace {
@@ -118,6 +121,8 @@ struct Scope {
   bool conformance = false;
   // The libraries of the builds that have our kernel compiler.
   std::vector<fs::path> vouched;
+  // And of those that mend their kernel cache.
+  std::vector<fs::path> self_mending;
 };
 
 // Returns the JSON of them all. Those that count towards the verdict join the suite.
@@ -141,8 +146,9 @@ Json test_known_answers(const Context& context, const ProbeOptions& options, con
   return kinds;
 }
 
-TestSuite test_device(const Context& context, const ProbeOptions& options, const Platform& platform,
+TestSuite test_device(const Context& context, const ProbeOptions& given, const Platform& platform,
                       const Device& device, const Scope& scope) {
+  const ProbeOptions options = at_users_cache(given, known_runtimes().recognise(platform.library.filename()));
   TestSuite suite{fmt::format("{} ({})", device.name, platform.name)};
   context.print(fmt::format("{} ({}, on {})", device.name, device.type, platform.name));
   Json checks = Json::array();
@@ -163,6 +169,29 @@ TestSuite test_device(const Context& context, const ProbeOptions& options, const
   return suite;
 }
 
+// What would stop this shell's programs although the probe's kernels ran.
+std::optional<ProbeFailure> failure_in_surroundings(const Targets& targets, const ProbeOptions& options,
+                                                    const Scope& scope) {
+  Strings libraries;
+  for (const auto& platform : targets.platforms) {
+    libraries.push_back(platform.library);
+    const KnownRuntime* kind = known_runtimes().recognise(platform.library.filename());
+    if (kind == nullptr || kind->cache.variable.empty() || has(scope.self_mending, platform.library))
+      continue;
+    const auto damaged = KernelCache::of(kind, options.environment).files_cut_short();
+    if (!damaged.empty())
+      return ProbeFailure{"load", fmt::format("the cached kernel {} is cut short", damaged.front().string())};
+  }
+  for (const auto& surrounding : surroundings_in(options.environment)) {
+    const Trial trial = try_as_program(surrounding.applied_to(options));
+    if (!trial.failure || (!trial.failed_library.empty() && !has(libraries, trial.failed_library))) continue;
+    ProbeFailure failure = *trial.failure;
+    failure.message = fmt::format("for {}, {}", surrounding.subject, failure.message);
+    return failure;
+  }
+  return std::nullopt;
+}
+
 int run_verify(Context& context, const Arguments& arguments) {
   const Site& site = context.site();
   const State state = site.prefix.read_state();
@@ -171,19 +200,26 @@ int run_verify(Context& context, const Arguments& arguments) {
   std::optional<Descriptor> junit;
   if (arguments.flag("--junit")) junit.emplace(arguments.text("--junit"), O_WRONLY | O_CREAT | O_TRUNC);
 
-  const Targets targets =
-      find_targets(context, arguments, state.active(), survey_platforms(options), options);
+  Targets targets = find_targets(context, arguments, state.active(), survey_platforms(options), options);
   context.result().update({{"devices", Json::array()}, {"failure", nullptr}});
   Scope scope{arguments.flag("--deep"), arguments.flag("--conformance")};
   for (const auto& component : state.active().runtimes()) {
-    if (has_our_compiler(component, site))
-      scope.vouched.push_back(*Origin::of(component).library(component, site));
+    const auto manifest = entry_manifest(site.prefix, component.entry);
+    const fs::path library = Origin::of(component).library(component, site).value_or("");
+    if (manifest && has_our_compiler(*manifest)) scope.vouched.push_back(library);
+    if (manifest && mends_its_cache(*manifest)) scope.self_mending.push_back(library);
   }
   std::vector<TestSuite> suites;
   for (const auto& failure : targets.failures) suites.push_back({"OpenCL", {{"find_device", "", failure}}});
   for (const auto& platform : targets.platforms) {
     for (const auto& device : platform.devices)
       suites.push_back(test_device(context, options, platform, device, scope));
+  }
+  const bool all_ran = std::ranges::none_of(
+      suites, [](const TestSuite& suite) { return suite.checks.front().failure.has_value(); });
+  if (const auto failure = all_ran ? failure_in_surroundings(targets, options, scope) : std::nullopt) {
+    targets.failures.push_back(*failure);
+    suites.insert(suites.begin(), {"OpenCL", {{"surroundings", "", failure}}});
   }
   if (junit) junit->write(junit_report(suites));
 
@@ -203,6 +239,11 @@ int run_verify(Context& context, const Arguments& arguments) {
   }
   if (context.console().warnings().empty()) {
     context.print(fmt::format("Every result is right, on {}.", counted(suites.size(), "device")));
+    if (options.environment.contains("OCL_ICD_VENDORS") &&
+        options.environment.at("OCL_ICD_VENDORS") != variable("OCL_ICD_VENDORS"))
+      context.console().note(
+          fmt::format("Programs in this shell reach it only through `{0} run` or `{0} env`.",
+                      context.command_for_site()));
   } else {
     context.print(
         fmt::format("Kernels run on {}, but some kinds come out wrong. `{} verify --conformance` says more.",

@@ -1,0 +1,13 @@
+// What `doctor` prints, as text and as JSON.
+#pragma once
+
+#include "cli/context.hpp"
+#include "doctor/program.hpp"
+
+namespace clb {
+
+Json findings_json(const std::vector<Finding>& findings, const Patient& patient);
+void show_diagnosis(const Context& context, const Diagnosis& diagnosis, const Patient& patient);
+void show_program_diagnosis(const Context& context, const ProgramDiagnosis& examined, const Patient& patient);
+
+}  // namespace clb

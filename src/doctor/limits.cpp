@@ -1,0 +1,94 @@
+#include <sys/resource.h>
+
+#include <thread>
+
+#include "doctor/checks.hpp"
+
+namespace clb {
+namespace {
+
+struct Limit {
+  decltype(RLIMIT_AS) resource;
+  // As the shell and prlimit name it.
+  const char* ulimit_option;
+  const char* prlimit_option;
+  const char* what;
+  // The shell's unit.
+  rlim_t unit;
+  // Above this, no runtime notices it.
+  rlim_t ample;
+};
+
+constexpr rlim_t kAmpleMemory = rlim_t{64} << 30U;
+constexpr std::array kLimits{Limit{RLIMIT_AS, "-v", "--as", "address space", 1024, kAmpleMemory},
+                             Limit{RLIMIT_DATA, "-d", "--data", "memory", 1024, kAmpleMemory},
+                             Limit{RLIMIT_NPROC, "-u", "--nproc", "threads", 1, 1024}};
+
+// The command that does the same in the user's shell. Empty if we may not.
+std::string lift(const Limit& limit, const rlimit& now) {
+  const rlimit none{RLIM_INFINITY, RLIM_INFINITY};
+  if (setrlimit(limit.resource, &none) == 0)
+    return fmt::format("prlimit --pid $$ {}=unlimited", limit.prlimit_option);
+  const rlimit most{now.rlim_max, now.rlim_max};
+  if (now.rlim_cur == now.rlim_max || setrlimit(limit.resource, &most) != 0) return "";
+  return fmt::format("prlimit --pid $$ {}={}", limit.prlimit_option, now.rlim_max);
+}
+
+// The most with which it works.
+std::optional<std::string> fewer_threads(const Examination& exam, const Driver& driver,
+                                         const Experiment& works) {
+  if (driver.kind == nullptr || driver.kind->threads.empty()) return std::nullopt;
+  for (unsigned count = std::thread::hardware_concurrency() / 2; count > 0; count /= 2) {
+    ProbeOptions options = exam.options();
+    options.environment[driver.kind->threads] = std::to_string(count);
+    if (works(options)) return std::to_string(count);
+  }
+  return std::nullopt;
+}
+
+bool looks_starved(const ProbeFailure& failure) {
+  const std::string said = lowercase(failure.message + failure.log);
+  return failure.signal != 0 ||
+         std::ranges::any_of(Strings{"memory", "alloc", "thread", "failed to map", "resource"},
+                             [&](const auto& word) { return contains(said, word); });
+}
+
+}  // namespace
+
+bool check_limits(Examination& exam, const Driver& driver, const Experiment& works,
+                  const ProbeFailure& failure) {
+  for (const auto& limit : kLimits) {
+    rlimit now{};
+    if (getrlimit(limit.resource, &now) != 0 || now.rlim_cur >= limit.ample) continue;
+    const std::string setting = fmt::format("ulimit {} {}", limit.ulimit_option, now.rlim_cur / limit.unit);
+    Finding finding{"limit-too-low",
+                    Severity::error,
+                    fmt::format("ulimit {}", limit.ulimit_option),
+                    fmt::format("`{}` leaves {} too little {}: it fails {}.", setting, driver.label(),
+                                limit.what, failure.text()),
+                    lift(limit, now),
+                    failure.log};
+    if (!finding.fix.empty() && !works(exam.options())) {
+      setrlimit(limit.resource, &now);
+      continue;
+    }
+    if (finding.fix.empty()) {
+      if (const auto count = fewer_threads(exam, driver, works)) {
+        exam.environment[driver.kind->threads] = *count;
+        finding.message += " Only root can raise the limit, but it works with fewer threads.";
+        finding.fix = fmt::format("export {}={}", driver.kind->threads, *count);
+      } else if (looks_starved(failure)) {
+        finding.message = fmt::format("{} fails {}. The likely cause is `{}`, which only root can raise.",
+                                      driver.label(), failure.text(), setting);
+        finding.fix = fmt::format("sudo prlimit --pid $$ {}=unlimited", limit.prlimit_option);
+      } else {
+        continue;
+      }
+    }
+    if (!exam.blames(finding.culprit)) exam.report(finding);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace clb

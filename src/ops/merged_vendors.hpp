@@ -1,0 +1,15 @@
+// Loaders read one folder only. To show them another choice of runtimes, `env` and `run` make one in the
+// cache.
+#pragma once
+
+#include "os/environment.hpp"
+#include "plan/site.hpp"
+
+namespace clb {
+
+// A folder with our runtimes, the system's, and those that `environment` points the loader at.
+fs::path merged_vendors(const Site& site, const Environment& environment);
+// Deletes all that were made for this install.
+void remove_merged_vendors(const Site& site);
+
+}  // namespace clb
