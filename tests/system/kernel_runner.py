@@ -7,8 +7,8 @@ import machines
 from roots import FIXTURES, layer
 
 FOLDER = "/srv/kernels"
-PROGRAMS = ["kernel_runner", "launch_once"]
-SOURCES = [FIXTURES / name for name in ["kernel_runner.c", "launch_once.c", "first_device.h"]]
+PROGRAMS = ["kernel_runner", "launch_once", "launch_latency"]
+SOURCES = [FIXTURES / "first_device.h", *(FIXTURES / f"{program}.c" for program in PROGRAMS)]
 
 
 @layer(machines.builder, SOURCES)

@@ -1,0 +1,84 @@
+"""Runs benchmark_comparison.py in a root with Debian's programs, our PoCL and its peers. Other arguments go to it."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import channel
+import kernel_runner
+import machines
+import shipped
+import stacks
+from machines import PREFIX, VENDORS
+from roots import CHECKOUT, WORK, digest_of, host, layer
+
+WORKLOADS, COMPARISON = (Path(__file__).with_name(f"benchmark_{name}.py") for name in ["workloads", "comparison"])
+# The first gives the reference results, since it shares no code with ours.
+PEERS = {"intel": "/opt/conda-intel", "conda": "/opt/conda-pocl", "debian": ""}
+
+
+@layer(machines.bare)
+def real_programs(root):
+    root.apt_install("pocl-opencl-icd", "python3-pyopencl", "python3-mako", "libclblast1", "python3-opencv", "ffmpeg", "clpeak",
+                     "hashcat")
+
+
+@layer(real_programs)
+def programs_and_peers(root):
+    for folder, package in [("/opt/conda-pocl", "pocl-cpu=7.1"), ("/opt/conda-intel", "intel-opencl-rt")]:
+        channel.create_environment(root / folder, package, inside=folder)
+
+
+def share(root, folder):
+    """At the same path inside."""
+    for place in [folder, root / folder]:
+        place.mkdir(parents=True, exist_ok=True)
+    host("mount", "--bind", folder, root / folder)
+    return folder
+
+
+def files_of_peer(root, prefix):
+    (registration,) = [file for file in (root / f"{prefix}{VENDORS}").glob("*.icd") if not file.is_symlink()]
+    # conda-forge's runtimes cannot load once a program has loaded Debian's older copies of these.
+    newer = [f"{prefix}/lib/{name}" for name in ["libstdc++.so.6", "libtbb.so.12"] if prefix]
+    return ":".join([f"{prefix}{VENDORS}/{registration.name}", *(file for file in newer if (root / file).exists())])
+
+
+def compare(root, library, homes, variables, arguments):
+    for script in [WORKLOADS, COMPARISON]:
+        shutil.copy(script, root / "/srv")
+    shipped.add_user_program(root)
+    kernel_runner.add_program(root, "launch_latency")
+    share(root, library.parents[1])
+    root.write("/srv/ours.icd", str(library))
+    runtimes = {**{peer: files_of_peer(root, prefix) for peer, prefix in PEERS.items()}, "ours": "/srv/ours.icd"}
+    references = WORK / "references" / f"{programs_and_peers.key()}-{digest_of(WORKLOADS)[:10]}"
+    return root.start("python3", f"/srv/{COMPARISON.name}", *(f"--runtime={name}={files}" for name, files in runtimes.items()),
+                      "--homes", share(root, homes), "--references", share(root, references), "--output", "/srv/report.json",
+                      *arguments, env=variables, stdout=None, stderr=None).wait()
+
+
+def main():
+    parser = argparse.ArgumentParser("tests/benchmark-programs", description=__doc__, allow_abbrev=False)
+    parser.add_argument("--library", type=Path, help="lib/libpocl-ID.so of an installed tree; default: build one with the pinned tool chain")
+    parser.add_argument("--env", action="append", default=[], metavar="NAME=VALUE", help="for every runtime; may be repeated")
+    parser.add_argument("--homes", type=Path, help="keep each run's home, with its kernel cache, in this folder")
+    parser.add_argument("--output", type=Path, default=Path("build/real-programs.json"))
+    options, arguments = parser.parse_known_args()
+    library = options.library or next((stacks.pinned.folders()[0] / PREFIX.lstrip("/")).glob("store/pocl-*/lib/libpocl-*.so"))
+    library, output = (CHECKOUT / library).resolve(), CHECKOUT / options.output
+    if not library.is_file():
+        parser.error(f"{library} is not a file")
+
+    with tempfile.TemporaryDirectory() as scratch, programs_and_peers.root() as root:
+        status = compare(root, library, CHECKOUT / (options.homes or scratch), dict(pair.split("=", 1) for pair in options.env), arguments)
+        if (root / "/srv/report.json").exists():
+            output.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(root / "/srv/report.json", output)
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()
