@@ -64,8 +64,7 @@ class ArchiveReader {
 
  private:
   void check(la_ssize_t status) const {
-    const char* reason = status < ARCHIVE_WARN ? archive_error_string(handle_.get()) : nullptr;
-    if (reason != nullptr && contains(lowercase(reason), "memory"))
+    if (status < ARCHIVE_WARN && errno == ENOMEM)
       throw refusal("its compression needs more memory than the limit of " +
                     human_size(kDecompressionMemory));
     check_archive(handle_, status, action_);

@@ -78,8 +78,10 @@ bool check_limits(Examination& exam, const Driver& driver, const Experiment& wor
         finding.message += " Only root can raise the limit, but it works with fewer threads.";
         finding.fix = fmt::format("export {}={}", driver.kind->threads, *count);
       } else if (looks_starved(failure)) {
-        finding.message = fmt::format("{} fails {}. The likely cause is `{}`, which only root can raise.",
-                                      driver.label(), failure.text(), setting);
+        finding.message = fmt::format(
+            "{} fails {}. The likely cause is `{}`. Only root can raise it; a job's or a container's is set "
+            "where that is started.",
+            driver.label(), failure.text(), setting);
         finding.fix = fmt::format("sudo prlimit --pid $$ {}=unlimited", limit.prlimit_option);
       } else {
         continue;

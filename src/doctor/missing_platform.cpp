@@ -56,6 +56,7 @@ void explain_missing_platform(Examination& exam, const Driver& driver) {
                                   driver.library.string(), driver.label());
   } else if (!trial.platforms) {
     finding.id = "library-not-a-driver";
+    finding.fix = disable_command(driver.source);
     finding.message = fmt::format(
         "{} names {}, which is not an OpenCL driver: it has no clIcdGetPlatformIDsKHR. "
         "A PoCL built without ENABLE_ICD is like that, and so is a loader.",

@@ -10,6 +10,7 @@
 #include "ops/locate.hpp"
 #include "ops/proof.hpp"
 #include "ops/registrations.hpp"
+#include "os/access.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
 #include "store/entries.hpp"
@@ -68,7 +69,8 @@ Executor::Executor(const Site& site, PackageManager* packages, Reporter& reporte
   append_new(state_.created_folders, as_strings(lock_.created_folders()));
   lock_.adopt_folders({site.prefix.records()});
   // A killed run may have made it, and not lived to record that.
-  if (site.prefix.root().filename() == "clbootstrap") lock_.adopt_folders({site.prefix.root()});
+  if (site.prefix.root().filename() == "clbootstrap" && !barrier_to(site.prefix.root()))
+    lock_.adopt_folders({site.prefix.root()});
   recover();
 }
 

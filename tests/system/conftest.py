@@ -35,8 +35,8 @@ def machine():
     """Makes throwaway roots from layers, with the tool under test in each."""
     with contextlib.ExitStack() as stack:
 
-        def make(layer):
-            root = stack.enter_context(layer.root())
+        def make(layer, **options):
+            root = stack.enter_context(layer.root(**options))
             root.add_tool()
             return root
 

@@ -1,13 +1,18 @@
 """Machines with other runtimes and loaders, and a way to ask the doctor about them."""
 
+import os
+import re
+
 import channel
 import machines
 import tiny
 from machines import VENDORS
-from roots import layer
+from roots import CHECKOUT, FIXTURES, layer
 
 KHRONOS = {"LD_LIBRARY_PATH": "/srv/khronos"}
 CONDA = "/srv/conda"
+OLD_HWLOC = "/srv/mpi"
+LOADER = "/usr/lib/x86_64-linux-gnu/libOpenCL.so.1.0.0"
 
 
 def examine(root, *options, errors=(), warnings=(), **how):
@@ -21,12 +26,43 @@ def examine(root, *options, errors=(), warnings=(), **how):
     return {finding["id"]: finding for finding in findings}
 
 
-def follow(root, finding, env=None, user=None):
-    """Types the finding's command, which must cure it."""
+def follow(root, finding, env=None, user=None, first="true", program="user_program all"):
+    """Types the finding's command, which must cure it, and then runs a kernel in the same shell."""
     root.write("/srv/yes.conf", 'APT::Get::Assume-Yes "true";\n')
     agreed = {"CLBOOTSTRAP_YES": "1", "APT_CONFIG": "/srv/yes.conf", **(env or {})}
-    after = root.run("sh", "-c", f"{{ {finding['fix']}; }} >&2 && clbootstrap doctor --json", env=agreed, user=user)
+    script = f"{{ {first}; {finding['fix']} && {program}; }} >&2 && clbootstrap doctor --json"
+    after = root.run("sh", "-c", script, env=agreed, user=user)
     assert finding["id"] not in [left["id"] for left in after.json["findings"]]
+
+
+def finding_ids():
+    files = [*(CHECKOUT / "src/doctor").glob("*.cpp"), CHECKOUT / "src/cli/commands/doctor.cpp"]
+    words = re.findall(r'"([a-z]+(?:-[a-z]+)+|unexplained)"', "".join(file.read_text() for file in files))
+    return set(words) - {"update-alternatives"}
+
+
+def add_library(root, path, source="", *options):
+    root.write("/tmp/library.c", source)
+    (root / path).parent.mkdir(parents=True, exist_ok=True)
+    root.run("cc", "-shared", "-fPIC", "/tmp/library.c", f"-Wl,-soname,{os.path.basename(path)}", "-o", path, *options)
+
+
+def add_program(root, path, *options):
+    """The user's program, linked with more."""
+    root.write("/tmp/user_program.c", (FIXTURES / "user_program.c").read_text())
+    root.run("cc", "/tmp/user_program.c", "-o", path, "-Wl,--no-as-needed", *options, "-lOpenCL")
+
+
+def add_conda_stand_in(root, folder="/cl"):
+    """The real ocl-icd with its folder's name rewritten, as conda does, and a program that takes it by its RUNPATH."""
+    loader = (root / LOADER).read_bytes()
+    old = b"/etc/OpenCL/vendors\0"
+    (root / folder / "conda-meta").mkdir(parents=True)
+    (root / folder / "etc/OpenCL/vendors").mkdir(parents=True)
+    (root / folder / "vendors").symlink_to("etc/OpenCL/vendors")
+    root.write(f"{folder}/lib/libOpenCL.so.1", loader.replace(old, f"{folder}/vendors".encode().ljust(len(old), b"\0")))
+    add_program(root, f"{folder}/program", f"-Wl,-rpath,{folder}/lib")
+    return {"CONDA_PREFIX": folder}
 
 
 def add_good_driver(root, name="good", **options):
@@ -60,5 +96,16 @@ def with_many_runtimes(root):
 
 @layer(machines.debian_pocl)
 def with_conda_loader(root):
-    """Installed for the path that it has inside the root, which conda writes into the library."""
-    channel.create_environment(root / CONDA, "ocl-icd", inside=CONDA)
+    """With PyOpenCL. Installed for the path that it has inside the root, which conda writes into the library."""
+    channel.create_environment(root / CONDA, "pyopencl", inside=CONDA)
+    root.run("chmod", "-R", "go-w", CONDA)
+
+
+@layer(machines.debian_pocl)
+def with_old_hwloc(root):
+    """hwloc 1, as an MPI module offers it, and a program that links it."""
+    channel.create_environment(root / OLD_HWLOC, "libhwloc<2", inside=OLD_HWLOC)
+    (root / OLD_HWLOC / "module").mkdir()
+    (root / OLD_HWLOC / "module/libhwloc.so.5").symlink_to("../lib/libhwloc.so.5")
+    root.run("chmod", "-R", "go-w", OLD_HWLOC)
+    add_program(root, "/usr/local/bin/mpi_program", f"{OLD_HWLOC}/lib/libhwloc.so.5", f"-Wl,-rpath,{OLD_HWLOC}/lib")

@@ -60,9 +60,13 @@ class Result(subprocess.CompletedProcess):
 class Root:
     """One machine. `root / "/etc/x"` is the host's path to its /etc/x."""
 
-    def __init__(self, lowers, upper=None):
+    def __init__(self, lowers, upper=None, disk=None):
+        """`disk` is the options of a tmpfs that takes all writes, such as size=64m."""
         (WORK / "live").mkdir(parents=True, exist_ok=True)
         self.folder = Path(tempfile.mkdtemp(dir=WORK / "live"))
+        self.disk = disk
+        if disk:
+            host("mount", "-t", "tmpfs", "-o", disk, "tmpfs", self.folder)
         self.path = self.folder / "root"
         self.environment = dict(ENVIRONMENT)
         self.children = []
@@ -86,7 +90,7 @@ class Root:
             if child.poll() is None:
                 os.killpg(child.pid, signal.SIGKILL)
                 child.wait()
-        host("umount", "--lazy", self.path)
+        host("umount", "--lazy", self.folder if self.disk else self.path)
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def start(self, *argv, user=None, env=None, cwd="/", **options):
@@ -117,6 +121,19 @@ class Root:
     def mount_tmpfs(self, path, options):
         (self / path).mkdir(parents=True, exist_ok=True)
         host("mount", "-t", "tmpfs", "-o", options, "tmpfs", self / path)
+
+    def fill_disk(self, folder="/srv"):
+        """Takes every block and, where they are few, every inode. Returns the folder to delete afterwards."""
+        filler = self / folder / "filler"
+        filler.mkdir(exist_ok=True)
+        with contextlib.suppress(OSError), open(filler / "blocks", "ab", buffering=0) as file:
+            while file.write(bytes(2**20)):
+                pass
+        with contextlib.suppress(OSError):
+            for _ in range(os.statvfs(filler).f_ffree if os.statvfs(filler).f_files < 10000 else 0):
+                (filler / uuid.uuid4().hex).touch()
+        assert shutil.disk_usage(filler).free == 0
+        return filler
 
     def make_read_only(self, path):
         host("mount", "--bind", "-o", "ro", self / path, self / path)
@@ -210,8 +227,8 @@ class Layer:
             self.prepare(unfinished)
         unfinished.rename(folder)
 
-    def root(self):
-        return Root(self.folders())
+    def root(self, **options):
+        return Root(self.folders(), **options)
 
 
 def layer(parent=None, inputs=()):

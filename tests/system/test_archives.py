@@ -1,10 +1,13 @@
 """Hostile and oversized archives, manifests and recipes, under a cap on memory and time."""
 
+import gzip
 import hashlib
 import io
+import lzma
 import os
 import tarfile
 import zipfile
+import zlib
 
 import pytest
 
@@ -162,3 +165,25 @@ def test_time_and_memory_grow_no_faster_than_the_input(root):
               f"{long_memory:.0f} MiB ({long_memory / memory:.1f}x)")
         # Quadratic growth would give up to 100; the margin is for a noisy machine.
         assert long_time / time < 20 and long_memory / memory < 10
+
+
+@pytest.mark.parametrize("kind", ["xz", "zip"])
+def test_an_archive_that_asks_for_gigabytes_of_memory_is_refused(root, kind):
+    """A few bytes, whose header names a dictionary of 3 GiB."""
+    if kind == "xz":
+        packed = bytearray(lzma.compress(file("a") + bytes(1024), preset=0))
+        packed[16] = 39
+        packed[20:24] = zlib.crc32(packed[12:20]).to_bytes(4, "little")
+    else:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_LZMA) as archive:
+            archive.writestr("a", "text")
+        packed = bytearray(buffer.getvalue())
+        packed[36:40] = (3 * 2**30).to_bytes(4, "little")
+    use_source(root, f"made.{kind}", bytes(packed))
+    assert "needs more memory than the limit of 256" in root.tool("install", "tiny", status=1).stderr
+
+
+def test_the_largest_usual_xz_dictionary_is_within_the_limit(root):
+    use_source(root, "made.tar.xz", lzma.compress(gzip.decompress(tiny.source()), preset=9))
+    root.tool("install", "tiny")

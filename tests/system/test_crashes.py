@@ -52,7 +52,7 @@ def kill_points(calls, thorough):
         counts[name] += 1
         if not re.search(f"{PREFIX}|/etc/OpenCL", line) or " = -1 " in line or (name == "openat" and "O_CREAT" not in line):
             continue
-        in_scratch = "scratch-" in line and not name.startswith("rename")
+        in_scratch = re.search("scratch-|/reserve", line) and not name.startswith("rename")
         if thorough or not (in_scratch or name in ["openat", "write", "fchmod"] or (name == "fsync" and "-new>" not in line)):
             yield name, counts[name], line
 

@@ -30,11 +30,8 @@ def khronos(machine):
 
 
 def test_every_finding_is_documented():
-    files = [*(CHECKOUT / "src/doctor").glob("*.cpp"), CHECKOUT / "src/cli/commands/doctor.cpp"]
-    code = "".join(file.read_text() for file in files)
-    ids = set(re.findall(r'"([a-z]+(?:-[a-z]+)+|unexplained)"', code))
     documented = set(re.findall(r"^\| `([a-z-]+)` \|", (CHECKOUT / "docs/troubleshooting.md").read_text(), re.M))
-    assert ids == documented
+    assert patients.finding_ids() == documented
 
 
 def test_a_healthy_machine_gets_a_few_lines_and_is_not_changed(healthy):

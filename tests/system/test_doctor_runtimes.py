@@ -58,6 +58,7 @@ def test_debians_pocl_without_ld(pocl_root):
         linker.unlink()
     found = examine(pocl_root, errors=["kernel-link-failed"])["kernel-link-failed"]
     assert found["culprit"] == "ld" and found["fix"].startswith("apt-get install --reinstall binutils")
+    follow(pocl_root, found)
 
 
 def test_debians_pocl_without_its_llvm_or_the_c_librarys_files(pocl_root):
@@ -80,25 +81,33 @@ def test_a_kernel_cache_that_cannot_be_used(pocl_root):
     pocl_root.mount_tmpfs("/srv/cache", "noexec")
     found = examine(pocl_root, errors=["cache-noexec"], env={"XDG_CACHE_HOME": "/srv/cache", "TMPDIR": "/srv/cache"})
     assert found["cache-noexec"]["culprit"] == "/srv/cache/pocl/kcache"
+    follow(pocl_root, found["cache-noexec"], env={"XDG_CACHE_HOME": "/srv/cache"})
+    pocl_root.mount_tmpfs("/srv/small", "size=8k")
+    how = {"env": {"XDG_CACHE_HOME": "/srv/small"}}
+    follow(pocl_root, examine(pocl_root, errors=["cache-unusable"], **how)["cache-unusable"], **how)
 
 
 def test_a_kernel_cache_that_will_fail_later(root):
     tiny.add_driver(root, "/usr/lib/libpocl.so.2", f"{VENDORS}/pocl.icd")
     how = {"user": "ordinary", "env": {"POCL_CACHE_DIR": "/home/ordinary"}}
-    root.write("/home/ordinary/AB/CDEF/program.bc", "")
+    (root / "/home/ordinary/AB/CDEF").mkdir(parents=True)
     assert "owner root:root" in examine(root, warnings=["cache-unwritable"], **how)["cache-unwritable"]["message"]
+    root.write("/home/ordinary/AB/CDEF/program.bc", "")
     root.run("chown", "-R", "ordinary", "/home/ordinary")
-    follow(root, examine(root, warnings=["cache-damaged"], **how)["cache-damaged"], **how)
+    follow(root, examine(root, errors=["cache-damaged"], **how)["cache-damaged"], **how)
 
     # A stand-in for a network mount: statfs gives NFS's number.
-    root.write("/tmp/nfs.c", "#include <sys/vfs.h>\nint statfs(const char* p, struct statfs* s) { s->f_type = 0x6969; return 0; }")
+    root.write("/tmp/nfs.c", "#include <sys/vfs.h>\nint statfs(const char* p, struct statfs* s) { s->f_type = p[1] == 'h' ? 0x6969 : 0; return 0; }")
     root.run("cc", "-shared", "-fPIC", "/tmp/nfs.c", "-o", "/usr/lib/libnfs-shim.so")
-    assert "NFS" in examine(root, warnings=["cache-shared"], env={"LD_PRELOAD": "libnfs-shim.so"})["cache-shared"]["message"]
+    how = {"user": "ordinary", "env": {"LD_PRELOAD": "libnfs-shim.so"}}
+    found = examine(root, warnings=["cache-shared"], **how)["cache-shared"]
+    assert "NFS" in found["message"]
+    follow(root, found, **how)
 
 
 def test_no_sys(pocl_root):
     pocl_root.mount_tmpfs("/sys", "ro")
-    assert examine(pocl_root, errors=["sys-missing"])["sys-missing"]["fix"] == "mount -t sysfs sysfs /sys"
+    follow(pocl_root, examine(pocl_root, errors=["sys-missing"])["sys-missing"])
 
 
 def test_the_variables_to_blame_are_found_among_many(pocl_root):
@@ -200,6 +209,7 @@ def test_a_gpu_that_only_a_group_may_use(root):
     assert found["fix"] == "sudo usermod -aG video ordinary"
     root.run(*found["fix"].split()[1:])
     examine(root, user="ordinary")
+    root.run("user_program", user="ordinary")
 
 
 def test_nvidias_driver_without_its_node_or_its_card(root):
@@ -291,23 +301,25 @@ def test_on_fedora_the_development_package_is_the_installed_loaders(machine, loa
     assert loader in fedora.installed(root)
 
 
-def test_half_an_llvm(root):
+def test_half_an_llvm_is_named_only_where_there_is_no_runtime(root):
     """A stand-in: an llvm-config, and headers with no Clang."""
-    add_good_driver(root)
     root.write("/usr/lib/llvm-16/include/llvm/IR/Module.h", "")
     answers = " ".join(f"/usr/lib/llvm-16/{name}" for name in ["bin", "lib", "include"])
     root.write("/usr/lib/llvm-16/bin/llvm-config", f"#!/bin/sh\nprintf '%s\\n' 16.0.6 {answers} X86\n", 0o755)
-    found = examine(root)["llvm-incomplete"]
+    found = examine(root, errors=["no-runtime"])["llvm-incomplete"]
     assert "no Clang headers" in found["message"] and "libclang-16-dev" in found["fix"]
+    add_good_driver(root)
+    assert "llvm-incomplete" not in examine(root)
 
 
 @pytest.mark.full
 def test_a_real_llvm_without_its_clang_library():
     with machines.first_install.root() as root:
         root.add_tool()
-        assert "llvm-incomplete" not in examine(root)
         root.run("dpkg", "--purge", "libclang-cpp16-dev")
-        assert examine(root)["llvm-incomplete"]["fix"].endswith(" libclang-cpp16-dev")
+        assert "llvm-incomplete" not in examine(root)
+        root.tool("uninstall", "pocl")
+        assert examine(root, errors=["no-runtime"])["llvm-incomplete"]["fix"].endswith(" libclang-cpp16-dev")
 
 
 def emulate_probe(root, cpu):

@@ -122,16 +122,18 @@ def test_a_disk_that_fills_during_the_build_loses_nothing(pocl_root, folder):
     root = pocl_root
     root.mount_tmpfs(folder, "size=24m,mode=755")
     root.write(f"{VENDORS}/pocl.icd", "libpocl.so.2")
-    root.tool("install", "tiny@8", "--yes")
+    # An .icd that is already there can be rewritten with no room.
+    if folder != VENDORS:
+        root.tool("install", "tiny@8", "--yes")
     before = root.snapshot(VENDORS, PREFIX)
-    child = start_stuck_build(root)
+    child = start_stuck_build(root, "--yes")
     root.run("cp", "/dev/zero", f"{folder}/filler", status=1)
     root.write("/tmp/go", "")
     said = finish(child, 1).stderr
     assert ("No space left" in said or "the disk is full" in said) and "Nothing was changed." in said
     (root / folder / "filler").unlink()
     assert root.snapshot(VENDORS, PREFIX) == before
-    root.tool("install", "tiny")
+    root.tool("install", "tiny", "--yes")
 
 
 def test_a_compiler_killed_for_memory_is_explained(root):

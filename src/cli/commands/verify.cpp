@@ -169,7 +169,7 @@ TestSuite test_device(const Context& context, const ProbeOptions& given, const P
   return suite;
 }
 
-// What would stop this shell's programs although the probe's kernels ran.
+// What stops this shell's programs, and would not stop the probe.
 std::optional<ProbeFailure> failure_in_surroundings(const Targets& targets, const ProbeOptions& options,
                                                     const Scope& scope) {
   Strings libraries;
@@ -209,17 +209,15 @@ int run_verify(Context& context, const Arguments& arguments) {
     if (manifest && has_our_compiler(*manifest)) scope.vouched.push_back(library);
     if (manifest && mends_its_cache(*manifest)) scope.self_mending.push_back(library);
   }
+  if (targets.failures.empty()) {
+    if (const auto failure = failure_in_surroundings(targets, options, scope))
+      targets = {.failures = {*failure}};
+  }
   std::vector<TestSuite> suites;
   for (const auto& failure : targets.failures) suites.push_back({"OpenCL", {{"find_device", "", failure}}});
   for (const auto& platform : targets.platforms) {
     for (const auto& device : platform.devices)
       suites.push_back(test_device(context, options, platform, device, scope));
-  }
-  const bool all_ran = std::ranges::none_of(
-      suites, [](const TestSuite& suite) { return suite.checks.front().failure.has_value(); });
-  if (const auto failure = all_ran ? failure_in_surroundings(targets, options, scope) : std::nullopt) {
-    targets.failures.push_back(*failure);
-    suites.insert(suites.begin(), {"OpenCL", {{"surroundings", "", failure}}});
   }
   if (junit) junit->write(junit_report(suites));
 

@@ -1,0 +1,118 @@
+"""Each piece of doctor's advice is typed, and then a kernel has to run."""
+
+import shutil
+
+import pytest
+
+import patients
+import tiny
+from machines import PREFIX, VENDORS
+from patients import LOADER, add_good_driver, follow
+
+GOOD = f"{VENDORS}/good.icd"
+
+
+def beside_a_good_one(fault):
+    return lambda root: add_good_driver(root, "bad", fault=fault)
+
+
+def file_written(path, text):
+    return lambda root: root.write(path, text)
+
+
+def variables(**env):
+    return lambda root: env
+
+
+def command(script):
+    return lambda root: root.run("sh", "-c", script) and None
+
+
+def fussy_driver(root):
+    add_good_driver(root, fault="minds:MOOD")
+    return {"MOOD": "bad"}
+
+
+def broken_loader(root):
+    root.write("/srv/sdk/libOpenCL.so.1", "not a library")
+    return {"LD_LIBRARY_PATH": "/srv/sdk"}
+
+
+def closed_cache(root):
+    root.run("sh", "-c", "mv /usr/lib/libgood.so /usr/lib/libpocl.so.2; mkdir -p /home/ordinary/.cache/pocl/kcache/AB")
+    root.run("sh", "-c", "chown -R ordinary /home/ordinary; chown root /home/ordinary/.cache/pocl/kcache/AB")
+    root.write(GOOD, "/usr/lib/libpocl.so.2\n")
+
+
+def returned_file(root):
+    tiny.add_driver(root, "/usr/lib/libpocl.so.2", f"{VENDORS}/pocl.icd")
+    root.tool("install", "tiny", "--yes")
+    root.write(f"{VENDORS}/pocl.icd", "/usr/lib/libpocl.so.2\n")
+
+
+def with_pocl_recipe(stage):
+    """The advice is to install pocl, and here that is the tiny driver."""
+
+    def staged(root):
+        (root / GOOD).unlink()
+        tiny.add_recipe(root, "pocl")
+        stage(root)
+
+    return staged
+
+
+def faulty_pocl(fault):
+    return with_pocl_recipe(lambda root: tiny.add_driver(root, "/usr/lib/libpocl.so.2", f"{VENDORS}/theirs.icd", fault=fault))
+
+
+# Each spoils a healthy machine, and may return the variables of the user's shell.
+STAGED = {
+    "loader-missing": command(f"rm {LOADER}"),
+    "loader-broken": broken_loader,
+    "variable-invalid": variables(OCL_ICD_VENDORS="/nowhere"),
+    "variable-hides-runtimes": variables(OCL_ICD_VENDORS="/srv"),
+    "variable-ignored": variables(OCL_ICD_FILENAMES="/usr/lib/libgood.so"),
+    "variable-breaks-runtime": fussy_driver,
+    "layers-active": variables(OPENCL_LAYERS="libm.so.6"),
+    "no-runtime": with_pocl_recipe(lambda root: None),
+    "icd-stale": file_written(f"{VENDORS}/old.icd", "/gone.so\n"),
+    "icd-duplicate": lambda root: shutil.copy(root / GOOD, root / VENDORS / "twin.icd") and None,
+    "library-unloadable": command(f"echo cut >/usr/lib/libbad.so; echo /usr/lib/libbad.so >{VENDORS}/bad.icd"),
+    "library-not-a-driver": file_written(f"{VENDORS}/bad.icd", "libm.so.6\n"),
+    "driver-no-platform": beside_a_good_one("absent"),
+    "platform-empty": beside_a_good_one("needs:/nowhere"),
+    "driver-hangs": beside_a_good_one("hang:platform"),
+    "driver-fails": beside_a_good_one("error:build"),
+    "driver-wrong-results": beside_a_good_one("wrong"),
+    "built-for-another-cpu": faulty_pocl("illegal"),
+    "cpu-unknown-to-llvm": faulty_pocl("aborts:unknown target CPU"),
+    "cache-unwritable": closed_cache,
+    "link-library-missing": command("dpkg --purge ocl-icd-opencl-dev"),
+    "set-aside-returned": returned_file,
+}
+
+# Where the test that finds the fault goes on to do this.
+FOLLOWED_ELSEWHERE = """cache-damaged cache-noexec cache-shared cache-unusable driver-crashes driver-unregistered environment-loader
+    environment-unlinked gpu-no-access headers-missing icd-library-off-path icd-malformed icd-misnamed icd-misplaced icd-unreadable icd-unsafe
+    install-damaged install-not-in-view install-unfinished install-unregistered kernel-link-failed known-faults library-clash
+    library-dependency-missing library-unreadable limit-too-low loader-outdated loader-shadowed loader-stub program-loader
+    program-loader-missing program-variable runtimes-clash sys-missing""".split()
+NEEDS_HARDWARE = "gpu-no-runtime gpu-node-missing runtime-idle runtime-not-enabled".split()
+# These have no command, or one that only shows more, or that has nothing to do with kernels.
+NOTHING_TO_FOLLOW = """cpu-only environment-not-examined install-untrusted library-other-architecture llvm-incomplete loader-in-front
+    program-fails program-no-opencl state-damaged unexplained""".split()
+
+
+def test_every_finding_is_accounted_for():
+    assert sorted([*STAGED, *FOLLOWED_ELSEWHERE, *NEEDS_HARDWARE, *NOTHING_TO_FOLLOW]) == sorted(patients.finding_ids())
+
+
+@pytest.mark.parametrize("name", STAGED)
+def test_an_ordinary_user_who_follows_the_advice_runs_a_kernel(root, name):
+    root.write("/etc/sudoers.d/test", "Defaults !fqdn, env_keep += APT_CONFIG\nordinary ALL=(ALL) NOPASSWD: ALL\n", 0o440)
+    add_good_driver(root)
+    how = {"user": "ordinary", "env": STAGED[name](root)}
+    findings = root.tool("doctor", "--json", "--timeout", "2" if name == "driver-hangs" else "60", status=None, **how).json["findings"]
+    (found,) = [finding for finding in findings if finding["id"] == name]
+    follow(root, found, **how)
+    assert not (root / PREFIX / ".clbootstrap/journal.json").exists()

@@ -1,0 +1,148 @@
+"""`verify` and `doctor` say that OpenCL works only where this user's programs do."""
+
+import os
+import re
+
+import pytest
+
+import channel
+import machines
+import patients
+from patients import CONDA, LOADER, OLD_HWLOC, add_conda_stand_in, add_good_driver, add_library, add_program, examine, follow
+from roots import FIXTURES
+
+
+def all_fail(root, finding, program="user_program", **how):
+    """The program, `verify` and `doctor` agree. Returns the finding."""
+    assert root.run(*program.split(), status=None, **how).returncode != 0
+    assert "Every result is right" not in root.tool("verify", status=1, **how).stdout
+    return examine(root, errors=[finding], **how)[finding]
+
+
+@pytest.mark.parametrize("options, finding", [("ro", "cache-unwritable"), ("noexec", "cache-noexec")])
+def test_a_home_that_cannot_take_kernels(pocl_root, options, finding):
+    pocl_root.mount_tmpfs("/home/ordinary", options)
+    all_fail(pocl_root, finding, user="ordinary")
+
+
+@pytest.mark.parametrize("pattern", ["*.so", pytest.param("program.bc", marks=pytest.mark.full)])
+def test_a_cached_kernel_that_is_cut_short(pocl_root, pattern):
+    pocl_root.run("user_program")
+    (file,) = (pocl_root / "/root/.cache/pocl").rglob(pattern)
+    os.truncate(file, 2000)
+    found = all_fail(pocl_root, "cache-damaged")
+    assert found["culprit"].endswith(file.name)
+    follow(pocl_root, found)
+
+
+def test_an_active_environment_with_its_own_loader(root):
+    add_good_driver(root)
+    how = {"env": add_conda_stand_in(root)}
+    examine(root)
+    found = all_fail(root, "environment-loader", "/cl/program", **how)
+    assert "/cl/vendors" in found["message"]
+    follow(root, found, program="/cl/program", **how)
+
+
+def test_root_does_not_run_another_users_loader(root):
+    add_good_driver(root)
+    how = {"env": add_conda_stand_in(root)}
+    root.run("chown", "-R", "ordinary", "/cl")
+    assert "environment-not-examined" in examine(root, **how)
+    examine(root, errors=["environment-loader"], user="ordinary", **how)
+
+
+@pytest.mark.full
+def test_condas_pyopencl(machine):
+    root = machine(patients.with_conda_loader)
+    root.write("/srv/program.py", (FIXTURES / "user_program.py").read_text())
+    how = {"env": {"CONDA_PREFIX": CONDA}}
+    program = f"{CONDA}/bin/python /srv/program.py"
+    follow(root, all_fail(root, "environment-loader", program, **how), program=program, **how)
+    report = root.tool("doctor", "--json", "--", *program.split(), status=1).json
+    assert report["program"]["vendors_dir"] == f"{CONDA}/etc/OpenCL/vendors" and "RPATH" in report["program"]["loader_found_by"]
+    follow(root, report["findings"][0], program=program)
+
+
+def test_a_library_that_a_module_offers(root):
+    """A stand-in for the test below."""
+    add_good_driver(root, fault="fights:libhwloc.so.5")
+    add_library(root, "/srv/mpi/libhwloc.so.5")
+    add_program(root, "/srv/mpi/program", "/srv/mpi/libhwloc.so.5")
+    found = all_fail(root, "library-clash", "/srv/mpi/program", env={"LD_LIBRARY_PATH": "/srv/mpi"})
+    assert found["culprit"] == "/srv/mpi/libhwloc.so.5"
+
+
+@pytest.mark.full
+def test_hwloc_1_beside_debians_pocl(machine):
+    root = machine(patients.with_old_hwloc)
+    machines.add_real_bundle(root)
+    how = {"env": {"LD_LIBRARY_PATH": f"{OLD_HWLOC}/module"}}
+    found = all_fail(root, "library-clash", "mpi_program", **how)
+    assert "libhwloc.so.15" in found["message"]
+    assert root.tool("doctor", "--json", "--", "mpi_program", status=1).json["findings"][0]["culprit"].endswith("libhwloc.so.5")
+    follow(root, found, program="mpi_program", **how)
+
+
+def test_the_probe_brings_no_cxx_library_into_a_runtimes_process(root):
+    """A stand-in for the test below: a driver whose libstdc++ has a function that the host's lacks."""
+    add_library(root, "/srv/new/libstdc++.so.6", "int newer(void) { return 1; }")
+    add_good_driver(root)
+    root.write("/tmp/needs.c", "int newer(void); int (*used)(void) = newer;")
+    root.run("cc", "-shared", "-fPIC", "/tmp/tiny.c", "/tmp/needs.c", "/srv/new/libstdc++.so.6", "-Wl,-rpath,/srv/new", "-o", "/usr/lib/libgood.so")
+    root.run("user_program")
+    root.tool("verify")
+    examine(root)
+
+
+@pytest.mark.full
+def test_conda_forges_intel_runtime_named_by_a_variable(root):
+    channel.create_environment(root / "/srv/intel", "intel-opencl-rt", inside="/srv/intel")
+    how = {"env": {"OCL_ICD_VENDORS": "/srv/intel/etc/OpenCL/vendors"}}
+    root.write("/srv/k.cl", "kernel void k(global int* a) { a[0] = 1; }")
+    root.run("user_program", **how)
+    for command in [["verify"], ["info"], ["compile", "/srv/k.cl"], ["doctor"]]:
+        assert "Intel" in root.tool(*command, **how).text
+
+
+@pytest.mark.parametrize("stub, with_other", [("/usr/local/cuda/stubs/libOpenCL.so.1", True), ("/usr/lib/vendor/libOpenCL.so.1", False)])
+def test_a_stub_in_the_loaders_place_through_alternatives(root, stub, with_other):
+    add_good_driver(root)
+    functions = re.findall(r" T (\w+)@@(\S+)", root.run("nm", "-D", LOADER).stdout)
+    root.write("/tmp/versions", "".join(f"{wanted} {{ {' '.join(f'{name};' for name, version in functions if version == wanted)} }};"
+                                        for wanted in {version for _, version in functions}))
+    add_library(root, stub, "".join(f"int {name}() {{ return -1001; }}\n" for name, _ in functions),
+                "-Wl,--version-script=/tmp/versions")
+    link = LOADER.removesuffix(".0.0")
+    root.write("/etc/ld.so.conf.d/vendor.conf", "/usr/local/cuda/lib\n")
+    if with_other:
+        root.run("update-alternatives", "--force", "--install", link, "opencl", LOADER, "10")
+    root.run("update-alternatives", "--force", "--install", link, "opencl", stub, "90")
+    found = all_fail(root, "loader-stub")
+    assert "the alternative opencl" in found["message"] and "rm " not in found["fix"]
+    assert found["fix"].startswith("update-alternatives --set opencl") == with_other
+    follow(root, found)
+
+
+@pytest.mark.parametrize("limit, cure", [("ulimit -S -v 400000", "prlimit"), ("ulimit -s 2000000; ulimit -v 3500000", "export POCL_MAX_PTHREAD_COUNT="),
+                                         ("ulimit -v 400000", "sudo prlimit")], ids=["soft", "threads", "hard"])
+def test_too_little_address_space(pocl_root, limit, cure):
+    assert pocl_root.run("sh", "-c", f"{limit}; user_program", user="ordinary", status=None).returncode != 0
+    findings = pocl_root.run("sh", "-c", f"{limit}; clbootstrap doctor --json", user="ordinary", status=1).json["findings"]
+    (found,) = [finding for finding in findings if finding["severity"] != "note"]
+    assert (found["id"], found["culprit"]) == ("limit-too-low", "ulimit -v") and found["fix"].startswith(cure)
+    # In a container, not even root may raise a hard limit.
+    if not cure.startswith("sudo"):
+        follow(pocl_root, found, user="ordinary", first=limit)
+
+
+def test_a_limit_is_not_blamed_for_a_drivers_own_fault(root):
+    add_good_driver(root, fault="crash:run")
+    findings = root.run("sh", "-c", "ulimit -S -v 900000; clbootstrap doctor --json", status=1).json["findings"]
+    assert findings[0]["id"] == "driver-crashes"
+
+
+def test_an_install_that_this_shell_does_not_see_is_not_simply_said_to_work(root):
+    root.tool("install", "tiny", "--user")
+    assert "not yet in this shell" in root.tool("doctor").stdout and "only through" in root.tool("verify").stderr
+    assert "not yet" not in root.tool("run", "--", "clbootstrap", "doctor").stdout
