@@ -7,7 +7,7 @@ import machines
 from roots import FIXTURES, layer
 
 FOLDER = "/srv/kernels"
-PROGRAMS = ["kernel_runner", "launch_once", "launch_latency"]
+PROGRAMS = ["kernel_runner", "launch_once", "launch_latency", "host_program", "busy_queues"]
 SOURCES = [FIXTURES / "first_device.h", *(FIXTURES / f"{program}.c" for program in PROGRAMS)]
 
 

@@ -80,14 +80,6 @@ function(clbootstrap_trim_link)
   endif()
 endfunction()
 
-function(clbootstrap_add_kernel_loader)
-  # Not part of lib_cl_llvm, whose sources are merged.
-  add_library(clbootstrap_kernel_loader OBJECT "${CLBOOTSTRAP_KERNEL_LOADER}")
-  set_target_properties(clbootstrap_kernel_loader PROPERTIES COMPILE_FLAGS "${LLVM_CXXFLAGS} -O1"
-                        CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-  target_sources(pocl PRIVATE $<TARGET_OBJECTS:clbootstrap_kernel_loader>)
-endfunction()
-
 # Leaves the library with no need but glibc.
 function(clbootstrap_link_pinned_libraries_in)
   get_target_property(libraries pocl LINK_LIBRARIES)
@@ -108,8 +100,8 @@ function(clbootstrap_tune)
     clbootstrap_precompile_llvm_headers()
   endif()
   clbootstrap_trim_link()
-  if(CLBOOTSTRAP_KERNEL_LOADER)
-    clbootstrap_add_kernel_loader()
+  if(CLBOOTSTRAP_RUNTIME)
+    include("${CLBOOTSTRAP_RUNTIME}/runtime.cmake")
   endif()
   if(CLBOOTSTRAP_PINNED)
     clbootstrap_link_pinned_libraries_in()

@@ -1,0 +1,27 @@
+# Adds this folder to PoCL's library. tune.cmake includes it once PoCL's targets exist.
+
+set(runtime "${CMAKE_CURRENT_LIST_DIR}")
+set(runtime_sources allowance.cpp cache_folder.cpp worker_pool.cpp)
+set(llvm_sources safe_division.cpp)
+if(CLBOOTSTRAP_KERNEL_LOADER)
+  list(APPEND llvm_sources kernel_loader.cpp)
+endif()
+list(TRANSFORM runtime_sources PREPEND "${runtime}/")
+list(TRANSFORM llvm_sources PREPEND "${runtime}/")
+
+add_library(clbootstrap_runtime OBJECT ${runtime_sources})
+target_compile_options(clbootstrap_runtime PRIVATE -O2)
+add_library(clbootstrap_runtime_llvm OBJECT ${llvm_sources})
+set_property(TARGET clbootstrap_runtime_llvm PROPERTY COMPILE_FLAGS "${LLVM_CXXFLAGS} -std=c++17 -O1")
+foreach(target clbootstrap_runtime clbootstrap_runtime_llvm)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ON CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_sources(pocl PRIVATE $<TARGET_OBJECTS:${target}>)
+endforeach()
+
+if(TARGET pocl-devices-pthread AND NOT ENABLE_HOST_CPU_DEVICES_OPENMP)
+  set_property(TARGET pocl-devices-pthread PROPERTY SOURCES "${runtime}/cpu_driver.c")
+endif()
+
+# PoCL's files include ours as "runtime/NAME".
+file(CREATE_LINK "${runtime}" "${PROJECT_BINARY_DIR}/runtime" SYMBOLIC)

@@ -1,0 +1,421 @@
+#include "worker_pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+
+#include <array>
+#include <cfenv>
+#include <csignal>
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "allowance.h"
+#include "doorbell.hpp"
+#include "ranges.hpp"
+
+// Without `ranges`, one worker has all that is `left`.
+struct clb_share {
+  clb_runtime::Ranges* ranges;
+  clb_runtime::Ranges::Taker taker;
+  size_t left;
+};
+
+namespace clb_runtime {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Kernels are compiled on it. One that needs more to run gets a stack of its own.
+constexpr size_t kWorkerStack = size_t{8} << 20;
+constexpr uint64_t kRoomForCompiler = uint64_t{64} << 20;
+constexpr auto kWorkerPatience = 100us;
+constexpr auto kProgramPatience = 50us;
+// For a worker that is only tidying up, unless a callback of the program's holds it.
+constexpr auto kTidyingPatience = 100ms;
+
+struct Command {
+  void* command = nullptr;
+  clb_units units{};
+};
+
+struct Spread {
+  Ranges ranges;
+  clb_units units;
+  void* job;
+  void (*work)(void*, clb_share*);
+  void (*done)(void*);
+  bool open = true;
+  std::atomic<unsigned> workers{1};
+};
+
+struct alignas(kCacheLine) Worker {
+  std::atomic<bool> busy{false};
+  std::atomic<const void*> ending_event{nullptr};
+  std::atomic<const void*> ending_queue{nullptr};
+
+  alignas(kCacheLine) unsigned index = 0;
+  pthread_t thread{};
+  void* scratch = nullptr;
+  Command successor;
+  uint32_t bells_to_ring = 0;
+};
+
+// Its holders only touch a list, so it is nearly always free again before a thread could fall asleep.
+class BriefLock {
+ public:
+  void lock() {
+    while (!watch_for(20us, [&] { return !held_.load(std::memory_order_relaxed) && !held_.exchange(true); }))
+      freed_.sleep_unless([&] { return !held_.load(); });
+  }
+  void unlock() {
+    held_.store(false, std::memory_order_release);
+    freed_.ring(1);
+  }
+
+ private:
+  std::atomic<bool> held_{false};
+  Doorbell freed_;
+};
+
+// All that a forked child must forget.
+struct Crew {
+  std::mutex starting;
+  std::vector<Worker> workers;
+  std::atomic<unsigned> size{0};
+  std::atomic<bool> stopping{false};
+
+  BriefLock lock;
+  std::deque<Command> commands;
+  std::vector<Spread*> spreads;
+  // Their number, and a count of all that were ever added.
+  alignas(kCacheLine) std::atomic<size_t> waiting{0};
+  std::atomic<size_t> posted{0};
+  alignas(kCacheLine) std::atomic<unsigned> watchers{0};
+  // Spreads that take every CPU.
+  alignas(kCacheLine) std::atomic<unsigned> crowds{0};
+  // Where each side ran last. To watch for a thread on the same CPU would only keep it from running.
+  std::atomic<int> program_cpu{-1};
+  std::atomic<int> worker_cpu{-1};
+  Doorbell work_bell;
+  // The program's threads share these by the address of what they wait for.
+  std::array<Doorbell, 31> end_bells;
+};
+
+clb_pool_settings settings;
+unsigned usable_cpus = 1;
+std::atomic<unsigned> threads_in_compiler{0};
+// Never destroyed, since workers outlive the program's static objects.
+Crew* crew = nullptr;
+thread_local Worker* this_worker = nullptr;
+
+void note_cpu(std::atomic<int>& place) {
+  if (const int cpu = sched_getcpu(); place != cpu) place = cpu;
+}
+
+// With fewer workers than units, the units wrap around.
+bool serves(const Worker& worker, clb_units units) {
+  const unsigned size = crew->size;
+  return units.count == 0 || (worker.index + size - units.first % size) % size < units.count;
+}
+
+unsigned workers_for(clb_units units) {
+  return units.count == 0 ? crew->size.load() : std::min(units.count, crew->size.load());
+}
+
+void call_workers(unsigned wanted, clb_units units) {
+  if (workers_for(units) < crew->size) return crew->work_bell.ring();
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  const unsigned watchers = crew->watchers;
+  if (wanted > watchers) crew->work_bell.ring(static_cast<int>(wanted - watchers));
+}
+
+template <typename List, typename Item>
+void post(List& list, Item item) {
+  const std::lock_guard<BriefLock> guard(crew->lock);
+  list.push_back(item);
+  ++crew->waiting;
+  ++crew->posted;
+}
+
+void help_with(Spread& spread, Worker& worker) {
+  const unsigned size = crew->size;
+  clb_share share{&spread.ranges, {worker.index + size - spread.units.first % size}, 0};
+  spread.work(spread.job, &share);
+  {
+    const std::lock_guard<BriefLock> guard(crew->lock);
+    if (spread.open) {
+      spread.open = false;
+      crew->spreads.erase(std::find(crew->spreads.begin(), crew->spreads.end(), &spread));
+      --crew->waiting;
+    }
+  }
+  // The spread may end before this worker is idle, and a fork right after that must wait for it.
+  worker.ending_event.store(&spread, std::memory_order_release);
+  if (--spread.workers > 0) return;
+  worker.ending_event.store(nullptr, std::memory_order_release);
+  if (spread.ranges.slices() >= usable_cpus) --crew->crowds;
+  spread.done(spread.job);
+  delete &spread;
+}
+
+// The program's threads are woken only now, so that they find nothing left to wait for.
+void finish_task(Worker& worker) {
+  worker.ending_event.store(nullptr, std::memory_order_release);
+  worker.ending_queue.store(nullptr, std::memory_order_release);
+  for (uint32_t& bells = worker.bells_to_ring; bells != 0; bells &= bells - 1)
+    crew->end_bells[__builtin_ctz(bells)].ring();
+}
+
+bool run_a_task(Worker& worker) {
+  if (crew->waiting == 0) return false;
+  Spread* spread = nullptr;
+  Command command;
+  std::unique_lock<BriefLock> guard(crew->lock);
+  const auto open = std::find_if(crew->spreads.begin(), crew->spreads.end(),
+                                 [&](const Spread* each) { return serves(worker, each->units); });
+  if (open != crew->spreads.end()) {
+    spread = *open;
+    ++spread->workers;
+    worker.busy.store(true, std::memory_order_relaxed);
+  } else {
+    const auto ready = std::find_if(crew->commands.begin(), crew->commands.end(),
+                                    [&](const Command& each) { return serves(worker, each.units); });
+    if (ready == crew->commands.end()) return false;
+    command = *ready;
+    crew->commands.erase(ready);
+    worker.busy.store(true, std::memory_order_relaxed);
+    --crew->waiting;
+  }
+  const bool more = !crew->commands.empty();
+  guard.unlock();
+  note_cpu(crew->worker_cpu);
+  // Two commands may have counted on this one watcher.
+  if (more) call_workers(1, {});
+
+  spread != nullptr ? help_with(*spread, worker) : settings.run_command(command.command);
+  while (worker.successor.command != nullptr) {
+    finish_task(worker);
+    settings.run_command(std::exchange(worker.successor, {}).command);
+  }
+  worker.busy.store(false, std::memory_order_release);
+  finish_task(worker);
+  return true;
+}
+
+// One CPU stays free for the program.
+template <typename Condition>
+bool watch_as_worker(std::chrono::steady_clock::time_point until, Condition condition) {
+  const auto left = until - std::chrono::steady_clock::now();
+  if (left <= 0us || sched_getcpu() == crew->program_cpu) return false;
+  const bool seen = ++crew->watchers < usable_cpus &&
+                    watch_for(std::chrono::duration_cast<std::chrono::microseconds>(left), condition);
+  --crew->watchers;
+  return seen;
+}
+
+void* work(void* argument) {
+  Worker& worker = *(this_worker = static_cast<Worker*>(argument));
+  // The program may have unmasked floating-point exceptions, or changed the rounding.
+  std::fesetenv(FE_DFL_ENV);
+  pthread_setname_np(pthread_self(), "pocl-worker");
+  if (settings.pinned) clb_pin_to_allowed_cpu(worker.index);
+  settings.on_thread_start();
+  // Until the crew's size is known.
+  crew->starting.lock();
+  crew->starting.unlock();
+
+  auto watch_until = std::chrono::steady_clock::now();
+  while (true) {
+    const size_t seen = crew->posted;
+    const auto news = [&] { return crew->posted != seen || crew->stopping; };
+    if (run_a_task(worker)) {
+      watch_until = std::chrono::steady_clock::now() + kWorkerPatience;
+    } else if (crew->stopping) {
+      return nullptr;
+    } else if (!watch_as_worker(watch_until, news)) {
+      crew->work_bell.sleep_unless(news);
+    }
+  }
+}
+
+// A signal for the process must reach a thread of the program's, which may wait for it in sigwait.
+sigset_t signals_for_the_program() {
+  sigset_t signals;
+  sigfillset(&signals);
+  for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF}) sigdelset(&signals, own);
+  return signals;
+}
+
+bool start_worker(Worker& worker) {
+  worker.scratch = mmap(nullptr, settings.scratch_bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (worker.scratch == MAP_FAILED) return false;
+  const sigset_t blocked = signals_for_the_program();
+  sigset_t before;
+  pthread_sigmask(SIG_SETMASK, &blocked, &before);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kWorkerStack);
+  int failure = pthread_create(&worker.thread, &attributes, work, &worker);
+  // The program's thread-local data comes out of the stack, and may not fit.
+  if (failure == EINVAL) failure = pthread_create(&worker.thread, nullptr, work, &worker);
+  pthread_attr_destroy(&attributes);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (failure != 0) munmap(worker.scratch, settings.scratch_bytes);
+  return failure == 0;
+}
+
+// Half the room is left to the program.
+unsigned workers_that_fit() {
+  const uint64_t each = kWorkerStack + settings.scratch_bytes + CLB_NEW_HEAP_BYTES / 2;
+  return static_cast<unsigned>(std::clamp<uint64_t>(clb_room_to_map() / 2 / each, 1, settings.units));
+}
+
+template <typename Test>
+bool any_worker(Test test) {
+  const unsigned size = crew->size;
+  return size > 0 && std::any_of(crew->workers.begin(), crew->workers.begin() + size, test);
+}
+
+template <typename Test>
+void wait_while_any_worker(Test test, bool for_ever) {
+  if (watch_for(kProgramPatience, [&] { return !any_worker(test); })) return;
+  const auto end = std::chrono::steady_clock::now() + kTidyingPatience;
+  while (any_worker(test) && (for_ever || std::chrono::steady_clock::now() < end)) usleep(50);
+}
+
+void before_fork() {
+  wait_while_any_worker(
+      [](const Worker& worker) { return worker.ending_event != nullptr && &worker != this_worker; }, false);
+}
+
+// The child has no worker. It starts its own with its first command.
+void after_fork_in_child() {
+  const bool broken = crew->waiting > 0 || threads_in_compiler > 0 ||
+                      any_worker([](const Worker& worker) { return worker.busy.load(); });
+  if (broken) return settings.on_broken_fork();
+  for (unsigned i = 0; i < crew->size; ++i) munmap(crew->workers[i].scratch, settings.scratch_bytes);
+  crew = new Crew;
+}
+
+size_t bell_of(const void* object) {
+  return reinterpret_cast<uintptr_t>(object) % crew->end_bells.size();
+}
+
+}  // namespace
+}  // namespace clb_runtime
+
+using namespace clb_runtime;
+
+bool clb_pool_set_up(const clb_pool_settings* wanted) {
+  if (crew != nullptr) return true;
+  if (clb_room_to_map() < kWorkerStack + wanted->scratch_bytes + CLB_NEW_HEAP_BYTES + kRoomForCompiler)
+    return false;
+  settings = *wanted;
+  usable_cpus = clb_allowed_cpus();
+  crew = new Crew;
+  return pthread_atfork(before_fork, nullptr, after_fork_in_child) == 0;
+}
+
+bool clb_pool_start(void) {
+  if (crew->size > 0) return true;
+  const std::lock_guard<std::mutex> guard(crew->starting);
+  if (crew->size > 0) return true;
+  crew->workers = std::vector<Worker>(workers_that_fit());
+  unsigned started = 0;
+  for (Worker& worker : crew->workers) {
+    worker.index = started;
+    if (!start_worker(worker)) break;
+    ++started;
+  }
+  crew->size = started;
+  return started > 0;
+}
+
+void clb_pool_stop(void) {
+  // A worker that drops the last context cannot wait for itself.
+  if (this_worker != nullptr) return;
+  crew->stopping = true;
+  crew->work_bell.ring();
+  for (unsigned i = 0; i < crew->size; ++i) {
+    pthread_join(crew->workers[i].thread, nullptr);
+    munmap(crew->workers[i].scratch, settings.scratch_bytes);
+  }
+  crew->size = 0;
+  crew->stopping = false;
+}
+
+void clb_pool_submit(void* command, clb_units units, const void* after) {
+  // The next command of a queue stays with its worker, unless that would hold up others.
+  if (Worker* worker = this_worker; worker != nullptr && after != nullptr && after == worker->ending_event &&
+                                    worker->successor.command == nullptr && crew->waiting == 0 &&
+                                    serves(*worker, units)) {
+    worker->successor = {command, units};
+    return;
+  }
+  if (this_worker == nullptr) note_cpu(crew->program_cpu);
+  clb_pool_start();
+  post(crew->commands, Command{command, units});
+  call_workers(1, units);
+}
+
+void clb_pool_spread(size_t count, clb_units units, void* job, void (*work)(void*, clb_share*),
+                     void (*done)(void*)) {
+  const auto workers = static_cast<unsigned>(std::min<size_t>(count, workers_for(units)));
+  if (workers <= 1) {
+    clb_share all{nullptr, {}, count};
+    work(job, &all);
+    return done(job);
+  }
+  auto* spread = new Spread{{count, workers}, units, job, work, done};
+  if (workers >= usable_cpus) ++crew->crowds;
+  post(crew->spreads, spread);
+  call_workers(workers - 1, units);
+  help_with(*spread, *this_worker);
+}
+
+bool clb_share_take(clb_share* share, size_t* begin, size_t* end) {
+  if (share->ranges != nullptr) return share->ranges->take(share->taker, *begin, *end);
+  *begin = 0;
+  *end = std::exchange(share->left, 0);
+  return *end > 0;
+}
+
+void* clb_pool_scratch(void) {
+  return this_worker->scratch;
+}
+
+void clb_pool_ending(const void* event, const void* queue) {
+  Worker* worker = this_worker;
+  if (worker == nullptr || worker->ending_event != nullptr) return;
+  worker->ending_event.store(event, std::memory_order_release);
+  worker->ending_queue.store(queue, std::memory_order_release);
+}
+
+void clb_pool_wait(void* object, bool (*has_ended)(void*)) {
+  const auto ended = [&] { return has_ended(object); };
+  const bool must_wait = !ended();
+  if (must_wait && usable_cpus > 1 && sched_getcpu() != crew->worker_cpu)
+    watch_for(kProgramPatience, [&] { return ended() || crew->crowds > 0; });
+  while (!ended()) crew->end_bells[bell_of(object)].sleep_unless(ended);
+  // Else the program could exit while a worker still frees its objects. A callback must not wait for itself.
+  if (this_worker != nullptr) return;
+  wait_while_any_worker(
+      [&](const Worker& worker) { return worker.ending_event == object || worker.ending_queue == object; },
+      must_wait);
+}
+
+void clb_pool_wake(const void* object) {
+  if (this_worker == nullptr) return crew->end_bells[bell_of(object)].ring();
+  this_worker->bells_to_ring |= 1U << bell_of(object);
+}
+
+void clb_pool_enter_compiler(void) {
+  ++threads_in_compiler;
+}
+
+void clb_pool_leave_compiler(void) {
+  --threads_in_compiler;
+}

@@ -1,0 +1,56 @@
+// The threads that run commands and work-groups. It knows nothing of OpenCL: cpu_driver.c joins the two.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The compute units of a sub-device. A count of 0 stands for all.
+typedef struct {
+  unsigned first, count;
+} clb_units;
+
+typedef struct {
+  unsigned units;
+  bool pinned;
+  size_t scratch_bytes;
+  void (*on_thread_start)(void);
+  void (*run_command)(void* command);
+  // Called in a child that was forked in the midst of work, which it can neither finish nor undo.
+  void (*on_broken_fork)(void);
+} clb_pool_settings;
+
+// False if the process has no room for even one worker and the compiler.
+bool clb_pool_set_up(const clb_pool_settings* settings);
+// Starts as many workers as fit, unless this process has some. False if it has none.
+bool clb_pool_start(void);
+void clb_pool_stop(void);
+
+// `after` is the event whose end made the command ready, if any.
+void clb_pool_submit(void* command, clb_units units, const void* after);
+
+// For a running command. Workers call `work` side by side, and it takes ranges of 0 to `count` until none is
+// left. The last of them calls `done`.
+typedef struct clb_share clb_share;
+void clb_pool_spread(size_t count, clb_units units, void* job, void (*work)(void* job, clb_share* share),
+                     void (*done)(void* job));
+bool clb_share_take(clb_share* share, size_t* begin, size_t* end);
+// The calling worker's own memory, aligned to a page.
+void* clb_pool_scratch(void);
+
+// The calling thread is about to mark this event as ended, and will then tidy up after it.
+void clb_pool_ending(const void* event, const void* queue);
+// Returns once the event or queue has ended, and no worker still tidies up after it.
+void clb_pool_wait(void* object, bool (*has_ended)(void* object));
+void clb_pool_wake(const void* object);
+
+// Around work on a thread of the program's, in the midst of which a fork breaks the child.
+void clb_pool_enter_compiler(void);
+void clb_pool_leave_compiler(void);
+
+#ifdef __cplusplus
+}
+#endif
