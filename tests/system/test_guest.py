@@ -67,10 +67,10 @@ def test_each_extension_is_of_the_version_that_the_sdks_headers_call(root):
     declared = {name.lower(): version for name, *version in
                 re.findall(r"(CL_\w+)_EXTENSION_VERSION CL_MAKE_VERSION\((\d+), (\d+), (\d+)\)", headers) if version != ["0"] * 3}
     offered = [line.split() for line in root.run("host_program", "extensions").stdout.splitlines()]
-    # A draft, below 1.0, may change anything from one version to the next.
-    pairs = {name: [each if each[0] == "0" else each[0] for each in [version, declared[name]]] for name, *version in offered if name in declared}
+    pairs = {name: (version, declared[name]) for name, *version in offered if name in declared}
     assert "cl_khr_subgroups" in pairs and "cl_khr_command_buffer" in declared
-    assert {name: pair for name, pair in pairs.items() if pair[0] != pair[1]} == {}
+    # A draft, below 1.0, may change anything from one version to the next.
+    assert [name for name, (ours, theirs) in pairs.items() if ours != theirs and "0" in [ours[0], theirs[0]]] == []
 
 
 @needs_two_cpus
