@@ -3,6 +3,7 @@
 //
 // Legal because the facts are part of the name under which the runtime keeps the code, and the description of
 // an image does not change while a kernel runs.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 

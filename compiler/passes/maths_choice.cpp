@@ -33,6 +33,14 @@ constexpr MathsChoice kMathsChoices[] = {{"exp", Intrinsic::exp},     {"exp2", I
                                          {"log10", Intrinsic::log10}, {"pow", Intrinsic::pow},
                                          {"sin", Intrinsic::sin},     {"cos", Intrinsic::cos}};
 
+std::vector<std::pair<std::string, Intrinsic::ID>> choices_in_each_precision() {
+  std::vector<std::pair<std::string, Intrinsic::ID>> choices;
+  for (const MathsChoice& choice : kMathsChoices)
+    for (const char* ending : {"", "_double"})
+      choices.emplace_back(std::string(kMathsChoicePrefix) + choice.name + ending, choice.in_libm);
+  return choices;
+}
+
 // Clang's own attributes, "convergent" and "nobuiltin", are obstacles.
 void make_pure(Function& function) {
   function.setAttributes({});
@@ -63,8 +71,7 @@ void offer_vector_forms(Function& scalar) {
   }
 }
 
-SmallVector<CallInst*, 16> calls_of_any_form(Module& module, const MathsChoice& choice) {
-  const std::string name = std::string(kMathsChoicePrefix) + choice.name;
+SmallVector<CallInst*, 16> calls_of_any_form(Module& module, StringRef name) {
   SmallVector<CallInst*, 16> calls;
   for (Function& form : module)
     if (form.getName().split('.').first == name)
@@ -76,8 +83,8 @@ SmallVector<CallInst*, 16> calls_of_any_form(Module& module, const MathsChoice& 
 }  // namespace
 
 void offer_maths_choices(Module& module) {
-  for (const MathsChoice& choice : kMathsChoices)
-    if (Function* scalar = module.getFunction(std::string(kMathsChoicePrefix) + choice.name))
+  for (const auto& [name, in_libm] : choices_in_each_precision())
+    if (Function* scalar = module.getFunction(name))
       offer_vector_forms(*scalar);
 }
 
@@ -90,15 +97,15 @@ void choose_inline_maths(Function& choice) {
 
 void make_maths_choices(Module& module, FunctionAnalysisManager& analyses) {
   SmallSetVector<Function*, 4> changed;
-  for (const MathsChoice& choice : kMathsChoices) {
-    const auto calls = calls_of_any_form(module, choice);
+  for (const auto& [name, in_libm] : choices_in_each_precision()) {
+    const auto calls = calls_of_any_form(module, name);
     const bool vectorised = any_of(calls, [](const CallInst* call) { return call->getType()->isVectorTy(); });
     for (CallInst* call : calls) {
       changed.insert(call->getFunction());
       Value* result = call->getArgOperand(0);
       if (!vectorised)
         result = IRBuilder<>(call).CreateIntrinsic(
-            choice.in_libm, call->getType(), SmallVector<Value*, 2>(call->arg_begin() + 1, call->arg_end()));
+            in_libm, call->getType(), SmallVector<Value*, 2>(call->arg_begin() + 1, call->arg_end()));
       call->replaceAllUsesWith(result);
       call->eraseFromParent();
     }

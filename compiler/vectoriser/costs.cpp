@@ -58,14 +58,14 @@ double cost_alone(Instruction& instruction, const VectorUnit& unit) {
   if (only_renames(instruction) || (count == 1 && isa<GetElementPtrInst, TruncInst, SExtInst, ZExtInst>(instruction)))
     return is_maths_choice(instruction) ? 0 : 0.25;
   if (instruction.isAtomic()) return kLibraryCall;
-  if (isa<CallInst>(instruction) && !works_on_vectors(instruction)) return kLibraryCall;
+  if ((isa<CallInst>(instruction) || instruction.getOpcode() == Instruction::FRem) && !works_on_vectors(instruction)) return kLibraryCall;
   if (instruction.isIntDivRem()) return (is_root_or_division(instruction) ? 18 : 4) * count;
   return (is_root_or_division(instruction) ? 12 : isa<StoreInst>(instruction) ? 1.5 : 1) *
          registers_for(instruction, count, unit);
 }
 
 double cost_of_access(Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked) {
-  const Access plan = plan_access(access, shapes, unit);
+  const Access plan = plan_access(access, shapes, unit, masked);
   const Shape address = shapes[getLoadStorePointerOperand(&access)];
   const double width = shapes.width();
   const double count = part_count(getLoadStoreType(&access));
@@ -73,7 +73,7 @@ double cost_of_access(Instruction& access, const Shapes& shapes, const VectorUni
   const double shuffles = count * registers * std::log2(count) * 2;
   const double lane_by_lane = 15 + width * (4 + count) / 2;
   if (plan.kind == Access::kLastLane) return 4;
-  if (plan.kind == Access::kIndexed) return width * (isa<LoadInst>(access) ? 1.75 : 4);
+  if (plan.kind == Access::kIndexed) return width * (isa<LoadInst>(access) ? 1.75 : 6);
   if (plan.kind == Access::kPieces)
     return masked && isa<StoreInst>(access) ? 2 * lane_by_lane
                                             : width * (address.kind == Shape::kExact && !masked ? 2 : 3) + shuffles +
@@ -145,7 +145,9 @@ double sum_over(const FlowNode& node, bool together, bool masked,
                                           (together && node.divergent ? 1.25 : 1);
   for (const FlowNode* child : node.children) {
     const bool parted = child->arrival == Arrival::kSome;
-    const double share = child->arrival == Arrival::kAll || (parted && together) ? 1 : 0.7;
+    const double share = is_seldom_run(*child->block)                              ? 0.01
+                         : child->arrival == Arrival::kAll || (parted && together) ? 1
+                                                                                   : 0.7;
     sum += share * sum_over(*child, together, masked || parted, time);
   }
   return sum;

@@ -30,6 +30,9 @@ struct FlowNode {
   bool divergent = false;
 };
 
+// By what the program, or the kernel library, says with __builtin_expect.
+bool is_seldom_run(const llvm::BasicBlock& block);
+
 class Flow {
  public:
   // The function must be reducible, and its loops in LLVM's simplified and closed forms.

@@ -70,6 +70,8 @@ bool works_on_vectors(const Instruction& instruction) {
     return false;
   }
   const unsigned count = part_count(instruction.getType());
+  // It is a call of libm's.
+  if (instruction.getOpcode() == Instruction::FRem) return false;
   if (isa<GetElementPtrInst>(instruction)) return !instruction.getType()->isVectorTy();
   return !isa<CastInst>(instruction) || part_count(instruction.getOperand(0)->getType()) == count;
 }

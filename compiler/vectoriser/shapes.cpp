@@ -65,6 +65,11 @@ Shape::Kind chance_of_wrapping(unsigned bits) {
 
 }  // namespace
 
+bool is_choice(const Instruction& instruction) {
+  using namespace PatternMatch;
+  return isa<SelectInst, MinMaxIntrinsic>(instruction) || match(&instruction, m_Intrinsic<Intrinsic::abs>());
+}
+
 // Starts from "no branch diverges", and gives up on shapes until nothing changes.
 Shapes::Shapes(const WorkItem& item, Flow& flow, unsigned width)
     : item_(item), flow_(flow), layout_(item.function->getParent()->getDataLayout()), width_(width) {
@@ -105,12 +110,14 @@ bool Shapes::extends_by_operands(const Value* value, bool is_signed) const {
 }
 
 unsigned Shapes::likely_operand(const Instruction& choice) const {
+  if (!isa<SelectInst, MinMaxIntrinsic>(choice)) return 0;
   const auto rank = [&](unsigned operand) {
     const Shape shape = (*this)[choice.getOperand(operand)];
     return std::tuple(!shape.is_varying(), shape.stride > 0, shape.stride != 0,
                       // What is mirrored or wrapped at an edge is computed from what is not.
                       none_of(choice.operands(), [&](const Value* other) {
-                        return is_contained(other->users(), choice.getOperand(operand));
+                        const auto* own = dyn_cast<Instruction>(choice.getOperand(operand));
+                        return own != nullptr && is_contained(own->operands(), other);
                       }));
   };
   const unsigned first = isa<SelectInst>(choice) ? 1 : 0;
@@ -223,7 +230,7 @@ Shape Shapes::shape_of(const Instruction& instruction) const {
   if (strided_bits(instruction.getType()) == 0) return {};
   if (const auto* operation = dyn_cast<BinaryOperator>(&instruction)) return of_arithmetic(*operation);
   if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return of_address(*address);
-  if (isa<SelectInst, MinMaxIntrinsic>(instruction)) return of_choice(instruction);
+  if (is_choice(instruction)) return of_choice(instruction);
 
   if (!isa<CastInst, FreezeInst>(instruction)) return {};
   const Value* operand = instruction.getOperand(0);

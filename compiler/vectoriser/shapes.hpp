@@ -25,6 +25,9 @@ struct Shape {
   bool is_varying() const { return kind == kVarying; }
 };
 
+// A select, a minimum, a maximum or an absolute value.
+bool is_choice(const llvm::Instruction& instruction);
+
 class Shapes {
  public:
   // The ID of the first lane is a multiple of `width`. Leaves `flow` with the branches that diverge.
@@ -37,7 +40,7 @@ class Shapes {
   bool stays_below(const Shape& shape, unsigned bit) const;
   // Whether an operation that promises not to overflow can be extended by extending its operands.
   bool extends_by_operands(const llvm::Value* value, bool is_signed) const;
-  // Which operand of a select, a minimum or a maximum is taken to be its result.
+  // Which operand of a choice is taken to be its result.
   unsigned likely_operand(const llvm::Instruction& choice) const;
 
   // Nothing has been written that would show if the work-items were now run again, one at a time.

@@ -21,7 +21,7 @@ namespace {
 bool is_short_and_harmless(const FlowNode& node) {
   constexpr size_t kMostInstructions = 8;
   return node.loop == nullptr && node.children.empty() && node.block->getSingleSuccessor() != nullptr &&
-         node.block->size() <= kMostInstructions && all_of(*node.block, [](const Instruction& instruction) {
+         node.block->size() <= kMostInstructions && !is_seldom_run(*node.block) && all_of(*node.block, [](const Instruction& instruction) {
            return isa<PHINode, BranchInst>(instruction) ||
                   (!needs_lane_by_lane(instruction) && isSafeToSpeculativelyExecute(&instruction));
          });
@@ -76,12 +76,13 @@ class WideFunctionWriter {
     builder_.SetInsertPoint(new_block());
   }
 
-  void write_if(Value* condition, function_ref<void()> write_body) {
+  void write_if(Value* condition, const FlowNode& node, Value* mask) {
     BasicBlock* body = new_block();
     BasicBlock* after = new_block();
-    builder_.CreateCondBr(condition, body, after);
+    builder_.CreateCondBr(condition, body, after,
+                          is_seldom_run(*node.block) ? MDBuilder(wide_.getContext()).createBranchWeights(1, 200) : nullptr);
     builder_.SetInsertPoint(body);
-    write_body();
+    write_node(node, mask);
     continue_in(after);
   }
 
@@ -168,9 +169,9 @@ class WideFunctionWriter {
   void write_if_arrived(const FlowNode& node, Value* mask) {
     if (node.arrival == Arrival::kAll) return write_node(node, mask);
     Value* arrived = load(arrived_.lookup(node.block));
-    if (node.arrival == Arrival::kAllOrNone) return write_if(arrived, [&] { write_node(node, mask); });
+    if (node.arrival == Arrival::kAllOrNone) return write_if(arrived, node, mask);
     if (is_short_and_harmless(node)) return write_node(node, arrived);
-    write_if(any_lane(builder_, arrived), [&] { write_node(node, arrived); });
+    write_if(any_lane(builder_, arrived), node, arrived);
   }
 
   void write_loop(const FlowNode& node, Value* mask) {
@@ -211,7 +212,7 @@ class WideFunctionWriter {
                                                      : values_.base(branch->getCondition());
     BasicBlock* arms[] = {new_block(), new_block()};
     BasicBlock* after = new_block();
-    builder_.CreateCondBr(condition, arms[0], arms[1]);
+    builder_.CreateCondBr(condition, arms[0], arms[1], branch->getMetadata(LLVMContext::MD_prof));
     for (const unsigned arm : {0, 1}) {
       const BasicBlock* target = branch->getSuccessor(arm);
       builder_.SetInsertPoint(arms[arm]);

@@ -208,7 +208,7 @@ class AccessWriter {
 
 }  // namespace
 
-Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& unit) {
+Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked) {
   const Shape shape = shapes[getLoadStorePointerOperand(&access)];
   if (shape.is_uniform()) return {Access::kLastLane};
   const Type* type = getLoadStoreType(&access);
@@ -223,12 +223,14 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
         !type->getScalarType()->isPointerTy())
       return {Access::kBlock};
   }
-  return {unit.has_mask_registers && is_scalar && bytes >= 4 && !getenv(isa<LoadInst>(access) ? "NOG" : "NOS") ? Access::kIndexed : Access::kPieces};
+  // Neither is quicker than plain instructions whose addresses need not be taken out of a vector.
+  const bool has_known_addresses = shape.kind == Shape::kExact && !masked;
+  return {unit.has_mask_registers && is_scalar && bytes >= 4 && !has_known_addresses ? Access::kIndexed : Access::kPieces};
 }
 
 void write_access(Instruction& access, Value* mask, WideValues& values, const VectorUnit& unit,
                   function_ref<BasicBlock*()> start_again) {
-  const Access plan = plan_access(access, values.shapes(), unit);
+  const Access plan = plan_access(access, values.shapes(), unit, !is_full(mask));
   AccessWriter writer(access, mask, values);
   WideValue result;
   result.parts = plan.kind == Access::kLastLane  ? writer.last_lane()

@@ -24,7 +24,7 @@ struct Access {
 };
 
 // `access` is plain, and not uniform.
-Access plan_access(llvm::Instruction& access, const Shapes& shapes, const VectorUnit& unit);
+Access plan_access(llvm::Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked);
 
 // Some lane of the mask must be active. `start_again` gives the block to go to, to have the work-items run
 // one at a time.

@@ -125,7 +125,7 @@ void WideValues::compute(Instruction& instruction, Value* mask) {
 WideValue WideValues::compute_stride(Instruction& instruction, Value* mask) {
   Value* first = instruction.getOperand(0);
   if (isa<SExtInst, ZExtInst>(instruction)) return extend(first, instruction.getType(), isa<SExtInst>(instruction));
-  if (isa<SelectInst, MinMaxIntrinsic>(instruction)) return choose(instruction, mask);
+  if (is_choice(instruction)) return choose(instruction, mask);
 
   WideValue wide;
   for (const Value* operand : instruction.operands()) wide.holds = both(wide.holds, holds(operand));
@@ -181,6 +181,8 @@ WideValue WideValues::choose(Instruction& choice, Value* mask) {
   if (const auto* extreme = dyn_cast<MinMaxIntrinsic>(&choice))
     otherwise = builder_.CreateICmp(extreme->getPredicate(), parts(choice.getOperand(1 - likely)).front(),
                                     parts(chosen).front());
+  else if (!isa<SelectInst>(choice))
+    otherwise = builder_.CreateICmpSLT(otherwise, Constant::getNullValue(otherwise->getType()));
   else if (likely == 1)
     otherwise = builder_.CreateNot(otherwise);
   // A select may be given poison in a lane that makes no use of the result.
