@@ -58,7 +58,7 @@ Stride stride_within(Value* value, const Divergence& divergence, int& budget) {
 }  // namespace
 
 // Starts from "all is uniform", and strikes out until nothing changes.
-Divergence::Divergence(Function& kernel, Memory memory) : post_dominators_(kernel), memory_(memory) {
+Divergence::Divergence(Function& kernel, BarrierBranches barrier_branches) : post_dominators_(kernel), barrier_branches_(barrier_branches) {
   find_what_follows_atomics(kernel);
   find_what_leads_to_barriers(kernel);
   const ReversePostOrderTraversal<Function*> blocks(&kernel);
@@ -80,6 +80,7 @@ Divergence::Divergence(Function& kernel, Memory memory) : post_dominators_(kerne
 void Divergence::find_what_leads_to_barriers(Function& kernel) {
   SmallVector<const BasicBlock*, 16> pending;
   for (const Instruction* barrier : barriers_of(kernel)) pending.push_back(barrier->getParent());
+  with_barrier_.insert(pending.begin(), pending.end());
   while (!pending.empty())
     if (const BasicBlock* block = pending.pop_back_val(); before_barrier_.insert(block).second)
       append_range(pending, predecessors(block));
@@ -104,6 +105,10 @@ bool Divergence::is_uniform(const Value* value) const {
 BasicBlock* Divergence::join_of(BasicBlock* fork) const {
   const auto* node = post_dominators_.getNode(fork);
   return node != nullptr && node->getIDom() != nullptr ? node->getIDom()->getBlock() : nullptr;
+}
+
+bool Divergence::decides_on_barrier(BasicBlock* fork) const {
+  return any_of(blocks_under(fork), [&](const BasicBlock* block) { return with_barrier_.contains(block); });
 }
 
 SmallPtrSet<BasicBlock*, 16> Divergence::blocks_under(BasicBlock* fork) const {
@@ -139,12 +144,16 @@ bool Divergence::reads_one_value(const LoadInst& load) const {
   // The runtime gives these their values, and a local ID is one of them.
   if (const auto* variable = dyn_cast<GlobalVariable>(address->stripInBoundsOffsets()))
     if (variable->isDeclaration()) return false;
-  return memory_ == Memory::kRaceFree && !follows_atomic(&load);
+  // Anything else would be a data race.
+  return !after_atomic_.contains(&load);
 }
 
 bool Divergence::stays_uniform(const Instruction& instruction) const {
   if (!is_uniform(instruction.getParent()) || instruction.isAtomic() || instruction.isVolatile())
     return false;
+  if (barrier_branches_ == BarrierBranches::kAssumedUniform && instruction.isTerminator() &&
+      instruction.getNumSuccessors() > 1 && decides_on_barrier(const_cast<BasicBlock*>(instruction.getParent())))
+    return true;
   if (isa<AllocaInst>(instruction)) return is_group_array(&instruction);
   if (const auto* phi = dyn_cast<PHINode>(&instruction))
     if (phi->hasConstantValue() == nullptr &&

@@ -10,10 +10,11 @@ namespace clbootstrap {
 
 class Divergence {
  public:
-  // Whether a load from a uniform address is uniform, as it is in a kernel without a data race.
-  enum class Memory { kRaceFree, kUnknown };
+  // A branch that decides whether a barrier is reached is nearly always uniform in fact. What is found by
+  // assuming so is only a guess.
+  enum class BarrierBranches { kAsFound, kAssumedUniform };
 
-  Divergence(llvm::Function& kernel, Memory memory);
+  Divergence(llvm::Function& kernel, BarrierBranches barrier_branches);
 
   // For a block: all work-items run it equally often, and in step with their other uniform blocks.
   bool is_uniform(const llvm::Value* value) const;
@@ -21,18 +22,14 @@ class Divergence {
   // Whether some work-items may leave while others go on to a barrier.
   bool has_leavers() const { return !partings_.empty(); }
 
-  // Whether an atomic or volatile access may have run since the last barrier. Work-items can then hand each
-  // other data, or a lock, without a race.
-  bool follows_atomic(const llvm::Instruction* instruction) const {
-    return after_atomic_.contains(instruction);
-  }
-
+  // Whether the paths from `fork` can pass a barrier before they meet again.
+  bool decides_on_barrier(llvm::BasicBlock* fork) const;
   // Where all paths from `fork` meet again; null if they do not.
   llvm::BasicBlock* join_of(llvm::BasicBlock* fork) const;
-  // The blocks on those paths, without the join. They include the fork if it ends a loop.
-  llvm::SmallPtrSet<llvm::BasicBlock*, 16> blocks_under(llvm::BasicBlock* fork) const;
 
  private:
+  // The blocks on the paths from `fork`, without their join. They include the fork if it ends a loop.
+  llvm::SmallPtrSet<llvm::BasicBlock*, 16> blocks_under(llvm::BasicBlock* fork) const;
   void find_what_follows_atomics(llvm::Function& kernel);
   void find_what_leads_to_barriers(llvm::Function& kernel);
   void part_at(llvm::BasicBlock* fork);
@@ -40,9 +37,12 @@ class Divergence {
   bool reads_one_value(const llvm::LoadInst& load) const;
 
   llvm::PostDominatorTree post_dominators_;
-  Memory memory_;
+  BarrierBranches barrier_branches_;
   llvm::SmallPtrSet<const llvm::Value*, 32> uniform_;
+  // An atomic or volatile access may have run since the last barrier. Work-items can then hand each other
+  // data, or a lock, without a race.
   llvm::SmallPtrSet<const llvm::Instruction*, 32> after_atomic_;
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 8> with_barrier_;
   llvm::SmallPtrSet<const llvm::BasicBlock*, 32> before_barrier_;
   // The divergent forks with only one way to a barrier.
   llvm::SmallPtrSet<const llvm::BasicBlock*, 4> partings_;

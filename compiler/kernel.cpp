@@ -1,6 +1,7 @@
 #include "kernel.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -50,6 +51,14 @@ StringRef name_of_callee(const Instruction& instruction) {
 }
 
 }  // namespace
+
+bool is_sum(const Instruction& instruction) {
+  if (instruction.getOpcode() != Instruction::Or) return instruction.getOpcode() == Instruction::Add;
+#if LLVM_VERSION_MAJOR >= 18
+  if (cast<PossiblyDisjointInst>(instruction).isDisjoint()) return true;
+#endif
+  return haveNoCommonBitsSet(instruction.getOperand(0), instruction.getOperand(1), instruction.getModule()->getDataLayout());
+}
 
 bool is_kernel(const Function& function) {
   return !function.isDeclaration() && (function.getCallingConv() == CallingConv::SPIR_KERNEL ||
@@ -188,12 +197,12 @@ std::optional<uint64_t> work_item_trips(const Loop& loop) {
   return number_in(mark->getOperand(1));
 }
 
-void mark_as_seldom_divergent(Instruction& branch) {
-  branch.setMetadata(kSeldomDivergent, MDNode::get(branch.getContext(), {}));
+void mark_as_seldom_divergent(Instruction& instruction) {
+  instruction.setMetadata(kSeldomDivergent, MDNode::get(instruction.getContext(), {}));
 }
 
-bool is_seldom_divergent(const Instruction& branch) {
-  return branch.getMetadata(kSeldomDivergent) != nullptr;
+bool is_seldom_divergent(const Instruction& instruction) {
+  return instruction.getMetadata(kSeldomDivergent) != nullptr;
 }
 
 bool is_maths_choice(const Instruction& instruction) {

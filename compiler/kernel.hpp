@@ -20,6 +20,9 @@ inline bool has_prefix(llvm::StringRef text, llvm::StringRef prefix) {
   return text.take_front(prefix.size()) == prefix;
 }
 
+// An addition, or an "or" that is one.
+bool is_sum(const llvm::Instruction& instruction);
+
 bool is_kernel(const llvm::Function& function);
 
 constexpr char kBarrier[] = "pocl.barrier";
@@ -61,9 +64,9 @@ llvm::MDNode* work_item_loop_id(llvm::LLVMContext& context, uint64_t trips, bool
 // What was given to work_item_loop_id; nothing for any other loop.
 std::optional<uint64_t> work_item_trips(const llvm::Loop& loop);
 
-// Neighbouring work-items nearly always take this branch the same way.
-void mark_as_seldom_divergent(llvm::Instruction& branch);
-bool is_seldom_divergent(const llvm::Instruction& branch);
+// Neighbouring work-items nearly always take this branch the same way, or load the same value.
+void mark_as_seldom_divergent(llvm::Instruction& instruction);
+bool is_seldom_divergent(const llvm::Instruction& instruction);
 
 // See passes/maths_choice.cpp.
 constexpr char kMathsChoicePrefix[] = "__pocl_choice_";

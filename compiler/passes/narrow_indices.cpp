@@ -16,7 +16,7 @@ using namespace llvm;
 
 namespace {
 
-bool is_sum(const Value* value) {
+bool adds_or_subtracts(const Value* value) {
   const auto* operation = dyn_cast<BinaryOperator>(value);
   return operation != nullptr &&
          (operation->getOpcode() == Instruction::Add || operation->getOpcode() == Instruction::Sub);
@@ -28,7 +28,7 @@ bool lower_halves_are_zero(Value* value, int depth) {
   if (match(value, m_APInt(number))) return static_cast<uint32_t>(number->getZExtValue()) == 0;
   if (isa<Instruction>(value) && match(value, m_Shl(m_Value(), m_APInt(number))))
     return number->uge(32) && number->ult(64);
-  return depth > 0 && is_sum(value) && all_of(cast<User>(value)->operands(), [&](Value* term) {
+  return depth > 0 && adds_or_subtracts(value) && all_of(cast<User>(value)->operands(), [&](Value* term) {
            return lower_halves_are_zero(term, depth - 1);
          });
 }
@@ -37,7 +37,7 @@ Value* upper_half(Value* value, IRBuilder<>& builder) {
   if (const auto* number = dyn_cast<ConstantInt>(value))
     return builder.getInt32(number->getZExtValue() >> 32);
   const auto* operation = cast<BinaryOperator>(value);
-  if (!is_sum(operation))
+  if (!adds_or_subtracts(operation))
     return builder.CreateShl(builder.CreateTrunc(operation->getOperand(0), builder.getInt32Ty()),
                              cast<ConstantInt>(operation->getOperand(1))->getZExtValue() - 32);
   Value* left = upper_half(operation->getOperand(0), builder);
@@ -55,7 +55,7 @@ bool narrow_indices(Function& function, FunctionAnalysisManager& analyses) {
       for (Instruction& index : *block) {
         Value* sum = nullptr;
         if (!index.getType()->isIntegerTy(64) || !match(&index, m_AShr(m_Value(sum), m_SpecificInt(32))) ||
-            !is_sum(sum) || !lower_halves_are_zero(sum, /*depth=*/4))
+            !adds_or_subtracts(sum) || !lower_halves_are_zero(sum, /*depth=*/4))
           continue;
         IRBuilder<> builder(&index);
         index.replaceAllUsesWith(builder.CreateSExt(upper_half(sum, builder), index.getType()));

@@ -4,6 +4,7 @@
 //
 // Legal because IDs and sizes never change while a work-item runs, and OpenCL has no recursion.
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -40,7 +41,12 @@ Value* read_in_entry(GlobalVariable& variable, IRBuilder<>& entry) {
       (has_prefix(name, "_global_offset_") && has_no_global_offset(module)))
     return Constant::getNullValue(variable.getValueType());
   if (has_prefix(name, "_local_size_")) return local_size(entry, name.back() - 'x');
-  return entry.CreateLoad(variable.getValueType(), &variable, name.drop_front());
+  LoadInst* load = entry.CreateLoad(variable.getValueType(), &variable, name.drop_front());
+  if (const uint64_t size = is_id ? fixed_local_size(module, name.back() - 'x') : 0) {
+    const unsigned bits = load->getType()->getIntegerBitWidth();
+    load->setMetadata(LLVMContext::MD_range, MDBuilder(entry.getContext()).createRange(APInt(bits, 0), APInt(bits, size)));
+  }
+  return load;
 }
 
 // LLVM may have narrowed a load, or merged two into one from a choice of addresses.

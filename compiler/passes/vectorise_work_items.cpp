@@ -145,6 +145,7 @@ class LoopVectoriser {
     if (const Obstacle found = find_obstacle(function, analyses_)) return found;
     const Costs costs(item_, unit_);
     split_vectors(function, analyses_);
+    merge_stores(function, analyses_);
     lay_out_private_variables(function);
     if (std::getenv("VDEBUG") && std::getenv("VDEBUG")[0] == '2') errs() << function;
 

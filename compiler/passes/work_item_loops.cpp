@@ -33,13 +33,10 @@ using InstructionSet = SmallPtrSet<const Instruction*, 8>;
 // work-group then takes the branch as one, and no two regions have much in common. All such places are
 // uniform.
 void cut_at_group_branches(Function& kernel, const Divergence& divergence) {
-  SmallPtrSet<BasicBlock*, 16> with_barrier;
-  for (Instruction* barrier : barriers_of(kernel)) with_barrier.insert(barrier->getParent());
   SmallSetVector<BasicBlock*, 16> cuts;
   for (BasicBlock& fork : kernel) {
     if (fork.getTerminator()->getNumSuccessors() < 2 || !divergence.is_uniform(fork.getTerminator()) ||
-        none_of(divergence.blocks_under(&fork),
-                [&](BasicBlock* block) { return with_barrier.contains(block); }))
+        !divergence.decides_on_barrier(&fork))
       continue;
     cuts.insert(succ_begin(&fork), succ_end(&fork));
     if (BasicBlock* join = divergence.join_of(&fork)) cuts.insert(join);
@@ -83,13 +80,13 @@ Type* type_in_array(Type* type) {
 
 class WorkGroupWriter {
  public:
-  // `divergence` is null unless the work-items are in step.
-  WorkGroupWriter(Function& kernel, const Divergence* divergence, InstructionSet sparse_stores)
+  // `divergence` is null unless the work-items are in step, and `guess` is null if they are.
+  WorkGroupWriter(Function& kernel, const Divergence* divergence, const Divergence* guess, InstructionSet sparse_stores)
       : kernel_(kernel),
         divergence_(divergence),
         sparse_stores_(std::move(sparse_stores)),
         regions_(kernel),
-        slots_(carry_values(kernel, regions_, divergence)),
+        slots_(carry_values(kernel, regions_, divergence, guess)),
         builder_(kernel.getEntryBlock().getTerminator()) {}
 
   void write() {
@@ -302,10 +299,11 @@ class WorkGroupWriter {
       if (!is_needed(slot, copy)) continue;
       Type* type = slots_[slot].type;
       Value* value = uniform_values[slot];
-      if (value == nullptr)
-        value = builder_.CreateTrunc(
-            builder_.CreateLoad(type_in_array(type), element_address(builder_, arrays_[slot], copy.index)),
-            type);
+      if (value == nullptr) {
+        LoadInst* own = builder_.CreateLoad(type_in_array(type), element_address(builder_, arrays_[slot], copy.index));
+        if (slots_[slot].likely_uniform) mark_as_seldom_divergent(*own);
+        value = builder_.CreateTrunc(own, type);
+      }
       builder_.CreateStore(value, occupant(slots_[slot], copy.number));
     }
   }
@@ -411,19 +409,20 @@ bool add_work_item_loops(Function& kernel, FunctionAnalysisManager& analyses) {
     return true;
   }
   if (barriers.empty()) {
-    WorkGroupWriter(kernel, nullptr, {}).write();
+    WorkGroupWriter(kernel, nullptr, nullptr, {}).write();
     return true;
   }
 
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(kernel);
-  const Divergence divergence(kernel, Divergence::Memory::kRaceFree);
+  const Divergence divergence(kernel, Divergence::BarrierBranches::kAsFound);
   const bool in_step = !is_skipped("uniform-barriers") && all_of(barriers, [&](const Instruction* barrier) {
     return divergence.is_uniform(barrier->getParent());
   });
   InstructionSet sparse_stores = find_sparse_stores(kernel, loops, divergence);
   if (in_step) cut_at_group_branches(kernel, divergence);
   forget_loops_with_barriers(kernel, loops);
-  WorkGroupWriter(kernel, in_step ? &divergence : nullptr, std::move(sparse_stores)).write();
+  const std::optional<Divergence> guess = in_step ? std::nullopt : std::make_optional<Divergence>(kernel, Divergence::BarrierBranches::kAssumedUniform);
+  WorkGroupWriter(kernel, in_step ? &divergence : nullptr, guess ? &*guess : nullptr, std::move(sparse_stores)).write();
   return true;
 }
 

@@ -93,6 +93,11 @@ Value* any_lane(IRBuilder<>& builder, Value* mask) {
   return builder.CreateIsNotNull(mask_bits(builder, mask));
 }
 
+Value* first_lane(IRBuilder<>& builder, Value* mask) {
+  if (is_full(mask)) return builder.getInt32(0);
+  return builder.CreateBinaryIntrinsic(Intrinsic::cttz, mask_bits(builder, mask), builder.getTrue());
+}
+
 Value* every_lane(IRBuilder<>& builder, Value* mask) {
   Value* bits = mask_bits(builder, mask);
   return builder.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType()));

@@ -32,6 +32,7 @@ bool is_full(const llvm::Value* mask);
 llvm::Value* lanes_where(llvm::IRBuilder<>& builder, llvm::Value* mask, llvm::Value* condition);
 llvm::Value* mask_bits(llvm::IRBuilder<>& builder, llvm::Value* mask);
 llvm::Value* any_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
+llvm::Value* first_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
 llvm::Value* every_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
 
 // For LLVM 14, whose pointers have types.

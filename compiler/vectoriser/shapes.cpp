@@ -8,6 +8,7 @@
 #include <llvm/Support/KnownBits.h>
 
 #include "../kernel.hpp"
+#include "lanes.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -49,14 +50,6 @@ Shape at_best(Shape shape, Shape::Kind kind) {
 bool is_short(const Shape& shape, unsigned width, unsigned bits) {
   const int64_t most = (int64_t{1} << (std::min(bits, 62U) - 1)) / width;
   return shape.stride > -most && shape.stride < most;
-}
-
-bool is_sum_by_or(const BinaryOperator& operation, const DataLayout& layout) {
-  if (operation.getOpcode() != Instruction::Or) return false;
-#if LLVM_VERSION_MAJOR >= 18
-  if (cast<PossiblyDisjointInst>(operation).isDisjoint()) return true;
-#endif
-  return haveNoCommonBitsSet(operation.getOperand(0), operation.getOperand(1), layout);
 }
 
 Shape::Kind chance_of_wrapping(unsigned bits) {
@@ -177,6 +170,10 @@ bool Shapes::update_forks() {
   return forks_.size() != before;
 }
 
+bool Shapes::is_bet_on(const Instruction& load) const {
+  return isa<LoadInst>(load) && load.getType()->isIntOrPtrTy() && is_plain_access(const_cast<Instruction&>(load)) && is_seldom_divergent(load) && can_start_again(load);
+}
+
 // As in "if (i >= n) return;". The rest of the kernel then needs no mask.
 bool Shapes::is_worth_a_bet(const BranchInst& branch) const {
   if (!can_start_again(branch) || flow_.loops().getLoopFor(branch.getParent()) != nullptr) return false;
@@ -222,6 +219,7 @@ bool Shapes::comes_from_outside(const Value* value, int depth) const {
 Shape Shapes::shape_of(const Instruction& instruction) const {
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) return of_phi(*phi);
   if (instruction.isAtomic() || instruction.isVolatile() || isa<MemIntrinsic>(instruction)) return {};
+  if (is_bet_on(instruction)) return {Shape::kExact};
   // A load too: in lock step, no other lane can write between the reads of two lanes.
   if (all_of(instruction.operands(), [&](const Value* operand) { return (*this)[operand].is_uniform(); }))
     return {Shape::kExact, 0,
@@ -256,7 +254,7 @@ Shape Shapes::of_arithmetic(const BinaryOperator& operation) const {
   const Shape right = (*this)[operation.getOperand(1)];
   if (left.is_varying() || right.is_varying()) return {};
   const unsigned opcode = operation.getOpcode();
-  if (opcode == Instruction::Add || is_sum_by_or(operation, layout_)) return sum_of(left, right);
+  if (is_sum(operation)) return sum_of(left, right);
   if (opcode == Instruction::Sub) return sum_of(left, multiple_of(right, UINT64_MAX));
 
   const auto* number = dyn_cast<ConstantInt>(operation.getOperand(1));

@@ -192,9 +192,26 @@ class WideFunctionWriter {
 
   void write_instruction(Instruction& instruction, Value* mask) {
     if (const auto* phi = dyn_cast<PHINode>(&instruction)) return read_phi(*phi);
+    if (shapes_.is_bet_on(instruction) && !shapes_[instruction.getOperand(0)].is_uniform()) return load_common_value(instruction, mask);
     if (is_plain_access(instruction) && !shapes_[&instruction].is_uniform())
-      return write_access(instruction, mask, values_, unit_, [&] { return start_again(); });
+      return values_.set(&instruction, {nullptr, nullptr, access(instruction, mask)});
     values_.compute(instruction, mask);
+  }
+
+  Parts access(Instruction& instruction, Value* mask) {
+    return write_access(instruction, mask, values_, unit_, [&] { return start_again(); });
+  }
+
+  void load_common_value(Instruction& load, Value* mask) {
+    // A work-item may carry a value that it never set, and never uses.
+    Value* all = builder_.CreateFreeze(access(load, mask).front());
+    Value* common = builder_.CreateExtractElement(all, first_lane(builder_, mask));
+    Value* others = builder_.CreateICmpNE(all, builder_.CreateVectorSplat(shapes_.width(), common));
+    BasicBlock* agreed = new_block();
+    builder_.CreateCondBr(any_lane(builder_, lanes_where(builder_, mask, others)), start_again(), agreed,
+                          MDBuilder(wide_.getContext()).createBranchWeights(1, 200));
+    builder_.SetInsertPoint(agreed);
+    values_.set(&load, {common});
   }
 
   // Also writes the arms of a uniform branch, and takes them off `children`.

@@ -164,7 +164,7 @@ class AccessWriter {
 
   // An idle lane loads what the first active one does, which takes no branch.
   Parts load_pieces() {
-    Value* first = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, mask_bits(builder_, mask_), builder_.getTrue());
+    Value* first = first_lane(builder_, mask_);
     SmallDenseMap<Value*, Value*, 4> filled;
     const auto fill_idle_lanes = [&](Value* vector) {
       Value*& known = filled[vector];
@@ -228,16 +228,14 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
   return {unit.has_mask_registers && is_scalar && bytes >= 4 && !has_known_addresses ? Access::kIndexed : Access::kPieces};
 }
 
-void write_access(Instruction& access, Value* mask, WideValues& values, const VectorUnit& unit,
+Parts write_access(Instruction& access, Value* mask, WideValues& values, const VectorUnit& unit,
                   function_ref<BasicBlock*()> start_again) {
   const Access plan = plan_access(access, values.shapes(), unit, !is_full(mask));
   AccessWriter writer(access, mask, values);
-  WideValue result;
-  result.parts = plan.kind == Access::kLastLane  ? writer.last_lane()
+  return plan.kind == Access::kLastLane  ? writer.last_lane()
                  : plan.kind == Access::kBlock   ? writer.block(plan, start_again)
                  : plan.kind == Access::kIndexed ? writer.indexed()
                                                  : writer.pieces();
-  values.set(&access, std::move(result));
 }
 
 }  // namespace clbootstrap
