@@ -7,6 +7,7 @@
 #include "optimiser.hpp"
 #include "passes/passes.hpp"
 #include "switches.h"
+#include "vectoriser/gathers.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -112,6 +113,7 @@ void optimise_work_group(Module& module, TargetMachine* machine, bool vectorise)
 
   make_maths_choices(module, optimiser.analyses());
   if (machine != nullptr && !is_skipped("mask-branches")) branch_on_masks(module, *machine);
+  if (machine != nullptr) keep_gathers(module, *machine);
   record_stack_need(module);
 }
 

@@ -16,6 +16,7 @@
 #include "../optimiser.hpp"
 #include "../private_memory.hpp"
 #include "../vectoriser/costs.hpp"
+#include "../vectoriser/rewrites.hpp"
 #include "../vectoriser/wide_function.hpp"
 #include "passes.hpp"
 
@@ -145,11 +146,13 @@ class LoopVectoriser {
     if (const Obstacle found = find_obstacle(function, analyses_)) return found;
     const Costs costs(item_, unit_);
     split_vectors(function, analyses_);
-    merge_stores(function, analyses_);
     lay_out_private_variables(function);
+    Flow flow(function);
+    const Shapes advice(item_, flow, kLeastLanes);
+    if (!getenv("NOP")) add_prefetches(function, advice, analyses_);
+    if (!getenv("NOM")) merge_accesses(function, advice, analyses_);
     if (std::getenv("VDEBUG") && std::getenv("VDEBUG")[0] == '2') errs() << function;
 
-    Flow flow(function);
     width_ = choose_width(item_, flow, costs, unit_, *work_item_trips(loop_));
     if (width_ == 0) return "it would gain nothing";
     Function* wide = write_wide_function(item_, flow, Shapes(item_, flow, width_), unit_);

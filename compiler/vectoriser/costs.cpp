@@ -70,10 +70,13 @@ double cost_of_access(Instruction& access, const Shapes& shapes, const VectorUni
   const double width = shapes.width();
   const double count = part_count(getLoadStoreType(&access));
   const double registers = registers_for(access, shapes.width(), unit);
+  const double words = std::ceil(width * 32 / unit.bits);
   const double shuffles = count * registers * std::log2(count) * 2;
   const double lane_by_lane = 15 + width * (4 + count) / 2;
   if (plan.kind == Access::kLastLane) return 4;
-  if (plan.kind == Access::kIndexed) return width * (isa<LoadInst>(access) ? 1.75 : 6);
+  if (plan.kind == Access::kIndexed && isa<StoreInst>(access)) return width * 6;
+  if (plan.kind == Access::kIndexed)
+    return element_bits(access.getType()) >= 32 ? count * width * 2 : width * 2 + (6 + count) * words;
   if (plan.kind == Access::kPieces)
     return masked && isa<StoreInst>(access) ? 2 * lane_by_lane
                                             : width * (address.kind == Shape::kExact && !masked ? 2 : 3) + shuffles +
@@ -86,12 +89,14 @@ double cost_of_access(Instruction& access, const Shapes& shapes, const VectorUni
 
 double cost_together(Instruction& instruction, const Shapes& shapes, const VectorUnit& unit, bool masked) {
   const Shape shape = shapes[&instruction];
+  // What each trip waits for all the same, however few lines it reads.
+  if (is_prefetch(instruction)) return kLibraryCall;
   if (shape.kind <= Shape::kUnlessWrapped) return cost_alone(instruction, unit);
   if (isa<BranchInst>(instruction)) return 2 + 3 * std::ceil(shapes.width() * 32.0 / unit.bits);
   if (is_plain_access(instruction)) return cost_of_access(instruction, shapes, unit, masked);
   if (isa<PHINode>(instruction)) return 0;
-  if (needs_lane_by_lane(instruction)) return 15 + shapes.width() * (cost_alone(instruction, unit) + 6);
-  if (only_renames(instruction) || isa<ExtractElementInst, InsertElementInst, GetElementPtrInst>(instruction)) return 0;
+  if (needs_lane_by_lane(instruction)) return 15 + shapes.width() * (cost_alone(instruction, unit) + 6) * (masked ? 0.5 : 1);
+  if (only_renames(instruction) || isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst, GetElementPtrInst>(instruction)) return 0;
 
   const double registers = registers_for(instruction, shapes.width(), unit);
   const bool is_long = instruction.getType()->isIntegerTy() && element_bits(instruction.getType()) > 32;

@@ -62,6 +62,10 @@ bool is_plain_access(Instruction& instruction) {
   return is_contained(ArrayRef<unsigned>{8, 16, 32, 64}, element->getIntegerBitWidth());
 }
 
+bool is_prefetch(const Instruction& instruction) {
+  return isa<IntrinsicInst>(instruction) && cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::prefetch;
+}
+
 bool works_on_vectors(const Instruction& instruction) {
   if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) {
     if (!is_contained(kLaneWiseIntrinsics, intrinsic->getIntrinsicID())) return false;

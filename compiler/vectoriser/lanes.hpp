@@ -24,6 +24,7 @@ llvm::Value* join_parts(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Arra
 
 // A load or store of whole bytes that is neither atomic nor volatile, nor of a struct.
 bool is_plain_access(llvm::Instruction& instruction);
+bool is_prefetch(const llvm::Instruction& instruction);
 // Whether the vector form is the same instruction, on vectors.
 bool works_on_vectors(const llvm::Instruction& instruction);
 

@@ -5,7 +5,7 @@
 
 #include "../private_memory.hpp"
 #include "lanes.hpp"
-#include "work_item.hpp"
+#include "rewrites.hpp"
 
 namespace clbootstrap {
 using namespace llvm;

@@ -120,7 +120,7 @@ unsigned Shapes::likely_operand(const Instruction& choice) const {
 void Shapes::find_instructions_before_effects() {
   const auto has_effect = [&](const Instruction& instruction) {
     const auto* store = dyn_cast<StoreInst>(&instruction);
-    if (store == nullptr || !store->isSimple()) return instruction.mayWriteToMemory();
+    if (store == nullptr || !store->isSimple()) return instruction.mayWriteToMemory() && !is_prefetch(instruction);
     // Work-items that start again write the same to a variable of the group, and do not read it.
     const Value* object = getUnderlyingObject(store->getPointerOperand());
     const Value* input = item_.input_for(object);

@@ -1,13 +1,13 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Scalar/BDCE.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 
 #include "lanes.hpp"
-#include "work_item.hpp"
+#include "rewrites.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -78,19 +78,17 @@ void cast_by_shifts(BitCastInst& cast) {
 
   IRBuilder<> builder(&cast);
   const auto bits_of = [&](unsigned element) {
-    return builder.CreateBitCast(part_of(builder, cast.getOperand(0), element), builder.getIntNTy(from_bits));
+    Value* bits = builder.CreateBitCast(part_of(builder, cast.getOperand(0), element), builder.getIntNTy(from_bits));
+    // An element that was never set, like the fourth of three, must not spoil the others.
+    return from_bits < to_bits ? builder.CreateFreeze(bits) : bits;
   };
   Type* integer = builder.getIntNTy(to_bits);
   Parts parts;
   for (unsigned start = 0; start < part_count(to) * to_bits; start += to_bits) {
     Value* bits = builder.CreateZExtOrTrunc(
         builder.CreateLShr(bits_of(start / from_bits), uint64_t{start % from_bits}), integer);
-    for (unsigned shift = from_bits; shift < to_bits; shift += from_bits) {
-      // An element that was never set, like the fourth of three, must not spoil the others.
-      Value* next = builder.CreateZExt(builder.CreateFreeze(bits_of((start + shift) / from_bits)), integer);
-      bits = builder.CreateOr(shift == from_bits ? builder.CreateFreeze(bits) : bits,
-                              builder.CreateShl(next, uint64_t{shift}));
-    }
+    for (unsigned shift = from_bits; shift < to_bits; shift += from_bits)
+      bits = builder.CreateOr(bits, builder.CreateShl(builder.CreateZExt(bits_of((start + shift) / from_bits), integer), uint64_t{shift}));
     parts.push_back(builder.CreateBitCast(bits, to->getScalarType()));
   }
   cast.replaceAllUsesWith(join_parts(builder, to, parts));
@@ -107,11 +105,15 @@ void split_vectors(Function& function, FunctionAnalysisManager& analyses) {
   for (Instruction& instruction : make_early_inc_range(instructions(function)))
     if (auto* cast = dyn_cast<BitCastInst>(&instruction)) cast_by_shifts(*cast);
 
+  if (none_of(instructions(function), [](const Instruction& instruction) {
+        return any_of(instruction.operands(), [](const Value* operand) { return operand->getType()->isVectorTy(); });
+      }))
+    return;
   analyses.invalidate(function, PreservedAnalyses::none());
   FunctionPassManager passes;
   passes.addPass(ScalarizerPass());
   passes.addPass(EarlyCSEPass());
-  passes.addPass(BDCEPass());
+  passes.addPass(InstCombinePass());
   passes.addPass(LCSSAPass());
   passes.run(function, analyses);
 }

@@ -6,6 +6,8 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include "gathers.hpp"
+
 namespace clbootstrap {
 using namespace llvm;
 
@@ -53,11 +55,8 @@ class AccessWriter {
   }
 
   Parts indexed() {
-    Value* addresses = values_.parts(address_).front();
-    Type* vector = values_.vector_of(type_);
-    if (isa<LoadInst>(access_))
-      return {tagged(builder_.CreateMaskedGather(vector, addresses, align_, mask_, Constant::getNullValue(vector)))};
-    tagged(builder_.CreateMaskedScatter(values_.parts(access_.getOperand(0)).front(), addresses, align_, mask_));
+    if (auto* load = dyn_cast<LoadInst>(&access_)) return gather(*load, mask_, values_);
+    scatter(cast<StoreInst>(access_), mask_, values_);
     return {};
   }
 
@@ -225,7 +224,9 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
   }
   // Neither is quicker than plain instructions whose addresses need not be taken out of a vector.
   const bool has_known_addresses = shape.kind == Shape::kExact && !masked;
-  return {unit.has_mask_registers && is_scalar && bytes >= 4 && !has_known_addresses ? Access::kIndexed : Access::kPieces};
+  auto* load = dyn_cast<LoadInst>(&access);
+  const bool can_index = load != nullptr ? can_gather(*load) && !getenv("NOG") : unit.has_mask_registers && is_scalar && bytes >= 4 && masked && !getenv("NOS");
+  return {can_index && !has_known_addresses ? Access::kIndexed : Access::kPieces};
 }
 
 Parts write_access(Instruction& access, Value* mask, WideValues& values, const VectorUnit& unit,

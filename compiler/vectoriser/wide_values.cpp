@@ -24,7 +24,8 @@ std::optional<unsigned> part_named_by(const Instruction& instruction) {
 }  // namespace
 
 bool needs_lane_by_lane(const Instruction& instruction) {
-  return !works_on_vectors(instruction) && !is_maths_choice(instruction) && !part_named_by(instruction);
+  return !works_on_vectors(instruction) && !is_maths_choice(instruction) && !part_named_by(instruction) &&
+ !isa<ShuffleVectorInst>(instruction) && !is_prefetch(instruction);
 }
 
 WideValues::WideValues(const WorkItem& item, const Shapes& shapes, Function& wide, IRBuilder<>& builder)
@@ -113,12 +114,24 @@ void WideValues::compute(Instruction& instruction, Value* mask) {
     all->setAlignment(std::max(variable->getAlign(), Align(64)));
     return set(variable, {builder_.CreatePointerCast(all, variable->getType())});
   }
+  if (is_prefetch(instruction)) return prefetch(instruction);
   const Shape shape = shapes_[&instruction];
   if (shape.is_uniform() && all_of(instruction.operands(), [&](Value* each) { return shapes_[each].is_uniform(); }))
     return set(&instruction, {copy_with(instruction, [&](Value* operand) { return base(operand); })});
   WideValue wide = shape.is_varying() ? WideValue() : compute_stride(instruction, mask);
   if (shape.kind != Shape::kExact) wide.parts = compute_parts(instruction, mask);
   set(&instruction, std::move(wide));
+}
+
+// It is only a hint, so any address will do.
+void WideValues::prefetch(Instruction& hint) {
+  constexpr int64_t kLine = 64;
+  Value* address = hint.getOperand(0);
+  if (shapes_[address].is_varying()) return;
+  for (int64_t offset = 0; offset < std::min(shapes_[address].stride, kLine) * width(); offset += kLine) {
+    Value* line = builder_.CreateGEP(builder_.getInt8Ty(), base(address), builder_.getInt64(offset));
+    copy_with(hint, [&](Value* operand) { return operand == address ? line : operand; });
+  }
 }
 
 // Each case has its counterpart in Shapes. The first lane may be idle, so its base may overflow.
@@ -205,6 +218,14 @@ Parts WideValues::compute_parts(Instruction& instruction, Value* mask) {
     if (isa<ExtractElementInst, ExtractValueInst>(instruction)) return {whole[*part]};
     whole[*part] = parts(instruction.getOperand(1)).front();
     return whole;
+  }
+
+  if (const auto* shuffle = dyn_cast<ShuffleVectorInst>(&instruction)) {
+    Parts sources = parts(shuffle->getOperand(0));
+    sources.append(parts(shuffle->getOperand(1)));
+    Parts picked;
+    for (const int pick : shuffle->getShuffleMask()) picked.push_back(sources[std::max(pick, 0)]);
+    return picked;
   }
 
   const auto* call = dyn_cast<CallInst>(&instruction);

@@ -49,6 +49,7 @@ class WideValues {
                        llvm::function_ref<llvm::Value*(llvm::Value*)> vector_for, int depth);
   llvm::Value* lanes_after(llvm::Value* value, llvm::Value* lanes);
 
+  void prefetch(llvm::Instruction& hint);
   WideValue compute_stride(llvm::Instruction& instruction, llvm::Value* mask);
   WideValue extend(llvm::Value* value, llvm::Type* type, bool is_signed);
   WideValue choose(llvm::Instruction& choice, llvm::Value* mask);

@@ -39,10 +39,5 @@ Obstacle copy_work_item(const llvm::Loop& loop, WorkItem& item);
 Obstacle flatten(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 // Whether work-items may run the function in lock step, and all of it is understood.
 Obstacle find_obstacle(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
-// Computes each element of a vector on its own. Loads, stores and calls keep their types, and blocks stay.
-void split_vectors(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
-void merge_stores(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
-// Afterwards an alloca stands for the variables of all lanes, and a lane's place in it is computed.
-void lay_out_private_variables(llvm::Function& function);
 
 }  // namespace clbootstrap
