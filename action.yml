@@ -1,9 +1,15 @@
 name: Set up OpenCL on the CPU
-description: Installs PoCL with clbootstrap, and proves it by running a kernel. For ubuntu-24.04.
+description: Installs a runtime with clbootstrap, and proves it by running a kernel. For ubuntu-24.04.
 
 inputs:
+  runtime:
+    description: The runtime, such as pocl, pocl@7.1 or intel. A tested release of PoCL is built; any other comes from conda-forge.
+    default: ''
+  accept-license:
+    description: Whether you accept the licence of a runtime that is not free software, such as intel; true or false.
+    default: 'false'
   version:
-    description: The release of PoCL, such as 6.0 or latest. The default is the newest tested one.
+    description: In place of runtime, the release of PoCL to build from source, such as 6.0 or latest.
     default: ''
   sdk:
     description: Whether to install the headers, loader and C++ bindings too, for jobs that compile; true or false.
@@ -14,7 +20,7 @@ inputs:
 
 outputs:
   cache-hit:
-    description: Whether PoCL came from the cache.
+    description: Whether the build came from the cache.
     value: ${{ steps.bundle.outputs.cache-hit == 'true' }}
 
 # Restoring and saving are separate steps, so that a job whose own tests fail still keeps the build.
@@ -26,15 +32,24 @@ runs:
       env:
         CACHE: ${{ inputs.cache }}
         SDK: ${{ inputs.sdk }}
+        ACCEPT_LICENSE: ${{ inputs.accept-license }}
+        RUNTIME: ${{ inputs.runtime }}
+        VERSION: ${{ inputs.version }}
       run: |
-        for name in CACHE SDK; do
+        for name in CACHE SDK ACCEPT_LICENSE; do
           value=${!name}
           case ${value,,} in
             true | false) ;;
             *) echo "::error::${name,,} must be true or false, not '$value'" && exit 1 ;;
           esac
         done
-        echo "sdk=$([ "${SDK,,}" = false ] || echo sdk)" >>"$GITHUB_OUTPUT"
+        [ -z "$RUNTIME" ] || [ -z "$VERSION" ] || { echo "::error::give runtime or version, not both" && exit 1; }
+        wanted=${RUNTIME:-pocl${VERSION:+@$VERSION}}
+        [[ $wanted =~ ^\ *[[:alnum:]][[:alnum:]@._-]*\ *$ ]] || { echo "::error::runtime and version take one name" && exit 1; }
+        words="$wanted${RUNTIME:+ --from any}"
+        [ "${SDK,,}" = false ] || words="$words sdk"
+        [ "${ACCEPT_LICENSE,,}" = false ] || words="$words --accept-license"
+        echo "words=$words" >>"$GITHUB_OUTPUT"
         cd "$GITHUB_ACTION_PATH"
         digest=$(find CMakeLists.txt bootstrap cmake compiler kernels packaging recipes runtime src templates -type f -print0 |
           LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
@@ -67,15 +82,17 @@ runs:
       if: inputs.cache == 'true'
       shell: bash
       env:
-        VERSION: ${{ inputs.version }}
-        SDK: ${{ steps.sources.outputs.sdk }}
+        WORDS: ${{ steps.sources.outputs.words }}
       run: |
-        key=$(clbootstrap install "pocl${VERSION:+@$VERSION}" ${SDK:+"$SDK"} --system --dry-run --json |
-          jq --exit-status --raw-output '[.components[].cache_key] | join("-")')
-        echo "key=clbootstrap-pocl-$key" >>"$GITHUB_OUTPUT"
+        read -ra words <<<"$WORDS"
+        plan=$(clbootstrap install "${words[@]}" --system --dry-run --json)
+        key=$(jq --exit-status --raw-output '.components[0].name + "-" + ([.components[].cache_key] | join("-"))' <<<"$plan")
+        echo "key=clbootstrap-$key" >>"$GITHUB_OUTPUT"
+        # conda-forge's packages download as fast as a cache does.
+        echo "builds=$(jq 'any(.components[]; .from == "source")' <<<"$plan")" >>"$GITHUB_OUTPUT"
 
     - id: bundle
-      if: inputs.cache == 'true'
+      if: steps.plan.outputs.builds == 'true'
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/clbootstrap/cache/bundles
@@ -83,14 +100,14 @@ runs:
 
     - shell: bash
       env:
-        VERSION: ${{ inputs.version }}
-        SDK: ${{ steps.sources.outputs.sdk }}
+        WORDS: ${{ steps.sources.outputs.words }}
       run: |
+        read -ra words <<<"$WORDS"
         # On GitHub's runners anyone can write to /opt, and the job's user can become root anyway.
-        clbootstrap install "pocl${VERSION:+@$VERSION}" ${SDK:+"$SDK"} --system --yes --trust /opt --cache-dir "$RUNNER_TEMP/clbootstrap/cache"
+        clbootstrap install "${words[@]}" --system --yes --trust /opt --cache-dir "$RUNNER_TEMP/clbootstrap/cache"
         clbootstrap env --system --shell github --with-system >>"$GITHUB_ENV"
 
-    - if: inputs.cache == 'true' && steps.bundle.outputs.cache-hit != 'true'
+    - if: steps.plan.outputs.builds == 'true' && steps.bundle.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/clbootstrap/cache/bundles

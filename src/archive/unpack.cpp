@@ -169,25 +169,10 @@ void aim_at(archive_entry* entry, const fs::path& root) {
   archive_entry_set_perm(entry, executable ? 0755 : 0644);
 }
 
-// Judged once all are there, since one link can lead through another.
-std::optional<fs::path> escaping_link(const fs::path& root) {
-  for (const auto& entry : fs::recursive_directory_iterator(root)) {
-    if (!entry.is_symlink()) continue;
-    const fs::path target = fs::read_symlink(entry);
-    std::error_code error;
-    const fs::path resolved = fs::weakly_canonical(entry.path().parent_path() / target, error);
-    if (error || target.is_absolute() || !is_within(resolved, root))
-      return entry.path().lexically_relative(root);
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
-void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& limits) {
+void write_entries(const fs::path& file, const fs::path& folder, const UnpackLimits& limits,
+                   const EntryFilter& wanted) {
   // SECURE_SYMLINKS looks at the whole path, so ours must hold none.
   const fs::path root = fs::canonical(folder);
-  judge_headers(file, limits);
   ArchiveReader reader(file);
   const ArchiveHandle disk(archive_write_disk_new(), archive_write_free);
   archive_write_disk_set_options(disk.get(), ARCHIVE_EXTRACT_PERM | ARCHIVE_EXTRACT_TIME |
@@ -206,6 +191,8 @@ void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& li
   EntryJudge judge(reader, limits);
   while (archive_entry* entry = reader.next_entry()) {
     judge.admit(entry);
+    if (wanted && (archive_entry_filetype(entry) == AE_IFDIR || !wanted(archive_entry_pathname(entry))))
+      continue;
     aim_at(entry, root);
     check_write(archive_write_header(disk.get(), entry));
     for (auto block = reader.next_block(); !block.empty(); block = reader.next_block()) {
@@ -215,10 +202,38 @@ void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& li
     check_write(archive_write_finish_entry(disk.get()));
   }
   check_write(archive_write_close(disk.get()));
-  if (const auto link = escaping_link(root)) {
-    throw reader.refusal(
-        fmt::format("the link {} would leave the folder, or leads in a circle", link->string()));
+}
+
+}  // namespace
+
+// Judged once all are there, since one link can lead through another.
+void refuse_escaping_links(const fs::path& folder) {
+  const fs::path root = fs::canonical(folder);
+  for (const auto& entry : fs::recursive_directory_iterator(root)) {
+    if (!entry.is_symlink()) continue;
+    const fs::path target = fs::read_symlink(entry);
+    std::error_code error;
+    const fs::path resolved = fs::weakly_canonical(entry.path().parent_path() / target, error);
+    if (error || target.is_absolute() || !is_within(resolved, root)) {
+      throw Error("the link {} would leave the folder, or leads in a circle",
+                  entry.path().lexically_relative(root).string());
+    }
   }
+}
+
+void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& limits) {
+  judge_headers(file, limits);
+  write_entries(file, folder, limits, {});
+  try {
+    refuse_escaping_links(folder);
+  } catch (const Error& error) {
+    throw Error("cannot unpack {}: {}", file.string(), error.what());
+  }
+}
+
+void unpack_chosen(const fs::path& file, const fs::path& folder, const EntryFilter& wanted) {
+  write_entries(file, folder, {}, wanted);
+  refuse_escaping_links(folder);
 }
 
 std::optional<std::string> read_first_entry(const fs::path& file, const std::string& name,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -21,6 +22,14 @@ struct UnpackLimits {
 // the folder, special files and set-id bits. All entries are judged before one is written. Files become ours,
 // with mode 644 or 755.
 void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& limits = {});
+
+// By an entry's name.
+using EntryFilter = std::function<bool(const std::string&)>;
+
+// In one pass, for an archive whose hash is pinned. The folder may hold other files.
+void unpack_chosen(const fs::path& file, const fs::path& folder, const EntryFilter& wanted);
+
+void refuse_escaping_links(const fs::path& folder);
 
 // The contents of the archive's first entry, if that is its name. Refuses one over `limit` bytes.
 std::optional<std::string> read_first_entry(const fs::path& file, const std::string& name, std::size_t limit);

@@ -55,7 +55,7 @@ Json parse_stored_object(std::string_view text, int format, const std::string& o
                 found, format)
         .hint("upgrade clbootstrap");
   }
-  if (found != format) throw Error("{} is damaged: there is no format {}", origin, found);
+  if (found < 1) throw Error("{} is damaged: there is no format {}", origin, found);
   check_numbers(object, largest, origin);
   return object;
 }

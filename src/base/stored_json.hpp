@@ -11,8 +11,9 @@ std::string stored_text(Json object, int format);
 // An int holds it, with room to count on.
 inline constexpr std::uint64_t kLargestCount = 1'000'000'000;
 
-// Refuses anything but an object of this format whose numbers are whole, from 0 to `largest`: the library
-// would cut any other down to its field's type without a word. `origin` is for messages.
+// Refuses anything but an object of this format or an earlier one, whose numbers are whole, from 0 to
+// `largest`: the library would cut any other down to its field's type without a word. `origin` is for
+// messages.
 Json parse_stored_object(std::string_view text, int format, const std::string& origin,
                          std::uint64_t largest = kLargestCount);
 Error damaged_json(const std::string& origin, const Json::exception& cause);

@@ -99,7 +99,7 @@ PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const C
   std::optional<Lock> toolchain_lock;
   std::optional<UnpackedToolchain> pinned;
   if (spec.pinned != nullptr) {
-    const ToolchainCache toolchains(cache.root());
+    const ChannelCache toolchains(cache.root());
     toolchain_lock.emplace(toolchains.lock_file(), reporter);
     pinned = toolchains.unpack(*spec.pinned, policy.fetch, reporter);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fetch/toolchain_cache.hpp"
+#include "fetch/channel_cache.hpp"
 #include "host/target_cpu.hpp"
 #include "os/environment.hpp"
 #include "plan/build_spec.hpp"

@@ -6,6 +6,7 @@
 #include "archive/unpack.hpp"
 #include "base/error.hpp"
 #include "base/sha256.hpp"
+#include "bundle/own_paths.hpp"
 #include "bundle/seal.hpp"
 #include "os/files.hpp"
 
@@ -64,11 +65,33 @@ Strings bundle_damage(const fs::path& folder, const Manifest& manifest, Scrutiny
     BundleFile actual = describe_without_hash(folder, expected.path);
     actual.sha256 = expected.sha256;
     if (actual != expected || (scrutiny == Scrutiny::contents && actual.link.empty() &&
-                               sha256_of_file(folder / expected.path) != expected.sha256)) {
+                               hash_of_bundle_file(folder, expected.path, manifest) != expected.sha256)) {
       damage.push_back(expected.path + " was changed");
     }
   }
   return damage;
+}
+
+void copy_bundle(const fs::path& folder, const Manifest& manifest, const fs::path& copy) {
+  make_folders(copy);
+  // Links last, so that no file is written through one.
+  for (const bool links : {false, true}) {
+    for (const auto& file : manifest.files) {
+      if (file.link.empty() == links) continue;
+      const fs::path path = copy / file.path;
+      if (fs::weakly_canonical(path.parent_path()) != (fs::canonical(copy) / file.path).parent_path())
+        throw Error("the {} bundle is damaged: {} lies behind a link", manifest.title, file.path);
+      make_folders(path.parent_path());
+      if (links) {
+        fs::create_symlink(file.link, path);
+      } else {
+        fs::copy_file(folder / file.path, path);
+        fs::permissions(path, static_cast<fs::perms>(file.executable ? 0755 : 0644));
+      }
+    }
+  }
+  refuse_escaping_links(copy);
+  write_durably(copy / kManifestName, manifest_text(manifest));
 }
 
 void pack_bundle(const fs::path& folder, const fs::path& file) {

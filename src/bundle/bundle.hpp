@@ -6,6 +6,7 @@
 namespace clb {
 
 struct PackedBundle {
+  // Or a folder, and then the hash is that of its manifest.
   fs::path file;
   std::string sha256;
   Manifest manifest;
@@ -23,6 +24,9 @@ enum class Scrutiny { sizes, contents };
 
 // How the folder differs from the manifest, such as "lib/x.so is missing". Other files in it are ignored.
 Strings bundle_damage(const fs::path& folder, const Manifest& manifest, Scrutiny scrutiny);
+
+// What the manifest lists, with modes that owe nothing to the umask. The copy is not checked.
+void copy_bundle(const fs::path& folder, const Manifest& manifest, const fs::path& copy);
 
 // The same folder always gives the same bytes.
 void pack_bundle(const fs::path& folder, const fs::path& file);

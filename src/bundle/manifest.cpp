@@ -13,6 +13,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, tested, vanilla, source_sha256, d
                                    patches, switches, tool_versions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Needs, architecture, glibc, cpu_features, libraries, tools, packages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Kit, target, search_paths, variables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OwnPath, file, offset, room, tail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelOrigin, packages, own_paths, restricted_by)
 
 void to_json(Json& json, const Manifest& manifest) {
   json = {{"name", manifest.name},           {"title", manifest.title},       {"version", manifest.version},
@@ -21,6 +23,7 @@ void to_json(Json& json, const Manifest& manifest) {
   if (manifest.kit) json["kit"] = *manifest.kit;
   if (!manifest.kit) json["runtime"] = manifest.runtime;
   if (!manifest.depends.empty()) json["depends"] = manifest.depends;
+  if (manifest.channel) json["channel"] = *manifest.channel;
 }
 
 void from_json(const Json& json, Manifest& manifest) {
@@ -33,9 +36,20 @@ void from_json(const Json& json, Manifest& manifest) {
   if (json.contains("kit")) manifest.kit = json["kit"].get<Kit>();
   if (!manifest.kit) json.at("runtime").get_to(manifest.runtime);
   manifest.depends = json.value("depends", Strings{});
+  if (json.contains("channel")) manifest.channel = json["channel"].get<ChannelOrigin>();
 }
 
 namespace {
+
+// Only a bundle with a `channel` needs it. Any other stays within the reach of releases that read format 1.
+constexpr int kManifestFormat = 2;
+
+bool lies_in_its_file(const OwnPath& place, const Manifest& manifest) {
+  constexpr std::uint64_t kMostRoom = 8192;
+  const auto file = std::ranges::find(manifest.files, place.file, &BundleFile::path);
+  return file != manifest.files.end() && file->link.empty() && place.room <= kMostRoom &&
+         place.offset + place.room <= file->size;
+}
 
 std::size_t count_of(const Needs& needs) {
   std::size_t count = needs.cpu_features.size() + needs.libraries.size() + needs.tools.size();
@@ -58,6 +72,11 @@ std::optional<std::string> manifest_flaw(const Manifest& manifest) {
     has_library = has_library || file.path == manifest.library;
   }
   if (!has_library) return "its library is not among its files";
+  const std::vector<OwnPath> own_paths = manifest.channel.value_or(ChannelOrigin{}).own_paths;
+  if (own_paths.size() > kMostNeeds) return fmt::format("it has over {} own paths", kMostNeeds);
+  for (const auto& place : own_paths) {
+    if (!lies_in_its_file(place, manifest)) return fmt::format("an own path lies outside {}", place.file);
+  }
   if (!manifest.kit && manifest.runtime.platform.empty()) return "it names no platform";
   const Kit kit = manifest.kit.value_or(Kit{});
   for (const auto& variables : {manifest.runtime.environment, kit.search_paths, kit.variables}) {
@@ -70,7 +89,12 @@ std::optional<std::string> manifest_flaw(const Manifest& manifest) {
 
 }  // namespace
 
+std::string Provenance::toolchain() const {
+  return tool_versions.contains("pinned") ? "pinned" : tool_versions.contains(kChannel) ? kChannel : "host";
+}
+
 std::string Provenance::summary() const {
+  if (toolchain() == kChannel) return fmt::format("from {}", kChannel);
   return fmt::format("{}{}{}{}{}", llvm.empty() ? "" : fmt::format("LLVM {} {}, ", llvm, link), cpu,
                      toolchain() == "pinned" ? ", pinned tool chain" : "", vanilla ? ", unpatched" : "",
                      tested ? "" : ", untested");
@@ -86,6 +110,7 @@ std::string Manifest::entry_name() const {
   std::string contents = cache_key + "\n";
   for (const auto& file : files)
     contents += fmt::format("{} {} {} {}\n", file.path, file.sha256, file.executable, file.link);
+  if (channel) contents += json_text(*channel);
   return fmt::format("{}-{}-{}", name, version, sha256_of(contents).substr(0, 12));
 }
 
@@ -93,8 +118,19 @@ std::string id_of_entry(const std::string& entry) {
   return entry.substr(entry.rfind('-') + 1);
 }
 
+void refuse_passing_on(const Manifest& manifest) {
+  if (!manifest.channel || manifest.channel->restricted_by.empty()) return;
+  throw Error("{} {} is under the {}, which does not let it be passed on", manifest.title, manifest.version,
+              manifest.channel->restricted_by)
+      .hint("on each machine: clbootstrap install {} --accept-license", manifest.name)
+      .hint(
+          "for a machine of your own with no network: clbootstrap fetch {}, copy the cache, and pass "
+          "--offline",
+          manifest.name);
+}
+
 std::string manifest_text(const Manifest& manifest) {
-  return stored_text(manifest, kManifestFormat);
+  return stored_text(manifest, manifest.channel ? kManifestFormat : 1);
 }
 
 Manifest parse_manifest(std::string_view text, const std::string& origin) {

@@ -17,7 +17,6 @@ namespace clb {
 namespace fs = std::filesystem;
 
 inline constexpr const char* kManifestName = "manifest.json";
-inline constexpr int kManifestFormat = 1;
 
 struct BundleFile {
   std::string path;
@@ -46,8 +45,8 @@ struct Provenance {
   Variables switches;
   Variables tool_versions;
 
-  // host or pinned
-  std::string toolchain() const { return tool_versions.contains("pinned") ? "pinned" : "host"; }
+  // host or pinned; or conda-forge, if the build is theirs.
+  std::string toolchain() const;
   // "LLVM 16 static, portable"
   std::string summary() const;
 };
@@ -62,6 +61,24 @@ struct Needs {
   Strings tools;
   // By family of distributions. The loader is always needed, and is not listed.
   std::map<std::string, Strings> packages;
+};
+
+// A place in a file that names a path in the bundle's own folder. It is written anew wherever the bundle is
+// put, and counts as zeros in the file's hash.
+struct OwnPath {
+  std::string file;
+  std::uint64_t offset = 0;
+  std::uint64_t room = 0;
+  // What follows the folder.
+  std::string tail;
+};
+
+// Of a bundle that was made of conda-forge's packages.
+struct ChannelOrigin {
+  Strings packages;
+  std::vector<OwnPath> own_paths;
+  // The title of a licence that forbids passing it on. Empty for free software.
+  std::string restricted_by;
 };
 
 struct Manifest {
@@ -81,6 +98,7 @@ struct Manifest {
   std::optional<Kit> kit;
   // Recipes that must be installed with it.
   Strings depends;
+  std::optional<ChannelOrigin> channel;
 
   bool is_for_host() const { return !kit || kit->target.empty(); }
   std::uint64_t total_size() const;
@@ -90,6 +108,9 @@ struct Manifest {
 
 // The 12 hex digits that end an entry's name, by which `use` knows a build.
 std::string id_of_entry(const std::string& entry);
+
+// Throws if its licence forbids export and import.
+void refuse_passing_on(const Manifest& manifest);
 
 std::string manifest_text(const Manifest& manifest);
 // `origin` is for messages. Refuses a later format, and any path that would leave the bundle.

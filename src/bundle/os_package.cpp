@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "bundle/bundle.hpp"
+#include "bundle/own_paths.hpp"
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
@@ -48,13 +49,8 @@ Strings dependencies_for(const Manifest& manifest, const std::string& manager) {
 // Lays out the package's files under `root`, with modes that owe nothing to the umask.
 void stage_package(const fs::path& folder, const Manifest& manifest, const fs::path& root) {
   const fs::path tree = root / packaged_tree(manifest).relative_path();
-  for (const auto& file : manifest.files) {
-    const fs::path path = tree / file.path;
-    make_folders(path.parent_path());
-    fs::copy(folder / file.path, path, fs::copy_options::copy_symlinks);
-    if (file.link.empty()) fs::permissions(path, static_cast<fs::perms>(file.executable ? 0755 : 0644));
-  }
-  write_durably(tree / kManifestName, manifest_text(manifest));
+  copy_bundle(folder, manifest, tree);
+  write_own_paths(tree, manifest, packaged_tree(manifest));
   const fs::path icd = root / packaged_icd(manifest).relative_path();
   make_folders(icd.parent_path());
   write_durably(icd, icd_bytes_for(packaged_tree(manifest) / manifest.library));

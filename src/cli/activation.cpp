@@ -3,6 +3,8 @@
 #include <set>
 #include "bundle/kit.hpp"
 #include "cli/device_dump.hpp"
+#include "cli/environments.hpp"
+#include "cli/license.hpp"
 #include "ops/exposure.hpp"
 #include "ops/folder_checks.hpp"
 #include "ops/shell_check.hpp"
@@ -16,7 +18,7 @@ Json planned_components_json(const InstallPlan& plan) {
   Json components = Json::array();
   for (const auto& planned : plan.components) {
     const Component& component = *plan.move.target.find(planned.name);
-    Json json{{"name", component.name},
+    Json json{{"name", component.recipe()},
               {"version", component.version},
               {"from", Origin::of(component).name()},
               {"builds", planned.needs_build()}};
@@ -27,6 +29,7 @@ Json planned_components_json(const InstallPlan& plan) {
     if (planned.spec) json.update({{"cpu", planned.spec->cpu}, {"tested", planned.spec->release->tested}});
     if (planned.spec) json["toolchain"] = planned.spec->pinned != nullptr ? "pinned" : "host";
     if (planned.needs_build()) json["toolchain_reason"] = planned.spec->toolchain_reason;
+    if (planned.channel) json["download_bytes"] = planned.download.download_bytes;
     components.push_back(json);
   }
   return components;
@@ -80,6 +83,12 @@ void explain_access(Context& context, const InstallPlan& plan, const HostFacts& 
         "Programs find it through:  {0} run{1} -- PROGRAM\nor, for a whole shell:     eval \"$({0} env{1})\"",
         context.command_for_site(), option));
   }
+  const auto python = PythonEnvironment::active_in(current_environment());
+  if (!python || plan.move.target.runtimes().empty() || is_linked(*python, site)) return;
+  if (python->is_conda || site.vendors != kSystemVendorsFolder) {
+    context.console().note(
+        fmt::format("For programs of {} to find it:  {} link", python->label(), context.command_for_site()));
+  }
 }
 
 }  // namespace
@@ -89,6 +98,21 @@ OptionSpec conflict_option() {
           "MODE",
           "What to do about another copy of the runtime (default: disable)",
           {"disable", "remove", "keep", "fail"}};
+}
+
+OptionSpec jobs_option() {
+  return {"-j,--jobs", "N", "Run this many jobs (default: as cores and memory allow)"};
+}
+
+OptionSpec license_option() {
+  return {"--accept-license", "",
+          "Accept the licence of a runtime that is not free software; --yes does not"};
+}
+
+BuildPolicy build_policy(Context& context, const Arguments& arguments) {
+  BuildPolicy policy{.fetch = context.fetch_policy(), .keep_paths = context.site().user_scope};
+  if (const auto jobs = arguments.number("--jobs", 1)) policy.jobs = static_cast<unsigned>(*jobs);
+  return policy;
 }
 
 bool run_install_plan(Context& context, InstallPlan& plan, const HostFacts& facts,
@@ -110,6 +134,9 @@ bool run_install_plan(Context& context, InstallPlan& plan, const HostFacts& fact
   for (const auto& note : plan.notes) context.console().note(note);
   if (!context.approve(describe_install(plan, session.state(), site), plan.warnings)) return false;
 
+  for (const auto& planned : plan.components) {
+    if (planned.needs_packages()) have_license_accepted(context, *planned.channel);
+  }
   carry_out_install(plan, facts, policy, session);
   record_plan(context.result(), plan);
   context.result().update({{"changed", true}, {"generation", plan.move.target.number}});

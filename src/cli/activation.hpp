@@ -1,4 +1,4 @@
-// What `install`, `use` and `import` share once they have a plan.
+// What `install`, `upgrade`, `use` and `import` share once they have a plan.
 #pragma once
 
 #include "cli/context.hpp"
@@ -7,6 +7,9 @@
 namespace clb {
 
 OptionSpec conflict_option();
+OptionSpec jobs_option();
+OptionSpec license_option();
+BuildPolicy build_policy(Context& context, const Arguments& arguments);
 
 // Shows the plan, carries it out and prints the devices. Returns false for a dry run.
 bool run_install_plan(Context& context, InstallPlan& plan, const HostFacts& facts,

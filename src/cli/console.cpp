@@ -79,6 +79,7 @@ void Console::note(const std::string& text) {
 }
 
 void Console::warn(const std::string& text) {
+  if (has(warnings_, text)) return;
   warnings_.push_back(text);
   if (manners.holds_warnings) return;
   say(styled(STDERR_FILENO, Style::yellow, "warning: ") + replace_all(text, "\n", "\n         "));
@@ -94,19 +95,27 @@ void Console::lasting(const std::string& text) {
 
 void Console::confirm() {
   if (manners.yes) return;
-  if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
+  if (!can_ask()) {
     throw Error(
         "this plan touches packages or registrations that are not clbootstrap's, and there is no terminal to "
         "ask on")
         .hint("to agree to it, pass --yes")
         .of_kind(ErrorKind::usage);
   }
-  write_message("Go ahead? [y/N] ");
+  if (!ask("Go ahead?")) throw Error("the plan was declined");
+}
+
+bool Console::can_ask() {
+  return isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
+}
+
+bool Console::ask(const std::string& question) {
+  write_message(question + " [y/N] ");
   std::array<char, 64> reply{};
   const bool answered = std::fgets(reply.data(), reply.size(), stdin) != nullptr;
   if (!answered) write_message("\n");
   throw_if_interrupted();
-  if (!has(Strings{"y", "yes"}, lowercase(trim(reply.data())))) throw Error("the plan was declined");
+  return has(Strings{"y", "yes"}, lowercase(trim(reply.data())));
 }
 
 void Console::report(const Error& error, bool with_state) {

@@ -36,6 +36,10 @@ class Console final : public Reporter {
   void lasting(const std::string& text) override;
   void confirm() override;
 
+  static bool can_ask();
+  // Whatever --yes says.
+  static bool ask(const std::string& question);
+
   // Printed even with --quiet.
   void say(const std::string& text);
   void report(const Error& error, bool with_state);

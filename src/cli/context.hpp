@@ -17,6 +17,7 @@ class Context {
   Console& console() const { return console_; }
   bool dry_run() const { return arguments_.flag("--dry-run"); }
   bool verbose() const { return arguments_.flag("--verbose"); }
+  bool accepts_license() const { return arguments_.flag("--accept-license"); }
   FetchPolicy fetch_policy() const { return {arguments_.flag("--offline"), arguments_.text("--mirror")}; }
 
   const Site& site();

@@ -1,6 +1,7 @@
 #include "cli/target_option.hpp"
 
 #include "base/error.hpp"
+#include "cli/device_options.hpp"
 
 namespace clb {
 namespace {
@@ -36,11 +37,14 @@ Strings operands_for_target(Context& context, const Arguments& arguments) {
 }
 
 std::vector<OptionSpec> exposure_options() {
-  return {{"--with-system", "", "Keep the system's runtimes in view too"}, target_option()};
+  return {{"--with-system", "", "Keep the system's runtimes in view too"}, runtime_option(), target_option()};
 }
 
-Exposure exposure_from(const Arguments& arguments) {
-  return {arguments.flag("--with-system"), target_from(arguments)};
+Exposure exposure_from(Context& context, const Arguments& arguments) {
+  if (arguments.flag("--runtime") && arguments.flag("--with-system"))
+    throw Error("--runtime shows one runtime alone, and does not go with --with-system")
+        .of_kind(ErrorKind::usage);
+  return {arguments.flag("--with-system"), target_from(arguments), runtime_from(context, arguments)};
 }
 
 }  // namespace clb

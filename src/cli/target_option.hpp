@@ -13,6 +13,6 @@ Strings operands_for_target(Context& context, const Arguments& arguments);
 
 // Of `env` and `run`.
 std::vector<OptionSpec> exposure_options();
-Exposure exposure_from(const Arguments& arguments);
+Exposure exposure_from(Context& context, const Arguments& arguments);
 
 }  // namespace clb

@@ -4,6 +4,15 @@
 
 namespace clb {
 
+inline OptionSpec from_option(bool with_distro) {
+  OptionSpec option{"--from",
+                    "WHERE",
+                    "Where it comes from (default: source). any is source if tested, else conda-forge",
+                    {"source", "conda-forge", "any"}};
+  if (with_distro) option.choices.emplace_back("distro");
+  return option;
+}
+
 inline OptionSpec toolchain_option() {
   return {"--toolchain",
           "WHICH",

@@ -109,7 +109,7 @@ std::string Examination::install_command(const Strings& needs) const {
 std::string Examination::reinstall_command(const Driver& driver, const fs::path& damaged) const {
   std::string package = package_owning(damaged, patient.packages);
   if (const Component* own = own_component(driver.library); own != nullptr && package.empty())
-    return fmt::format("{} install {}@{} --rebuild", patient.command, own->name, own->version);
+    return fmt::format("{} install {} --rebuild", patient.command, own->install_operands());
   for (const auto& file : {driver.library, driver.source.icd}) {
     if (package.empty()) package = package_owning(file, patient.packages);
   }

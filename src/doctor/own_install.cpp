@@ -26,7 +26,7 @@ bool check_build(Examination& exam, const Site& site, const Component& component
   const fs::path folder = site.prefix.store() / component.entry;
   const auto manifest = entry_manifest(site.prefix, component.entry);
   const std::string install =
-      fmt::format("{} install {}@{}", exam.patient.command, component.name, component.version);
+      fmt::format("{} install {}", exam.patient.command, component.install_operands());
   // check_icd_files will name the folder that is closed.
   if (const auto barrier = barrier_to(site.prefix.library_of(component)); barrier && barrier->stops_us)
     return true;
@@ -35,14 +35,15 @@ bool check_build(Examination& exam, const Site& site, const Component& component
                     fmt::format("The build of {} in {} is damaged: {}.", component.label(), folder.string(),
                                 listing(damage, 3)),
                     install + " --rebuild"};
-    const auto packed = Cache(site.cache, component.name).find_bundle(component.cache_key, exam.reporter);
+    const auto packed = Cache(site.cache, component.recipe()).find_bundle(component.cache_key, exam.reporter);
     if (packed && packed->manifest.entry_name() == component.entry)
       finding.repair = {.bundle = IncomingBundle::of(*packed)};
     exam.report(finding);
     return false;
   }
   if (const std::string faults = known_faults_of(*manifest); !faults.empty())
-    exam.report({"known-faults", Severity::warning, folder, faults, install});
+    exam.report({"known-faults", Severity::warning, folder, faults,
+                 fmt::format("{} install {}", exam.patient.command, component.versioned_name())});
   const Strings lacking = without(manifest->needs.cpu_features, detect_cpu().features);
   if (lacking.empty()) return true;
   exam.report({"built-for-another-cpu", Severity::error, folder,

@@ -14,11 +14,11 @@ namespace {
 fs::path fetch_micromamba(const fs::path& folder, const std::string& architecture, const FetchPolicy& policy,
                           Reporter& reporter) {
   const auto pin = pinned_client(architecture);
-  if (!pin) throw Error("the pinned tool chain needs micromamba, mamba or conda, and none is on PATH");
+  if (!pin) throw Error("conda-forge's packages need micromamba, mamba or conda, and none is on PATH");
   fs::path file = folder / pin->file;
   if (!path_exists(file) || sha256_of_file(file) != pin->sha256) {
     if (policy.offline) {
-      throw Error("the pinned tool chain needs micromamba, and --offline forbids fetching it")
+      throw Error("conda-forge's packages need micromamba, and --offline forbids fetching it")
           .hint("while online: clbootstrap fetch NAME --toolchain pinned");
     }
     const std::string url = policy.mirror.empty() ? pin->url : url_in_folder(policy.mirror, pin->file);

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "ops/labels.hpp"
+#include "ops/links.hpp"
 #include "ops/locate.hpp"
 #include "ops/proof.hpp"
 #include "ops/registrations.hpp"
@@ -259,6 +260,7 @@ void Executor::clean_up(const Cleanup& cleanup) {
 
 // Removes whatever has come to hold nothing, down to the state and the prefix.
 void Executor::tidy() {
+  update_links(site_, reporter_);
   remove_if_empty(site_.prefix.store());
   if (state_.active().runtimes().empty()) remove_if_empty(site_.prefix.own_vendors());
   std::vector<fs::path> folders(state_.created_folders.begin(), state_.created_folders.end());

@@ -19,14 +19,16 @@ void add_runtime_variables(Environment& environment, const Generation& generatio
     environment.insert(component.environment.begin(), component.environment.end());
 }
 
-EnvironmentChanges runtime_exposure(const Site& site, const Generation& generation, bool with_system,
+EnvironmentChanges runtime_exposure(const Site& site, const Generation& generation, const Exposure& exposure,
                                     const Environment& environment) {
-  if (generation.runtimes().empty()) return {};
-  Environment wanted;
-  point_loader_at(wanted, with_system ? merged_vendors(site, environment) : site.prefix.own_vendors());
-  add_runtime_variables(wanted, generation);
+  if (generation.runtimes().empty() && !exposure.runtime) return {};
+  Environment wanted = exposure.runtime ? exposure.runtime->environment() : Environment{};
+  point_loader_at(wanted, exposure.runtime       ? vendors_with_only(site, exposure.runtime->library)
+                          : exposure.with_system ? merged_vendors(site, environment)
+                                                 : site.prefix.own_vendors());
+  if (!exposure.runtime) add_runtime_variables(wanted, generation);
   EnvironmentChanges changes(wanted.begin(), wanted.end());
-  if (!with_system) changes["OCL_ICD_FILENAMES"] = std::nullopt;
+  if (!exposure.with_system) changes["OCL_ICD_FILENAMES"] = std::nullopt;
   return changes;
 }
 
@@ -68,7 +70,7 @@ EnvironmentChanges kit_exposure(const Site& site, const Generation& generation, 
 EnvironmentChanges exposure_of(const Site& site, const Generation& generation, const Exposure& exposure,
                                const Environment& environment) {
   EnvironmentChanges changes = kit_exposure(site, generation, exposure.target, environment);
-  changes.merge(runtime_exposure(site, generation, exposure.with_system, environment));
+  changes.merge(runtime_exposure(site, generation, exposure, environment));
   return changes;
 }
 

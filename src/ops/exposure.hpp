@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
+#include "ops/named_runtimes.hpp"
 #include "os/environment.hpp"
-#include "plan/site.hpp"
 
 namespace clb {
 
@@ -17,6 +17,8 @@ struct Exposure {
   bool with_system = false;
   // Shows the kits for this system, in place of the host's.
   std::string target;
+  // Shows this one, in place of those that are active.
+  std::optional<NamedRuntime> runtime;
 };
 
 // What to change in `environment`. With no runtime of ours, it hides none.

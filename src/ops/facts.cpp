@@ -17,7 +17,7 @@ std::optional<ExistingBuild> find_existing_build(const Site& site, const std::st
   const State state = site.prefix.read_state();
   Strings entries = state.entries();
   std::reverse(entries.begin(), entries.end());
-  if (const Component* active = state.active().find(name)) entries.insert(entries.begin(), active->entry);
+  for (const auto& active : state.active().of_recipe(name)) entries.insert(entries.begin(), active.entry);
   append_new(entries, list_entries(site.prefix));
   for (const auto& entry : entries) {
     const auto manifest = entry_manifest(site.prefix, entry);
@@ -50,8 +50,11 @@ HostFacts gather_facts(const Site& site, PackageQueries* packages, Reporter& rep
   facts.has_program = [&site](const std::string& name) {
     return (site.user_scope ? find_program(name) : find_program(name, kSystemPath)).has_value();
   };
-  facts.toolchain_cost = [&site](const PinnedToolchain& pinned) {
-    return ToolchainCache(site.cache).cost_of(pinned);
+  facts.toolchain_cost = [&site](const PinnedPackages& pinned) {
+    return ChannelCache(site.cache).cost_of(pinned);
+  };
+  facts.download_cost = [&site](const PinnedPackages& pinned) {
+    return ChannelCache(site.cache).download_cost(pinned);
   };
   facts.has_loader = [&site] {
     const auto loader = locate_library(kLoaderName, neutral_environment(site.vendors, site.user_scope));

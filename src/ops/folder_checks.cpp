@@ -44,10 +44,10 @@ void refuse_unsuitable_cache(const Site& site, std::uint64_t bytes, bool for_too
   refuse_unsuitable(site.cache, bytes,
                     std::string("\n\t\"';\\$#`&|<>()[]{}*?") + (for_toolchain ? " ,:" : ""), "--cache-dir");
   // The packages leave 255 bytes for it.
-  constexpr std::size_t kLongestToolchainCache = 180;
-  if (for_toolchain && site.cache.string().size() > kLongestToolchainCache) {
+  constexpr std::size_t kLongestChannelCache = 180;
+  if (for_toolchain && site.cache.string().size() > kLongestChannelCache) {
     throw Error("{} is over the limit of {} bytes for the path of a pinned tool chain's cache",
-                site.cache.string(), kLongestToolchainCache)
+                site.cache.string(), kLongestChannelCache)
         .hint("choose another folder with --cache-dir DIR");
   }
 }
@@ -55,18 +55,24 @@ void refuse_unsuitable_cache(const Site& site, std::uint64_t bytes, bool for_too
 void refuse_unsuitable_folders(const InstallPlan& plan, const Site& site) {
   if (!plan.move.target.runtimes().empty()) refuse_closed_site(site);
   std::uint64_t cache_bytes = 0;
+  std::uint64_t download_bytes = 0;
   std::uint64_t prefix_bytes = 0;
   for (const auto& planned : plan.components) {
     if (planned.needs_build()) {
       cache_bytes += planned.spec->recipe->resources.build_bytes;
       prefix_bytes += planned.spec->recipe->resources.install_bytes;
+    } else if (planned.needs_packages()) {
+      // A client unpacks what it downloads, and so do we.
+      download_bytes += planned.download.download_bytes + planned.download.unpacked_bytes;
+      prefix_bytes += planned.download.unpacked_bytes;
     } else if (planned.existing && planned.existing->packed) {
       prefix_bytes += planned.existing->manifest.total_size() + fs::file_size(planned.existing->packed->file);
     }
   }
   for (const auto& entry : plan.toolchains)
     cache_bytes += entry.second.cost.download_bytes + entry.second.cost.unpacked_bytes;
-  if (cache_bytes > 0) refuse_unsuitable_cache(site, cache_bytes, !plan.toolchains.empty());
+  if (cache_bytes + download_bytes > 0)
+    refuse_unsuitable_cache(site, cache_bytes + download_bytes, !plan.toolchains.empty());
   // A kit is found through search paths, which : and ; divide, and in which the dynamic linker expands $.
   const bool has_kit = !std::ranges::all_of(plan.move.target.builds(), &Component::is_runtime);
   refuse_unsuitable(site.prefix.root(), prefix_bytes, has_kit ? "\n\":;$" : "\n\"", "--prefix");

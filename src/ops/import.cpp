@@ -72,6 +72,7 @@ PackedBundle receive_bundle(const BundleSource& source, const fs::path& scratch,
       throw std::move(error).hint("set TMPDIR to a folder with more room");
     throw std::move(error).hint("copy it again, or make it anew: clbootstrap export NAME -o FILE.tar.zst");
   }
+  refuse_passing_on(bundle.manifest);
   return bundle;
 }
 

@@ -1,6 +1,10 @@
 #include "ops/install.hpp"
 
+#include <deque>
+
+#include "build/channel_bundle.hpp"
 #include "os/lock.hpp"
+#include "os/temp_folder.hpp"
 
 namespace clb {
 namespace {
@@ -17,6 +21,33 @@ std::vector<fs::path> kits_to_build_with(const Strings& names, const Switch& mov
   return kits;
 }
 
+void download(const ChannelSpec& spec, const ChannelCache& cache, const BuildPolicy& policy,
+              const Session& session) {
+  cache.download(*spec.pinned, policy.fetch, spec.fetch_command(), session.reporter());
+}
+
+// They are folders in the cache, which last only until the store has its copies.
+void switch_with_channel_bundles(InstallPlan& plan, const State& state, const BuildPolicy& policy,
+                                 Session& session) {
+  std::optional<Lock> lock;
+  std::deque<TempFolder> folders;
+  for (const auto& planned : plan.components) {
+    if (!planned.needs_packages()) continue;
+    const ChannelCache cache(session.site().cache);
+    if (!lock) {
+      lock.emplace(cache.lock_file(), session.reporter());
+      cache.remove_work_folders();
+    }
+    // Under this lock, so that what is opened has the pinned hashes.
+    download(*planned.channel, cache, policy, session);
+    session.reporter().step("Unpacking " + planned.channel->label());
+    const TempFolder& folder =
+        folders.emplace_back(cache.lock_file().parent_path(), ChannelCache::kWorkFolderPrefix);
+    plan.take_bundle(planned.name, make_channel_bundle(*planned.channel, cache, folder.path()), state);
+  }
+  if (plan.move.changes_anything()) session.perform(plan.move);
+}
+
 }  // namespace
 
 void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPolicy& policy,
@@ -25,30 +56,44 @@ void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPol
   const State state = session.state();
   // A source that cannot be had should not cost the machine its build packages.
   for (const auto* planned : plan.builds()) {
-    const Cache cache(session.site().cache, planned->name);
+    const Cache cache(session.site().cache, planned->spec->recipe->name);
     const Lock lock(cache.lock_file(), session.reporter());
-    fetch_sources(*planned->spec->recipe, *planned->spec->release, cache.sources(), policy.fetch,
-                  session.reporter());
+    try {
+      fetch_sources(*planned->spec->recipe, *planned->spec->release, cache.sources(), policy.fetch,
+                    session.reporter());
+    } catch (Error& error) {
+      if (error.kind != ErrorKind::interrupted) append_new(error.hints, planned->other_ways);
+      throw;
+    }
+  }
+  for (const auto& planned : plan.components) {
+    if (!planned.needs_packages()) continue;
+    const ChannelCache cache(session.site().cache);
+    const Lock lock(cache.lock_file(), session.reporter());
+    if (planned.download.packages > 0) download(*planned.channel, cache, policy, session);
   }
   for (const auto& entry : plan.toolchains) {
-    const ToolchainCache cache(session.site().cache);
+    const ChannelCache cache(session.site().cache);
     const Lock lock(cache.lock_file(), session.reporter());
     cache.fetch(*entry.second.pinned, policy.fetch, session.reporter());
   }
   if (!plan.packages.empty()) session.perform(AddPackages{plan.packages});
 
   for (const auto* planned : plan.builds()) {
-    const Cache cache(session.site().cache, planned->name);
+    const Cache cache(session.site().cache, planned->spec->recipe->name);
     const auto kits = kits_to_build_with(planned->depends, plan.move, session.site().prefix);
     try {
-      plan.take_bundle(build_bundle(*planned->spec, facts, cache, policy, kits, session.reporter()), state);
+      plan.take_bundle(planned->name,
+                       build_bundle(*planned->spec, facts, cache, policy, kits, session.reporter()), state);
     } catch (Error& error) {
-      if (plan.unmet_packages.empty() || error.kind == ErrorKind::interrupted) throw;
+      if (error.kind == ErrorKind::interrupted) throw;
+      append_new(error.hints, planned->other_ways);
+      if (plan.unmet_packages.empty()) throw;
       throw std::move(error).hint("these packages are missing: {}",
                                   facts.packages->install_command(plan.unmet_packages));
     }
   }
-  if (plan.move.changes_anything()) session.perform(plan.move);
+  switch_with_channel_bundles(plan, state, policy, session);
   if (!plan.run_packages.empty()) session.perform(ShieldPackages{plan.run_packages});
 }
 

@@ -90,6 +90,10 @@ Site locate_site(const SiteOptions& options) {
   return site;
 }
 
+std::optional<fs::path> user_state_folder() {
+  return xdg_folder("XDG_STATE_HOME", ".local/state");
+}
+
 void save_state(const Site& site, State& state) {
   state.user_scope = site.user_scope;
   state.vendors_folder = site.vendors;

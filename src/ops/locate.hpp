@@ -18,6 +18,9 @@ Site locate_site(const SiteOptions& options);
 // For root, before it changes anything: the prefix and the vendors folder, even if they hold nothing yet.
 void refuse_untrusted_site(const Site& site);
 
+// For what a user has to remember of an install that is not theirs. Nothing without a home folder.
+std::optional<fs::path> user_state_folder();
+
 // Writes the state, with what locate_site needs to find the site again.
 void save_state(const Site& site, State& state);
 

@@ -14,6 +14,7 @@ namespace clb {
 namespace {
 
 constexpr const char* kCallersLabel = "own-";
+constexpr const char* kOneRuntimeLabel = "-only-";
 
 // Each is to be a link to its .icd, or without one to name the library.
 using FolderContents = std::map<std::string, DriverSource>;
@@ -79,7 +80,8 @@ fs::path merged_vendors(const Site& site, const Environment& environment) {
   add_registrations(contents, kSystemVendorsFolder, registered ? "" : "system-");
   if (!registered) add_registrations(contents, site.prefix.own_vendors(), "");
   fs::path folder = site.cache / merged_name_start(site);
-  if (is_merged_folder(callers.folder, site)) {
+  if (is_merged_folder(callers.folder, site) &&
+      !contains(callers.folder.filename().string(), kOneRuntimeLabel)) {
     folder = callers.folder;
     for (const auto& source : callers.sources) {
       if (source.icd.filename().string().starts_with(kCallersLabel)) contents[source.icd.filename()] = source;
@@ -93,6 +95,13 @@ fs::path merged_vendors(const Site& site, const Environment& environment) {
     }
   }
   fill_folder(site, folder, contents);
+  return folder;
+}
+
+fs::path vendors_with_only(const Site& site, const std::string& library) {
+  fs::path folder =
+      site.cache / (merged_name_start(site) + kOneRuntimeLabel + sha256_of(library).substr(0, 12));
+  fill_folder(site, folder, {{"chosen.icd", {.library_name = library}}});
   return folder;
 }
 

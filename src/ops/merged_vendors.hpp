@@ -9,6 +9,8 @@ namespace clb {
 
 // A folder with our runtimes, the system's, and those that `environment` points the loader at.
 fs::path merged_vendors(const Site& site, const Environment& environment);
+// A folder that registers this library and no other.
+fs::path vendors_with_only(const Site& site, const std::string& library);
 // Deletes all that were made for this install.
 void remove_merged_vendors(const Site& site);
 

@@ -97,7 +97,7 @@ void Proof::refuse_damaged(const Component& component) const {
   const Strings damage = entry_damage(site_.prefix, component.entry, Scrutiny::sizes);
   if (!damage.empty()) {
     throw Error("the build {} is damaged: {}", component.entry, listing(damage, 3))
-        .hint("to get it again: clbootstrap install {}@{}", component.name, component.version);
+        .hint("to get it again: clbootstrap install {}", component.install_operands());
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/json.hpp"
 #include "ops/facts.hpp"
+#include "ops/links.hpp"
 #include "ops/locate.hpp"
 #include "ops/sudo.hpp"
 #include "os/environment.hpp"
@@ -46,6 +47,7 @@ Session::Session(Site site, SessionOptions options, Reporter& reporter)
       reporter.warn("another run is at work or was cut off; a real run would settle that first");
   } else if (through_sudo_) {
     if (unfinished) perform(Recover{});
+    update_links(site_, reporter_);
   } else if (unfinished || write_obstacle(site_.prefix.records()) == 0) {
     executor_.emplace(site_, packages_.get(), reporter_);
   }
@@ -80,6 +82,8 @@ void Session::perform(const Step& step) {
       perform_through_sudo({site_, options_.offline, step, fingerprint_}, options_.step_options, reporter_);
   // What it knew of the installed packages is out of date.
   if (packages_) packages_->forget_inventory();
+  // Root does not know of this user's.
+  update_links(site_, reporter_);
 }
 
 }  // namespace clb

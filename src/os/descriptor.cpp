@@ -60,6 +60,11 @@ void Descriptor::write(std::string_view bytes) const {
   }
 }
 
+void Descriptor::write_at(std::uint64_t offset, std::string_view bytes) const {
+  if (lseek(number_, static_cast<off_t>(offset), SEEK_SET) < 0) throw_errno("write", path_);
+  write(bytes);
+}
+
 void Descriptor::set_mode(mode_t mode) const {
   if (fchmod(number_, mode) != 0) throw_errno("set the mode of", path_);
 }

@@ -2,7 +2,9 @@
 
 #include <sys/types.h>
 
+#include <cstring>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,6 +31,16 @@ class Descriptor {
   // Up to `limit` bytes from `offset`.
   std::string read_at(std::uint64_t offset, std::size_t limit) const;
   void write(std::string_view bytes) const;
+  void write_at(std::uint64_t offset, std::string_view bytes) const;
+  // Nothing if the file ends first.
+  template <typename Value>
+  std::optional<Value> value_at(std::uint64_t offset) const {
+    const std::string bytes = read_at(offset, sizeof(Value));
+    if (bytes.size() < sizeof(Value)) return std::nullopt;
+    Value value{};
+    std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
+  }
   // Whatever the umask.
   void set_mode(mode_t mode) const;
   void sync() const;

@@ -5,26 +5,6 @@
 namespace clb {
 namespace {
 
-// Every build that the options allow with the distribution's LLVMs or the pinned one, best first. None needs
-// to be installed.
-std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& release,
-                                     const InstallOptions& options, const HostFacts& facts) {
-  const ToolchainOffer offer = offered_toolchains(recipe, release, options, facts);
-  std::vector<BuildSpec> specs;
-  if (offer.host && !release.llvm) specs.push_back(make_build_spec(recipe, release, {}, options, facts));
-  for (const int candidate :
-       offer.host&& release.llvm ? allowed_llvms(release, options) : std::vector<int>{}) {
-    for (const bool static_link : {true, false}) {
-      if (static_link ? options.link == "shared" || !release.static_llvm : options.link == "static") continue;
-      specs.push_back(make_build_spec(recipe, release, {LlvmChoice{candidate, std::nullopt, static_link}},
-                                      options, facts));
-    }
-  }
-  if (offer.pinned != nullptr)
-    specs.push_back(pinned_build_spec(recipe, release, *offer.pinned, options, facts));
-  return specs;
-}
-
 std::optional<ExistingBuild> existing_build_of(const BuildSpec& spec, const HostFacts& facts) {
   if (auto existing = facts.find_build(spec.recipe->name, spec.key.digest())) return existing;
   auto earlier =
@@ -48,12 +28,31 @@ std::optional<BuildChoice> reuse_build(std::vector<BuildSpec> specs, const HostF
 
 }  // namespace
 
+std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& release,
+                                     const InstallOptions& options, const HostFacts& facts) {
+  const ToolchainOffer offer = offered_toolchains(recipe, release, options, facts);
+  std::vector<BuildSpec> specs;
+  if (offer.host && !release.llvm) specs.push_back(make_build_spec(recipe, release, {}, options, facts));
+  for (const int candidate :
+       offer.host&& release.llvm ? allowed_llvms(release, options) : std::vector<int>{}) {
+    for (const bool static_link : {true, false}) {
+      if (static_link ? options.link == "shared" || !release.static_llvm : options.link == "static") continue;
+      specs.push_back(make_build_spec(recipe, release, {LlvmChoice{candidate, std::nullopt, static_link}},
+                                      options, facts));
+    }
+  }
+  if (offer.pinned != nullptr)
+    specs.push_back(pinned_build_spec(recipe, release, *offer.pinned, options, facts));
+  return specs;
+}
+
 BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const InstallOptions& options,
                          const HostFacts& facts, const Component* active) {
   std::vector<const Release*> releases = candidate_releases(recipe, typed);
   if (releases.empty()) {
     throw Error("{} has no release that can be built from source", recipe.title)
-        .hint("clbootstrap install {} --from distro", recipe.name);
+        .hint("clbootstrap install {} --from {}", recipe.name,
+              recipe.channel.releases.empty() ? "distro" : kChannel);
   }
   const Release& newest = *releases.front();
   if (const auto asked = options.named_llvm ? options.named_llvm->major_version() : options.llvm_major) {
@@ -83,8 +82,10 @@ void refuse_unfit_bundle(const Manifest& manifest, const HostFacts& facts) {
   if (!manifest.is_for_host()) return;
   const Needs& needs = manifest.needs;
   const auto refusal = [&](const std::string& reason) {
-    return Error("this build of {} {} {}", manifest.title, manifest.version, reason)
-        .hint("build one here: clbootstrap install {}@{}", manifest.name, manifest.version);
+    Error error("this build of {} {} {}", manifest.title, manifest.version, reason);
+    if (manifest.channel) return error;
+    return std::move(error).hint("build one here: clbootstrap install {}@{}", manifest.name,
+                                 manifest.version);
   };
   if (needs.architecture != facts.cpu.architecture.name) {
     throw refusal(

@@ -20,4 +20,9 @@ BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const Ins
 // Throws unless this machine's architecture, C library and CPU can run the bundle.
 void refuse_unfit_bundle(const Manifest& manifest, const HostFacts& facts);
 
+// Every build that the options allow with the distribution's LLVMs or the pinned one, best first. None needs
+// to be installed.
+std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& release,
+                                     const InstallOptions& options, const HostFacts& facts);
+
 }  // namespace clb

@@ -9,7 +9,7 @@ struct BuildTools {
   // For a pinned tool chain, never one that is installed.
   std::optional<LlvmChoice> llvm;
   // Null for the host's.
-  const PinnedToolchain* pinned = nullptr;
+  const PinnedPackages* pinned = nullptr;
 };
 
 // One build, settled in all that affects its result.
@@ -18,7 +18,7 @@ struct BuildSpec {
   const Release* release = nullptr;
   std::optional<LlvmChoice> llvm;
   // Null for the host's tool chain.
-  const PinnedToolchain* pinned = nullptr;
+  const PinnedPackages* pinned = nullptr;
   std::string cpu;
   bool vanilla = false;
   Variables compilers;

@@ -2,12 +2,19 @@
 
 #include <fmt/format.h>
 
+#include "recipe/catalog.hpp"
+
 namespace clb {
 namespace {
 
 Strings entries_freed_by(State state, const std::vector<int>& generations, const Strings& entries) {
   state.drop_generations(generations);
   return without(entries, state.entries());
+}
+
+bool holds(const Generation& generation, const TypedName& typed) {
+  return std::ranges::any_of(generation.of_recipe(typed.name),
+                             [&](const Component& component) { return typed.allows(component.version); });
 }
 
 }  // namespace
@@ -34,8 +41,9 @@ Cleanup plan_purge(State state, const Switch& move, const Strings& names, const 
   if (state.find(move.target.number) == nullptr) state.generations.push_back(move.target);
   Cleanup cleanup{.everything = move.target.empty()};
   for (const auto& generation : state.generations) {
-    const bool named = std::any_of(names.begin(), names.end(),
-                                   [&](const auto& name) { return generation.find(name) != nullptr; });
+    const bool named = std::any_of(names.begin(), names.end(), [&](const auto& name) {
+      return holds(generation, TypedName::parse(name));
+    });
     if (named || cleanup.everything) cleanup.generations.push_back(generation.number);
   }
   cleanup.entries = entries_freed_by(state, cleanup.generations, entries);

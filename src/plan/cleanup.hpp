@@ -27,7 +27,7 @@ Cleanup plan_collection(const State& state, const Strings& entries, std::size_t 
 // wanted, by the user or for a build of ours. They outlast that runtime.
 Strings wanted_dependencies(const Generation& from, const Strings& leaving, PackageQueries& packages);
 
-// All that is left of these recipes once `move` has uninstalled them.
+// All that is left of these recipes, or NAME@VERSION of them, once `move` has uninstalled them.
 Cleanup plan_purge(State state, const Switch& move, const Strings& names, const Strings& entries,
                    const HostFacts& facts);
 

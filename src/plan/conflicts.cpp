@@ -35,7 +35,7 @@ Rival rival_of(const Registration& registration, const HostFacts& facts) {
 void refuse_other_prefix(const Registration& registration, const Component& component, const Site& site) {
   const fs::path library = registration.library_name;
   if (is_within(library, site.prefix.store())) return;
-  const auto store = registration.library_name.rfind("/store/" + component.name + "-");
+  const auto store = registration.library_name.rfind("/store/" + component.recipe() + "-");
   // Not ours at all: our own file, overwritten with something else. Writing it again mends that.
   if (store == std::string::npos) return;
   const std::string other = registration.library_name.substr(0, store);
@@ -48,12 +48,19 @@ void refuse_other_prefix(const Registration& registration, const Component& comp
       .hint("to remove it first: clbootstrap uninstall {} --prefix {}", component.name, shell_quote(other));
 }
 
+bool is_other_version(const Registration& registration, const Component& component, const Site& site) {
+  return registration.file.filename().string().starts_with(
+             fs::path(own_icd_name(component.recipe() + "@")).stem().string()) &&
+         is_within(registration.library_name, site.prefix.store());
+}
+
 std::vector<Rival> find_rivals(const Component& component, const Site& site, const HostFacts& facts) {
   std::vector<Rival> rivals;
   for (const auto& registration : facts.registrations) {
     if (registration.file.filename() == own_icd_name(component.name)) {
       refuse_other_prefix(registration, component, site);
-    } else if (!site.user_scope && registration.file != component.package_icd &&
+    } else if (component.is_main() && !is_other_version(registration, component, site) && !site.user_scope &&
+               registration.file != component.package_icd &&
                registration.is_runtime(component.library_prefix)) {
       rivals.push_back(rival_of(registration, facts));
     }

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "bundle/bundle.hpp"
-#include "fetch/toolchain_cache.hpp"
+#include "fetch/channel_cache.hpp"
 #include "host/distribution.hpp"
 #include "host/llvm.hpp"
 #include "icd/vendors.hpp"
@@ -33,7 +33,8 @@ struct HostFacts {
 
   std::function<const std::vector<Llvm>&()> llvms;
   std::function<bool(const std::string& program)> has_program;
-  std::function<ToolchainCost(const PinnedToolchain&)> toolchain_cost;
+  std::function<ChannelCost(const PinnedPackages&)> toolchain_cost;
+  std::function<ChannelCost(const PinnedPackages&)> download_cost;
   std::function<bool()> has_loader;
   std::function<std::optional<Version>()> loader_development;
   std::function<std::optional<ExistingBuild>(const std::string& name, const std::string& cache_key)>

@@ -22,11 +22,24 @@ std::string describe_build(const BuildSpec& spec) {
                      spec.release->toolchains.empty() ? "" : ", with " + describe_toolchain(spec));
 }
 
+void describe_packages(const ChannelSpec& spec, const ChannelCost& cost, std::vector<Action>& actions) {
+  if (const auto& license = spec.recipe->channel.license)
+    actions.push_back({"license", fmt::format("Have you accept the {}", license->title)});
+  if (cost.packages > 0) {
+    actions.push_back({"download", fmt::format("Download {} of {} from {} into the cache ({})",
+                                               counted(cost.packages, "package"), spec.label(), kChannel,
+                                               human_size(cost.download_bytes))});
+  }
+  actions.push_back(
+      {"unpack", fmt::format("Unpack {}'s build of {}, with libraries of its own", kChannel, spec.label())});
+}
+
 }  // namespace
 
 bool InstallPlan::changes_anything() const {
   return !packages.empty() || move.changes_anything() ||
-         std::any_of(components.begin(), components.end(), std::mem_fn(&PlannedComponent::needs_build));
+         std::ranges::any_of(components, &PlannedComponent::needs_build) ||
+         std::ranges::any_of(components, &PlannedComponent::needs_packages);
 }
 
 std::vector<const PlannedComponent*> InstallPlan::builds() const {
@@ -40,8 +53,8 @@ std::vector<const PlannedComponent*> InstallPlan::builds() const {
   return ordered;
 }
 
-void InstallPlan::take_bundle(const PackedBundle& bundle, const State& state) {
-  Component component = *move.target.find(bundle.manifest.name);
+void InstallPlan::take_bundle(const std::string& name, const PackedBundle& bundle, const State& state) {
+  Component component = *move.target.find(name);
   component.point_at(bundle.manifest);
   move.target.put(component);
   move.bundles.push_back(IncomingBundle::of(bundle));
@@ -63,6 +76,7 @@ std::vector<Action> describe_install(const InstallPlan& plan, const State& state
   }
   for (const auto* planned : plan.builds()) actions.push_back({"build", describe_build(*planned->spec)});
   for (const auto& planned : plan.components) {
+    if (planned.needs_packages()) describe_packages(*planned.channel, planned.download, actions);
     if (planned.existing && planned.existing->packed) {
       actions.push_back(
           {"unpack", fmt::format("Unpack {} from {}", plan.move.target.find(planned.name)->label(),

@@ -1,25 +1,32 @@
 #pragma once
 
 #include "plan/build_choice.hpp"
+#include "plan/channel_spec.hpp"
 #include "plan/switch.hpp"
 
 namespace clb {
 
 // One runtime or kit of a plan. From the distribution, it has neither a spec nor an existing build.
 struct PlannedComponent {
+  // The component's.
   std::string name;
   // Nothing for a bundle that was named outright.
   std::optional<BuildSpec> spec;
   std::optional<ExistingBuild> existing;
   // The recipes whose files its build sees.
   Strings depends;
+  std::optional<ChannelSpec> channel;
+  ChannelCost download;
+  // For a build that fails.
+  Strings other_ways;
 
   bool needs_build() const { return spec && !existing; }
+  bool needs_packages() const { return channel && !existing; }
 };
 
 struct PlannedToolchain {
-  const PinnedToolchain* pinned = nullptr;
-  ToolchainCost cost;
+  const PinnedPackages* pinned = nullptr;
+  ChannelCost cost;
 };
 
 struct InstallPlan {
@@ -44,7 +51,7 @@ struct InstallPlan {
   // Those that need a build, each after what it depends on.
   std::vector<const PlannedComponent*> builds() const;
   // Records a finished build.
-  void take_bundle(const PackedBundle& bundle, const State& state);
+  void take_bundle(const std::string& name, const PackedBundle& bundle, const State& state);
 };
 
 std::vector<Action> describe_install(const InstallPlan& plan, const State& state, const Site& site);

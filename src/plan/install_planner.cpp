@@ -11,9 +11,34 @@ InstallPlanner::InstallPlanner(const Site& site, const State& state, const HostF
     : site_(site), state_(state), facts_(facts), options_(std::move(options)), contents_(state.active()) {}
 
 void InstallPlanner::add_named(const Catalog& catalog, const std::vector<TypedName>& names) {
+  named_ = names;
   for (const auto& typed : names) wanted_.push_back(typed.name);
-  for (const auto& typed : names) add(catalog.find(typed.name), typed);
+  const std::string given = options_.from;
+  for (const auto& typed : names) {
+    options_.from = given.empty() ? default_origin(typed) : given;
+    add(catalog.find(typed.name), typed);
+  }
   add_wanted_from(catalog, names.size());
+}
+
+// Nobody who names several versions means to wait for untested builds, and asking again changes nothing.
+std::string InstallPlanner::default_origin(const TypedName& typed) const {
+  const bool is_from_channel =
+      std::ranges::any_of(state_.active().of_recipe(typed.name), [&](const Component& active) {
+        return active.from_channel && typed.version && typed.allows(active.version);
+      });
+  return is_from_channel || std::ranges::count(named_, typed.name, &TypedName::name) > 1 ? "any" : "";
+}
+
+void InstallPlanner::add_upgrades(const Catalog& catalog, const std::vector<Upgrade>& upgrades) {
+  for (const auto& upgrade : upgrades) wanted_.push_back(upgrade.typed.name);
+  const std::size_t named = wanted_.size();
+  for (const auto& upgrade : upgrades) {
+    options_ = upgrade.options;
+    add({site_, facts_, options_, &upgrade.component, &catalog.find(upgrade.typed.name), upgrade.typed},
+        upgrade.component.name);
+  }
+  add_wanted_from(catalog, named);
 }
 
 void InstallPlanner::add_loader_for(const Catalog& catalog, const Manifest& manifest) {
@@ -48,18 +73,93 @@ void InstallPlanner::add_existing(const ExistingBuild& build) {
 }
 
 void InstallPlanner::add(const Recipe& recipe, const TypedName& typed) {
-  add({site_, facts_, options_, state_.active().find(recipe.name), &recipe, typed});
+  add({site_, facts_, options_, state_.active().find(recipe.name), &recipe, typed, {}, named_.size() > 1});
 }
 
-void InstallPlanner::add(const Request& request) {
-  const Supply supply = Origin::for_request(request).supply(request);
-  PlannedComponent planned{supply.component.name, supply.spec, supply.existing};
+void InstallPlanner::add(const Request& request, const std::string& place) {
+  Supply supply = Origin::for_request(request).supply(request);
+  Component& component = supply.component;
+  component.name = place.empty() ? place_for(component, request.bundle.has_value()) : place;
+  component.asked = asked_for(component, request);
+  PlannedComponent planned{
+      .name = component.name, .spec = supply.spec, .existing = supply.existing, .channel = supply.channel};
   if (supply.spec) planned.depends = want_dependencies({*supply.spec, supply.existing});
-  add_component(supply.component);
-  if (supply.existing) add_needs_of_bundle(supply.existing->manifest);
+  if (supply.spec) planned.other_ways = channel_hints(*request.recipe, request.typed, facts_);
+  if (supply.channel) want_loader_for(*supply.channel);
+  if (planned.needs_packages()) planned.download = facts_.download_cost(*supply.channel->pinned);
+  add_component(component);
+  if (supply.channel) refuse_twin(*supply.channel);
+  if (supply.existing || supply.channel)
+    add_needs_of_bundle(supply.existing ? supply.existing->manifest : supply.channel->outline());
   if (planned.needs_build())
     add_needs_of_build(*supply.spec, has(planned.depends, supply.spec->recipe->loader_from));
+  if (planned.needs_build() && !supply.spec->release->tested) append_new(plan_.notes, planned.other_ways);
   plan_.components.push_back(std::move(planned));
+}
+
+bool InstallPlanner::is_planned(const std::string& name) const {
+  return std::ranges::count(plan_.components, name, &PlannedComponent::name) > 0;
+}
+
+// The recipe's main place, unless the component is to stand beside what has that.
+std::string InstallPlanner::place_for(const Component& component, bool is_switch) {
+  const std::string recipe = component.recipe();
+  const Component* main = contents_.find(recipe);
+  if (main == nullptr) return recipe;
+  const auto is_same_release = [&](const Component& other) {
+    return other.version == component.version && other.from_channel == component.from_channel;
+  };
+  const bool can_pair = component.is_runtime() && component.package.empty();
+  const bool main_is_planned = is_planned(recipe);
+  if (is_same_release(*main) || !can_pair) return recipe;
+  const bool main_is_named = std::ranges::count(named_, recipe, &TypedName::name) > 1 &&
+                             std::ranges::any_of(named_, [&](const TypedName& other) {
+                               return other.name == recipe && !other.latest && other.allows(main->version);
+                             });
+  const bool keeps_other_origin =
+      options_.conflict == "keep" && main->package.empty() && main->from_channel != component.from_channel;
+  const Component* beside = contents_.find(component.versioned_name());
+  const bool is_beside = beside != nullptr && is_same_release(*beside);
+  if (main_is_planned || (main_is_named && main->package.empty()) || keeps_other_origin ||
+      (is_beside && !is_switch))
+    return component.versioned_name();
+  return recipe;
+}
+
+// A build that has been installed before keeps its record, so that asking for it in other words changes
+// nothing.
+Variables InstallPlanner::asked_for(const Component& component, const Request& request) const {
+  for (const auto& active : state_.active().components) {
+    if (active.cache_key == component.cache_key && active.name == component.name) return active.asked;
+  }
+  if (!request.bundle) return (component.from_channel ? InstallOptions{} : options_).record(request.typed);
+  Variables latest;
+  for (const auto& generation : state_.generations) {
+    for (const auto& earlier : generation.of_recipe(component.recipe())) {
+      if (earlier.entry == component.entry) latest = earlier.asked;
+    }
+  }
+  return latest;
+}
+
+void InstallPlanner::want_loader_for(const ChannelSpec& spec) {
+  const std::string& kit = spec.recipe->loader_from;
+  if (kit.empty() || facts_.may_change_packages() || facts_.has_loader()) return;
+  brings_loader_ = true;
+  if (!state_.active().find_build(kit) && !has(wanted_, kit)) want_loader(kit, spec.label());
+}
+
+// Libraries that keep their names would take each other's parts.
+void InstallPlanner::refuse_twin(const ChannelSpec& spec) const {
+  const Component* main = contents_.find(spec.recipe->name);
+  if (spec.recipe->channel.keep_unchanged.empty() || main == nullptr || main->conflict != "keep") return;
+  for (const auto& other : facts_.registrations) {
+    if (has_own_icd_name(other.file) || !other.library || !other.is_runtime(main->library_prefix)) continue;
+    throw Error("{} cannot work beside the copy that {} registers: their libraries have the same names",
+                spec.label(), other.file.string())
+        .hint("--conflict disable sets that aside; `run --runtime {}` still reaches it",
+              other.file.stem().string());
+  }
 }
 
 Strings InstallPlanner::want_dependencies(const BuildChoice& choice) {
@@ -88,6 +188,7 @@ void InstallPlanner::add_needs_of_bundle(const Manifest& manifest) {
       found != manifest.needs.packages.end()) {
     need_packages(found->second, true);
   }
+  note_run_tools(manifest.title + " " + manifest.version, manifest.needs.tools);
   need_programs(manifest.needs.tools, fmt::format("run {} {}", manifest.title, manifest.version));
 }
 
@@ -101,6 +202,7 @@ void InstallPlanner::add_needs_of_build(const BuildSpec& spec, bool pinned_loade
     plan_.toolchains.try_emplace(spec.pinned->digest(),
                                  PlannedToolchain{spec.pinned, facts_.toolchain_cost(*spec.pinned)});
 
+  note_run_tools(spec.label(), spec.settings.run_tools);
   if (spec.vanilla && !spec.settings.patches.empty()) {
     plan_.notes.push_back(fmt::format("--vanilla keeps what {} needs in order to compile: {}", spec.label(),
                                       listing(spec.settings.patches)));
@@ -115,6 +217,11 @@ void InstallPlanner::add_needs_of_build(const BuildSpec& spec, bool pinned_loade
   }
 }
 
+void InstallPlanner::note_run_tools(const std::string& label, const Strings& tools) {
+  if (tools.empty()) return;
+  plan_.notes.push_back(fmt::format("{} runs the host's {} for each new kernel, so that must stay installed", label, listing(tools)));
+}
+
 void InstallPlanner::need_host_toolchain(const BuildSpec& spec, bool pinned_loader) {
   if (spec.llvm && !spec.llvm->installed)
     need_packages(llvm_packages(facts_, spec.llvm->major_version), false);
@@ -125,7 +232,7 @@ void InstallPlanner::need_host_toolchain(const BuildSpec& spec, bool pinned_load
 }
 
 void InstallPlanner::add_component(Component component) {
-  if (std::ranges::count(wanted_, component.name) > 1)
+  if (is_planned(component.name))
     throw Error("{} is named twice", component.name).of_kind(ErrorKind::usage);
   const Component* previous = state_.active().find(component.name);
   if (previous != nullptr) {
@@ -133,6 +240,20 @@ void InstallPlanner::add_component(Component component) {
     append_new(component.added_packages, previous->added_packages);
   }
   if (component.is_runtime()) make_room_for(component, previous);
+  // --conflict speaks of the whole recipe.
+  if (!component.is_main() && !options_.conflict.empty() && !is_planned(component.recipe())) {
+    Component main = *contents_.find(component.recipe());
+    main.set_aside.clear();
+    main.removed_packages.clear();
+    make_room_for(main, state_.active().find(main.name));
+    contents_.put(main);
+  }
+  // One that moves to the main place leaves the one that it had.
+  const Component* twin = component.is_main() ? contents_.find(component.versioned_name()) : nullptr;
+  if (twin != nullptr && twin->from_channel == component.from_channel &&
+      !is_planned(twin->name)) {
+    contents_.drop(component.versioned_name());
+  }
   contents_.put(std::move(component));
 }
 

@@ -2,6 +2,7 @@
 
 #include "plan/install_plan.hpp"
 #include "plan/origin.hpp"
+#include "plan/upgrade.hpp"
 
 namespace clb {
 
@@ -12,6 +13,8 @@ class InstallPlanner {
 
   // With the recipes that they depend on.
   void add_named(const Catalog& catalog, const std::vector<TypedName>& names);
+  // Each in the place that it has.
+  void add_upgrades(const Catalog& catalog, const std::vector<Upgrade>& upgrades);
   // For `use` and `import`.
   void add_existing(const ExistingBuild& build);
   // For a bundle that comes to a host with no loader, where no package may be installed. Call it first.
@@ -21,7 +24,14 @@ class InstallPlanner {
  private:
   void add_wanted_from(const Catalog& catalog, std::size_t first);
   void add(const Recipe& recipe, const TypedName& typed);
-  void add(const Request& request);
+  // `place` is the component's name. If empty, it is chosen.
+  void add(const Request& request, const std::string& place = "");
+  std::string default_origin(const TypedName& typed) const;
+  bool is_planned(const std::string& name) const;
+  std::string place_for(const Component& component, bool is_switch);
+  Variables asked_for(const Component& component, const Request& request) const;
+  void want_loader_for(const ChannelSpec& spec);
+  void refuse_twin(const ChannelSpec& spec) const;
   // Returns the recipes whose files the build sees.
   Strings want_dependencies(const BuildChoice& choice);
   void want_loader(const std::string& name, const std::string& label);
@@ -29,6 +39,7 @@ class InstallPlanner {
   void add_needs_of_bundle(const Manifest& manifest);
   void add_component(Component component);
   void make_room_for(Component& component, const Component* previous);
+  void note_run_tools(const std::string& label, const Strings& tools);
   void need_host_toolchain(const BuildSpec& spec, bool pinned_loader);
   void need_packages(const Strings& needs, bool at_run_time);
   void need_programs(const Strings& programs, const std::string& purpose);
@@ -39,6 +50,7 @@ class InstallPlanner {
   InstallOptions options_;
   Generation contents_;
   Strings drifted_;
+  std::vector<TypedName> named_;
   // The recipes that were named, then those that they turn out to need.
   Strings wanted_;
   bool brings_loader_ = false;

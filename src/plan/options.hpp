@@ -1,13 +1,13 @@
 #pragma once
 
 #include "host/llvm.hpp"
-#include "recipe/recipe.hpp"
+#include "recipe/catalog.hpp"
 
 namespace clb {
 
 // The options of `install`. An empty text means that the option was not given.
 struct InstallOptions {
-  // source or distro
+  // source, conda-forge or distro; or any, for a tested release from source and else conda-forge's build.
   std::string from;
   // auto, host or pinned
   std::string toolchain;
@@ -25,6 +25,14 @@ struct InstallOptions {
   Variables defines;
   // With --user: CC, CXX and CMAKE_PREFIX_PATH, where set.
   Variables compilers;
+
+  // The first that was given of those that mean something only to a build, such as "--cpu". Empty if none
+  // was.
+  std::string build_option() const;
+
+  // As Component::asked holds them, with "version" for what followed the @.
+  Variables record(const TypedName& typed) const;
+  static InstallOptions recalled(const Variables& asked, const Architecture& architecture);
 };
 
 }  // namespace clb

@@ -4,16 +4,30 @@
 
 namespace clb {
 
-const Origin& Origin::for_request(const Request& request) {
-  if (request.bundle) return bundle_origin();
-  const std::string& from = request.options.from;
-  const bool packaged = from.empty() ? request.recipe->releases.empty() : from == distro_origin().name();
-  return packaged ? distro_origin() : source_origin();
+const Origin& Origin::for_recipe(const Recipe& recipe, const TypedName& typed, const std::string& from) {
+  for (const Origin* origin : {&source_origin(), &channel_origin(), &distro_origin()}) {
+    if (from == origin->name()) return *origin;
+  }
+  const ChannelRelease* built = channel_release(recipe, typed);
+  if (recipe.releases.empty()) return recipe.channel.releases.empty() ? distro_origin() : channel_origin();
+  if (built == nullptr) return source_origin();
+  const bool has_source = std::ranges::any_of(recipe.releases, [&](const Release& release) {
+    const bool serves =
+        from.empty() || (release.tested && (!typed.latest || release.version >= built->version));
+    return serves && typed.allows(release.version.text());
+  });
+  return has_source ? source_origin() : channel_origin();
 }
 
-// A bundle was built from source somewhere, and the store does not remember where.
+const Origin& Origin::for_request(const Request& request) {
+  return request.bundle ? bundle_origin() : for_recipe(*request.recipe, request.typed, request.options.from);
+}
+
+// A bundle was made somewhere, and the store does not remember where.
 const Origin& Origin::of(const Component& component) {
-  return component.package.empty() ? source_origin() : distro_origin();
+  return !component.package.empty() ? distro_origin()
+         : component.from_channel   ? channel_origin()
+                                    : source_origin();
 }
 
 }  // namespace clb

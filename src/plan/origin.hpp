@@ -3,6 +3,7 @@
 #pragma once
 
 #include "plan/build_choice.hpp"
+#include "plan/channel_spec.hpp"
 #include "plan/site.hpp"
 
 namespace clb {
@@ -17,6 +18,8 @@ struct Request {
   const Recipe* recipe = nullptr;
   TypedName typed;
   std::optional<ExistingBuild> bundle;
+  // Other things are named too, so options for a build need not be meant for this one.
+  bool beside_builds = false;
 };
 
 // What an origin answers with. One whose files the package manager brings has neither a spec nor a bundle.
@@ -25,12 +28,16 @@ struct Supply {
   // How it is built, or was.
   std::optional<BuildSpec> spec;
   std::optional<ExistingBuild> existing;
+  // What it is made of, in place of a spec.
+  std::optional<ChannelSpec> channel;
 };
 
 class Origin {
  public:
   virtual ~Origin() = default;
 
+  // `from` is as --from has it.
+  static const Origin& for_recipe(const Recipe& recipe, const TypedName& typed, const std::string& from);
   static const Origin& for_request(const Request& request);
   static const Origin& of(const Component& component);
 

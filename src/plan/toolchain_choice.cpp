@@ -38,7 +38,7 @@ ToolchainOffer offered_toolchains(const Recipe& recipe, const Release& release, 
   if (options.toolchain == "host") return {.reason = "--toolchain asks for it"};
   const std::string& architecture = facts.cpu.architecture.name;
   const auto found = release.toolchains.find(architecture);
-  const PinnedToolchain* pinned = found == release.toolchains.end() ? nullptr : &found->second;
+  const PinnedPackages* pinned = found == release.toolchains.end() ? nullptr : &found->second;
   std::string option = option_for_host(recipe, release, options);
   if (options.toolchain == "pinned") {
     if (pinned == nullptr) {
@@ -61,7 +61,7 @@ ToolchainOffer offered_toolchains(const Recipe& recipe, const Release& release, 
   return {true, pinned};
 }
 
-BuildSpec pinned_build_spec(const Recipe& recipe, const Release& release, const PinnedToolchain& pinned,
+BuildSpec pinned_build_spec(const Recipe& recipe, const Release& release, const PinnedPackages& pinned,
                             const InstallOptions& options, const HostFacts& facts) {
   const auto llvm = release.llvm ? std::optional(LlvmChoice{pinned.llvm, std::nullopt, true}) : std::nullopt;
   return make_build_spec(recipe, release, {llvm, &pinned}, options, facts);
@@ -100,7 +100,7 @@ std::string describe_toolchain(const BuildSpec& spec) {
       spec.toolchain_reason);
 }
 
-std::string describe_download(const PinnedToolchain& pinned, const ToolchainCost& cost) {
+std::string describe_download(const PinnedPackages& pinned, const ChannelCost& cost) {
   if (cost.download_bytes == 0) return "";
   if (cost.packages == 0) return fmt::format("Download micromamba ({})", human_size(cost.download_bytes));
   return fmt::format("Download {} of the tool chain {} from {} into the cache ({}; {} unpacked)",

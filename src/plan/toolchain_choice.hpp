@@ -9,7 +9,7 @@ namespace clb {
 struct ToolchainOffer {
   bool host = true;
   // Null if it is ruled out.
-  const PinnedToolchain* pinned = nullptr;
+  const PinnedPackages* pinned = nullptr;
   // Why only one is left.
   std::string reason;
 };
@@ -18,7 +18,7 @@ struct ToolchainOffer {
 ToolchainOffer offered_toolchains(const Recipe& recipe, const Release& release, const InstallOptions& options,
                                   const HostFacts& facts);
 
-BuildSpec pinned_build_spec(const Recipe& recipe, const Release& release, const PinnedToolchain& pinned,
+BuildSpec pinned_build_spec(const Recipe& recipe, const Release& release, const PinnedPackages& pinned,
                             const InstallOptions& options, const HostFacts& facts);
 
 // A new build, with its tool chain and LLVM settled. Nothing if it is left to the host, and no LLVM there
@@ -29,6 +29,6 @@ std::optional<BuildSpec> choose_toolchain(const Recipe& recipe, const Release& r
 // "the pinned tool chain llvm-18, since ..."
 std::string describe_toolchain(const BuildSpec& spec);
 // "Download 62 packages of ...". Empty if all is at hand.
-std::string describe_download(const PinnedToolchain& pinned, const ToolchainCost& cost);
+std::string describe_download(const PinnedPackages& pinned, const ChannelCost& cost);
 
 }  // namespace clb

@@ -1,5 +1,5 @@
 // clbootstrap-probe survey | load LIBRARY lazy|now | check|time PLATFORM_INDEX DEVICE_INDEX NAME
-//                   | build PLATFORM_INDEX DEVICE_INDEX SOURCE OPTIONS BINARY_FILE
+//                   | build|build-spirv PLATFORM_INDEX DEVICE_INDEX SOURCE OPTIONS BINARY_FILE
 //                   | answers PLATFORM_INDEX DEVICE_INDEX first|all KIND...
 // Any of them may follow `as USER_ID`.
 #include <grp.h>
@@ -58,9 +58,9 @@ void run_request(Strings arguments) {
     return check_known_answers({arguments.begin() + 4, arguments.end()}, arguments[3] == "all",
                                pick_device(arguments[1], arguments[2]));
   }
-  if (arguments.size() == 6 && arguments[0] == "build")
-    return build_user_program(pick_device(arguments[1], arguments[2]), arguments[3], arguments[4],
-                              arguments[5]);
+  if (arguments.size() == 6 && (arguments[0] == "build" || arguments[0] == "build-spirv"))
+    return build_user_program(pick_device(arguments[1], arguments[2]), arguments[0] != "build", arguments[3],
+                              arguments[4], arguments[5]);
   throw Error("this program is run by clbootstrap");
 }
 

@@ -80,6 +80,7 @@ Json describe_device(cl_device_id device) {
             {"vendor", device_text(device, CL_DEVICE_VENDOR)},
             {"version", device_text(device, CL_DEVICE_VERSION)},
             {"opencl_c_version", device_text(device, CL_DEVICE_OPENCL_C_VERSION)},
+            {"il_version", trim(device_text(device, CL_DEVICE_IL_VERSION_KHR))},
             {"driver_version", device_text(device, CL_DRIVER_VERSION)},
             {"profile", device_text(device, CL_DEVICE_PROFILE)},
             {"extensions", words(device_text(device, CL_DEVICE_EXTENSIONS))}};

@@ -1,5 +1,6 @@
 #include "probe/user_program.hpp"
 
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 
@@ -9,6 +10,11 @@
 
 namespace clb {
 namespace {
+
+std::string contents_of(const std::string& file) {
+  std::ifstream stream(file, std::ios::binary);
+  return {std::istreambuf_iterator<char>(stream), {}};
+}
 
 std::string binary_of(cl_program program) {
   std::size_t size = 0;
@@ -24,16 +30,19 @@ std::string binary_of(cl_program program) {
 
 }  // namespace
 
-void build_user_program(cl_device_id device, const std::string& source, const std::string& options,
-                        const std::string& binary_file) {
+void build_user_program(cl_device_id device, bool is_spirv, const std::string& source,
+                        const std::string& options, const std::string& binary_file) {
   const Workbench workbench(device);
   enter_stage("build");
-  const auto program = workbench.build(source, options);
+  const auto program =
+      is_spirv ? workbench.build_spirv(contents_of(source), options) : workbench.build(source, options);
   const std::string names = info_text(
       [&](auto... rest) { return clGetProgramInfo(program.get(), CL_PROGRAM_KERNEL_NAMES, rest...); });
   emit({{"build_log", workbench.build_log(program.get())}, {"kernels", without(split(names, ';'), {""})}});
 
-  // PoCL makes and links machine code only now, or when a kernel is first enqueued.
+  // PoCL makes and links machine code only now, or when a kernel is first enqueued. Ours does
+  // so now only if this is set.
+  setenv("POCL_BINARY_SPECIALIZE_WG", "", 0);
   enter_stage("link");
   const std::string binary = binary_of(program.get());
   if (!(std::ofstream(binary_file, std::ios::binary) << binary << std::flush))

@@ -1,5 +1,7 @@
 #include "probe/workbench.hpp"
 
+#include <dlfcn.h>
+
 namespace clb {
 
 Kernel::Kernel(cl_program program, const char* name)
@@ -24,8 +26,25 @@ Workbench::Workbench(cl_device_id device)
 Owned<cl_program> Workbench::build(std::string_view source, const std::string& options) const {
   const char* text = source.data();
   const std::size_t length = source.size();
-  auto program = create("clCreateProgramWithSource", clCreateProgramWithSource, clReleaseProgram, context(),
-                        1U, &text, &length);
+  return built(create("clCreateProgramWithSource", clCreateProgramWithSource, clReleaseProgram, context(), 1U,
+                      &text, &length),
+               options);
+}
+
+Owned<cl_program> Workbench::build_spirv(std::string_view module, const std::string& options) const {
+  // The loader's function is from OpenCL 2.1, and an older platform has only the extension's.
+  void* function = clGetExtensionFunctionAddressForPlatform(
+      device_value<cl_platform_id>(device_, CL_DEVICE_PLATFORM).value_or(nullptr),
+      "clCreateProgramWithILKHR");
+  if (function == nullptr) function = dlsym(RTLD_DEFAULT, "clCreateProgramWithIL");
+  if (function == nullptr) throw Error("neither the loader nor the platform has clCreateProgramWithIL");
+  using FromIl = cl_program (*)(cl_context, const void*, std::size_t, cl_int*);
+  return built(create("clCreateProgramWithIL", reinterpret_cast<FromIl>(function), clReleaseProgram,
+                      context(), module.data(), module.size()),
+               options);
+}
+
+Owned<cl_program> Workbench::built(Owned<cl_program> program, const std::string& options) const {
   const cl_int code = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
   if (code != CL_SUCCESS)
     throw Error("clBuildProgram failed with {}", opencl_error_name(code)).quoting(build_log(program.get()));

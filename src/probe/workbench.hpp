@@ -45,6 +45,7 @@ class Workbench {
 
   // A failure quotes the build log.
   Owned<cl_program> build(std::string_view source, const std::string& options = "") const;
+  Owned<cl_program> build_spirv(std::string_view module, const std::string& options) const;
   std::string build_log(cl_program program) const;
   std::size_t largest_group(const Kernel& kernel) const;
 
@@ -62,6 +63,7 @@ class Workbench {
   }
 
  private:
+  Owned<cl_program> built(Owned<cl_program> program, const std::string& options) const;
   Owned<cl_mem> buffer_of(const void* contents, std::size_t bytes) const;
   void read_bytes(cl_mem buffer, void* into, std::size_t bytes) const;
 

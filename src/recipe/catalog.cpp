@@ -141,6 +141,17 @@ TypedName TypedName::parse(std::string_view text) {
   return typed;
 }
 
+bool TypedName::allows(const std::string& candidate) const {
+  return !version || Version::parse(candidate).value_or(Version()).starts_with(*version);
+}
+
+const ChannelRelease* channel_release(const Recipe& recipe, const TypedName& typed) {
+  for (const auto& release : recipe.channel.releases) {
+    if (typed.allows(release.version.text())) return &release;
+  }
+  return nullptr;
+}
+
 std::vector<const Release*> candidate_releases(const Recipe& recipe, const TypedName& typed) {
   std::vector<const Release*> matching;
   Strings pinned;

@@ -34,9 +34,15 @@ struct TypedName {
   std::string name;
   std::optional<Version> version;
   bool latest = false;
+
+  bool allows(const std::string& candidate) const;
+  // What followed the @.
+  std::string version_text() const { return latest ? "latest" : version ? version->text() : ""; }
 };
 
 // The releases that the name allows, in order of preference. Never empty for a recipe that has releases.
 std::vector<const Release*> candidate_releases(const Recipe& recipe, const TypedName& typed);
+// The newest that the name allows, or null.
+const ChannelRelease* channel_release(const Recipe& recipe, const TypedName& typed);
 
 }  // namespace clb

@@ -159,7 +159,7 @@ void read_toolchains(const Table& table, const AssetReader& read_asset, Release&
   for (auto& name : release.host_toolchain_on) name = lowercase(name);
   if (!table.contains("toolchain")) return;
   const std::string file = table.inner_path("toolchain");
-  release.toolchains = parse_pinned_toolchains(read_asset_of(table, "toolchain", file, read_asset), file);
+  release.toolchains = parse_pins(read_asset_of(table, "toolchain", file, read_asset), file);
   for (const auto& [architecture, pinned] : release.toolchains) {
     if (!release.llvm || (release.static_llvm && release.llvm->accepts(pinned.llvm))) continue;
     throw table.complaint("toolchain", fmt::format("{} needs an LLVM from {}, and `llvm.static` must be true",
@@ -207,13 +207,63 @@ std::map<std::string, DistroPackage> read_distro_packages(const Table& families,
   return packages;
 }
 
+std::string read_bytes(const Table& table, std::string_view key) {
+  std::string bytes;
+  for (const auto& pair : words(lowercase(table.text(key)))) {
+    if (pair.size() != 2 || pair.find_first_not_of("0123456789abcdef") != std::string::npos)
+      throw table.complaint(key, fmt::format("`{}` must be pairs of hex digits, with spaces between", key));
+    bytes += static_cast<char>(std::stoi(pair, nullptr, 16));
+  }
+  return bytes;
+}
+
+std::vector<ByteEdit> read_edits(const Table& release) {
+  std::vector<ByteEdit> edits;
+  for (const auto& table : release.tables("edits", {"find", "put"})) {
+    const ByteEdit& edit = edits.emplace_back(ByteEdit{read_bytes(table, "find"), read_bytes(table, "put")});
+    if (edit.find.empty() || edit.find.size() != edit.put.size())
+      throw table.complaint("put", "`put` must have as many bytes as `find`");
+  }
+  return edits;
+}
+
+ChannelRecipe read_channel(const Table& top, const AssetReader& read_asset) {
+  refuse_later_keys(top, top, {"channel"});
+  if (top.contains("channel") && top.contains("kit"))
+    throw top.complaint("channel", "[channel] is for a [runtime]");
+  const Table table = top.table("channel", {"release", "keep", "keep_unchanged", "host_libraries",
+                                            "run_tools", "run_packages", "spirv", "license"});
+  ChannelRecipe channel{.keep = table.inner_paths("keep"),
+                        .keep_unchanged = table.inner_paths("keep_unchanged"),
+                        .host_libraries = table.texts("host_libraries"),
+                        .run_tools = table.texts("run_tools"),
+                        .spirv = table.flag("spirv")};
+  const Table families = table.table("run_packages", family_names());
+  for (const auto& family : families.keys()) channel.run_packages[family] = read_packages(families, family);
+  if (table.contains("license")) {
+    const Table terms = table.table("license", {"title", "package", "file", "encoding"});
+    channel.license = {terms.text("title"), terms.text("package"), terms.inner_path("file"),
+                       terms.text_or("encoding", "UTF-8")};
+  }
+  for (const auto& entry : table.tables("release", {"version", "pins", "library", "cache_stamp", "edits"})) {
+    const std::string file = entry.inner_path("pins");
+    if (std::ranges::count(channel.releases, entry.version("version"), &ChannelRelease::version) > 0)
+      throw entry.complaint("version", "this version is given twice");
+    channel.releases.push_back(
+        {entry.version("version"), parse_pins(read_asset_of(entry, "pins", file, read_asset), file),
+         entry.inner_path("library"), entry.text_or("cache_stamp", ""), read_edits(entry)});
+  }
+  std::ranges::sort(channel.releases, std::greater(), &ChannelRelease::version);
+  return channel;
+}
+
 }  // namespace
 
 Recipe parse_recipe(std::string_view text, const std::string& file, const AssetReader& read_asset,
                     const AssetLister& list_assets) {
   const toml::table document = parse_document(text, file);
   const Table top(document, {"format", "name", "title", "summary", "depends", "loader_from", "runtime", "kit",
-                             "resources", "distro", "release", "rule"});
+                             "resources", "distro", "channel", "release", "rule"});
   Recipe recipe{
       .name = checked_name(top, "name", top.text("name")),
       .title = top.text_or("title", top.text("name")),
@@ -223,7 +273,8 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
       .depends = read_names(top, "depends"),
       .loader_from = read_optional_name(top, "loader_from"),
       .resources = read_resources(top.table("resources", {"build_mib", "install_mib", "memory_per_job_mib"})),
-      .distro_by_family = read_distro_packages(top.table("distro", family_names()), top.contains("runtime"))};
+      .distro_by_family = read_distro_packages(top.table("distro", family_names()), top.contains("runtime")),
+      .channel = read_channel(top, read_asset)};
 
   for (const auto& table : top.tables(
            "release", {"version", "tested", "llvm", "loader", "source", "toolchain", "host_toolchain_on"})) {
@@ -235,8 +286,9 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
     }
     recipe.releases.push_back(std::move(release));
   }
-  if (recipe.releases.empty() && recipe.distro_by_family.empty()) {
-    throw top.complaint("name", "a recipe needs a [[release]] or a [distro] package");
+  if (recipe.releases.empty() && recipe.distro_by_family.empty() && recipe.channel.releases.empty()) {
+    throw top.complaint("name",
+                        "a recipe needs a [[release]] or a [distro] package, or a [[channel.release]]");
   }
   std::sort(recipe.releases.begin(), recipe.releases.end(),
             [](const Release& left, const Release& right) { return left.version > right.version; });

@@ -34,20 +34,19 @@ PinnedPackage read_pinned_package(const Table& table) {
 
 }  // namespace
 
-std::string PinnedToolchain::digest() const {
+std::string PinnedPackages::digest() const {
   std::string hashes;
   for (const auto& package : packages) hashes += package.sha256 + "\n";
   return sha256_of(hashes);
 }
 
-std::map<std::string, PinnedToolchain> parse_pinned_toolchains(std::string_view text,
-                                                               const std::string& file) {
+std::map<std::string, PinnedPackages> parse_pins(std::string_view text, const std::string& file) {
   const toml::table document = parse_document(text, file);
-  const Table top(document, {"format", "glibc", "llvm", "unpacked_mib", "specs", "packages"});
+  const Table top(document, {"format", "glibc", "llvm", "unpacked_mib", "specs", "unused", "packages"});
   const Table lists = top.table("packages", {});
-  std::map<std::string, PinnedToolchain> by_architecture;
+  std::map<std::string, PinnedPackages> by_architecture;
   for (const auto& architecture : lists.keys()) {
-    PinnedToolchain& pinned = by_architecture[architecture];
+    PinnedPackages& pinned = by_architecture[architecture];
     pinned = {.name = std::filesystem::path(file).stem(),
               .architecture = architecture,
               .glibc = top.version("glibc"),

@@ -26,7 +26,8 @@ struct PinnedPackage {
   std::string file_name() const { return stem() + ending; }
 };
 
-struct PinnedToolchain {
+// A tool chain, or a runtime as the channel has built it.
+struct PinnedPackages {
   // Its file's, such as "llvm-18".
   std::string name;
   std::string architecture;
@@ -43,8 +44,7 @@ struct PinnedToolchain {
 };
 
 // By architecture. `file` gives the name, and is for messages.
-std::map<std::string, PinnedToolchain> parse_pinned_toolchains(std::string_view text,
-                                                               const std::string& file);
+std::map<std::string, PinnedPackages> parse_pins(std::string_view text, const std::string& file);
 
 // micromamba's own release, for a host that has no client for the channel.
 struct PinnedClient {

@@ -59,6 +59,17 @@ bool Recipe::has_patches() const {
   return std::ranges::any_of(rules, [](const Rule& rule) { return !rule.settings.patches.empty(); });
 }
 
+std::vector<PinnedPackages> Recipe::pins() const {
+  std::vector<PinnedPackages> all;
+  for (const auto& release : releases) {
+    for (const auto& entry : release.toolchains) all.push_back(entry.second);
+  }
+  for (const auto& release : channel.releases) {
+    for (const auto& entry : release.pins) all.push_back(entry.second);
+  }
+  return all;
+}
+
 BuildSettings Recipe::settings_for(const Variables& circumstances) const {
   BuildSettings merged;
   for (const auto& rule : rules) {

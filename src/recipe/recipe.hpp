@@ -45,7 +45,7 @@ struct Release {
   std::optional<Version> loader;
   std::vector<Source> sources;
   // By architecture.
-  std::map<std::string, PinnedToolchain> toolchains;
+  std::map<std::string, PinnedPackages> toolchains;
   // Such as "debian-12": where the host's own tool chain is known to build it. Empty: wherever there is one.
   Strings host_toolchain_on;
 
@@ -118,6 +118,47 @@ struct DistroPackage {
   bool with_loader_files = false;
 };
 
+// Terms that a user must accept, and that forbid passing the files on.
+struct License {
+  std::string title;
+  // Where its text is.
+  std::string package;
+  std::string file;
+  std::string encoding;
+};
+
+// Bytes that stand once in a pinned library, and as many to put there.
+struct ByteEdit {
+  std::string find;
+  std::string put;
+};
+
+struct ChannelRelease {
+  Version version;
+  // By architecture.
+  std::map<std::string, PinnedPackages> pins;
+  std::string library;
+  // Text in the library that goes into the names of its cached kernels, and is to be made its own.
+  std::string cache_stamp;
+  std::vector<ByteEdit> edits;
+};
+
+// A runtime as conda-forge has built it.
+struct ChannelRecipe {
+  // Newest first.
+  std::vector<ChannelRelease> releases;
+  // Patterns for the packages' files that are taken. The libraries among the first get names of their own.
+  Strings keep;
+  Strings keep_unchanged;
+  // Those that the unchanged files take from the host.
+  Strings host_libraries;
+  Strings run_tools;
+  // By family.
+  std::map<std::string, Strings> run_packages;
+  bool spirv = false;
+  std::optional<License> license;
+};
+
 struct Resources {
   std::uint64_t build_bytes = 0;
   std::uint64_t install_bytes = 0;
@@ -142,11 +183,14 @@ struct Recipe {
   std::vector<Release> releases;
   std::vector<Rule> rules;
   std::map<std::string, DistroPackage> distro_by_family;
+  ChannelRecipe channel;
   // The contents of every patch and file that a rule names.
   std::map<std::string, std::string> assets;
 
   bool is_runtime() const { return !runtime.platform.empty(); }
   bool has_patches() const;
+  // Of all its tool chains and all its builds from the channel.
+  std::vector<PinnedPackages> pins() const;
   BuildSettings settings_for(const Variables& circumstances) const;
   // Has a name of its own, so that its builds stand beside those for the host.
   Recipe for_target(const std::string& triple) const;

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/sha256.hpp"
+#include "bundle/own_paths.hpp"
 #include "os/descriptor.hpp"
 #include "os/files.hpp"
 #include "os/temp_folder.hpp"
@@ -42,6 +43,28 @@ void move_into_store(const fs::path& tree, const fs::path& destination) {
       rename_durably(file, twin);
     }
   }
+}
+
+Error changed_since_plan(const fs::path& bundle) {
+  return Error("{} has changed since the plan was made", bundle.string());
+}
+
+Manifest stage_archive(const fs::path& file, const std::string& sha256, const fs::path& tree) {
+  const fs::path copy = tree.parent_path() / "bundle.tar.zst";
+  std::error_code error;
+  fs::copy_file(file, copy, error);
+  if (error) throw Error("cannot copy {} into the prefix: {}", file.string(), error.message());
+  if (sha256_of_file(copy) != sha256) throw changed_since_plan(file);
+  make_folders(tree);
+  return unpack_bundle(copy, tree);
+}
+
+Manifest stage_folder(const fs::path& folder, const std::string& sha256, const fs::path& tree) {
+  Manifest manifest = read_manifest(folder);
+  if (sha256_of(manifest_text(manifest)) != sha256) throw changed_since_plan(folder);
+  copy_bundle(folder, manifest, tree);
+  if (!bundle_damage(tree, manifest, Scrutiny::contents).empty()) throw changed_since_plan(folder);
+  return manifest;
 }
 
 // `line` is from /proc/PID/maps. Its path alone proves nothing, since a container may hold another copy of
@@ -80,7 +103,10 @@ Strings entry_damage(const Prefix& prefix, const std::string& entry, Scrutiny sc
   const auto manifest = entry_manifest(prefix, entry);
   if (!manifest) return {path_exists(folder) ? "its manifest cannot be read" : "its folder is gone"};
   if (manifest->entry_name() != entry) return {"its manifest was changed"};
-  return bundle_damage(folder, *manifest, scrutiny);
+  Strings damage = bundle_damage(folder, *manifest, scrutiny);
+  if (damage.empty() && !is_at_home(folder, *manifest))
+    damage.emplace_back("it was moved from another folder");
+  return damage;
 }
 
 void add_entry(const Prefix& prefix, const fs::path& file, const std::string& sha256,
@@ -89,17 +115,11 @@ void add_entry(const Prefix& prefix, const fs::path& file, const std::string& sh
   if (entry_damage(prefix, entry, Scrutiny::contents).empty()) return;
 
   const TempFolder staging(prefix.records(), Prefix::kScratchPrefix);
-  const fs::path copy = staging.path() / "bundle.tar.zst";
-  std::error_code error;
-  fs::copy_file(file, copy, error);
-  if (error)
-    throw Error("cannot copy {} into {}: {}", file.string(), prefix.root().string(), error.message());
-  if (sha256_of_file(copy) != sha256) throw Error("{} has changed since the plan was made", file.string());
-
   const fs::path tree = staging.path() / "tree";
-  make_folders(tree);
-  if (unpack_bundle(copy, tree).entry_name() != entry)
-    throw Error("{} does not hold {}", file.string(), entry);
+  const Manifest manifest =
+      fs::is_directory(file) ? stage_folder(file, sha256, tree) : stage_archive(file, sha256, tree);
+  if (manifest.entry_name() != entry) throw Error("{} does not hold {}", file.string(), entry);
+  write_own_paths(tree, manifest, destination);
   sync_tree(tree);
   make_folders(prefix.store());
   move_into_store(tree, destination);

@@ -11,6 +11,7 @@ void Component::point_at(const Manifest& manifest) {
   entry = manifest.entry_name();
   library = manifest.library;
   cache_key = manifest.cache_key;
+  from_channel = manifest.channel.has_value();
 }
 
 const Component* Generation::find(const std::string& name) const {
@@ -18,6 +19,12 @@ const Component* Generation::find(const std::string& name) const {
     if (component.name == name) return &component;
   }
   return nullptr;
+}
+
+std::vector<Component> Generation::of_recipe(const std::string& recipe) const {
+  std::vector<Component> found = components;
+  std::erase_if(found, [&](const Component& component) { return component.recipe() != recipe; });
+  return found;
 }
 
 std::vector<Component> Generation::runtimes() const {
@@ -53,6 +60,21 @@ void Generation::put(Component component) {
 
 void Generation::drop(const std::string& name) {
   std::erase_if(components, [&](const Component& component) { return component.name == name; });
+}
+
+void Generation::retire(const std::string& name) {
+  const std::vector<Component> versions = of_recipe(name);
+  drop(name);
+  if (versions.size() < 2) return;
+  const Component& main = versions.front();
+  Component heir = versions.back();
+  drop(std::exchange(heir.name, name));
+  heir.requested_packages = main.requested_packages;
+  heir.added_packages = main.added_packages;
+  heir.conflict = main.conflict;
+  heir.set_aside = main.set_aside;
+  heir.removed_packages = main.removed_packages;
+  put(heir);
 }
 
 std::map<std::string, IcdOverride> Generation::overrides() const {

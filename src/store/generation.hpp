@@ -25,6 +25,7 @@ inline constexpr const char* kLoaderName = "libOpenCL.so.1";
 
 // One installed runtime or kit, with what was done to others for its sake.
 struct Component {
+  // Its recipe's. One that stands beside another version of the same recipe has its versioned_name().
   std::string name;
   std::string title;
   std::string version;
@@ -33,10 +34,13 @@ struct Component {
   std::string library_prefix;
   Variables environment;
 
-  // Of our own builds: the folder in the store, the main library in that, and the key of the build.
+  // Of builds in the store: the folder in the store, the main library in that, and the key of the build.
   std::string entry;
   std::string library;
   std::string cache_key;
+  bool from_channel = false;
+  // The options of `install` that gave it, for `upgrade`. Empty if they are not known.
+  Variables asked;
   // Of the distribution's: the package, and the .icd that it installs.
   std::string package;
   std::string package_icd;
@@ -54,6 +58,15 @@ struct Component {
   static Component named(const std::string& name, const std::string& title, const std::string& version,
                          const Runtime& runtime);
   void point_at(const Manifest& manifest);
+  std::string recipe() const { return name.substr(0, name.find('@')); }
+  // "pocl@6.0"
+  std::string versioned_name() const { return recipe() + "@" + version; }
+  // Only the main one of a recipe settles conflicts.
+  bool is_main() const { return name == recipe(); }
+  // What `install` takes to get it again.
+  std::string install_operands() const {
+    return versioned_name() + (from_channel ? " --from conda-forge" : "");
+  }
   bool is_runtime() const { return !platform.empty(); }
   bool is_loader() const { return !is_runtime() && library.ends_with(std::string("/") + kLoaderName); }
   // "PoCL 6.0"
@@ -75,6 +88,8 @@ struct Generation {
   std::vector<IcdOverride> repairs;
 
   const Component* find(const std::string& name) const;
+  // The main one first.
+  std::vector<Component> of_recipe(const std::string& recipe) const;
   std::vector<Component> runtimes() const;
   // Those whose files are in the store, or will be once they are built.
   std::vector<Component> builds() const;
@@ -83,6 +98,8 @@ struct Generation {
   const Component* loader() const;
   void put(Component component);
   void drop(const std::string& name);
+  // Drops it, and if it was a main one, another of its recipe takes its place and its conflicts.
+  void retire(const std::string& name);
   bool empty() const { return components.empty() && repairs.empty(); }
   bool same_contents(const Generation& other) const {
     return components == other.components && repairs == other.repairs;

@@ -18,8 +18,8 @@ void from_json(const Json& json, IcdOverride& value) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RemovedPackage, name, automatic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Component, name, title, version, platform, library_prefix, environment,
-                                   entry, library, cache_key, package, package_icd, requested_packages,
-                                   added_packages, conflict, set_aside, removed_packages)
+                                   entry, library, cache_key, from_channel, asked, package, package_icd,
+                                   requested_packages, added_packages, conflict, set_aside, removed_packages)
 
 void to_json(Json& json, const Generation& generation) {
   json = {{"number", generation.number},         {"parent", generation.parent},
@@ -29,7 +29,12 @@ void to_json(Json& json, const Generation& generation) {
 
 void from_json(const Json& json, Generation& generation) {
   generation = {json.at("number"), json.at("parent"), json.at("created"), json.at("reason")};
-  json.at("components").get_to(generation.components);
+  for (Json component : json.at("components").get<std::vector<Json>>()) {
+    // Format 1 lacks these.
+    component.emplace("from_channel", false);
+    component.emplace("asked", Json::object());
+    generation.components.push_back(component);
+  }
   json.at("repairs").get_to(generation.repairs);
 }
 
@@ -44,15 +49,17 @@ void from_json(const Json& json, Journal& journal) {
 
 namespace {
 
-constexpr int kStateFormat = 1;
-constexpr int kJournalFormat = 1;
+constexpr int kStateFormat = 2;
+constexpr int kJournalFormat = 2;
 
 }  // namespace
 
 void check_generation(const Generation& generation, const std::string& origin) {
   for (const auto& component : generation.components) {
     const bool in_store = is_file_name(component.entry) && is_plain_inner_path(component.library);
-    const bool sound = is_valid_name(component.name) &&
+    const bool sound = is_valid_name(component.recipe()) &&
+                       (component.is_main() || (component.name == component.versioned_name() &&
+                                                Version::parse(component.version))) &&
                        (component.entry.empty() ? !component.package.empty() : in_store) &&
                        std::ranges::all_of(component.environment,
                                            [](const auto& entry) { return is_variable_name(entry.first); });

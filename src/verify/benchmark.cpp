@@ -1,5 +1,7 @@
 #include "verify/benchmark.hpp"
 
+#include <cmath>
+
 #include "base/embedded.hpp"
 
 namespace clb {
@@ -10,6 +12,13 @@ Strings benchmark_names() {
     if (const fs::path path(file.first); path.parent_path() == "kernels/bench") names.push_back(path.stem());
   }
   return names;
+}
+
+std::optional<double> geometric_mean_ms(const std::vector<BenchmarkResult>& results) {
+  if (results.empty() || !std::ranges::all_of(results, &BenchmarkResult::timed)) return std::nullopt;
+  double logs = 0;
+  for (const auto& result : results) logs += std::log(result.kernel_ms);
+  return std::exp(logs / static_cast<double>(results.size()));
 }
 
 BenchmarkResult run_benchmark(const ProbeOptions& options, const Platform& platform, const Device& device,

@@ -21,4 +21,8 @@ struct BenchmarkResult {
 BenchmarkResult run_benchmark(const ProbeOptions& options, const Platform& platform, const Device& device,
                               const std::string& name);
 
+// Of the kernels' times. Nothing unless every one was timed, since means of different sets cannot be
+// compared.
+std::optional<double> geometric_mean_ms(const std::vector<BenchmarkResult>& results);
+
 }  // namespace clb

@@ -28,8 +28,8 @@ Compilation compile_program(const ProbeOptions& options, const Platform& platfor
     build_options += fmt::format(" -I {0}{1}{0}", quote, include.string());
   }
   const ProbeRun probe =
-      run_probe(options, {"build", std::to_string(platform.index), std::to_string(device.index),
-                          request.program, build_options, binary});
+      run_probe(options, {request.is_spirv ? "build-spirv" : "build", std::to_string(platform.index),
+                          std::to_string(device.index), request.program, build_options, binary});
   Compilation result{.failure = probe.failure};
   for (const auto& event : probe.events) {
     result.log = event.value("build_log", result.log);

@@ -9,6 +9,8 @@ struct CompileRequest {
   // For clBuildProgram.
   std::string options;
   Strings include_folders;
+  // Then `program` is the file's name.
+  bool is_spirv = false;
 };
 
 struct Compilation {

@@ -3,8 +3,6 @@
 #include <elf.h>
 #include <fcntl.h>
 
-#include <cstring>
-
 #include "base/error.hpp"
 #include "os/descriptor.hpp"
 #include "os/files.hpp"
@@ -12,18 +10,9 @@
 namespace clb {
 namespace {
 
-template <typename Value>
-std::optional<Value> value_at(const Descriptor& file, std::uint64_t offset) {
-  const std::string bytes = file.read_at(offset, sizeof(Value));
-  if (bytes.size() < sizeof(Value)) return std::nullopt;
-  Value value{};
-  std::memcpy(&value, bytes.data(), sizeof value);
-  return value;
-}
-
 // A linker writes the table of sections last.
 bool is_whole_library(const Descriptor& file) {
-  const auto header = value_at<Elf64_Ehdr>(file, 0);
+  const auto header = file.value_at<Elf64_Ehdr>(0);
   return header && (header->e_ident[EI_CLASS] != ELFCLASS64 ||
                     header->e_shoff + std::uint64_t{header->e_shnum} * header->e_shentsize <= file.size());
 }
@@ -32,7 +21,7 @@ bool is_whole_library(const Descriptor& file) {
 bool is_whole_bitcode(const Descriptor& file) {
   constexpr std::uint64_t kWord = 4;
   std::uint64_t at = kWord;
-  while (const auto words = value_at<std::uint32_t>(file, at + kWord))
+  while (const auto words = file.value_at<std::uint32_t>(at + kWord))
     at += (2 + std::uint64_t{*words}) * kWord;
   return at > kWord && at == file.size();
 }
@@ -93,7 +82,7 @@ ProbeOptions at_users_cache(ProbeOptions options, const KnownRuntime* kind) {
 }
 
 bool mends_its_cache(const Manifest& manifest) {
-  return has(manifest.built.patches, "pocl/6.0/load-in-process.patch");
+  return has(manifest.built.patches, "pocl/6.0/load-in-process.patch") && has(manifest.built.patches, "pocl/6.0/sturdy-cache.patch");
 }
 
 }  // namespace clb

@@ -1,6 +1,9 @@
 #include "verify/kernel_source.hpp"
 
+#include <fcntl.h>
+
 #include "base/error.hpp"
+#include "os/descriptor.hpp"
 
 namespace clb {
 
@@ -13,6 +16,20 @@ Strings source_lines(std::string_view text) {
   }
   if (plain.ends_with('\n')) plain.pop_back();
   return split(plain, '\n');
+}
+
+bool is_spirv_file(const fs::path& file) {
+  constexpr std::size_t kHeaderSize = 20;
+  if (!fs::is_regular_file(file)) return false;
+  const std::string start = Descriptor(file, O_RDONLY).read_at(0, kHeaderSize);
+  const bool has_magic = start.starts_with("\x03\x02\x23\x07") || start.starts_with("\x07\x23\x02\x03");
+  if (!has_magic && lowercase(file.extension().string()) == ".spv") {
+    throw Error("{} does not start as SPIR-V does", file.string())
+        .hint("if it is SPIR-V's text form, assemble it with spirv-as");
+  }
+  if (has_magic && (start.size() < kHeaderSize || fs::file_size(file) % 4 != 0))
+    throw Error("{} is cut short", file.string());
+  return has_magic;
 }
 
 std::string program_including(const fs::path& file) {

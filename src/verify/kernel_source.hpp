@@ -15,4 +15,7 @@ Strings source_lines(std::string_view text);
 // diagnostics and looks for headers beside it. Throws if no compiler could read the file.
 std::string program_including(const fs::path& file);
 
+// By its first bytes. Throws if it is named so and is not, or is cut short.
+bool is_spirv_file(const fs::path& file);
+
 }  // namespace clb

@@ -60,6 +60,7 @@ struct Device {
   std::string type;
   Json properties;
 
+  bool takes_spirv() const { return contains(properties.value("il_version", ""), "SPIR-V"); }
   // One without, such as an FPGA, takes only binaries.
   bool has_compiler() const { return properties.value("compiler_available", true); }
 };

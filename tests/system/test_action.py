@@ -6,6 +6,7 @@ import shutil
 import pytest
 import yaml
 
+import built_runtimes
 import machines
 import sdk
 import shipped
@@ -143,3 +144,14 @@ def test_the_scripts_of_the_action_pass_shellcheck():
 def test_actionlint_accepts_the_workflow_and_the_action_that_it_uses(tmp_path):
     host("micromamba", "create", "--quiet", "--yes", "--prefix", tmp_path / "env", "--channel", "conda-forge", "actionlint")
     host(tmp_path / "env/bin/actionlint", cwd=CHECKOUT)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("inputs, version", [({"runtime": "pocl@7.1"}, "PoCL 7.1"), ({"runtime": "intel", "accept-license": "true"}, "LINUX")])
+def test_a_matrix_over_runtimes(runner_root, inputs, version):
+    root = runner_root
+    shutil.copytree(built_runtimes.real_packages.folders()[0] / CACHE.lstrip("/"), root / TEMP / "clbootstrap/cache")
+    runner = Runner(root, machines.copy_checkout(root), lambda key, path: shipped.add_standalone_tool(root, path) or True, **inputs)
+    runner.run()
+    assert not runner.saved
+    runner.shell(f"user_program | grep '{version}'")

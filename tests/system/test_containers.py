@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+import built_runtimes
 import machines
 import shipped
 from machines import CACHE
@@ -88,3 +89,12 @@ def test_the_development_target_and_the_documented_copy(buildah):
     (buildah.folder / "Dockerfile").write_text(snippet.replace("debian:12-slim", "localhost/base"))
     buildah.build("own", buildah.folder / "Dockerfile")
     assert "PoCL 6.0" in buildah.run("own", "user_program", "maths", users=["12345:12345"])[0]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("runtime, version", [("pocl@7.1", "PoCL 7.1"), ("intel --accept-license", "LINUX")])
+def test_an_image_with_another_runtime(buildah, runtime, version):
+    packages = built_runtimes.real_packages.folders()[0] / CACHE.lstrip("/")
+    buildah.image("built", "base", {shipped.STANDALONE: shipped.tool_package("unpacked"), CACHE: packages})
+    buildah.build("opencl", DOCKERFILE, "--build-arg", "BASE=localhost/base", "--build-arg", "TOOL=localhost/built", "--build-arg", f"RUNTIME={runtime}")
+    assert version in buildah.run("opencl", "user_program", users=["12345:12345"])[0]

@@ -10,8 +10,10 @@ import time
 
 import pytest
 
+import built_runtimes
 import tiny
 from machines import PREFIX, VENDORS
+from patients import add_conda_stand_in
 from roots import finish
 
 WRITING_CALLS = "openat,write,fchmod,fsync,mkdir,rmdir,rename,renameat,renameat2,link,linkat,symlink,unlink,unlinkat"
@@ -24,6 +26,13 @@ SCENARIOS = {
     "switch": ([["install", "tiny@9"], ["install", "tiny@8"]], ["use", "tiny@9"]),
     "rollback": ([["install", "tiny@8"]], ["rollback", "--to", "0"]),
     "uninstall": ([["install", "tiny@8"]], ["uninstall", "tiny", "--purge"]),
+}
+# These run on the tiny driver alone, with a linked environment.
+LINKED_SCENARIOS = {
+    "channel": ([["install", "tiny@8"], ["link", "/cl"]], ["install", "tiny@8", "tiny@11"]),
+    "link": ([["install", "tiny@8"]], ["link", "/cl"]),
+    "unlink": ([["install", "tiny@8"], ["link", "/cl"]], ["unlink", "/cl"]),
+    "purge-links": ([["install", "tiny@11"], ["link", "/cl"]], ["uninstall", "tiny", "--purge"]),
 }
 
 
@@ -50,7 +59,7 @@ def kill_points(calls, thorough):
     for line in calls:
         name = line.split("(")[0]
         counts[name] += 1
-        if not re.search(f"{PREFIX}|/etc/OpenCL", line) or " = -1 " in line or (name == "openat" and "O_CREAT" not in line):
+        if not re.search(f"{PREFIX}|/etc/OpenCL|/toolchains/work-[^/]*\"", line) or " = -1 " in line or (name == "openat" and "O_CREAT" not in line):
             continue
         in_scratch = re.search("scratch-|/reserve", line) and not name.startswith("rename")
         if thorough or not (in_scratch or name in ["openat", "write", "fchmod"] or (name == "fsync" and "-new>" not in line)):
@@ -60,32 +69,27 @@ def kill_points(calls, thorough):
 def outcome(root):
     status = root.tool("status", "--json").json
     files = sorted(root.snapshot(PREFIX))
-    return root.snapshot("/etc/OpenCL"), files, status["active"], status["unfinished"]
+    return root.snapshot("/etc/OpenCL", "/cl/etc"), files, status["active"], status["links"], status["unfinished"]
 
 
 class SavedFolders:
-    FOLDERS = ["/etc/OpenCL", "/opt", "/var/cache/clbootstrap"]
-
     def __init__(self, root):
         self.root = root
-        for index, folder in enumerate(self.FOLDERS):
+        self.folders = [folder for folder in ["/etc/OpenCL", "/opt", "/var/cache/clbootstrap", "/cl/etc"] if (root / folder).exists()]
+        for index, folder in enumerate(self.folders):
             shutil.copytree(root / folder, root / f"/srv/saved/{index}", symlinks=True)
 
     def restore(self):
-        for index, folder in enumerate(self.FOLDERS):
+        for index, folder in enumerate(self.folders):
             shutil.rmtree(self.root / folder, ignore_errors=True)
             shutil.copytree(self.root / f"/srv/saved/{index}", self.root / folder, symlinks=True)
 
 
-@pytest.mark.parametrize("thorough", [False, pytest.param(True, marks=pytest.mark.full)], ids=["names", "every-write"])
-@pytest.mark.parametrize("scenario", SCENARIOS)
-def test_a_kill_at_any_write_leaves_a_working_machine_and_the_next_run_finishes(pocl_root, scenario, thorough):
-    root = pocl_root
-    command = prepare(root, scenario)
+def kill_at_each_write(root, command, thorough):
+    """Returns how many kills there were, and how many of them left a journal."""
     saved = SavedFolders(root)
     points = list(kill_points(trace(root, command), thorough))
     expected = outcome(root)
-    assert len(points) >= 10
     recoveries = 0
     for name, ordinal, line in points:
         saved.restore()
@@ -97,7 +101,27 @@ def test_a_kill_at_any_write_leaves_a_working_machine_and_the_next_run_finishes(
         assert ("Recovered from a run that was cut off" in root.tool(*command).stderr) == had_journal, line
         recoveries += had_journal
         assert outcome(root) == expected, line
-    assert recoveries >= 3
+    return len(points), recoveries
+
+
+@pytest.mark.parametrize("thorough", [False, pytest.param(True, marks=pytest.mark.full)], ids=["names", "every-write"])
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_a_kill_at_any_write_leaves_a_working_machine_and_the_next_run_finishes(pocl_root, scenario, thorough):
+    kills, recoveries = kill_at_each_write(pocl_root, prepare(pocl_root, scenario), thorough)
+    assert kills >= 10 and recoveries >= 3
+
+
+@pytest.mark.parametrize("thorough", [False, pytest.param(True, marks=pytest.mark.full)], ids=["names", "every-write"])
+@pytest.mark.parametrize("scenario", ["channel", "link", "unlink", pytest.param("purge-links", marks=pytest.mark.full)])
+def test_so_does_a_kill_of_a_link_or_of_an_install_from_the_channel(root, scenario, thorough):
+    built_runtimes.add_recipe(root)
+    tiny.add_driver(root, "/usr/lib/libother.so", f"{VENDORS}/other.icd")
+    add_conda_stand_in(root)
+    before, command = LINKED_SCENARIOS[scenario]
+    for earlier in before:
+        root.tool(*earlier)
+    kills, _ = kill_at_each_write(root, command, thorough)
+    assert kills >= 3 and not list((root / "/var/cache/clbootstrap").glob("toolchains/work-*"))
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

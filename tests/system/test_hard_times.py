@@ -147,9 +147,9 @@ def test_a_compiler_killed_for_memory_is_explained(root):
     (STATE, lambda text: text[: len(text) // 2], "is damaged"),
     (STATE, lambda text: "", "is damaged"),
     (STATE, lambda text: json.dumps({**json.loads(text), "current": 9}), "is damaged"),
-    (STATE, lambda text: json.dumps({**json.loads(text), "format": 2}), "a newer clbootstrap"),
+    (STATE, lambda text: json.dumps({**json.loads(text), "format": 3}), "a newer clbootstrap"),
     (JOURNAL, lambda text: "{", "is damaged"),
-    (JOURNAL, lambda text: '{"format": 2}', "a newer clbootstrap"),
+    (JOURNAL, lambda text: '{"format": 3}', "a newer clbootstrap"),
 ], ids=["cut", "empty", "inconsistent", "newer", "journal-cut", "journal-newer"])
 def test_damaged_or_newer_records_are_reported_and_never_overwritten(root, file, damage, words):
     root.tool("install", "tiny")

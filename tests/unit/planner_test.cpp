@@ -42,7 +42,7 @@ class Planning : public testing::Test {
   Planning() {
     facts.llvms = [this]() -> const std::vector<Llvm>& { return llvms; };
     facts.has_program = [](const std::string&) { return true; };
-    facts.toolchain_cost = [](const PinnedToolchain&) { return ToolchainCost{}; };
+    facts.toolchain_cost = [](const PinnedPackages&) { return ChannelCost{}; };
     facts.has_loader = [this] { return has_loader; };
     facts.loader_development = [this] { return loader; };
     facts.find_build = [](const std::string&, const std::string&) { return std::nullopt; };
@@ -112,7 +112,7 @@ TEST_F(Planning, NamesAnUntestedReleaseWhereNoTestedOneFits) {
   EXPECT_THAT(plan("pocl@7.2").warnings, ElementsAre(HasSubstr("untested")));
 }
 
-TEST_F(Planning, TakesThePinnedToolchainWhereNoLlvmFitsOrThePairingIsUnknown) {
+TEST_F(Planning, TakesThePinnedPackagesWhereNoLlvmFitsOrThePairingIsUnknown) {
   EXPECT_EQ(spec().pinned, nullptr);
   shelf.majors = {21};
   EXPECT_EQ(spec().toolchain_reason, "this host lacks a complete LLVM 14 to 18");

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
+#include "cli/comparison.hpp"
 #include "cli/device_options.hpp"
 #include "verify/benchmark.hpp"
 
@@ -16,13 +16,7 @@ struct Contender {
 
   std::string tag() const { return fmt::format("{}.{}", platform.index, device.index); }
 
-  // Nothing unless every kernel was timed, since means of different sets cannot be compared.
-  std::optional<double> mean_kernel_ms() const {
-    if (!std::ranges::all_of(results, &BenchmarkResult::timed)) return std::nullopt;
-    double logs = 0;
-    for (const auto& result : results) logs += std::log(result.kernel_ms);
-    return std::exp(logs / static_cast<double>(results.size()));
-  }
+  std::optional<double> mean_kernel_ms() const { return geometric_mean_ms(results); }
 };
 
 std::string time_bar(double time, double longest) {
@@ -85,9 +79,13 @@ Json contender_json(const Contender& contender, const Strings& kernels) {
 }
 
 int run_bench(Context& context, const Arguments& arguments) {
-  const Site& site = context.site();
-  const ProbeOptions options =
-      probe_options(environment_for_looking(site, site.prefix.read_state().active()), arguments);
+  if (asks_for_all_runtimes(arguments)) {
+    const Strings failures = compare_runtimes(context, arguments, {.speed = true}).failed_runs;
+    if (failures.empty()) return 0;
+    throw Error("{} failed", counted(failures.size(), "run")).quoting(join(failures, "\n"));
+  }
+  const View view(context, arguments);
+  const ProbeOptions& options = view.options();
   const Survey survey = survey_platforms(options);
   const Selection selection = selection_from(arguments);
   std::vector<Contender> contenders;

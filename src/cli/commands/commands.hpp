@@ -16,6 +16,7 @@ CommandSpec gc_command();
 CommandSpec import_command();
 CommandSpec info_command();
 CommandSpec install_command();
+CommandSpec link_command();
 CommandSpec list_command();
 CommandSpec new_command();
 CommandSpec print_manual_command();
@@ -24,6 +25,8 @@ CommandSpec rollback_command();
 CommandSpec run_command();
 CommandSpec status_command();
 CommandSpec uninstall_command();
+CommandSpec unlink_command();
+CommandSpec upgrade_command();
 CommandSpec use_command();
 CommandSpec verify_command();
 

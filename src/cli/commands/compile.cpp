@@ -2,16 +2,12 @@
 #include <cstring>
 
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
-#include "cli/device_dump.hpp"
-#include "cli/device_options.hpp"
-#include "ops/proof.hpp"
+#include "cli/compile_target.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 #include "verify/compilation.hpp"
 #include "verify/diagnostics.hpp"
 #include "verify/kernel_source.hpp"
-#include "verify/loader.hpp"
 
 namespace clb {
 namespace {
@@ -47,7 +43,7 @@ fs::path binary_destination(const fs::path& output, const fs::path& source) {
   fs::path real = real_path(fs::absolute(output));
   std::error_code ignored;
   if (fs::equivalent(real, source, ignored) || fs::equivalent(unfinished_name(real), source, ignored) ||
-      has(Strings{".cl", ".h"}, lowercase(real.extension().string()))) {
+      has(Strings{".cl", ".h", ".spv"}, lowercase(real.extension().string()))) {
     throw Error("-o {} names a source file", output.string())
         .hint("give the binary another name, such as {}.bin", source.stem().string())
         .of_kind(ErrorKind::usage);
@@ -57,52 +53,6 @@ fs::path binary_destination(const fs::path& output, const fs::path& source) {
   if (const int obstacle = fs::is_directory(real.parent_path()) ? write_obstacle(real.parent_path()) : ENOENT)
     throw Error("cannot write {}: {}", output.string(), std::strerror(obstacle));
   return real;
-}
-
-struct CompileTarget {
-  Platform platform;
-  Device device;
-};
-
-// Of the devices that match, ours come first, and then CPUs. Another kind is taken only when asked for.
-CompileTarget choose_compile_target(Context& context, const Generation& generation,
-                                    const Selection& selection, const ProbeOptions& options) {
-  const Survey survey = survey_platforms(options);
-  const auto refusal = [&](const std::string& reason, const std::string& details) {
-    return Error("{}", reason)
-        .quoting(details)
-        .hint("to find the cause: {} doctor", context.command_for_site());
-  };
-  if (survey.failure) {
-    const ProbeFailure failure = first_failing_driver(survey, options).value_or(*survey.failure);
-    throw refusal("OpenCL failed " + failure.text(), failure.log);
-  }
-  std::vector<std::size_t> ours;
-  for (const auto& component : generation.runtimes()) {
-    const Platform* platform = platform_of(component, context.site(), survey);
-    if (platform != nullptr && !platform->devices.empty()) {
-      ours.push_back(platform->index);
-    } else if (!selection.narrows()) {
-      throw refusal(component.label() + " is installed, but offers no device", short_device_dump(survey));
-    }
-  }
-  std::vector<CompileTarget> targets;
-  for (const auto& platform : select_platforms(survey, selection)) {
-    for (const auto& device : platform.devices) {
-      if (selection.narrows() || has(ours, platform.index) || device.type == "CPU")
-        targets.push_back({platform, device});
-    }
-  }
-  if (!targets.empty()) {
-    return *std::ranges::max_element(targets, {}, [&](const CompileTarget& target) {
-      return std::pair(has(ours, target.platform.index), target.device.type == "CPU");
-    });
-  }
-  if (survey.device_count() == 0)
-    throw refusal("there is no device to compile for", short_device_dump(survey));
-  throw Error("{}", selection.narrows() ? "no device matches " + selection.text()
-                                        : "no CPU device was found; --device picks another")
-      .quoting(short_device_dump(survey));
 }
 
 Error compile_error(Context& context, const fs::path& source, const ProbeFailure& failure,
@@ -122,17 +72,19 @@ Error compile_error(Context& context, const fs::path& source, const ProbeFailure
 int run_compile(Context& context, const Arguments& arguments) {
   const fs::path source = arguments.operands.front();
   if (source.empty()) throw Error("the file's name is empty").of_kind(ErrorKind::usage);
-  const CompileRequest request{program_including(source), build_options_from(arguments), arguments.all("-I")};
+  const bool is_spirv = is_spirv_file(source);
+  if (is_spirv && (arguments.flag("-D") || arguments.flag("-I")))
+    throw Error("-D and -I mean nothing for SPIR-V, which is past the preprocessor")
+        .of_kind(ErrorKind::usage);
+  const CompileRequest request{is_spirv ? fs::absolute(source).string() : program_including(source),
+                               build_options_from(arguments), arguments.all("-I"), is_spirv};
   const std::string output = arguments.text("--output");
   const fs::path destination = output.empty() ? fs::path() : binary_destination(output, source);
 
-  const State state = context.site().prefix.read_state();
   // Its kernel cache is empty, because PoCL gives no warning about a program that it finds there.
-  const ProbeOptions options =
-      probe_options(environment_for_looking(context.site(), state.active()), arguments);
-  const auto [platform, device] =
-      choose_compile_target(context, state.active(), selection_from(arguments), options);
-  const Compilation compilation = compile_program(options, platform, device, request);
+  const View view(context, arguments);
+  const auto [platform, device] = choose_compile_target(context, arguments, view, is_spirv);
+  const Compilation compilation = compile_program(view.options(), platform, device, request);
   const CompilerReport report = read_compiler_log(compilation.log, source);
 
   context.result().update({{"file", source.string()},
@@ -167,7 +119,7 @@ int run_compile(Context& context, const Arguments& arguments) {
 
 CommandSpec compile_command() {
   return {.name = "compile",
-          .summary = "Build a file of OpenCL C, and show its errors and warnings",
+          .summary = "Build a file of OpenCL C or SPIR-V, and show its errors and warnings",
           .operand = {"FILE", "The kernels' source", true},
           .options = with_device_options(
               {{.spellings = "--options",

@@ -21,8 +21,8 @@ std::string assignment_for(const std::string& shell, const std::string& name,
 
 int run_env(Context& context, const Arguments& arguments) {
   const Site& site = context.site();
-  const auto changes =
-      exposure_of(site, site.prefix.read_state().active(), exposure_from(arguments), current_environment());
+  const auto changes = exposure_of(site, site.prefix.read_state().active(), exposure_from(context, arguments),
+                                   current_environment());
   if (changes.empty())
     context.console().note(fmt::format("No runtime or SDK of ours is installed in {}, so nothing is set.",
                                        site.prefix.root().string()));

@@ -33,8 +33,8 @@ Manifest build_to_export(const std::string& text, const Prefix& prefix) {
   const State state = prefix.read_state();
   const Component* active = state.active().find(lowercase(trim(text)));
   if (active != nullptr && !state.active().find_build(active->name)) {
-    throw Error("{} comes from the package {}, and only a build from source can be exported", active->label(),
-                active->package)
+    throw Error("{} comes from the package {}, and only a build in the store can be exported",
+                active->label(), active->package)
         .hint("clbootstrap install {} --from source", active->name);
   }
   Manifest manifest = active != nullptr ? read_manifest(prefix.store() / active->entry)
@@ -42,7 +42,8 @@ Manifest build_to_export(const std::string& text, const Prefix& prefix) {
   if (const Strings damage = entry_damage(prefix, manifest.entry_name(), Scrutiny::contents);
       !damage.empty()) {
     throw Error("the build {} is damaged: {}", manifest.entry_name(), listing(damage, 3))
-        .hint("to make it again: clbootstrap install {}@{} --rebuild", manifest.name, manifest.version);
+        .hint("to make it again: clbootstrap install {}@{}{} --rebuild", manifest.name, manifest.version,
+              manifest.channel ? " --from conda-forge" : "");
   }
   return manifest;
 }
@@ -72,6 +73,7 @@ int run_export(Context& context, const Arguments& arguments) {
   refuse_unwritable_output(file);
   const Manifest manifest =
       build_to_export(operands_for_target(context, arguments).front(), context.site().prefix);
+  refuse_passing_on(manifest);
   if (format != "tar.zst" && (manifest.kit || !manifest.depends.empty())) {
     throw Error(
         "{} cannot be a package: only a runtime that depends on no other recipe works without clbootstrap",

@@ -6,6 +6,7 @@
 #include "ops/folder_checks.hpp"
 #include "os/lock.hpp"
 #include "plan/dependencies.hpp"
+#include "plan/origin.hpp"
 #include "plan/toolchain_choice.hpp"
 
 namespace clb {
@@ -30,8 +31,8 @@ void fetch_release(Context& context, const Recipe& recipe, const Release& releas
 }
 
 void fetch_toolchain(Context& context, const BuildSpec& spec) {
-  const ToolchainCache cache(context.site().cache);
-  const ToolchainCost cost = cache.cost_of(*spec.pinned);
+  const ChannelCache cache(context.site().cache);
+  const ChannelCost cost = cache.cost_of(*spec.pinned);
   context.console().note(fmt::format("{} is to be built with {}", spec.label(), describe_toolchain(spec)));
   // A client unpacks what it downloads.
   refuse_unsuitable_cache(context.site(), cost.packages == 0 ? 0 : cost.download_bytes + cost.unpacked_bytes,
@@ -47,17 +48,41 @@ void fetch_toolchain(Context& context, const BuildSpec& spec) {
                        : "To do: " + describe_download(*spec.pinned, cost));
 }
 
+void fetch_packages(Context& context, const ChannelSpec& spec) {
+  const ChannelCache cache(context.site().cache);
+  const ChannelCost cost = cache.download_cost(*spec.pinned);
+  refuse_unsuitable_cache(context.site(), cost.packages == 0 ? 0 : cost.download_bytes + cost.unpacked_bytes,
+                          false);
+  if (!context.dry_run()) {
+    const Lock lock(cache.lock_file(), context.console());
+    cache.download(*spec.pinned, context.fetch_policy(), spec.fetch_command(), context.console());
+  }
+  const bool cached = cost.packages == 0 || !context.dry_run();
+  context.result()["packages"].push_back({{"name", spec.recipe->name},
+                                          {"version", spec.release->version.text()},
+                                          {"download_bytes", cost.download_bytes},
+                                          {"cached", cached}});
+  context.print(cached ? fmt::format("The packages of {} are in the cache", spec.label())
+                       : fmt::format("The packages of {} would be fetched ({})", spec.label(),
+                                     human_size(cost.download_bytes)));
+}
+
 int run_fetch(Context& context, const Arguments& arguments) {
   std::vector<std::pair<const Recipe*, const Release*>> wanted;
-  const auto want = [&](const TypedName& typed) {
+  std::vector<ChannelSpec> built;
+  const auto want = [&](const TypedName& typed, const std::string& from) {
     const Recipe& recipe = context.catalog().find(typed.name);
+    if (Origin::for_recipe(recipe, typed, from).name() == kChannel)
+      return built.push_back(ChannelSpec::choose(recipe, typed, detect_cpu().architecture.name));
     const auto releases = candidate_releases(recipe, typed);
     if (releases.empty())
       throw Error("{} comes only from the distribution, so it has no source to fetch", recipe.title);
     append_new(wanted, std::vector{std::pair{&recipe, releases.front()}});
   };
-  for (const auto& operand : operands_for_target(context, arguments)) want(TypedName::parse(operand));
-  context.result().update({{"sources", Json::array()}, {"toolchains", Json::array()}});
+  for (const auto& operand : operands_for_target(context, arguments))
+    want(TypedName::parse(operand), arguments.text("--from"));
+  context.result().update(
+      {{"sources", Json::array()}, {"toolchains", Json::array()}, {"packages", Json::array()}});
 
   const InstallOptions options{.toolchain = arguments.text("--toolchain")};
   const HostFacts facts = context.facts();
@@ -69,10 +94,11 @@ int run_fetch(Context& context, const Arguments& arguments) {
     const auto spec = choose_toolchain(*recipe, *release, options, facts);
     if (spec->pinned != nullptr) pinned.try_emplace(spec->pinned->digest(), *spec);
     if (spec->pinned != nullptr && needs_pinned_loader({*spec}, false, facts))
-      want({.name = recipe->loader_from});
+      want({.name = recipe->loader_from}, "");
   }
   for (const auto& [recipe, release] : wanted) fetch_release(context, *recipe, *release);
   for (const auto& entry : pinned) fetch_toolchain(context, entry.second);
+  for (const auto& spec : built) fetch_packages(context, spec);
   return 0;
 }
 
@@ -80,9 +106,9 @@ int run_fetch(Context& context, const Arguments& arguments) {
 
 CommandSpec fetch_command() {
   return {.name = "fetch",
-          .summary = "Put a release's source and pinned tool chain in the cache, for --offline",
+          .summary = "Put what an install would download in the cache, for --offline",
           .operand = {"NAME", "Such as pocl, pocl@6.0 or sdk", true, true},
-          .options = {toolchain_option(), target_option()},
+          .options = {from_option(false), toolchain_option(), target_option()},
           .run = run_fetch,
           .changes_machine = true};
 }

@@ -5,12 +5,10 @@
 namespace clb {
 namespace {
 
-std::vector<PinnedToolchain> all_pins(const Catalog& catalog) {
-  std::vector<PinnedToolchain> pins;
+std::vector<PinnedPackages> all_pins(const Catalog& catalog) {
+  std::vector<PinnedPackages> pins;
   for (const auto& entry : catalog.recipes()) {
-    for (const auto& release : entry.second.releases) {
-      for (const auto& pinned : release.toolchains) pins.push_back(pinned.second);
-    }
+    for (auto& pinned : entry.second.pins()) pins.push_back(std::move(pinned));
   }
   return pins;
 }
@@ -23,8 +21,8 @@ int run_gc(Context& context, const Arguments& arguments) {
   const Cleanup cleanup = plan_collection(session.state(), list_entries(prefix), keep);
   const fs::path& cache = session.site().cache;
   // With no tool chain, neither the cache nor the recipes are any concern of this command's.
-  const auto garbage = ToolchainCache::exists_in(cache)
-                           ? ToolchainCache(cache).garbage(all_pins(context.catalog()))
+  const auto garbage = ChannelCache::exists_in(cache)
+                           ? ChannelCache(cache).garbage(all_pins(context.catalog()))
                            : std::vector<fs::path>{};
   context.result().update({{"changed", false},
                            {"generations", Json::array()},
@@ -40,7 +38,7 @@ int run_gc(Context& context, const Arguments& arguments) {
         {"delete", "Delete the unpacked tool chains from the cache, and the downloads that no recipe pins"});
   }
   if (!context.approve(actions)) return 0;
-  if (!garbage.empty()) ToolchainCache(cache).remove(garbage, context.console());
+  if (!garbage.empty()) ChannelCache(cache).remove(garbage, context.console());
   if (cleanup.changes_anything()) session.perform(cleanup);
   const Strings deleted = without(cleanup.entries, list_entries(prefix));
   context.result().update({{"changed", true},

@@ -47,7 +47,8 @@ void show_platform(const Context& context, const Platform& platform, const Json&
     context.print("  " + device_line(device));
     if (!context.verbose()) continue;
     const Strings shown = words(
-        "vendor vendor_id version opencl_c_version driver_version profile available compiler_available "
+        "vendor vendor_id version opencl_c_version il_version driver_version profile available "
+        "compiler_available "
         "max_clock_frequency address_bits max_work_group_size max_work_item_sizes "
         "preferred_vector_width_float "
         "native_vector_width_float global_mem_size global_mem_cache_size max_mem_alloc_size local_mem_size "
@@ -57,9 +58,8 @@ void show_platform(const Context& context, const Platform& platform, const Json&
 }
 
 int run_info(Context& context, const Arguments& arguments) {
-  const Site& site = context.site();
-  const ProbeOptions options =
-      probe_options(environment_for_looking(site, site.prefix.read_state().active()), arguments);
+  const View view(context, arguments);
+  const ProbeOptions& options = view.options();
   const Survey survey = survey_platforms(options);
   const auto doctor = "to find the cause: " + context.command_for_site() + " doctor";
   if (survey.failure) {
@@ -81,7 +81,8 @@ int run_info(Context& context, const Arguments& arguments) {
   const Selection selection = selection_from(arguments);
   const std::vector<DriverSource> sources = sources_of_platforms(survey, options);
   for (const auto& platform : select_platforms(survey, selection)) {
-    const DriverSource& source = sources[platform.index];
+    // The folder that holds one runtime alone is gone when this ends.
+    const DriverSource source = view.is_one_runtime() ? DriverSource{} : sources[platform.index];
     Json json = platform.properties;
     json.update({{"index", platform.index},
                  {"library", platform.library.string()},

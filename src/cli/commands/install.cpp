@@ -85,11 +85,12 @@ int run_install(Context& context, const Arguments& arguments) {
   std::vector<TypedName> names;
   for (const auto& operand : operands) {
     names.push_back(TypedName::parse(operand));
-    candidate_releases(context.catalog().find(names.back().name),
-                       arguments.text("--from") == "distro" ? TypedName{} : names.back());
+    const Recipe& recipe = context.catalog().find(names.back().name);
+    // A mistyped version is told before any lock is waited for.
+    if (Origin::for_recipe(recipe, names.back(), arguments.text("--from")).name() == "source")
+      candidate_releases(recipe, names.back());
   }
-  BuildPolicy policy{.fetch = context.fetch_policy(), .keep_paths = context.site().user_scope};
-  if (const auto jobs = arguments.number("--jobs", 1)) policy.jobs = static_cast<unsigned>(*jobs);
+  const BuildPolicy policy = build_policy(context, arguments);
 
   Session& session = context.session();
   HostFacts facts = session.facts();
@@ -121,13 +122,10 @@ int run_install(Context& context, const Arguments& arguments) {
 
 CommandSpec install_command() {
   return {.name = "install",
-          .summary = "Build a runtime or the SDK, prove it, and switch to it",
-          .operand = {"NAME", "Such as pocl, pocl@6.0, pocl@latest or sdk", true, true},
+          .summary = "Build or fetch runtimes or the SDK, prove them, and switch to them",
+          .operand = {"NAME", "Such as pocl, pocl@7.1, pocl@latest, intel or sdk", true, true},
           .options =
-              {{"--from",
-                "WHERE",
-                "Build from source (default), or use the distribution's package",
-                {"source", "distro"}},
+              {from_option(true),
                toolchain_option(),
                {"--llvm", "MAJOR", "Build with this version of LLVM"},
                {"--llvm-config", "PATH", "Build with the LLVM of this llvm-config"},
@@ -137,7 +135,8 @@ CommandSpec install_command() {
                target_option(),
                {"--vanilla", "", "Build upstream's source, patched only so that it compiles"},
                {"-D", "KEY=VALUE", "Pass a switch to CMake; may be repeated", {}, true},
-               {"-j,--jobs", "N", "Run this many jobs (default: as cores and memory allow)"},
+               jobs_option(),
+               license_option(),
                {"--no-deps", "", "Only name missing packages; install none"},
                {"--rebuild", "", "Build even if the cache or the store has this build"},
                {"--remove-build-deps", "", "Afterwards remove the packages that were added only to build"}},

@@ -4,32 +4,61 @@
 namespace clb {
 namespace {
 
+// Newest first, from source or from the channel.
+std::vector<Version> versions_of(const Recipe& recipe, const std::string& architecture) {
+  std::vector<Version> versions;
+  for (const auto& release : recipe.releases) versions.push_back(release.version);
+  for (const auto& release : recipe.channel.releases) {
+    if (release.pins.contains(architecture)) append_new(versions, std::vector{release.version});
+  }
+  std::ranges::sort(versions, std::greater());
+  return versions;
+}
+
+Json list_release(const Recipe& recipe, const Version& version, const Generation& active,
+                  const std::string& architecture, std::vector<Strings>& rows) {
+  const auto source = std::ranges::find(recipe.releases, version, &Release::version);
+  const auto built = std::ranges::find(recipe.channel.releases, version, &ChannelRelease::version);
+  const bool has_source = source != recipe.releases.end();
+  const bool is_built = built != recipe.channel.releases.end() && built->pins.contains(architecture);
+  const bool is_default =
+      version == (recipe.releases.empty() ? recipe.channel.releases.front().version
+                                          : candidate_releases(recipe, {}).front()->version);
+  const bool in_use = std::ranges::any_of(active.of_recipe(recipe.name), [&](const Component& component) {
+    return component.package.empty() && component.version == version.text();
+  });
+  const auto llvm = has_source ? source->llvm : std::nullopt;
+  Strings origins;
+  if (has_source) origins.emplace_back("source");
+  if (is_built) origins.emplace_back(kChannel);
+  rows.push_back({recipe.name + "@" + version.text(),
+                  has_source ? fmt::format("source ({}{})", source->tested ? "tested" : "untested",
+                                           llvm ? "; LLVM " + llvm->text() : "")
+                             : "",
+                  is_built ? kChannel : "",
+                  join(without({is_default ? "default" : "", in_use ? "active" : ""}, {""}), ", ")});
+  return {
+      {"version", version.text()},
+      {"from", origins},
+      {"tested", has_source ? source->tested : true},
+      {"default", is_default},
+      {"active", in_use},
+      {"llvm", llvm ? Json{{"min", llvm->min}, {"max", llvm->max}, {"preferred", llvm->preferred}} : Json()}};
+}
+
 int run_list(Context& context, const Arguments& /*arguments*/) {
   const State state = context.site().prefix.read_state();
+  const std::string architecture = detect_cpu().architecture.name;
   Json& recipes = context.result()["recipes"] = Json::array();
   for (const auto& [name, recipe] : context.catalog().recipes()) {
     const auto built = state.active().find_build(name);
-    const auto preferred = candidate_releases(recipe, {});
     Json releases = Json::array();
     std::vector<Strings> rows;
-    for (const auto& release : recipe.releases) {
-      const bool in_use = built && built->version == release.version.text();
-      const bool is_default = &release == preferred.front();
-      rows.push_back({name + "@" + release.version.text(), release.llvm ? "LLVM " + release.llvm->text() : "",
-                      std::string(release.tested ? "tested" : "untested") + (is_default ? ", default" : ""),
-                      in_use ? "active" : ""});
-      releases.push_back({{"version", release.version.text()},
-                          {"tested", release.tested},
-                          {"default", is_default},
-                          {"active", in_use},
-                          {"llvm", release.llvm ? Json{{"min", release.llvm->min},
-                                                       {"max", release.llvm->max},
-                                                       {"preferred", release.llvm->preferred}}
-                                                : Json()}});
-    }
+    for (const auto& version : versions_of(recipe, architecture))
+      releases.push_back(list_release(recipe, version, state.active(), architecture, rows));
     if (!recipe.distro_by_family.empty()) {
-      rows.push_back({name + " --from distro", "", "packaged",
-                      state.active().find(name) != nullptr && !built ? "active" : ""});
+      rows.push_back(
+          {name, "distro (packaged)", "", state.active().find(name) != nullptr && !built ? "active" : ""});
     }
     context.print(fmt::format("{}{}\n{}", recipe.title, recipe.summary.empty() ? "" : ": " + recipe.summary,
                               indented(table_text(rows), "  ")));
@@ -46,7 +75,9 @@ int run_list(Context& context, const Arguments& /*arguments*/) {
 }  // namespace
 
 CommandSpec list_command() {
-  return {.name = "list", .summary = "Show what can be installed", .run = run_list};
+  return {.name = "list",
+          .summary = "Show what can be installed, and where each version can come from",
+          .run = run_list};
 }
 
 }  // namespace clb

@@ -9,8 +9,8 @@ namespace {
 
 int run_program(Context& context, const Arguments& arguments) {
   const Site& site = context.site();
-  const auto changes =
-      exposure_of(site, site.prefix.read_state().active(), exposure_from(arguments), current_environment());
+  const auto changes = exposure_of(site, site.prefix.read_state().active(), exposure_from(context, arguments),
+                                   current_environment());
   if (!context.dry_run()) replace_process(arguments.operands, with_changes(current_environment(), changes));
   Strings command{"env"};
   for (const auto& [name, value] : changes) {

@@ -1,7 +1,9 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
+#include "ops/links.hpp"
 #include "os/files.hpp"
 #include "plan/origin.hpp"
+#include "plan/upgrade.hpp"
 #include "store/entries.hpp"
 #include "verify/conformance.hpp"
 
@@ -47,9 +49,40 @@ void add_registration(const Site& site, const Component& component, Json& json, 
     rows.push_back({"removed", "the package " + removed.name});
 }
 
+// A recipe that cannot be read is no reason to say nothing of the rest.
+void add_upgrade(Context& context, const Component& component, Json& json, std::vector<Strings>& rows) {
+  json["outdated"] = nullptr;
+  try {
+    const auto upgrade = upgrade_of(component, context.catalog(), context.site(), context.facts());
+    if (!upgrade) return;
+    json["outdated"] = upgrade->reason;
+    rows.push_back({"out of date", fmt::format("{} (`{} upgrade` mends that)", upgrade->reason,
+                                               context.command_for_site())});
+  } catch (const Error& error) {
+    context.console().warn(
+        fmt::format("whether {} is up to date cannot be told: {}", component.label(), error.what()));
+  }
+}
+
+void show_links(Context& context, const Generation& active) {
+  std::vector<Strings> rows;
+  for (const auto& link : links_of(context.site())) {
+    const std::string standing = !PythonEnvironment::at(link.environment)       ? "gone"
+                                 : !is_up_to_date(link, context.site(), active) ? "out of date"
+                                 : active.runtimes().empty()                    ? "waiting"
+                                                                                : "linked";
+    context.result()["links"].push_back({{"environment", link.environment.string()}, {"standing", standing}});
+    rows.push_back({link.environment, standing == "gone"          ? "is gone; `unlink` forgets it"
+                                      : standing == "out of date" ? "is out of date; `link` mends that"
+                                      : standing == "waiting"     ? "waits for a runtime"
+                                                                  : ""});
+  }
+  if (!rows.empty()) context.print("Linked environments\n" + indented(table_text(rows), "  "));
+}
+
 void show_component(Context& context, const Component& component) {
   const Site& site = context.site();
-  Json json{{"name", component.name},
+  Json json{{"name", component.recipe()},
             {"version", component.version},
             {"kind", component.is_runtime() ? "runtime" : "kit"},
             {"from", Origin::of(component).name()}};
@@ -65,12 +98,12 @@ void show_component(Context& context, const Component& component) {
       rows.push_back({"build", id_of_entry(component.entry) + ": " + manifest->built.summary()});
       Strings patches;
       for (const fs::path patch : manifest->built.patches) patches.push_back(patch.stem());
-      rows.push_back({"patches", patches.empty() ? "none" : join(patches, ", ")});
+      if (!manifest->channel) rows.push_back({"patches", patches.empty() ? "none" : join(patches, ", ")});
       const std::string faults = known_faults_of(*manifest);
       json["known_faults"] = !faults.empty();
       if (!faults.empty()) {
-        context.console().warn(fmt::format("{}\nFor the mended one: {} install {}@{}", faults,
-                                           context.command_for_site(), component.name, component.version));
+        context.console().warn(fmt::format("{}\nFor the mended one: {} install {}", faults,
+                                           context.command_for_site(), component.versioned_name()));
       }
     }
     rows.push_back({"library", json["library"]});
@@ -79,6 +112,7 @@ void show_component(Context& context, const Component& component) {
           fmt::format("the files of {} are damaged; `clbootstrap doctor` says more", component.label()));
     }
   }
+  add_upgrade(context, component, json, rows);
   if (component.is_runtime()) add_registration(site, component, json, rows);
   context.print(component.label() + " is active\n" + indented(table_text(rows), "  "));
   context.result()["active"].push_back(json);
@@ -94,7 +128,7 @@ void show_generations(Context& context, const State& state) {
     for (const auto& component : generation.components) {
       contents.push_back(fmt::format("{} ({})", component.label(),
                                      component.entry.empty() ? "packaged" : id_of_entry(component.entry)));
-      components.push_back({{"name", component.name},
+      components.push_back({{"name", component.recipe()},
                             {"version", component.version},
                             {"id", component.entry.empty() ? Json() : Json(id_of_entry(component.entry))}});
     }
@@ -135,6 +169,7 @@ int run_status(Context& context, const Arguments& /*arguments*/) {
                            {"unfinished", unfinished},
                            {"added_packages", state.added_packages},
                            {"active", Json::array()},
+                           {"links", Json::array()},
                            {"generations", Json::array()},
                            {"builds", Json::array()}});
   if (unfinished)
@@ -145,6 +180,7 @@ int run_status(Context& context, const Arguments& /*arguments*/) {
     context.print(fmt::format("Nothing is installed in {}. To get a runtime: {} install pocl",
                               site.prefix.root().string(), context.command_for_site()));
   for (const auto& component : components) show_component(context, component);
+  show_links(context, state.active());
   show_generations(context, state);
   show_store(context, state.active().builds().size());
   if (!state.added_packages.empty()) {

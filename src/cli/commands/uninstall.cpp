@@ -10,30 +10,53 @@
 namespace clb {
 namespace {
 
-Strings names_to_uninstall(Context& context, const Arguments& arguments, const State& state) {
+// Each is a recipe's name, or NAME@VERSION where other versions stay.
+Strings names_to_uninstall(Context& context, const Arguments& arguments, const State& state,
+                           Generation& contents) {
   Strings names;
   for (const auto& operand : operands_for_target(context, arguments)) {
     const TypedName typed = TypedName::parse(operand);
-    const bool was_installed =
-        std::any_of(state.generations.begin(), state.generations.end(),
-                    [&](const Generation& generation) { return generation.find(typed.name) != nullptr; });
+    const bool was_installed = std::ranges::any_of(state.generations, [&](const Generation& generation) {
+      return generation.find(typed.name) != nullptr;
+    });
     if (!was_installed) context.catalog().find(typed.name);
-    const Component* active = state.active().find(typed.name);
-    if (active != nullptr && typed.version &&
-        !Version::parse(active->version).value_or(Version()).starts_with(*typed.version)) {
+    std::vector<Component> leaving = contents.of_recipe(typed.name);
+    std::erase_if(leaving, [&](const Component& component) { return !typed.allows(component.version); });
+    if (const Component* active = contents.find(typed.name); active != nullptr && leaving.empty()) {
       throw Error("{} is what is installed, not {}", active->label(), operand)
           .hint("`clbootstrap uninstall {}` removes that; `clbootstrap gc` deletes old builds", typed.name);
     }
-    append_new(names, Strings{typed.name});
+    // The main one last, so that none that leaves takes its place.
+    for (auto component = leaving.rbegin(); component != leaving.rend(); ++component)
+      contents.retire(component->name);
+    append_new(
+        names,
+        Strings{contents.find(typed.name) == nullptr ? typed.name : typed.name + "@" + typed.version_text()});
   }
   return names;
 }
 
+// Recipes share conda-forge's packages, so those stay that another which is in use pins.
+std::vector<fs::path> channel_garbage(Context& context, const Strings& names, const Generation& contents) {
+  const fs::path& folder = context.site().cache;
+  if (!ChannelCache::exists_in(folder)) return {};
+  Strings in_use = without(Cache::names_in(folder), names);
+  for (const auto& component : contents.builds()) in_use.push_back(component.recipe());
+  std::vector<PinnedPackages> wanted;
+  for (const auto& [name, recipe] : context.catalog().recipes()) {
+    for (auto& pinned : has(in_use, name) ? recipe.pins() : std::vector<PinnedPackages>{})
+      wanted.push_back(std::move(pinned));
+  }
+  const ChannelCache cache(folder);
+  return wanted.empty() ? cache.garbage({}) : cache.unwanted_downloads(wanted);
+}
+
 // The packages of runtimes that were just uninstalled, and that are there all the same.
-Strings still_registered(Context& context, const Generation& before, const Strings& names) {
+Strings still_registered(Context& context, const Generation& before, const Generation& after) {
   Strings packages;
   for (const auto& runtime : before.runtimes()) {
-    if (!has(names, runtime.name) || runtime.package.empty() || !path_exists(runtime.package_icd)) continue;
+    if (after.find(runtime.name) != nullptr || runtime.package.empty() || !path_exists(runtime.package_icd))
+      continue;
     packages.push_back(runtime.package);
     if (has(runtime.requested_packages, runtime.package)) continue;
     context.console().warn(fmt::format("{} stays, since clbootstrap did not install it", runtime.package));
@@ -45,9 +68,8 @@ int run_uninstall(Context& context, const Arguments& arguments) {
   Session& session = context.session();
   const Site& site = session.site();
   const State state = session.state();
-  const Strings names = names_to_uninstall(context, arguments, state);
   Generation contents = state.active();
-  for (const auto& name : names) contents.drop(name);
+  const Strings names = names_to_uninstall(context, arguments, state, contents);
   refuse_broken_dependants(state.active(), contents, session.facts());
   const Switch move = switch_to_contents(state, contents, "uninstall " + join(names, " "));
   std::vector<Action> actions = describe_switch(state.active(), move, site);
@@ -66,11 +88,10 @@ int run_uninstall(Context& context, const Arguments& arguments) {
         actions.push_back({"delete", fmt::format("Delete what {} holds for {}", site.cache.string(), name)});
       }
     }
-    // All recipes share them, so they go with the last.
-    if (without(Cache::names_in(site.cache), names).empty())
-      toolchain_files = ToolchainCache(site.cache).garbage({});
+    toolchain_files = channel_garbage(context, names, contents);
     if (!toolchain_files.empty())
-      actions.push_back({"delete", "Delete the pinned tool chains from the cache"});
+      actions.push_back(
+          {"delete", "Delete conda-forge's packages and the pinned tool chains from the cache"});
   }
   context.result().update({{"changed", false}, {"generation", state.current}});
   if (actions.empty()) {
@@ -83,9 +104,9 @@ int run_uninstall(Context& context, const Arguments& arguments) {
   const auto purge_cache = [&] {
     for (const auto& cache : std::exchange(caches, {})) cache.purge(context.console());
     if (!toolchain_files.empty())
-      ToolchainCache(site.cache).remove(std::exchange(toolchain_files, {}), context.console());
+      ChannelCache(site.cache).remove(std::exchange(toolchain_files, {}), context.console());
   };
-  if (!caches.empty() && !has_room(site.cache)) {
+  if ((!caches.empty() || !toolchain_files.empty()) && !has_room(site.cache)) {
     purge_cache();
     context.console().lasting("The cache was cleared first, to make room.");
   }
@@ -94,7 +115,7 @@ int run_uninstall(Context& context, const Arguments& arguments) {
   purge_cache();
   if (contents.runtimes().empty()) remove_merged_vendors(site);
   context.result().update({{"changed", true}, {"generation", session.state().current}});
-  if (const Strings staying = still_registered(context, state.active(), names); !staying.empty()) {
+  if (const Strings staying = still_registered(context, state.active(), contents); !staying.empty()) {
     context.result()["still_registered"] = staying;
     context.print(fmt::format("clbootstrap no longer manages {}, but programs still find {}.", listing(names),
                               listing(staying)));
@@ -113,7 +134,7 @@ int run_uninstall(Context& context, const Arguments& arguments) {
 CommandSpec uninstall_command() {
   return {.name = "uninstall",
           .summary = "Remove a runtime or the SDK, and put back what it displaced",
-          .operand = {"NAME", "Such as pocl or sdk", true, true},
+          .operand = {"NAME", "Such as pocl or sdk; pocl@7.1 for one of several versions", true, true},
           .options = {{"--purge", "",
                        "Also delete its builds, its cache, and added packages that nothing else needs"},
                       target_option()},

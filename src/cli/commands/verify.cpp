@@ -2,13 +2,13 @@
 #include <unistd.h>
 
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
+#include "cli/comparison.hpp"
 #include "cli/device_dump.hpp"
 #include "cli/device_options.hpp"
 #include "ops/proof.hpp"
 #include "os/descriptor.hpp"
+#include "os/paths.hpp"
 #include "plan/origin.hpp"
-#include "store/entries.hpp"
 #include "verify/conformance.hpp"
 #include "verify/junit.hpp"
 #include "verify/kernel_cache.hpp"
@@ -47,14 +47,15 @@ Targets own_targets(const Site& site, const Generation& generation, const Survey
   return targets;
 }
 
-Targets find_targets(Context& context, const Arguments& arguments, const Generation& generation,
-                     const Survey& survey, const ProbeOptions& options) {
+Targets find_targets(Context& context, const Arguments& arguments, const View& view) {
+  const ProbeOptions& options = view.options();
+  const Survey survey = survey_platforms(options);
   if (survey.failure) return {.failures = {first_failing_driver(survey, options).value_or(*survey.failure)}};
   const Selection selection = selection_from(arguments);
-  const bool every = arguments.flag("--all") || selection.narrows();
+  const bool every = arguments.flag("--all") || selection.narrows() || view.is_one_runtime();
   // Ours must be there, unless something else was asked for.
   Targets targets =
-      selection.narrows() ? Targets{} : own_targets(context.site(), generation, survey, options);
+      selection.narrows() ? Targets{} : own_targets(context.site(), view.generation(), survey, options);
   if (every) targets.platforms = select_platforms(survey, selection);
   for (const auto& platform : targets.platforms) {
     if (!platform.device_error.empty())
@@ -192,23 +193,41 @@ std::optional<ProbeFailure> failure_in_surroundings(const Targets& targets, cons
   return std::nullopt;
 }
 
+int verify_all_runtimes(Context& context, const Arguments& arguments,
+                        const std::optional<Descriptor>& junit) {
+  const bool conformance = arguments.flag("--conformance");
+  Comparison comparison = compare_runtimes(
+      context, arguments,
+      {conformance, conformance ? Thoroughness::all_kernels : Thoroughness::one_kernel_a_kind});
+  if (junit) junit->write(junit_report(comparison.suites));
+  append_new(comparison.failed_runs, comparison.wrong_answers);
+  if (comparison.failed_runs.empty()) return 0;
+  throw Error("{} failed", counted(comparison.failed_runs.size(), "check"))
+      .quoting(join(comparison.failed_runs, "\n"));
+}
+
+Scope scope_from(const Arguments& arguments, const Site& site) {
+  Scope scope{arguments.flag("--deep"), arguments.flag("--conformance")};
+  for (const auto& runtime : named_runtimes(site, nullptr)) {
+    if (runtime.manifest && has_our_compiler(*runtime.manifest))
+      scope.vouched.push_back(real_path(runtime.library));
+    if (runtime.manifest && mends_its_cache(*runtime.manifest))
+      scope.self_mending.push_back(real_path(runtime.library));
+  }
+  return scope;
+}
+
 int run_verify(Context& context, const Arguments& arguments) {
-  const Site& site = context.site();
-  const State state = site.prefix.read_state();
-  const ProbeOptions options = probe_options(environment_for_looking(site, state.active()), arguments);
   // Opened first, so that a wrong path is told at once and no old report outlives a run that is cut off.
   std::optional<Descriptor> junit;
   if (arguments.flag("--junit")) junit.emplace(arguments.text("--junit"), O_WRONLY | O_CREAT | O_TRUNC);
+  if (asks_for_all_runtimes(arguments)) return verify_all_runtimes(context, arguments, junit);
 
-  Targets targets = find_targets(context, arguments, state.active(), survey_platforms(options), options);
+  const View view(context, arguments);
+  const ProbeOptions& options = view.options();
+  Targets targets = find_targets(context, arguments, view);
   context.result().update({{"devices", Json::array()}, {"failure", nullptr}});
-  Scope scope{arguments.flag("--deep"), arguments.flag("--conformance")};
-  for (const auto& component : state.active().runtimes()) {
-    const auto manifest = entry_manifest(site.prefix, component.entry);
-    const fs::path library = Origin::of(component).library(component, site).value_or("");
-    if (manifest && has_our_compiler(*manifest)) scope.vouched.push_back(library);
-    if (manifest && mends_its_cache(*manifest)) scope.self_mending.push_back(library);
-  }
+  const Scope scope = scope_from(arguments, context.site());
   if (targets.failures.empty()) {
     if (const auto failure = failure_in_surroundings(targets, options, scope))
       targets = {.failures = {*failure}};
@@ -237,7 +256,7 @@ int run_verify(Context& context, const Arguments& arguments) {
   }
   if (context.console().warnings().empty()) {
     context.print(fmt::format("Every result is right, on {}.", counted(suites.size(), "device")));
-    if (options.environment.contains("OCL_ICD_VENDORS") &&
+    if (!view.is_one_runtime() && options.environment.contains("OCL_ICD_VENDORS") &&
         options.environment.at("OCL_ICD_VENDORS") != variable("OCL_ICD_VENDORS"))
       context.console().note(
           fmt::format("Programs in this shell reach it only through `{0} run` or `{0} env`.",

@@ -6,6 +6,7 @@ namespace clb {
 
 const Origin& source_origin();
 const Origin& bundle_origin();
+const Origin& channel_origin();
 const Origin& distro_origin();
 
 // What the origins that end in the store have in common: everything but how they come by their bundle.

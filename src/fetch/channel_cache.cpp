@@ -1,4 +1,4 @@
-#include "fetch/toolchain_cache.hpp"
+#include "fetch/channel_cache.hpp"
 
 #include "base/error.hpp"
 #include "base/sha256.hpp"
@@ -28,42 +28,66 @@ bool has_size(const fs::path& file, std::uint64_t size) {
 
 }  // namespace
 
-ToolchainCache::ToolchainCache(const fs::path& cache) : folder_(cache / "toolchains") {
+ChannelCache::ChannelCache(const fs::path& cache) : folder_(cache / "toolchains") {
   refuse_untrusted_folder(cache, kCacheRole, {folder_});
 }
 
-bool ToolchainCache::exists_in(const fs::path& cache) {
+bool ChannelCache::exists_in(const fs::path& cache) {
   return path_exists(cache / "toolchains");
 }
 
-fs::path ToolchainCache::home_of(const PinnedToolchain& pinned) const {
+fs::path ChannelCache::home_of(const PinnedPackages& pinned) const {
   return folder_ / "unpacked" / (pinned.name + "-" + pinned.digest().substr(0, 12));
 }
 
-bool ToolchainCache::is_unpacked(const PinnedToolchain& pinned) const {
+bool ChannelCache::is_unpacked(const PinnedPackages& pinned) const {
   return try_read_file(home_of(pinned) / kCompleteMark) == home_of(pinned).string();
 }
 
-ToolchainCost ToolchainCache::cost_of(const PinnedToolchain& pinned) const {
-  ToolchainCost cost{.unpacked_bytes = is_unpacked(pinned) ? 0 : pinned.unpacked_bytes};
+std::vector<fs::path> ChannelCache::work_folders() const {
+  std::vector<fs::path> folders = list_folder(folder_);
+  std::erase_if(folders, [](const fs::path& folder) {
+    return !folder.filename().string().starts_with(kWorkFolderPrefix);
+  });
+  return folders;
+}
+
+void ChannelCache::remove_work_folders() const {
+  for (const auto& folder : work_folders()) fs::remove_all(folder);
+}
+
+std::uint64_t ChannelCache::client_cost(const PinnedPackages& pinned) const {
+  const auto client = pinned_client(pinned.architecture);
+  return client && !find_channel_client() && !has_size(downloads() / client->file, client->size)
+             ? client->size
+             : 0;
+}
+
+ChannelCost ChannelCache::download_cost(const PinnedPackages& pinned) const {
+  ChannelCost cost{.unpacked_bytes = pinned.unpacked_bytes};
   for (const auto& package : pinned.packages) {
-    if (is_unpacked(pinned) || has_size(downloads() / package.file_name(), package.size)) continue;
+    if (has_size(file_of(package), package.size)) continue;
     ++cost.packages;
     cost.download_bytes += package.size;
   }
-  const auto client = pinned_client(pinned.architecture);
-  if (!is_unpacked(pinned) && client && !find_channel_client() &&
-      !has_size(downloads() / client->file, client->size))
-    cost.download_bytes += client->size;
+  if (cost.packages > 0) cost.download_bytes += client_cost(pinned);
+  return cost;
+}
+
+ChannelCost ChannelCache::cost_of(const PinnedPackages& pinned) const {
+  if (is_unpacked(pinned)) return {};
+  ChannelCost cost = download_cost(pinned);
+  // The client unpacks it too.
+  if (cost.packages == 0) cost.download_bytes = client_cost(pinned);
   return cost;
 }
 
 // Returns the packages that are not there now.
-std::vector<PinnedPackage> ToolchainCache::drop_damaged(const PinnedToolchain& pinned,
-                                                        Reporter& reporter) const {
+std::vector<PinnedPackage> ChannelCache::drop_damaged(const PinnedPackages& pinned,
+                                                      Reporter& reporter) const {
   std::vector<PinnedPackage> missing;
   for (const auto& package : pinned.packages) {
-    const fs::path file = downloads() / package.file_name();
+    const fs::path file = file_of(package);
     if (path_exists(file) && sha256_of_file(file) != package.sha256) {
       reporter.warn(fmt::format("{} does not have the pinned SHA-256", file.string()));
       fs::remove(file);
@@ -73,22 +97,21 @@ std::vector<PinnedPackage> ToolchainCache::drop_damaged(const PinnedToolchain& p
   return missing;
 }
 
-void ToolchainCache::fetch(const PinnedToolchain& pinned, const FetchPolicy& policy,
-                           Reporter& reporter) const {
-  if (is_unpacked(pinned)) return;
+void ChannelCache::download(const PinnedPackages& pinned, const FetchPolicy& policy,
+                            const std::string& way_out, Reporter& reporter) const {
   make_folders(downloads());
   keep_arrived_packages(pinned.packages, incoming(), downloads());  // by a run that was killed
   fs::remove_all(incoming());
   const std::vector<PinnedPackage> missing = drop_damaged(pinned, reporter);
-  if (!missing.empty() && policy.offline) {
-    throw Error("the cache lacks {} of the pinned tool chain {}, and --offline forbids fetching",
+  if (missing.empty()) return;
+  if (policy.offline) {
+    throw Error("the cache lacks {} of {}, and --offline forbids fetching",
                 counted(missing.size(), "package"), pinned.name)
-        .hint("while online: clbootstrap fetch NAME --toolchain pinned");
+        .hint("while online: {}", way_out);
   }
   const ChannelClient client(downloads(), pinned.architecture, policy, reporter);
-  if (missing.empty()) return;
   reporter.step(fmt::format("Fetching {} from {} ({})", counted(missing.size(), "package"), kChannel,
-                            human_size(cost_of(pinned).download_bytes)));
+                            human_size(download_cost(pinned).download_bytes)));
   make_private_folder(incoming());
   try {
     client.download(missing, downloads(), incoming());
@@ -100,8 +123,14 @@ void ToolchainCache::fetch(const PinnedToolchain& pinned, const FetchPolicy& pol
   fs::remove_all(incoming());
 }
 
-UnpackedToolchain ToolchainCache::unpack(const PinnedToolchain& pinned, const FetchPolicy& policy,
-                                         Reporter& reporter) const {
+void ChannelCache::fetch(const PinnedPackages& pinned, const FetchPolicy& policy, Reporter& reporter) const {
+  if (is_unpacked(pinned)) return;
+  download(pinned, policy, "clbootstrap fetch NAME --toolchain pinned", reporter);
+  const ChannelClient for_unpacking(downloads(), pinned.architecture, policy, reporter);
+}
+
+UnpackedToolchain ChannelCache::unpack(const PinnedPackages& pinned, const FetchPolicy& policy,
+                                       Reporter& reporter) const {
   const fs::path home = home_of(pinned);
   UnpackedToolchain unpacked{home / "prefix", home / "licenses"};
   if (is_unpacked(pinned)) return unpacked;
@@ -120,21 +149,28 @@ UnpackedToolchain ToolchainCache::unpack(const PinnedToolchain& pinned, const Fe
   return unpacked;
 }
 
-std::vector<fs::path> ToolchainCache::garbage(const std::vector<PinnedToolchain>& wanted) const {
+std::vector<fs::path> ChannelCache::unwanted_downloads(const std::vector<PinnedPackages>& wanted) const {
   Strings needed;
   for (const auto& pinned : wanted) {
     for (const auto& package : pinned.packages) needed.push_back(package.file_name());
     if (const auto client = pinned_client(pinned.architecture)) needed.push_back(client->file);
   }
-  std::vector<fs::path> paths = list_folder(folder_ / "unpacked");
-  if (path_exists(incoming())) paths.push_back(incoming());
+  std::vector<fs::path> paths;
   for (const auto& file : list_folder(downloads())) {
     if (!has(needed, file.filename().string())) paths.push_back(file);
   }
   return paths;
 }
 
-void ToolchainCache::remove(const std::vector<fs::path>& paths, Reporter& reporter) const {
+std::vector<fs::path> ChannelCache::garbage(const std::vector<PinnedPackages>& wanted) const {
+  std::vector<fs::path> paths = list_folder(folder_ / "unpacked");
+  if (path_exists(incoming())) paths.push_back(incoming());
+  append_new(paths, work_folders());
+  append_new(paths, unwanted_downloads(wanted));
+  return paths;
+}
+
+void ChannelCache::remove(const std::vector<fs::path>& paths, Reporter& reporter) const {
   const auto remove_paths = [&] {
     for (const auto& path : paths) {
       // First, so that one that is half gone is not taken for whole.

@@ -1,0 +1,69 @@
+// The part of the cache that holds conda-forge's packages, and the tool chains made of them. All recipes
+// share it. docs/formats.md has the layout.
+#pragma once
+
+#include "fetch/sources.hpp"
+
+namespace clb {
+
+// What pinned packages still cost.
+struct ChannelCost {
+  std::size_t packages = 0;
+  // With micromamba, if that is needed too.
+  std::uint64_t download_bytes = 0;
+  std::uint64_t unpacked_bytes = 0;
+};
+
+struct UnpackedToolchain {
+  fs::path prefix;
+  // Has a folder for each package.
+  fs::path licenses;
+};
+
+class ChannelCache {
+ public:
+  // Root refuses one that another user can change.
+  explicit ChannelCache(const fs::path& cache);
+
+  static bool exists_in(const fs::path& cache);
+
+  // Held while fetching, deleting, or building with one.
+  fs::path lock_file() const { return folder_ / "lock"; }
+
+  // Folders beside the lock whose names start so are scratch space of the run that holds it.
+  static constexpr const char* kWorkFolderPrefix = "work-";
+  // What a killed run left.
+  void remove_work_folders() const;
+
+  fs::path file_of(const PinnedPackage& package) const { return downloads() / package.file_name(); }
+  // Of the archives alone, by their names and sizes.
+  ChannelCost download_cost(const PinnedPackages& pinned) const;
+  // Afterwards each has its pinned hash. `way_out` is the command that gets them while online.
+  void download(const PinnedPackages& pinned, const FetchPolicy& policy, const std::string& way_out,
+                Reporter& reporter) const;
+
+  // Of a tool chain, unpacked.
+  ChannelCost cost_of(const PinnedPackages& pinned) const;
+  // Afterwards `unpack` needs no network.
+  void fetch(const PinnedPackages& pinned, const FetchPolicy& policy, Reporter& reporter) const;
+  UnpackedToolchain unpack(const PinnedPackages& pinned, const FetchPolicy& policy, Reporter& reporter) const;
+
+  std::vector<fs::path> unwanted_downloads(const std::vector<PinnedPackages>& wanted) const;
+  // The unpacked tool chains, which are quickly made again, and the downloads that none of `wanted` needs.
+  std::vector<fs::path> garbage(const std::vector<PinnedPackages>& wanted) const;
+  // Takes the lock itself.
+  void remove(const std::vector<fs::path>& paths, Reporter& reporter) const;
+
+ private:
+  fs::path downloads() const { return folder_ / "downloads"; }
+  fs::path incoming() const { return folder_ / "incoming"; }
+  fs::path home_of(const PinnedPackages& pinned) const;
+  std::vector<fs::path> work_folders() const;
+  std::uint64_t client_cost(const PinnedPackages& pinned) const;
+  bool is_unpacked(const PinnedPackages& pinned) const;
+  std::vector<PinnedPackage> drop_damaged(const PinnedPackages& pinned, Reporter& reporter) const;
+
+  fs::path folder_;
+};
+
+}  // namespace clb

@@ -1,0 +1,119 @@
+#include "ops/named_runtimes.hpp"
+
+#include "base/error.hpp"
+#include "icd/vendors.hpp"
+#include "ops/facts.hpp"
+#include "os/files.hpp"
+#include "recipe/catalog.hpp"
+#include "store/entries.hpp"
+
+namespace clb {
+namespace {
+
+std::vector<NamedRuntime> stored_runtimes(const Site& site, const State& state) {
+  Strings entries;
+  for (const auto& component : state.active().builds()) entries.push_back(component.entry);
+  const Strings active = entries;
+  for (auto generation = state.generations.rbegin(); generation != state.generations.rend(); ++generation) {
+    for (const auto& component : generation->builds()) append_new(entries, Strings{component.entry});
+  }
+  append_new(entries, list_entries(site.prefix));
+  std::vector<NamedRuntime> runtimes;
+  for (const auto& entry : entries) {
+    const auto manifest = entry_manifest(site.prefix, entry);
+    if (!manifest || manifest->kit) continue;
+    runtimes.push_back({manifest->name, manifest->version, manifest, has(active, entry) ? "active" : "stored",
+                        site.prefix.store() / entry / manifest->library});
+  }
+  return runtimes;
+}
+
+std::string version_of_owner(const fs::path& icd, PackageQueries* packages) {
+  const auto owner = packages != nullptr ? packages->owner_of(icd) : std::nullopt;
+  if (!owner || !packages->inventory().versions.contains(*owner)) return "";
+  return Version::parse_leading(packages->inventory().versions.at(*owner)).value_or(Version()).text();
+}
+
+std::vector<NamedRuntime> foreign_runtimes(const Site& site, PackageQueries* packages) {
+  std::vector<fs::path> files = list_folder(site.vendors);
+  append_new(files, list_folder(kSystemVendorsFolder));
+  std::vector<NamedRuntime> runtimes;
+  for (const auto& file : files) {
+    const fs::path icd = file.parent_path() / file.stem();
+    const bool is_set_aside = file == set_aside_name(icd) && !path_exists(icd);
+    if (file.extension() != ".icd" && !is_set_aside) continue;
+    const Registration registration = read_registration(file);
+    if (!registration.library || is_within(registration.library_name, site.prefix.store())) continue;
+    const fs::path& name = is_set_aside ? icd : file;
+    runtimes.push_back({lowercase(name.stem().string()), version_of_owner(name, packages), std::nullopt,
+                        is_set_aside ? "set aside" : "registered", registration.library_name, name});
+  }
+  return runtimes;
+}
+
+const NamedRuntime* first_named(const std::vector<NamedRuntime>& runtimes, const std::string& text) {
+  const std::string word = lowercase(trim(text));
+  const TypedName typed = TypedName::parse(word);
+  const NamedRuntime* found = nullptr;
+  for (const auto& runtime : runtimes) {
+    constexpr std::size_t kShortestId = 4;
+    const bool by_name = runtime.name == typed.name && (!typed.version || typed.allows(runtime.version));
+    const bool outright = runtime.manifest ? word.size() >= kShortestId &&
+                                                 id_of_entry(runtime.manifest->entry_name()).starts_with(word)
+                                           : word == lowercase(runtime.icd.filename().string());
+    if (!by_name && !outright) continue;
+    if (found == nullptr ||
+        (typed.latest && Version::parse(runtime.version) > Version::parse(found->version)))
+      found = &runtime;
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string NamedRuntime::handle(const std::vector<NamedRuntime>& all) const {
+  const std::string usual = version.empty() ? name : name + "@" + version;
+  const NamedRuntime* meant = first_named(all, usual);
+  if (meant != nullptr && meant->library == library) return usual;
+  return manifest ? id_of_entry(manifest->entry_name()) : icd.filename().string();
+}
+
+std::string NamedRuntime::description() const {
+  return manifest ? fmt::format("{} {}, {}", manifest->title, version, manifest->built.summary())
+                  : icd.string();
+}
+
+std::vector<NamedRuntime> named_runtimes(const Site& site, PackageQueries* packages) {
+  const State state = site.prefix.read_state();
+  std::vector<NamedRuntime> runtimes = stored_runtimes(site, state);
+  for (auto& runtime : foreign_runtimes(site, packages)) {
+    if (std::ranges::count(state.active().components, runtime.icd.string(), &Component::package_icd) > 0)
+      runtime.standing = "active";
+    runtimes.push_back(std::move(runtime));
+  }
+  std::ranges::stable_partition(runtimes,
+                                [](const NamedRuntime& runtime) { return runtime.standing == "active"; });
+  return runtimes;
+}
+
+NamedRuntime pick_runtime(const std::string& text, const Site& site, Reporter& reporter) {
+  // Asking the package manager for versions takes a while, and is seldom needed.
+  std::vector<NamedRuntime> runtimes = named_runtimes(site, nullptr);
+  if (first_named(runtimes, text) == nullptr)
+    runtimes = named_runtimes(site, host_package_manager(true, reporter).get());
+  const NamedRuntime* found = first_named(runtimes, text);
+  if (found == nullptr) {
+    Strings handles;
+    for (const auto& runtime : runtimes) handles.push_back(runtime.handle(runtimes));
+    throw Error("no runtime {} is stored or registered", text)
+        .hint("{}", handles.empty() ? "there is none" : "there are: " + join(handles, " "))
+        .hint("`clbootstrap list` shows what can be installed");
+  }
+  if (!found->manifest) return *found;
+  if (const Strings damage = entry_damage(site.prefix, found->manifest->entry_name(), Scrutiny::sizes);
+      !damage.empty())
+    throw Error("the build {} is damaged: {}", found->manifest->entry_name(), listing(damage, 3));
+  return *found;
+}
+
+}  // namespace clb
