@@ -2,7 +2,7 @@
 
 set(runtime "${CMAKE_CURRENT_LIST_DIR}")
 set(runtime_sources allowance.cpp cache_folder.cpp worker_pool.cpp)
-set(llvm_sources safe_division.cpp)
+set(llvm_sources kernel_library.cpp safe_division.cpp)
 if(CLBOOTSTRAP_KERNEL_LOADER)
   list(APPEND llvm_sources kernel_loader.cpp)
 endif()
@@ -18,6 +18,16 @@ foreach(target clbootstrap_runtime clbootstrap_runtime_llvm)
     UNITY_BUILD ON CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_sources(pocl PRIVATE $<TARGET_OBJECTS:${target}>)
 endforeach()
+
+if(CLBOOTSTRAP_PACKED_KERNEL_LIBRARIES)
+  target_include_directories(clbootstrap_runtime_llvm PRIVATE "${CLBOOTSTRAP_ZSTD_HEADERS}")
+  # A pinned build links it in anyway.
+  if(NOT CLBOOTSTRAP_PINNED)
+    set_property(TARGET pocl APPEND PROPERTY LINK_LIBRARIES "${CLBOOTSTRAP_ZSTD}")
+  endif()
+else()
+  target_compile_definitions(clbootstrap_runtime_llvm PRIVATE CLBOOTSTRAP_NO_ZSTD)
+endif()
 
 if(TARGET pocl-devices-pthread AND NOT ENABLE_HOST_CPU_DEVICES_OPENMP)
   set_property(TARGET pocl-devices-pthread PROPERTY SOURCES "${runtime}/cpu_driver.c")

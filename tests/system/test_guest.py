@@ -161,6 +161,14 @@ def test_a_cached_program_that_was_cut_short_is_built_again(root):
         assert program.stat().st_size > size
 
 
+def test_asking_for_a_binary_compiles_no_kernel_and_spoils_no_variable(root):
+    for setting, compiled in [(None, 1), ("", 2)]:
+        cache = f"/tmp/{compiled}"
+        root.run("host_program", "binary", env={"POCL_CACHE_DIR": cache, "POCL_BINARY_SPECIALIZE_WG": setting})
+        assert len(list((root / cache).rglob("k.so"))) == compiled
+    root.run("host_program", "binary", env={"POCL_KERNEL_CACHE": "0"})
+
+
 @pytest.mark.parametrize("units, under, parts", [(1, [], 0), (2, [], 0), (7, [], 3), (7, ["prlimit", f"--as={1 << 30}"], 3)])
 def test_busy_queues_run_each_work_group_once_and_in_order(root, units, under, parts):
     env = {"POCL_CPU_MIN_CU_COUNT": str(units), "POCL_CPU_MAX_CU_COUNT": str(units), "MALLOC_ARENA_MAX": "2"}

@@ -64,6 +64,7 @@ function(clbootstrap_precompile_llvm_headers)
 endfunction()
 
 function(clbootstrap_trim_link)
+  include(CheckSymbolExists)
   target_link_options(pocl PRIVATE LINKER:--gc-sections LINKER:--as-needed LINKER:-z,defs)
   if(NOT STATIC_LLVM)
     return()
@@ -76,7 +77,12 @@ function(clbootstrap_trim_link)
 
   # lld links LLVM's archives several times as fast as GNU ld.
   if(EXISTS "${LLVM_BINDIR}/ld.lld")
-    target_link_options(pocl PRIVATE "-B${LLVM_BINDIR}" -fuse-ld=lld LINKER:-O2)
+    target_link_options(pocl PRIVATE "-B${LLVM_BINDIR}" -fuse-ld=lld LINKER:-O2 LINKER:--icf=all)
+    # Packed, the relocations take a hundredth of their 6 MB. glibc reads them from 2.36 on.
+    check_symbol_exists(DT_RELR elf.h CLBOOTSTRAP_HAVE_RELR)
+    if(CLBOOTSTRAP_HAVE_RELR AND X86_64 AND LLVM_MAJOR GREATER 14)
+      target_link_options(pocl PRIVATE LINKER:-z,pack-relative-relocs)
+    endif()
   endif()
 endfunction()
 

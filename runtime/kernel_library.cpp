@@ -1,0 +1,46 @@
+#include "kernel_library.hpp"
+
+#ifndef CLBOOTSTRAP_NO_ZSTD
+#include <llvm/Support/SmallVectorMemoryBuffer.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+#endif
+
+namespace clb_runtime {
+
+#ifdef CLBOOTSTRAP_NO_ZSTD
+
+const char* kernel_library_ending() {
+  return ".bc";
+}
+
+std::unique_ptr<llvm::MemoryBuffer> read_kernel_library(const std::string& path) {
+  auto file = llvm::MemoryBuffer::getFile(path);
+  return file ? std::move(*file) : nullptr;
+}
+
+#else
+
+const char* kernel_library_ending() {
+  return ".bc.zst";
+}
+
+std::unique_ptr<llvm::MemoryBuffer> read_kernel_library(const std::string& path) {
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file) return nullptr;
+  const llvm::StringRef packed = (*file)->getBuffer();
+  // CMake does not record the size.
+  for (size_t room = 8 * packed.size();; room *= 2) {
+    llvm::SmallVector<char, 0> bitcode;
+    bitcode.resize_for_overwrite(room);
+    const size_t size = ZSTD_decompress(bitcode.data(), room, packed.data(), packed.size());
+    if (ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall) continue;
+    if (ZSTD_isError(size) != 0) return nullptr;
+    bitcode.resize(size);
+    return std::make_unique<llvm::SmallVectorMemoryBuffer>(std::move(bitcode), path);
+  }
+}
+
+#endif
+
+}  // namespace clb_runtime
