@@ -1,6 +1,6 @@
 #include "kernel_library.hpp"
 
-#ifndef CLBOOTSTRAP_NO_ZSTD
+#ifdef CLBOOTSTRAP_PACKED
 #include <llvm/Support/SmallVectorMemoryBuffer.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -8,7 +8,7 @@
 
 namespace clb_runtime {
 
-#ifdef CLBOOTSTRAP_NO_ZSTD
+#ifndef CLBOOTSTRAP_PACKED
 
 const char* kernel_library_ending() {
   return ".bc";

@@ -20,13 +20,12 @@ foreach(target clbootstrap_runtime clbootstrap_runtime_llvm)
 endforeach()
 
 if(CLBOOTSTRAP_PACKED_KERNEL_LIBRARIES)
+  target_compile_definitions(clbootstrap_runtime_llvm PRIVATE CLBOOTSTRAP_PACKED)
   target_include_directories(clbootstrap_runtime_llvm PRIVATE "${CLBOOTSTRAP_ZSTD_HEADERS}")
   # A pinned build links it in anyway.
   if(NOT CLBOOTSTRAP_PINNED)
     set_property(TARGET pocl APPEND PROPERTY LINK_LIBRARIES "${CLBOOTSTRAP_ZSTD}")
   endif()
-else()
-  target_compile_definitions(clbootstrap_runtime_llvm PRIVATE CLBOOTSTRAP_NO_ZSTD)
 endif()
 
 if(TARGET pocl-devices-pthread AND NOT ENABLE_HOST_CPU_DEVICES_OPENMP)

@@ -20,6 +20,7 @@ import tiny
 from machines import CACHE, PREFIX
 from roots import CHECKOUT, FIXTURES, finish, layer
 from stacks import cost_of
+from test_real_bundle import disk_use
 
 RUN_PACKAGES = ["ocl-icd-libopencl1"]
 PACKAGED_POCLS = {"Debian 12's PoCL": machines.debian_pocl, "Debian 13's PoCL": stacks.trixie_pocl,
@@ -101,9 +102,28 @@ def bundle():
         lambda: install("clbootstrap", "install", "pocl", prepare=with_cache),
         lambda: install("clbootstrap", "import", shipped.BUNDLE, prepare=lambda root: shutil.copy(packed, root / shipped.BUNDLE)),
         lambda: install("clbootstrap", "install", "pocl", prepare=with_cache_and_packages))
-    yield compared("Install from the cache", cached, "apt", apt, 0.25)
-    yield compared("`import` of a bundle", imported, "apt", apt, 0.25)
+    yield compared("Install from the cache", cached, "apt", apt, 0.15)
+    yield compared("`import` of a bundle", imported, "apt", apt, 0.15)
     yield compared("From the cache, run-time packages present", alone, "apt", apt)
+
+
+def disk():
+    def added(install):
+        with machine(machines.bare) as root:
+            before = disk_use(root)
+            install(root)
+            return disk_use(root) - before
+
+    def import_from(stack, root):
+        (packed,) = (stack.folders()[0] / CACHE.lstrip("/")).rglob("pocl-*.tar.zst")
+        shutil.copy(packed, root / shipped.BUNDLE)
+        root.tool("import", shipped.BUNDLE, "--yes")
+
+    theirs = added(lambda root: root.apt_install("pocl-opencl-icd"))
+    for name, stack in [("the host's", stacks.portable), ("the pinned", stacks.pinned)]:
+        ours = added(functools.partial(import_from, stack))
+        yield [f"Disk added, built by {name} tool chain", f"{ours:.1f} MiB", f"Debian 12's PoCL: {theirs:.0f} MiB",
+               f"{ours / theirs:.3f}", *verdict(ours / theirs, 0.15)]
 
 
 def idle():
@@ -222,7 +242,7 @@ def first_kernel():
 
 
 # The portable build comes last because its peer takes as long as all the rest.
-ROWS = {"native": native_build, "bundle": bundle, "idle": idle, "memory": memory, "kernels": kernels,
+ROWS = {"native": native_build, "bundle": bundle, "disk": disk, "idle": idle, "memory": memory, "kernels": kernels,
         "pinned": pinned_kernels, "awkward": awkward_kernels, "first-kernel": first_kernel, "portable": portable_build}
 DETAILS = []
 

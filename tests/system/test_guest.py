@@ -2,12 +2,14 @@
 
 import os
 import re
+import shutil
 
 import pytest
 
 import kernel_runner
 import machines
 import sdk
+import stacks
 from roots import host
 
 CPUS = sorted(os.sched_getaffinity(0))
@@ -173,3 +175,20 @@ def test_asking_for_a_binary_compiles_no_kernel_and_spoils_no_variable(root):
 def test_busy_queues_run_each_work_group_once_and_in_order(root, units, under, parts):
     env = {"POCL_CPU_MIN_CU_COUNT": str(units), "POCL_CPU_MAX_CU_COUNT": str(units), "MALLOC_ARENA_MAX": "2"}
     assert root.run(*under, "busy_queues", "300", env=env, timeout=120).stdout == f"{parts} sub-devices\n"
+
+
+@pytest.mark.full
+def test_a_pinned_bundle_runs_on_a_root_that_has_only_glibc(tmp_path):
+    """No shell, /proc, /sys, /dev or home. The program brings its loader."""
+    builder = machines.builder.folders()
+    for name in ["ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libOpenCL.so.1"]:
+        (tmp_path / "lib64").mkdir(exist_ok=True)
+        shutil.copy(next(file for layer in builder for file in layer.glob(f"usr/lib/*/{name}")), tmp_path / "lib64")
+    shutil.copy(builder[0] / "usr/local/bin/user_program", tmp_path)
+    for folder in ["tmp", "pocl"]:
+        (tmp_path / folder).mkdir()
+    (bundle,) = (stacks.pinned.folders()[0] / machines.CACHE.lstrip("/")).rglob("pocl-*.tar.zst")
+    host("tar", "-xf", bundle, "-C", tmp_path / "pocl")
+    (library,) = (tmp_path / "pocl").rglob("libpocl-*.so")
+    env = {"OCL_ICD_VENDORS": f"/{library.relative_to(tmp_path)}", "LD_LIBRARY_PATH": "/lib64"}
+    assert "PoCL 6.0" in host(shutil.which("chroot"), tmp_path, "/user_program", "maths", env=env, capture_output=True).stdout
