@@ -64,6 +64,7 @@ function(clbootstrap_precompile_llvm_headers)
 endfunction()
 
 function(clbootstrap_trim_link)
+  include(CheckSymbolExists)
   target_link_options(pocl PRIVATE LINKER:--gc-sections LINKER:--as-needed LINKER:-z,defs)
   if(NOT STATIC_LLVM)
     return()
@@ -76,16 +77,13 @@ function(clbootstrap_trim_link)
 
   # lld links LLVM's archives several times as fast as GNU ld.
   if(EXISTS "${LLVM_BINDIR}/ld.lld")
-    target_link_options(pocl PRIVATE "-B${LLVM_BINDIR}" -fuse-ld=lld LINKER:-O2)
+    target_link_options(pocl PRIVATE "-B${LLVM_BINDIR}" -fuse-ld=lld LINKER:-O2 LINKER:--icf=all)
+    # Packed, the relocations take a hundredth of their 6 MB. glibc reads them from 2.36 on.
+    check_symbol_exists(DT_RELR elf.h CLBOOTSTRAP_HAVE_RELR)
+    if(CLBOOTSTRAP_HAVE_RELR AND X86_64 AND LLVM_MAJOR GREATER 14)
+      target_link_options(pocl PRIVATE LINKER:-z,pack-relative-relocs)
+    endif()
   endif()
-endfunction()
-
-function(clbootstrap_add_kernel_loader)
-  # Not part of lib_cl_llvm, whose sources are merged.
-  add_library(clbootstrap_kernel_loader OBJECT "${CLBOOTSTRAP_KERNEL_LOADER}")
-  set_target_properties(clbootstrap_kernel_loader PROPERTIES COMPILE_FLAGS "${LLVM_CXXFLAGS} -O1"
-                        CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-  target_sources(pocl PRIVATE $<TARGET_OBJECTS:clbootstrap_kernel_loader>)
 endfunction()
 
 # Leaves the library with no need but glibc.
@@ -108,8 +106,8 @@ function(clbootstrap_tune)
     clbootstrap_precompile_llvm_headers()
   endif()
   clbootstrap_trim_link()
-  if(CLBOOTSTRAP_KERNEL_LOADER)
-    clbootstrap_add_kernel_loader()
+  if(CLBOOTSTRAP_RUNTIME)
+    include("${CLBOOTSTRAP_RUNTIME}/runtime.cmake")
   endif()
   if(CLBOOTSTRAP_PINNED)
     clbootstrap_link_pinned_libraries_in()
