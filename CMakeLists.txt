@@ -43,7 +43,7 @@ add_library(common INTERFACE)
 target_link_libraries(common INTERFACE common_settings fmt::fmt)
 
 # One static library a folder of src/, each able to use those declared before it.
-# tests/lint/layers.py enforces the stricter order that docs/architecture.md gives.
+# tests/lint/layers.py enforces the stricter order that docs/contributing/architecture.md gives.
 set(layers)
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)

@@ -1,4 +1,4 @@
-// Where PoCL calls our passes. docs/compiler.md shows their order.
+// Where PoCL calls our passes. docs/contributing/compiler.md shows their order.
 #pragma once
 
 namespace llvm {

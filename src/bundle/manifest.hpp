@@ -1,5 +1,5 @@
-// A bundle is one relocatable tree, described by the manifest.json at its top. docs/formats.md has the
-// fields.
+// A bundle is one relocatable tree, described by the manifest.json at its top. docs/reference/formats.md has
+// the fields.
 #pragma once
 
 #include <cstdint>

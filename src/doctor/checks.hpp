@@ -1,6 +1,7 @@
-// The checks, in the order in which they run. Each sets what it finds wrong to one side, so that later ones
-// do not report its consequences.
+// The checks. Each sets what it finds wrong to one side, so that later ones do not report its consequences.
 #pragma once
+
+#include <array>
 
 #include "doctor/advice.hpp"
 #include "doctor/examination.hpp"
@@ -18,10 +19,24 @@ void check_each_runtime(Examination& exam);
 void check_runtimes_together(Examination& exam);
 void check_unregistered(Examination& exam);
 void check_surroundings(Examination& exam);
-void check_default_platform(Examination& exam, const Survey& survey);
-void check_gpus(Examination& exam, const Survey& survey);
+void check_default_platform(Examination& exam);
+void check_gpus(Examination& exam);
 void check_development_files(Examination& exam);
 void check_llvm(Examination& exam);
+
+struct Check {
+  void (*run)(Examination&);
+  bool needs_loader = true;
+};
+
+// In the order in which they run.
+inline constexpr std::array kChecks{Check{check_own_install, false}, Check{check_loader, false},
+                                    Check{check_variables, false},   Check{check_icd_files, false},
+                                    Check{check_each_runtime},       Check{check_runtimes_together},
+                                    Check{check_unregistered},       Check{check_surroundings},
+                                    Check{check_default_platform},   Check{check_gpus},
+                                    Check{check_development_files},  Check{check_llvm, false}};
+
 // The command that brings headers and libOpenCL.so.
 std::string development_cure(const Examination& exam);
 

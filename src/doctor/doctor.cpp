@@ -5,13 +5,9 @@
 namespace clb {
 namespace {
 
-bool has_error(const Examination& exam) {
-  return std::ranges::count(exam.findings, Severity::error, &Finding::severity) > 0;
-}
-
 // Whatever the checks found or missed, a machine on which programs fail must not pass.
 void check_outcome(Examination& exam, const Survey& survey) {
-  if (has_error(exam)) return;
+  if (exam.has_error()) return;
   if (survey.failure) {
     exam.report({"unexplained", Severity::error, exam.loader,
                  "Listing the platforms fails " + survey.failure->text() +
@@ -30,7 +26,7 @@ void check_outcome(Examination& exam, const Survey& survey) {
 
 void settle_severities(Examination& exam, const Survey& survey) {
   // An error that is already known is the cause, and these are beside the point.
-  const bool to_blame = (exam.working_devices() == 0 || survey.device_count() == 0) && !has_error(exam);
+  const bool to_blame = (exam.working_devices() == 0 || survey.device_count() == 0) && !exam.has_error();
   for (auto& finding : exam.findings) {
     if (finding.severity == Severity::error_if_nothing_works)
       finding.severity = to_blame ? Severity::error : Severity::warning;
@@ -45,24 +41,11 @@ std::size_t Diagnosis::count(Severity severity) const {
 
 Diagnosis diagnose(const Patient& patient, Reporter& reporter) {
   Examination exam(patient, reporter);
-  Diagnosis diagnosis;
-  check_own_install(exam);
-  check_loader(exam);
-  check_variables(exam);
-  check_icd_files(exam);
-  if (!exam.loader.empty()) {
-    check_each_runtime(exam);
-    check_runtimes_together(exam);
-    check_unregistered(exam);
-    // There is no need to wait for a hang once more.
-    if (!exam.listing_hangs) diagnosis.survey = survey_platforms(patient.options);
-    diagnosis.sources = sources_of_platforms(diagnosis.survey, patient.options);
-    if (!has_error(exam) && exam.working_devices() > 0) check_surroundings(exam);
-    check_default_platform(exam, diagnosis.survey);
-    check_gpus(exam, diagnosis.survey);
-    check_development_files(exam);
+  for (const auto& check : kChecks) {
+    if (!check.needs_loader || !exam.loader.empty()) check.run(exam);
   }
-  check_llvm(exam);
+  Diagnosis diagnosis{.survey = exam.survey()};
+  diagnosis.sources = sources_of_platforms(diagnosis.survey, patient.options);
   settle_severities(exam, diagnosis.survey);
   check_outcome(exam, diagnosis.survey);
 

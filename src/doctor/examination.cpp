@@ -24,6 +24,16 @@ bool Examination::blames(const std::string& culprit) const {
   return std::ranges::count(findings, culprit, &Finding::culprit) > 0;
 }
 
+bool Examination::has_error() const {
+  return std::ranges::count(findings, Severity::error, &Finding::severity) > 0;
+}
+
+const Survey& Examination::survey() {
+  // There is no need to wait for a hang once more.
+  if (!survey_) survey_ = loader.empty() || listing_hangs ? Survey{} : survey_platforms(patient.options);
+  return *survey_;
+}
+
 std::size_t Examination::working_devices() const {
   std::size_t count = 0;
   for (const auto& driver : drivers) count += Survey{.platforms = driver.working}.device_count();
@@ -123,9 +133,7 @@ std::string Examination::reinstall_or_disable_command(const Driver& driver) cons
 }
 
 Remedies Examination::remedies() const {
-  const auto& all = known_runtimes().remedies;
-  return distribution.family && all.contains(distribution.family->name) ? all.at(distribution.family->name)
-                                                                        : Remedies{};
+  return distribution.family ? distribution.family->remedies : Remedies{};
 }
 
 const LoaderPackage* Examination::loader_package() const {

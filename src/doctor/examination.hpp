@@ -40,7 +40,10 @@ class Examination {
 
   void report(Finding finding) { findings.push_back(std::move(finding)); }
   bool blames(const std::string& culprit) const;
+  bool has_error() const;
   std::size_t working_devices() const;
+  // What a program sees. It is taken once, so ask only after the runtimes have been checked.
+  const Survey& survey();
 
   // For an experiment in `environment`.
   ProbeOptions options() const { return options_with(environment); }
@@ -86,6 +89,8 @@ class Examination {
 
  private:
   ProbeOptions options_with(Environment variables) const;
+
+  std::optional<Survey> survey_;
 };
 
 }  // namespace clb

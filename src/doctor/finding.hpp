@@ -24,7 +24,7 @@ struct Repair {
 };
 
 struct Finding {
-  // docs/troubleshooting.md lists them. One never changes its meaning.
+  // docs/reference/findings.md lists them. One never changes its meaning.
   std::string id;
   Severity severity = Severity::error;
   // The file, variable or library to blame.

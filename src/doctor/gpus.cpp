@@ -101,7 +101,8 @@ void report_bare_gpu(Examination& exam, const std::string& vendor, const fs::pat
 
 }  // namespace
 
-void check_gpus(Examination& exam, const Survey& survey) {
+void check_gpus(Examination& exam) {
+  const Survey& survey = exam.survey();
   std::map<std::string, fs::path> unserved = pci_gpus();
   Strings types;
   for (const auto& driver : exam.drivers) {

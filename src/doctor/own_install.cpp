@@ -104,7 +104,7 @@ void check_own_install(Examination& exam) {
         {"state-damaged", Severity::error, "state.json",
          "clbootstrap cannot read its own records: " + patient.state_damage +
              ". Registered runtimes go on working, but nothing can be installed, repaired or rolled back.",
-         "restore the file from a backup, or see \"Damaged state\" in docs/recovery.md"});
+         "restore the file from a backup, or see \"Damaged state\" in docs/reference/recovery.md"});
     return;
   }
   const Site& site = *patient.site;

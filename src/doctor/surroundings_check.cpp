@@ -32,6 +32,7 @@ void check_python_environment(Examination& exam, const Surrounding& surrounding,
 }  // namespace
 
 void check_surroundings(Examination& exam) {
+  if (exam.has_error() || exam.working_devices() == 0) return;
   const auto python = PythonEnvironment::active_in(exam.environment);
   if (python && !python->own_loader().empty() && !is_trusted_file(python->own_loader())) {
     exam.report(

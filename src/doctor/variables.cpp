@@ -110,7 +110,8 @@ void check_variables(Examination& exam) {
   }
 }
 
-void check_default_platform(Examination& exam, const Survey& survey) {
+void check_default_platform(Examination& exam) {
+  const Survey& survey = exam.survey();
   const std::string name = "OCL_ICD_DEFAULT_PLATFORM";
   if (!exam.environment.contains(name) || !has(exam.rules.variables, name) || survey.platforms.empty())
     return;

@@ -1,5 +1,5 @@
 // The part of the cache that holds conda-forge's packages, and the tool chains made of them. All recipes
-// share it. docs/formats.md has the layout.
+// share it. docs/reference/formats.md has the layout.
 #pragma once
 
 #include "fetch/sources.hpp"

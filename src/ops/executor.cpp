@@ -102,7 +102,7 @@ void Executor::recover() {
   if (from == nullptr ||
       (state_.current != journal->from && !(journal->target && journal->target->number == state_.current))) {
     throw Error("{} is damaged: it does not fit the state", site_.prefix.journal_file().string())
-        .hint("the file was left as it is; see \"Damaged state\" in docs/recovery.md");
+        .hint("the file was left as it is; see \"Damaged state\" in docs/reference/recovery.md");
   }
   const DeferInterrupts until_recovered;
   release_reserve(site_.prefix);

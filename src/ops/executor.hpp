@@ -1,4 +1,5 @@
-// Carries steps out, in the process that may write to the prefix. docs/recovery.md gives the order of writes.
+// Carries steps out, in the process that may write to the prefix. docs/reference/recovery.md gives the order
+// of writes.
 #pragma once
 
 #include "ops/package_ledger.hpp"

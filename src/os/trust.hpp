@@ -1,5 +1,5 @@
 // Root runs what it finds in the prefix, the cache and the recipes, so nobody else may be able to change
-// those. For any other user these checks always pass. docs/trust.md has the rules.
+// those. For any other user these checks always pass. docs/reference/trust.md has the rules.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// Whether a build uses the host's compilers or pinned ones. docs/toolchains.md has the rules.
+// Whether a build uses the host's compilers or pinned ones. docs/reference/toolchains.md has the rules.
 #pragma once
 
 #include "plan/build_spec.hpp"

@@ -15,13 +15,16 @@ std::vector<Family> read_families() {
   std::vector<Family> families;
   for (const auto& table : Table(document, {})
                                .tables("family", {"name", "ids", "manager", "static_llvm", "llvm_packages",
-                                                  "llvm_licenses", "loader"})) {
+                                                  "llvm_licenses", "loader", "remedies"})) {
     Family& family = families.emplace_back(
         Family{table.text("name"), table.texts("ids"), table.text("manager"), table.flag("static_llvm"),
                table.texts("llvm_packages"), table.texts("llvm_licenses")});
     for (const auto& loader : table.tables("loader", {"package", "development"})) {
       family.loaders.push_back({loader.text("package"), loader.texts("development")});
     }
+    const Table remedies = table.table("remedies", {"reinstall", "find_provider", "kernel_link_packages"});
+    family.remedies = {remedies.text("reinstall"), remedies.text("find_provider"),
+                       remedies.texts("kernel_link_packages")};
   }
   return families;
 }

@@ -13,6 +13,13 @@ struct LoaderPackage {
   Strings development;
 };
 
+// For `doctor`'s advice.
+struct Remedies {
+  std::string reinstall;
+  std::string find_provider;
+  Strings kernel_link_packages;
+};
+
 struct Family {
   std::string name;
   Strings ids;
@@ -22,6 +29,7 @@ struct Family {
   Strings llvm_packages;
   Strings llvm_licenses;
   std::vector<LoaderPackage> loaders;
+  Remedies remedies;
 };
 
 struct FallbackCpu {

@@ -32,19 +32,14 @@ KnownRuntime read_known_runtime(const Table& table) {
 RuntimeTable read_runtime_table() {
   const std::string path = "recipes/host/runtimes.toml";
   const toml::table document = parse_document(embedded_files().at(path), path);
-  const Table top(document, {"format", "library_folders", "stray_icd_files", "clashing_libraries", "runtime",
-                             "remedies"});
+  const Table top(document,
+                  {"format", "library_folders", "stray_icd_files", "clashing_libraries", "runtime"});
   RuntimeTable result{top.texts("library_folders"), top.texts("stray_icd_files"),
                       top.texts("clashing_libraries")};
   for (const auto& table : top.tables("runtime", {"title", "libraries", "icd", "folders", "hardware",
                                                   "pci_vendors", "nodes", "needed_node", "enable", "cache",
                                                   "threads", "optional_icd", "replaceable", "packages"})) {
     result.runtimes.push_back(read_known_runtime(table));
-  }
-  for (const auto& table :
-       top.tables("remedies", {"family", "reinstall", "find_provider", "kernel_link_packages"})) {
-    result.remedies[table.text("family")] = {table.text("reinstall"), table.text("find_provider"),
-                                             table.texts("kernel_link_packages")};
   }
   return result;
 }

@@ -30,19 +30,11 @@ struct KnownRuntime {
   std::map<std::string, std::string> packages;
 };
 
-struct Remedies {
-  std::string reinstall;
-  std::string find_provider;
-  Strings kernel_link_packages;
-};
-
 struct RuntimeTable {
   Strings library_folders;
   Strings stray_icd_files;
   Strings clashing_libraries;
   std::vector<KnownRuntime> runtimes;
-  // By family.
-  std::map<std::string, Remedies> remedies;
 
   // By a library's file name. Null if it is none of them.
   const KnownRuntime* recognise(const std::string& file_name) const;

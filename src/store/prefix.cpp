@@ -16,7 +16,8 @@ auto read_record(const fs::path& file, Parser parse) {
   } catch (Error& error) {
     if (!error.hints.empty()) throw;
     throw std::move(error).hint(
-        "the file was left as it is; restore it from a backup, or see \"Damaged state\" in docs/recovery.md");
+        "the file was left as it is; restore it from a backup, or see \"Damaged state\" in "
+        "docs/reference/recovery.md");
   }
 }
 

@@ -1,4 +1,4 @@
-"""Checks the layers of src/, which docs/architecture.md explains."""
+"""Checks the layers of src/, which docs/contributing/architecture.md explains."""
 
 import re
 import sys

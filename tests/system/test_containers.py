@@ -85,7 +85,7 @@ def test_the_development_target_and_the_documented_copy(buildah):
                          users=["12345:12345"])
     assert "PoCL 6.0" in said
 
-    snippet = re.search(r"```dockerfile\n(FROM debian:12-slim\nCOPY --from.*?)```", (CHECKOUT / "docs/containers-and-ci.md").read_text(), re.S)[1]
+    snippet = re.search(r"```dockerfile\n(FROM debian:12-slim\nCOPY --from.*?)```", (CHECKOUT / "docs/guide/ci-and-containers.md").read_text(), re.S)[1]
     (buildah.folder / "Dockerfile").write_text(snippet.replace("debian:12-slim", "localhost/base"))
     buildah.build("own", buildah.folder / "Dockerfile")
     assert "PoCL 6.0" in buildah.run("own", "user_program", "maths", users=["12345:12345"])[0]

@@ -30,7 +30,7 @@ def khronos(machine):
 
 
 def test_every_finding_is_documented():
-    documented = set(re.findall(r"^\| `([a-z-]+)` \|", (CHECKOUT / "docs/troubleshooting.md").read_text(), re.M))
+    documented = set(re.findall(r"^\| `([a-z-]+)` \|", (CHECKOUT / "docs/reference/findings.md").read_text(), re.M))
     assert patients.finding_ids() == documented
 
 

@@ -25,12 +25,12 @@ def test_the_example_recipe_installs(machine):
     root = machine(sdk.sdk_built)
     sdk.add_sdk_cache(root, "/root/.cache/clbootstrap")
     root.write("/srv/mine.tar.gz", tiny.source())
-    (recipe,) = blocks("docs/recipes.md", "toml")
+    (recipe,) = blocks("docs/reference/recipes.md", "toml")
     for example, real in {"https://example.org/mine-1.0.tar.gz": "file:///srv/mine.tar.gz", "My Platform": "Tiny",
                           "…": hashlib.sha256(tiny.source()).hexdigest(), "libmine": "libpocl-tiny"}.items():
         recipe = recipe.replace(example, real)
     root.write("/root/my-recipes/mine.toml", recipe)
-    assert "Every result is right" in run_block(root, blocks("docs/recipes.md")[0], cwd="/root").stdout
+    assert "Every result is right" in run_block(root, blocks("docs/reference/recipes.md")[0], cwd="/root").stdout
 
 
 def test_the_way_out_of_a_damaged_state_leads_to_an_install(root):
@@ -39,7 +39,7 @@ def test_the_way_out_of_a_damaged_state_leads_to_an_install(root):
     root.tool("install", "tiny", "--yes")
     root.write(f"{PREFIX}/.clbootstrap/state.json", "{")
     root.tool("status", status=1)
-    run_block(root, blocks("docs/recovery.md")[0])
+    run_block(root, blocks("docs/reference/recovery.md")[0])
     assert root.snapshot(VENDORS) == before
     assert not root.tool("install", "tiny", "--yes", "--json").json["components"][0]["builds"]
 
@@ -53,10 +53,10 @@ def test_the_readmes_tour_and_the_pages_on_bundles_and_the_sdk():
         said = run_block(root, blocks("README.md")[1], cwd="/src/clbootstrap").stdout
         assert "OpenCL works" in said and "PoCL 3.1 is installed" in said and "Uninstalled and purged pocl and sdk" in said
 
-        run_block(root, "./bootstrap uninstall pocl --user --purge\n" + blocks("docs/packaging.md")[0], cwd="/src/clbootstrap")
+        run_block(root, "./bootstrap uninstall pocl --user --purge\n" + blocks("docs/contributing/packaging.md")[0], cwd="/src/clbootstrap")
         machines.add_real_bundle(root)
         sdk.add_sdk_cache(root)
         root.apt_install("pkg-config")
         root.write("/root/main.c", (FIXTURES / "user_program.c").read_text())
-        said = run_block(root, blocks("docs/bundles.md")[0] + blocks("docs/sdk.md")[0] + "./a.out", cwd="/root").stdout
+        said = run_block(root, blocks("docs/reference/bundles.md")[0] + blocks("docs/reference/sdk.md")[0] + "./a.out", cwd="/root").stdout
         assert "Wrote /root/pocl.tar.zst" in said and "-lOpenCL" in said and "PoCL 6.0" in said.splitlines()[-1]

@@ -46,7 +46,7 @@ def test_a_tarball_of_the_hosts_build_has_the_stated_glibc_floor_and_its_librari
     top = shipped.tool_package("unpacked")
     binaries = [top / "bin/clbootstrap", *top.glob("lib*/clbootstrap/*")]
     needed = re.findall(r"Name: GLIBC_2\.(\d+)", output_of("readelf", "--version-info", *binaries))
-    stated = re.search(r"Debian 12, it needs glibc 2\.(\d+)", (CHECKOUT / "docs/packaging.md").read_text())[1]
+    stated = re.search(r"Debian 12, it needs glibc 2\.(\d+)", (CHECKOUT / "docs/contributing/packaging.md").read_text())[1]
     assert max(map(int, needed)) <= int(stated)
     assert not list(top.rglob("libOpenCL*"))
     assert "curl" in share("doc/clbootstrap/licenses/libcurl4").read_text()

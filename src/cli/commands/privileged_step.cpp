@@ -15,7 +15,7 @@ int run_privileged_step(Context& context, const Arguments& arguments) {
 
 CommandSpec privileged_step_command() {
   return {.name = kPrivilegedCommand,
-          .operand = {"STEP", "Internal; see docs/architecture.md", true},
+          .operand = {"STEP", "Internal; see docs/contributing/architecture.md", true},
           .run = run_privileged_step};
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Compares the first OpenCL device with the same kernels run as C. See docs/kernel-fuzzer.md.
+"""Compares the first OpenCL device with the same kernels run as C. See docs/contributing/kernel-fuzzer.md.
 
 Exits with 1 if the device fails on any kernel, and with 2 if the comparison could not be made.
 """
