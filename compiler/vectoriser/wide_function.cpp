@@ -18,10 +18,15 @@ using namespace llvm;
 namespace {
 
 // Such a block is quicker to run for no lane than to skip.
-bool is_short_and_harmless(const FlowNode& node) {
+bool is_short_and_harmless(const FlowNode& node, const Flow& flow) {
   constexpr size_t kMostInstructions = 8;
-  return node.loop == nullptr && node.children.empty() && node.block->getSingleSuccessor() != nullptr &&
-         node.block->size() <= kMostInstructions && !is_seldom_run(*node.block) && all_of(*node.block, [](const Instruction& instruction) {
+  const BasicBlock* next = node.block->getSingleSuccessor();
+  if (node.loop != nullptr || !node.children.empty() || next == nullptr) return false;
+  // Its edge must then change nothing: all lanes may have gone to the next block by another.
+  const FlowNode& after = flow.node_of(next);
+  const bool overwrites = isa<PHINode>(next->front()) && !after.mixes && !flow.loops().isLoopHeader(next);
+  if (overwrites || after.arrival == Arrival::kAllOrNone) return false;
+  return node.block->size() <= kMostInstructions && !is_seldom_run(*node.block) && all_of(*node.block, [](const Instruction& instruction) {
            return isa<PHINode, BranchInst>(instruction) ||
                   (!needs_lane_by_lane(instruction) && isSafeToSpeculativelyExecute(&instruction));
          });
@@ -170,7 +175,7 @@ class WideFunctionWriter {
     if (node.arrival == Arrival::kAll) return write_node(node, mask);
     Value* arrived = load(arrived_.lookup(node.block));
     if (node.arrival == Arrival::kAllOrNone) return write_if(arrived, node, mask);
-    if (is_short_and_harmless(node)) return write_node(node, arrived);
+    if (is_short_and_harmless(node, flow_)) return write_node(node, arrived);
     write_if(any_lane(builder_, arrived), node, arrived);
   }
 

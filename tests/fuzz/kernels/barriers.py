@@ -21,18 +21,28 @@ class Barriers:
         # The local variables that the idioms need, which the kernel must declare.
         self.declarations: list[Node] = []
         self.kernel_variable = ""
+        # The idioms need every work-item, so a kernel has either them or early returns.
+        self.has_leavers = self.dice.chance(0.25)
 
     def any(self, scope: Scope) -> Node | None:
         if not scope.barriers:
             return None
         makers: list[tuple[float, Maker]] = [(2, self.lone), (5, self.phase), (0.7, self.uneven_loop)]
-        if self.geometry.known_groups and scope.own == self.kernel_variable:
+        if self.has_leavers and scope.own == self.kernel_variable:
+            makers.append((5, self.leave))
+        elif self.geometry.known_groups and scope.own == self.kernel_variable:
             makers += [(0.7, self.broadcast), (0.5, self.reduction), (0.4, self.scan),
                        (0.5, self.double_buffer), (0.5, self.copy)]
         return self.dice.weighted(makers)(scope) or self.lone(scope)
 
     def lone(self, _: Scope) -> Node:
         return wait(self.dice.choice([LOCAL, LOCAL, GLOBAL, f"{LOCAL} | {GLOBAL}"]))
+
+    def leave(self, scope: Scope) -> Node:
+        """OpenCL leaves this undefined, but programs count on it. The comment tells the oracle to allow it."""
+        condition = self.dice.choice(["i >= n", "i >= n", "@bool && @bool", "@uint % 5u == 1u"])
+        departure = self.expressions.statement(f"if ({condition}) {{\nresult[i] = $;\nreturn; // early\n}}", scope)
+        return statement("@", block([departure, self.phase(scope) or wait()]))
 
     def next_phase(self, scope: Scope) -> tuple[Storage, Storage] | None:
         shared = [storage for storage in scope.storages if storage.phases]

@@ -15,7 +15,7 @@ import re
 import struct
 from dataclasses import dataclass
 
-SIZES = {"char": 1, "uchar": 1, "short": 2, "ushort": 2, "int": 4, "uint": 4, "float": 4, "long": 8, "ulong": 8}
+SIZES = {"char": 1, "uchar": 1, "short": 2, "ushort": 2, "int": 4, "uint": 4, "float": 4, "long": 8, "ulong": 8, "double": 8}
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class Argument:
             return b""
         element, count = self.words[0], int(self.words[1])
         noise = hashlib.shake_128(self.name.encode())
-        if element == "float":
-            return struct.pack(f"{count}f", *(byte - 128 for byte in noise.digest(count)))
+        if element in ["float", "double"]:
+            return struct.pack(f"{count}{element[0]}", *(byte - 128 for byte in noise.digest(count)))
         return noise.digest(count * SIZES[element])
 
 

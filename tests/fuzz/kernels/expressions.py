@@ -1,6 +1,6 @@
 """Expressions that have no side effect, and one defined value for any operands.
 
-A float is always a whole number of at most 1024, so that a product and a sum of them are exact, fused or not.
+A float or a double is always a whole number of at most 1024, so that a product and a sum of them are exact, fused or not.
 """
 
 import re
@@ -18,19 +18,22 @@ ARITHMETIC = [
     "@uint >> 3", "@uint << 2", "@uint * 33u + @uint", "@uint >> (@uint & 31u)", "@uint << (@uint & 31u)", "@uint % 7u",
     "@uint / 3u", *["@bool ? @uint : @uint"] * 3, "(uint)@bool", "(uint)(uchar)@uint", "(uint)(short)@uint",
     "(uint)((int)@uint >> 5)", "(uint)((short)@uint * (char)@uint)", "min(@uint, @uint)", "max(@uint, @uint)",
-    "(uint)@ulong", "(uint)(@ulong >> 29)", *["(uint)(int)@float", "(uint)(int)(@float * @float + @float)"] * 2]
+    "(uint)@ulong", "(uint)(@ulong >> 29)", *["(uint)(int)@float", "(uint)(int)(@float * @float + @float)"] * 2,
+    *["(uint)(long)@double", "(uint)(int)(@double * @double + @double)"] * 2]
 DIVISIONS = ["@uint / (@uint | 1u)", "@uint % ((@uint & 63u) + 1u)", "(uint)((int)@uint / ((int)(@uint & 15u) + 1))",
              "(uint)((int)@uint % 5)", "($ & 3u) != 0u ? @uint / ($ & 3u) : @uint"]
 BUILTINS = ["rotate(@uint, @uint)", "mul_hi(@uint, @uint)", "popcount(@uint)", "clz(@uint)", "abs_diff(@uint, @uint)",
             "add_sat(@uint, @uint)", "hadd(@uint, @uint)", "bitselect(@uint, @uint, @uint)"]
 TESTS = [*["@uint < @uint", "(@uint & 1u) != 0u", "@uint % 3u != 0u"] * 2, "(int)@uint < (int)@uint", "(@uint & 3u) == 1u",
          "(@uint & 31u) == 5u", "(@uint & 31u) != 5u", "(@uint & 7u) >= (@uint & 7u)", "@bool && @bool", "@bool || @bool",
-         "!@bool", "@float < @float", "@ulong > @ulong"]
+         "!@bool", "@float < @float", "@double < @double", "@ulong > @ulong"]
 LONGS = ["(ulong)@uint", "(ulong)(int)@uint", "@ulong + @ulong", "@ulong * @ulong", "@ulong ^ (@ulong >> 31)",
          "@ulong << (@uint & 63u)", "@bool ? @ulong : @ulong"]
 FLOATS = ["(float)(@uint & 1023u)", "(float)(char)@uint", "-@float", "fabs(@float)", "fmin(@float, @float)",
           "floor((@float + @float) * 0.5f)", "trunc(@float * @float * 0x1p-10f)", "@bool ? @float : @float",
           "clamp(@float * @float + @float, -1024.0f, 1024.0f)", "fmax(@float - fabs(@float), -1024.0f)"]
+DOUBLES = [re.sub(r"(?<=\d)f", "", form).replace("float", "double") for form in FLOATS] + ["(double)@float"]
+REALS = ["float", "double"]
 
 
 def vector_forms(name: str) -> list[str]:
@@ -47,7 +50,8 @@ def vector_forms(name: str) -> list[str]:
 def constant(kind: str, number: int) -> Node:
     if kind in VECTORS:
         return Node(kind, f"({kind})(({VECTORS[kind][0]}){number % 128})")
-    spellings = {"uint": f"{number}u", "ulong": f"{number}ul", "float": f"{number % 1024}.0f", "bool": str(number % 2)}
+    spellings = {"uint": f"{number}u", "ulong": f"{number}ul", "float": f"{number % 1024}.0f", "double": f"{number % 1024}.0",
+                 "bool": str(number % 2)}
     return Node(kind, spellings.get(kind, f"({kind}){number % 128}"))
 
 
@@ -59,7 +63,7 @@ class Expressions:
         vectors = [name for name in types if name in VECTORS]
         lanes = [f"(uint){'(int)' * (name == 'float4')}(@{name}).s{lane}"
                  for name in vectors for lane in [0, VECTORS[name][1] - 1]]
-        forms = {"uint": ARITHMETIC + extra_forms + lanes * 2, "bool": TESTS, "ulong": LONGS, "float": FLOATS,
+        forms = {"uint": ARITHMETIC + extra_forms + lanes * 2, "bool": TESTS, "ulong": LONGS, "float": FLOATS, "double": DOUBLES,
                  **{name: vector_forms(name) for name in vectors}}
         known = {"bool", *self.types}
         self.forms = {kind: [form for form in listed if set(re.findall(r"@(\w+)", form)) <= known]
@@ -127,5 +131,5 @@ class Expressions:
         wraps = place.type.startswith("u")
         operator = self.dice.choice(["=", "+=", "^="]) if wraps else "="
         # Which zero fmin returns is left open; adding zero makes it the positive one.
-        text = f"@ {operator} @{' + 0.0f' * (place.type == 'float')};"
+        text = f"@ {operator} @{' + 0.0f' * (place.type in REALS)};"
         return Node(STATEMENT, text, (target, self.make(place.type, scope, place.uniform)))

@@ -1,6 +1,6 @@
 """Makes the kernel of a seed. Odd seeds have barriers, and even ones have none.
 
-Each kernel draws its own few features: with all of them at once, none would be simple enough to vectorise.
+Each kernel draws its own few features: with all of them at once, no value would be uniform and no access regular.
 """
 
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ class Size:
     statements: int
     nesting: int
     expression_depth: int
-    # The chance of each feature that keeps a kernel scalar.
+    # The chance of each of the rarer features.
     oddity: float
     # Mostly loads and stores of one buffer through two pointers, whose order the vectoriser must keep.
     streaming: bool = False
@@ -51,8 +51,8 @@ class Generator:
         self.size = size = dice.weighted([(0.5 if self.has_barriers else 3, STREAMING), (4.5, SMALL),
                                           (3.5, MEDIUM), (1.5, LARGE)])
         self.geometry = Geometry(dice, self.has_barriers)
-        types = [name for name in ["ulong", "float"] if dice.chance(0.3)]
-        if self.odd():
+        types = [name for name in ["ulong", "float", "double"] if dice.chance(0.25)]
+        if self.odd() or dice.chance(0.1):
             types += dice.sample(list(VECTORS), 2)
             types += [VECTORS[name][0] for name in types if name in ["ulong2", "float4"]] + ["uint4"] * ("float4" in types)
         self.memory = Memory(dice, self.geometry, types)
@@ -85,7 +85,7 @@ class Generator:
         memory.buffer("global uint*", "result", "uint", self.geometry.items)
         memory.add_scalars()
         for _ in range(dice.randint(1, 2)):
-            memory.add_input(regular=not self.odd())
+            memory.add_input(regular=not self.odd() and dice.chance(0.7))
         for _ in range(dice.choice([1, 1, 1, 2])):
             memory.add_output(self.size.streaming or dice.chance(0.55), atomics, self.odd())
         if atomics:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from barriers import GLOBAL, LOCAL
 from case import SIZES, Argument
+from expressions import REALS
 from geometry import Geometry
 from scope import Dice, Place, Storage
 from storages import ROWS, STRUCT_WORDS, struct_storage
@@ -37,7 +38,7 @@ class Memory:
         self.parameters.append(Parameter(f"{type_name} {name}", Argument("value", name, (type_name, *map(str, words)))))
 
     def element(self) -> str:
-        computed = [name for name in ["ulong", "float"] if name in self.types]
+        computed = [name for name in ["ulong", *REALS] if name in self.types]
         return self.dice.choice(["uint"] * 5 + ["int", "uchar", "short"] + computed * 3)
 
     def add_scalars(self) -> None:
@@ -45,7 +46,8 @@ class Memory:
         items = self.geometry.items
         self.value("int", "n", max(1, items - self.dice.choice([0, 0, 1, 3, items // 3, items // 2])))
         self.value("uint", "m", self.dice.choice([self.dice.randint(0, 9), self.dice.getrandbits(32)]))
-        places = (Place("n", "int", False, True), Place("i < n", "bool", False))
+        tests = ["i < n", "i < n", f"i {self.dice.choice(['<', '<=', '>', '>='])} (n & -{self.dice.choice([4, 8, 16, 32, 64])})"]
+        places = (*[Place("n", "int", False, True)] * 2, *(Place(test, "bool", False) for test in tests))
         self.storages += [Storage("n", places, parameter="int n"), Storage("m", (Place("m", "uint", True, True),))]
 
     def add_struct(self) -> str:
@@ -62,12 +64,26 @@ class Memory:
         parameter = self.buffer(f"{space} {element}*{' restrict' * self.dice.chance(0.2)}", name, element, size)
         varying = ["i", "i", "i + 1", "2 * i", "2 * i + 1", "3 * i + 2", f"{items} - i", "i + #",
                    f"# * {self.geometry.items_text} + i"]
-        varying += [] if regular else [f"i * {ROWS} + #", "i / 2"]
+        varying += [] if regular else [f"i * {ROWS} + #", "i / 2", *self.dice.sample(self.broken_strides(), 4)]
         uniform = ["#", str(self.dice.randrange(ROWS)), *[f"@uint % {size}u"] * (1 if regular else 4)]
         places = [Place(f"{name}[{index}]", element, False, index in uniform, ROWS) for index in varying + uniform]
         if element == "uint":
             places += [Place(f"vload{lanes}(i, {name})", f"uint{lanes}", False) for lanes in [2, 3, 4, 8]]
-        self.storages.append(Storage(name, tuple(places), parameter=parameter, weight=2))
+            places += [Place(f"(({space} {vector}*){name})[{index}]", vector, False)
+                       for vector in ["uchar4", "uint2", "uint4"] for index in ["i", f"@uint % {size // 4}u"]]
+        start = self.dice.choice(["3 * i", "4 * i", f"@uint % {size - 4}u"])
+        pixel = " + ".join(f"(uint)(long){name}[at + {channel}] * {2 * channel + 1}u" for channel in range(self.dice.randint(2, 4)))
+        actions = () if regular else (f"{{\nconst size_t at = {start};\n$ += {pixel};\n}}",)
+        self.storages.append(Storage(name, tuple(places), actions, parameter, weight=2))
+
+    def broken_strides(self) -> list[str]:
+        """Indices that rise with i, but are clamped, mirrored or wrap around somewhere. None is above 35 times the items."""
+        edge, last = self.dice.randint(0, self.geometry.items), self.geometry.items - 1
+        wrapped = [f"(uchar)(i + {self.dice.randrange(256)})", f"(char)(i + {self.dice.randrange(256)}) + 128"] * (last >= 7)
+        return [f"min((uint)i + 2u, {edge}u)", f"max((uint)i, {edge}u) - {edge}u", f"(int)i < {edge} ? {edge} - (int)i : (int)i - {edge}",
+                f"(int)i + # > {last} ? {2 * last + ROWS} - (int)i - # : (int)i + #", f"(i + {edge}) & 31", f"(4 * i + {edge}) >> 2",
+                f"(long)(int)((uint)i + {2**31 - edge}u) % 32 + 32",
+                f"(ulong)((uint)i - {edge}u) % {2**32 - edge}ul", *wrapped]
 
     def add_table(self) -> None:
         name = self.dice.name("table")
@@ -93,7 +109,7 @@ class Memory:
             return Storage(through, tuple(places), parameter=f"{qualifier}{pointer} {through}", weight=2.5)
 
         direct, actions = storage(name), []
-        if element != "float" and dice.chance(0.15):
+        if element not in REALS and dice.chance(0.15):
             byte = Place(f"((global uchar*){name})[{SIZES[element]} * ({cells[0]}) + {dice.randrange(SIZES[element])}]", "uchar")
             direct = replace(direct, places=(*direct.places, byte))
         if element == "uint" and interleaved and f"uint{width}" in self.types:

@@ -29,6 +29,7 @@ def swizzle(match: re.Match[str]) -> str:
 def as_c(source: str) -> str:
     """Respells the little that macros cannot."""
     source = re.sub(r"^( *(?:volatile )?)local (\w+ \w+(?:\[\d+\])*;)", r"\1LOCAL_VARIABLE \2", source, flags=re.M)
+    source = source.replace("return; // early", "return leave_group();")
     source = re.sub(rf"\(({VECTOR})\)\(", r"VECTOR(\1, ", source)
     source = re.sub(rf"\b(convert|as)_({VECTOR})\(", lambda match: f"{match[1].upper()}({match[2]}, ", source)
     return re.sub(r"\.s(\d)\b", r"[\1]", re.sub(r"(\w+)\.s(\d\d+)\b", swizzle, source))

@@ -10,7 +10,7 @@
 
 #include "races.h"
 
-enum { kStackSize = 1 << 18, kReturned = -1, kMostSeconds = 10 };
+enum { kStackSize = 1 << 18, kReturned = -1, kLeft = -2, kMostSeconds = 10 };
 
 struct WorkItem {
   ucontext_t context;
@@ -32,6 +32,10 @@ void wait_at_barrier(int line, int fences) {
   swapcontext(&running->context, &scheduler);
 }
 
+void leave_group(void) {
+  wait_at_barrier(kLeft, 0);
+}
+
 static void run_work_item(void) {
   program->run_work_item(blocks);
   running->line = kReturned;
@@ -50,22 +54,28 @@ static void start(struct WorkItem* item) {
   getcontext(&item->context);
   item->context.uc_stack = (stack_t){.ss_sp = item->stack, .ss_size = kStackSize};
   item->context.uc_link = &scheduler;
+  item->line = 0;
   makecontext(&item->context, run_work_item, 0);
 }
 
 static void run_group(struct WorkItem* items, size_t count) {
   enter_group();
   for (size_t i = 0; i < count; ++i) start(&items[i]);
-  do {
+  for (;;) {
+    const struct WorkItem* first = NULL;
     for (size_t i = 0; i < count; ++i) {
       running = &items[i];
+      if (running->line == kLeft) continue;
       split(i, launch.local_size, position.local_id);
       enter_work_item((int)i);
       swapcontext(&scheduler, &running->context);
-      if (running->line != items->line) reject("a barrier that only some work-items reach");
+      if (running->line == kLeft) continue;
+      if (first == NULL) first = running;
+      if (running->line != first->line) reject("a barrier that only some work-items reach");
     }
-    pass_barrier(items->fences);
-  } while (items->line != kReturned);
+    if (first == NULL || first->line == kReturned) return;
+    pass_barrier(first->fences);
+  }
 }
 
 int main(int argc, char** argv) {

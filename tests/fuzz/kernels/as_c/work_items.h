@@ -32,4 +32,6 @@ extern struct Launch launch;
 extern struct Position position;
 
 void wait_at_barrier(int line, int fences);
+// The others will no longer wait for this work-item.
+void leave_group(void);
 void note_atomic(const volatile void* address);

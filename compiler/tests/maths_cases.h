@@ -1,0 +1,136 @@
+// Arguments for the maths functions, and the error of a result in ULPs, against long double.
+#pragma once
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+
+#include "../../tests/fixtures/first_device.h"
+
+// A multiple of every vector's length.
+enum { kCount = 3 << 13 };
+
+typedef union {
+  _Alignas(64) float floats[kCount];
+  double doubles[kCount];
+} Numbers;
+static Numbers x, y, results;
+
+typedef struct {
+  const char* name;
+  long double (*exact)(long double);  // null for pow
+  double low, high;                   // of the usual arguments
+  double bound;                       // OpenCL's, on the error
+} Function;
+
+static long double power_of_ten(long double power) {
+  return powl(10, power);
+}
+
+static const Function functions[] = {
+    {"exp", expl, -20, 20, 3}, {"exp2", exp2l, -20, 20, 3}, {"exp10", power_of_ten, -9, 9, 3},
+    {"log", logl, 0, 4, 3},    {"log2", log2l, 0, 4, 3},    {"log10", log10l, 0, 4, 3},
+    {"sin", sinl, -20, 20, 4}, {"cos", cosl, -20, 20, 4},   {"sinh", sinhl, -5, 5, 4},
+    {"cosh", coshl, -5, 5, 4}, {"tanh", tanhl, -5, 5, 5},   {"asinh", asinhl, -5, 5, 4},
+    {"erf", erfl, -3, 3, 16},  {"pow", NULL, 0, 4, 16}};
+enum { kFunctions = sizeof functions / sizeof *functions };
+
+static double between(double low, double high) {
+  return low + (high - low) * (drand48() + drand48() * 0x1p-48);
+}
+
+static void set_arguments(bool is_double, int i, double first, double second) {
+  if (is_double) {
+    x.doubles[i] = first;
+    y.doubles[i] = second;
+  } else {
+    x.floats[i] = (float)first;
+    y.floats[i] = (float)second;
+  }
+}
+
+// Each pair of them, with each sign.
+static void set_special_arguments(bool is_double) {
+  const double values[] = {0, 0.5, 1, 2, 3, 6, 89, 104, 710, 745, 0x1p13, 0x1p24 - 1, 0x1p30, 0x1p53 - 1,
+                           FLT_TRUE_MIN, FLT_MIN, FLT_MAX, DBL_TRUE_MIN, DBL_MIN, DBL_MAX, INFINITY, NAN};
+  const int count = 2 * sizeof values / sizeof *values;
+  for (int i = 0; i < count; ++i)
+    for (int j = 0; j < count; ++j)
+      set_arguments(is_double, i * count + j, i % 2 ? -values[i / 2] : values[i / 2],
+                    j % 2 ? -values[j / 2] : values[j / 2]);
+}
+
+// Round 0 has only usual arguments. The others add special values, all magnitudes, numbers next to 1 with a
+// huge y, and numbers next to a multiple of pi/2.
+static void draw_arguments(const Function* function, bool is_double, int round) {
+  srand48(round);
+  const int most = is_double ? 1080 : 155;
+  for (int i = 0; i < kCount; ++i) {
+    double first = between(function->low, function->high);
+    double second = between(-10, 10);
+    const int power = (int)between(0, is_double ? 52 : 23);
+    const int kind = round == 0 ? 0 : (int)between(0, 6);
+    if (kind == 2) first = ldexp(between(-1, 1), (int)between(-most, most));
+    if (kind == 3) first = between(-most, most);
+    if (kind == 4) first = 1 + ldexp(between(-0.5, 1), -power);
+    if (kind == 4) second = ldexp(between(-most, most), power);
+    if (kind == 5) first = floor(ldexp(between(0, 1), power)) * M_PI_2;
+    if (kind == 5) second = rint(second);
+    set_arguments(is_double, i, first, second);
+  }
+  if (round > 0) set_special_arguments(is_double);
+}
+
+static long double number_at(const Numbers* numbers, bool is_double, int i) {
+  return is_double ? numbers->doubles[i] : numbers->floats[i];
+}
+
+static long double exact_at(const Function* function, bool is_double, int i) {
+  const long double first = number_at(&x, is_double, i);
+  return function->exact != NULL ? function->exact(first) : powl(first, number_at(&y, is_double, i));
+}
+
+// A wrong NaN, infinity or sign of zero is infinitely wrong.
+static double error_of(long double got, long double exact, bool is_double) {
+  const long double rounded = is_double ? (double)exact : (float)exact;
+  if (isnan(got) || isnan(exact)) return isnan(got) && isnan(exact) ? 0 : INFINITY;
+  if (isinf(got) || isinf(rounded) || exact == 0)
+    return got == rounded && !signbit(got) == !signbit(rounded) ? 0 : INFINITY;
+  const long double size = fmaxl(fabsl(exact), is_double ? DBL_MIN : FLT_MIN);
+  return (double)(fabsl(got - exact) / ldexpl(is_double ? DBL_EPSILON : FLT_EPSILON, ilogbl(size)));
+}
+
+static cl_context context;
+static cl_command_queue queue;
+static cl_mem buffers[3];
+
+static void open_device(void) {
+  cl_device_id device = NULL;
+  context = open_first_device(&device);
+  queue = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status);
+  for (int i = 0; i < 3; ++i) buffers[i] = clCreateBuffer(context, 0, sizeof x, NULL, &status);
+  require("clCreateBuffer");
+}
+
+// Its first arguments are x, y and the results.
+static cl_kernel kernel_of(const char* source, const char* options) {
+  cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
+  status = clBuildProgram(program, 0, NULL, options, NULL, NULL);
+  require("clBuildProgram");
+  cl_kernel kernel = clCreateKernel(program, "k", &status);
+  require("clCreateKernel");
+  for (cl_uint i = 0; i < 3; ++i) clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]);
+  return kernel;
+}
+
+static void launch(cl_kernel kernel, size_t items, cl_event* event) {
+  status = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, event);
+  require("clEnqueueNDRangeKernel");
+}
+
+static void compute(cl_kernel kernel, size_t items) {
+  clEnqueueWriteBuffer(queue, buffers[0], CL_TRUE, 0, sizeof x, &x, 0, NULL, NULL);
+  clEnqueueWriteBuffer(queue, buffers[1], CL_TRUE, 0, sizeof y, &y, 0, NULL, NULL);
+  launch(kernel, items, NULL);
+  status = clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, sizeof results, &results, 0, NULL, NULL);
+  require("clEnqueueReadBuffer");
+}
