@@ -3,11 +3,11 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "cpu_features.hpp"
 #include "kernel.hpp"
 #include "optimiser.hpp"
 #include "passes/passes.hpp"
 #include "switches.h"
-#include "vectoriser/gathers.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -113,7 +113,7 @@ void optimise_work_group(Module& module, TargetMachine* machine, bool vectorise)
 
   make_maths_choices(module, optimiser.analyses());
   if (machine != nullptr && !is_skipped("mask-branches")) branch_on_masks(module, *machine);
-  if (machine != nullptr) keep_gathers(module, *machine);
+  if (machine != nullptr) adjust_cpu_features(module, *machine);
   record_stack_need(module);
 }
 

@@ -4,7 +4,6 @@
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/KnownBits.h>
-#include <llvm/Target/TargetMachine.h>
 
 namespace clbootstrap {
 using namespace llvm;
@@ -139,19 +138,6 @@ Parts gather(LoadInst& load, Value* mask, WideValues& values) {
 void scatter(StoreInst& store, Value* mask, WideValues& values) {
   Value* pointers = pointers_to(store.getValueOperand()->getType(), addresses_of(store, values), 0, values);
   values.builder().CreateMaskedScatter(values.parts(store.getValueOperand()).front(), pointers, Align(1), mask);
-}
-
-void keep_gathers(Module& module, const TargetMachine& machine) {
-  if (!machine.getTargetTriple().isX86()) return;
-  SmallPtrSet<Function*, 4> callers;
-  for (Function& function : module)
-    if (function.getIntrinsicID() == Intrinsic::masked_gather)
-      for (User* call : function.users()) callers.insert(cast<Instruction>(call)->getFunction());
-  for (Function* function : callers) {
-    const Attribute own = function->getFnAttribute("target-features");
-    const StringRef features = own.isValid() ? own.getValueAsString() : machine.getTargetFeatureString();
-    function->addFnAttr("target-features", (features + (features.empty() ? "" : ",") + "+fast-gather").str());
-  }
 }
 
 }  // namespace clbootstrap

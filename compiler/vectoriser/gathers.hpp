@@ -3,18 +3,11 @@
 
 #include "wide_values.hpp"
 
-namespace llvm {
-class TargetMachine;
-}
-
 namespace clbootstrap {
 
 bool can_gather(llvm::LoadInst& load);
 Parts gather(llvm::LoadInst& load, llvm::Value* mask, WideValues& values);
 // The store is of one element, of four or eight bytes.
 void scatter(llvm::StoreInst& store, llvm::Value* mask, WideValues& values);
-
-// LLVM otherwise breaks gathers up again, for most CPUs with AVX2. Its own vectoriser must have run by now.
-void keep_gathers(llvm::Module& module, const llvm::TargetMachine& machine);
 
 }  // namespace clbootstrap

@@ -6,6 +6,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include "../cpu_features.hpp"
 #include "gathers.hpp"
 
 namespace clbootstrap {
@@ -216,7 +217,7 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
   const bool is_scalar = !type->isVectorTy();
   if (!shape.is_varying()) {
     if (shape.stride == own || shape.stride == -own)
-      return {Access::kBlock, is_scalar && (bytes >= 4 || unit.has_mask_registers), /*is_dense=*/true};
+      return {Access::kBlock, is_scalar && (bytes >= 4 || (unit.has_mask_registers && (kMayUseAvx512Bw || getenv("BW")))), /*is_dense=*/true};
     const int64_t most = std::max(4 * bytes, 2 * own);
     if (isa<LoadInst>(access) && shape.stride >= -most && shape.stride <= most &&
         !type->getScalarType()->isPointerTy())

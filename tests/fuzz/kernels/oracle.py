@@ -11,6 +11,8 @@ from case import Case
 
 AS_C = Path(__file__).resolve().parent / "as_c"
 FLAGS = ["-O0", "-pipe", "-shared", "-fPIC", "-nostdlib", "-fsigned-char", "-ffp-contract=off", "-fno-builtin",
+         # Without it, GCC makes a negative zero of "-(double)zero + 0.0".
+         "-frounding-math",
          "-Werror=implicit-function-declaration", "-Werror=implicit-int", "-Wno-psabi", "-Wno-attributes",
          "-fsanitize=thread,shift,signed-integer-overflow,integer-divide-by-zero,bounds,float-cast-overflow",
          "-fsanitize-undefined-trap-on-error", "--param=tsan-instrument-func-entry-exit=0"]
