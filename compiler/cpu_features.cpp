@@ -15,7 +15,7 @@ void adjust_cpu_features(Module& module, const TargetMachine& machine) {
     std::string features = (own.isValid() ? own.getValueAsString() : machine.getTargetFeatureString()).str();
     // LLVM otherwise breaks our gathers up again, for most CPUs with AVX2.
     features += features.empty() ? "+fast-gather" : ",+fast-gather";
-    if (!kMayUseAvx512Bw && !getenv("BW")) features += ",-avx512bw";
+    if (!kMayUseAvx512Bw) features += ",-avx512bw";
     function.addFnAttr("target-features", features);
   }
 }

@@ -4,7 +4,6 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
 
 #include "kernel.hpp"
 
@@ -23,36 +22,6 @@ bool may_be_atomic(const Instruction& instruction, SmallPtrSetImpl<const Functio
   return searched.insert(callee).second && any_of(instructions(callee), [&](const Instruction& inner) {
            return may_be_atomic(inner, searched);
          });
-}
-
-Stride stride_within(Value* value, const Divergence& divergence, int& budget) {
-  using namespace PatternMatch;
-  if (const auto dimension = local_id_dimension(value))
-    return *dimension == 0 ? Stride::kNext : Stride::kSame;
-  if (divergence.is_uniform(value)) return Stride::kSame;
-  auto* instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr || --budget < 0 || isa<AllocaInst, PHINode, CallBase>(instruction))
-    return Stride::kOther;
-
-  // Conversions to and from int, as instcombine writes them.
-  Value* wide = nullptr;
-  if (match(instruction, m_AShr(m_Shl(m_Value(wide), m_SpecificInt(32)), m_SpecificInt(32))) ||
-      match(instruction, m_And(m_Value(wide), m_SpecificInt(0xffffffff))))
-    return stride_within(wide, divergence, budget);
-
-  Stride result = Stride::kSame;
-  for (const Use& operand : instruction->operands()) {
-    const Stride stride = stride_within(operand.get(), divergence, budget);
-    if (stride == Stride::kSame) continue;
-    const unsigned position = operand.getOperandNo();
-    const bool keeps_step = isa<CastInst>(instruction) || instruction->getOpcode() == Instruction::Add ||
-                            (instruction->getOpcode() == Instruction::Sub && position == 0) ||
-                            (isa<GetElementPtrInst>(instruction) &&
-                             (position == 0 || position == instruction->getNumOperands() - 1));
-    if (stride == Stride::kOther || result == Stride::kNext || !keeps_step) return Stride::kOther;
-    result = Stride::kNext;
-  }
-  return result;
 }
 
 }  // namespace
@@ -161,18 +130,13 @@ bool Divergence::stays_uniform(const Instruction& instruction) const {
           return is_uniform(from->getTerminator()) || (is_uniform(from) && partings_.contains(from));
         }))
       return false;
-  if (isa<CallBase>(instruction) && !is_maths_choice(instruction) &&
+  if (isa<CallBase>(instruction) &&
       (!isa<IntrinsicInst>(instruction) || instruction.mayReadOrWriteMemory()))
     return false;
   if (const auto* load = dyn_cast<LoadInst>(&instruction))
     if (!reads_one_value(*load)) return false;
   return all_of(instruction.operands(),
                 [&](const Value* operand) { return isa<BasicBlock>(operand) || is_uniform(operand); });
-}
-
-Stride stride_of(Value* value, const Divergence& divergence) {
-  int budget = 64;
-  return stride_within(value, divergence, budget);
 }
 
 }  // namespace clbootstrap

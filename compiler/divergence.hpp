@@ -48,10 +48,4 @@ class Divergence {
   llvm::SmallPtrSet<const llvm::BasicBlock*, 4> partings_;
 };
 
-// How a value changes from one work-item to the next along x.
-enum class Stride { kSame, kNext, kOther };
-
-// Only a guess at what the vectoriser will find: no result depends on it.
-Stride stride_of(llvm::Value* value, const Divergence& divergence);
-
 }  // namespace clbootstrap

@@ -205,8 +205,4 @@ bool is_seldom_divergent(const Instruction& instruction) {
   return instruction.getMetadata(kSeldomDivergent) != nullptr;
 }
 
-bool is_maths_choice(const Instruction& instruction) {
-  return has_prefix(name_of_callee(instruction), kMathsChoicePrefix);
-}
-
 }  // namespace clbootstrap

@@ -68,8 +68,4 @@ std::optional<uint64_t> work_item_trips(const llvm::Loop& loop);
 void mark_as_seldom_divergent(llvm::Instruction& instruction);
 bool is_seldom_divergent(const llvm::Instruction& instruction);
 
-// See passes/maths_choice.cpp.
-constexpr char kMathsChoicePrefix[] = "__pocl_choice_";
-bool is_maths_choice(const llvm::Instruction& instruction);
-
 }  // namespace clbootstrap

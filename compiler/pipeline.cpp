@@ -14,15 +14,14 @@ using namespace llvm;
 
 namespace {
 
-enum Stage { kPrepareWorkItem, kFormWorkGroups, kVectorise, kBeforeLoopVectoriser };
+enum Stage { kPrepareWorkItem, kFormWorkGroups, kVectorise };
 
 struct FunctionStep : PassInfoMixin<FunctionStep> {
   FunctionStep(Stage stage, const char* label, bool (*change)(Function&, FunctionAnalysisManager&))
       : stage(stage), label(label), change(change) {}
 
   PreservedAnalyses run(Function& function, FunctionAnalysisManager& analyses) const {
-    // By the last stage, the kernel has been inlined into its launcher.
-    const bool wanted = !is_skipped(label) && (stage == kBeforeLoopVectoriser || is_kernel(function));
+    const bool wanted = !is_skipped(label) && is_kernel(function);
     return wanted && change(function, analyses) ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
   // A kernel needs its work-item loops even under -cl-opt-disable.
@@ -103,16 +102,7 @@ void register_pass_names(PassBuilder& builder) {
 void optimise_work_group(Module& module, TargetMachine* machine, bool vectorise) {
   Optimiser optimiser(module, machine, vectorise);
   add_unrolling(optimiser.builder());
-  if (vectorise) {
-    if (!is_skipped("maths-choice")) offer_maths_choices(module);
-    optimiser.builder().registerVectorizerStartEPCallback([](FunctionPassManager& passes, OptimizationLevel) {
-      passes.addPass(steps_of(kBeforeLoopVectoriser));
-    });
-  }
   optimiser.run(OptimizationLevel::O3);
-
-  make_maths_choices(module, optimiser.analyses());
-  if (machine != nullptr && !is_skipped("mask-branches")) branch_on_masks(module, *machine);
   if (machine != nullptr) adjust_cpu_features(module, *machine);
   record_stack_need(module);
 }

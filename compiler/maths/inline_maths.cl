@@ -25,44 +25,30 @@
 #define SELDOM(x) __builtin_expect (ANY (x), 0)
 #define HELPER static __attribute__ ((overloadable, always_inline))
 
-/* See passes/maths_choice.cpp. */
-__attribute__ ((const)) float __pocl_choice_exp (float, float),
-    __pocl_choice_exp2 (float, float), __pocl_choice_log (float, float),
-    __pocl_choice_log2 (float, float), __pocl_choice_log10 (float, float),
-    __pocl_choice_sin (float, float), __pocl_choice_cos (float, float),
-    __pocl_choice_pow (float, float, float);
-__attribute__ ((const)) double __pocl_choice_exp_double (double, double),
-    __pocl_choice_exp2_double (double, double),
-    __pocl_choice_log_double (double, double),
-    __pocl_choice_log2_double (double, double),
-    __pocl_choice_log10_double (double, double),
-    __pocl_choice_sin_double (double, double),
-    __pocl_choice_cos_double (double, double),
-    __pocl_choice_pow_double (double, double, double);
-
 #define WIDTH
 #define TO(type, x) ((type)(x))
 #define ANY(x) (x)
 #define FMA __builtin_fma
-#define IN_LIBM(name, x) x = __builtin_##name (x)
-#define OR_LIBM(name, ...) __pocl_choice_##name (__VA_ARGS__)
+#define FMAF __builtin_fmaf
+#define LANE(x) x
+#define EACH_LANE
 #define BUILTIN __attribute__ ((overloadable, always_inline))
 #include "inline_maths.cl"
 #undef WIDTH
 #undef TO
 #undef ANY
 #undef FMA
-#undef IN_LIBM
-#undef OR_LIBM
+#undef FMAF
+#undef LANE
+#undef EACH_LANE
 #undef BUILTIN
 
 #define TO(type, x) __builtin_convertvector ((x), type)
 #define ANY(x) any (x)
 #define FMA(a, b, c) fma ((DOUBLE)(a), (DOUBLE)(b), (DOUBLE)(c))
-#define IN_LIBM(name, x)                                                      \
-  for (int lane = 0; lane < WIDTH; lane++)                                    \
-  x[lane] = __builtin_##name (x[lane])
-#define OR_LIBM(name, result, ...) (result)
+#define FMAF fma
+#define LANE(x) x[lane]
+#define EACH_LANE for (int lane = 0; lane < WIDTH; lane++)
 #define BUILTIN __attribute__ ((overloadable))
 #define WIDTH 2
 #include "inline_maths.cl"
@@ -81,7 +67,7 @@ __attribute__ ((const)) double __pocl_choice_exp_double (double, double),
 
 #else
 
-#include "float_maths.h"
-#include "double_maths.h"
+#include "float_maths.cl"
+#include "double_maths.cl"
 
 #endif

@@ -6,7 +6,6 @@
 namespace llvm {
 class Loop;
 class ScalarEvolution;
-class TargetMachine;
 }  // namespace llvm
 
 namespace clbootstrap {
@@ -18,10 +17,6 @@ namespace clbootstrap {
 void protect_shared_memory(llvm::Module& program);
 void guard_vector_loops(const llvm::Module& module, llvm::PassInstrumentationCallbacks& callbacks);
 void unroll_if_short(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
-void offer_maths_choices(llvm::Module& module);
-void choose_inline_maths(llvm::Function& choice);
-void make_maths_choices(llvm::Module& module, llvm::FunctionAnalysisManager& analyses);
-void branch_on_masks(llvm::Module& module, const llvm::TargetMachine& machine);
 void record_stack_need(llvm::Module& module);
 
 }  // namespace clbootstrap

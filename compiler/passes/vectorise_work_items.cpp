@@ -156,10 +156,6 @@ class LoopVectoriser {
     width_ = choose_width(item_, flow, costs, unit_, *work_item_trips(loop_));
     if (width_ == 0) return "it would gain nothing";
     Function* wide = write_wide_function(item_, flow, Shapes(item_, flow, width_), unit_);
-    SmallPtrSet<Function*, 4> choices;
-    for (Instruction& instruction : instructions(function))
-      if (is_maths_choice(instruction)) choices.insert(cast<CallInst>(instruction).getCalledFunction());
-    for (Function* choice : choices) choose_inline_maths(*choice);
     put_in_front(loop_, *wide, item_, width_);
     return nullptr;
   }

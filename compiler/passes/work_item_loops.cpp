@@ -27,8 +27,6 @@ using namespace llvm;
 
 namespace {
 
-using InstructionSet = SmallPtrSet<const Instruction*, 8>;
-
 // Adds barriers where a branch that decides between barriers arrives, and where its paths meet again. The
 // work-group then takes the branch as one, and no two regions have much in common. All such places are
 // uniform.
@@ -43,23 +41,6 @@ void cut_at_group_branches(Function& kernel, const Divergence& divergence) {
   }
   for (BasicBlock* block : cuts)
     if (divergence.is_uniform(block)) add_barrier_at_start(*block);
-}
-
-// In the steps of a tree algorithm, such as a scan, most work-items are idle. LLVM assumes that half are
-// busy, and a scatter costs as much for idle lanes.
-InstructionSet find_sparse_stores(Function& kernel, const LoopInfo& loops, const Divergence& divergence) {
-  InstructionSet stores;
-  for (const Instruction* barrier : barriers_of(kernel)) {
-    const Loop* loop = loops.getLoopFor(barrier->getParent());
-    if (loop == nullptr) continue;
-    for (BasicBlock* block : loop->blocks())
-      for (Instruction& instruction : *block)
-        if (auto* store = dyn_cast<StoreInst>(&instruction))
-          if (!divergence.is_uniform(block) &&
-              stride_of(store->getPointerOperand(), divergence) == Stride::kOther)
-            stores.insert(store);
-  }
-  return stores;
 }
 
 // A loop with a barrier is taken apart, and its pragmas must not pass to another.
@@ -81,10 +62,9 @@ Type* type_in_array(Type* type) {
 class WorkGroupWriter {
  public:
   // `divergence` is null unless the work-items are in step, and `guess` is null if they are.
-  WorkGroupWriter(Function& kernel, const Divergence* divergence, const Divergence* guess, InstructionSet sparse_stores)
+  WorkGroupWriter(Function& kernel, const Divergence* divergence, const Divergence* guess)
       : kernel_(kernel),
         divergence_(divergence),
-        sparse_stores_(std::move(sparse_stores)),
         regions_(kernel),
         slots_(carry_values(kernel, regions_, divergence, guess)),
         builder_(kernel.getEntryBlock().getTerminator()) {}
@@ -276,9 +256,6 @@ class WorkGroupWriter {
   }
 
   void close_loops(const Copy& copy) {
-    const bool sparse = any_of(sparse_stores_, [&](const Instruction* store) {
-      return is_contained(copy.region.blocks, store->getParent());
-    });
     for (const unsigned dimension : {0, 1, 2}) {
       auto* id = dyn_cast<PHINode>(copy.ids[dimension]);
       if (id == nullptr) continue;
@@ -289,7 +266,7 @@ class WorkGroupWriter {
       builder_.CreateCondBr(builder_.CreateICmpULT(following, sizes_[dimension]), id->getParent(), after)
           ->setMetadata(LLVMContext::MD_loop,
                         work_item_loop_id(kernel_.getContext(),
-                                          fixed_local_size(*kernel_.getParent(), dimension), sparse));
+                                          fixed_local_size(*kernel_.getParent(), dimension), /*keep_scalar=*/false));
       builder_.SetInsertPoint(after);
     }
   }
@@ -375,7 +352,6 @@ class WorkGroupWriter {
 
   Function& kernel_;
   const Divergence* divergence_;
-  InstructionSet sparse_stores_;
   Regions regions_;
   std::vector<Slot> slots_;
   IRBuilder<> builder_;
@@ -409,7 +385,7 @@ bool add_work_item_loops(Function& kernel, FunctionAnalysisManager& analyses) {
     return true;
   }
   if (barriers.empty()) {
-    WorkGroupWriter(kernel, nullptr, nullptr, {}).write();
+    WorkGroupWriter(kernel, nullptr, nullptr).write();
     return true;
   }
 
@@ -418,11 +394,14 @@ bool add_work_item_loops(Function& kernel, FunctionAnalysisManager& analyses) {
   const bool in_step = !is_skipped("uniform-barriers") && all_of(barriers, [&](const Instruction* barrier) {
     return divergence.is_uniform(barrier->getParent());
   });
-  InstructionSet sparse_stores = find_sparse_stores(kernel, loops, divergence);
   if (in_step) cut_at_group_branches(kernel, divergence);
   forget_loops_with_barriers(kernel, loops);
-  const std::optional<Divergence> guess = in_step ? std::nullopt : std::make_optional<Divergence>(kernel, Divergence::BarrierBranches::kAssumedUniform);
-  WorkGroupWriter(kernel, in_step ? &divergence : nullptr, guess ? &*guess : nullptr, std::move(sparse_stores)).write();
+  if (in_step) {
+    WorkGroupWriter(kernel, &divergence, nullptr).write();
+  } else {
+    const Divergence guess(kernel, Divergence::BarrierBranches::kAssumedUniform);
+    WorkGroupWriter(kernel, nullptr, &guess).write();
+  }
   return true;
 }
 

@@ -7,7 +7,9 @@ enum { kMostWidths = 8 };
 static cl_kernel kernel_for(bool is_double, int width, const char* options) {
   char source[2048];
   const char* type = is_double ? "double" : "float";
-  char* end = source + sprintf(source, "kernel void k(global %s%s* a, global %s* b, global %s* out, int which) {",
+  char* end = source + (width <= 1 ? sprintf(source, "#define WHOLE convert_int_sat\n")
+                                   : sprintf(source, "#define WHOLE convert_int%d_sat\n", width));
+  end += sprintf(end, "kernel void k(global %s%s* a, global %s* b, global %s* out, int which) {",
                                width == 0 ? "volatile " : "", type, type, type);
   if (width <= 1)
     end += sprintf(end, "size_t i = get_global_id(0); %s x = a[i], y = b[i];", type);
@@ -16,7 +18,7 @@ static cl_kernel kernel_for(bool is_double, int width, const char* options) {
                    width, width);
   for (int which = 0; which < kFunctions; ++which)
     end += sprintf(end, "if (which == %d) x = %s(x%s); else ", which, functions[which].name,
-                   functions[which].exact == NULL ? ", y" : "");
+                   functions[which].second != NULL ? functions[which].second : "");
   if (width <= 1)
     sprintf(end, "; out[i] = x; }");
   else

@@ -75,13 +75,13 @@ static Contestant in_library(const char* library, const char* name) {
 static void compare(const Function* function, bool is_double) {
   const char* type = is_double ? "double" : "float";
   const int lanes = kVectorBytes / (is_double ? 8 : 4);
-  const bool takes_two = function->exact == NULL;
+  const bool takes_two = function->of_two != NULL;
   char text[256];
   printf("| `%s` of `%s` |", function->name, type);
   snprintf(text, sizeof text,
-           "typedef %s T; kernel void k(global T* x, global T* y, global T* out) {"
-           "size_t i = get_global_id(0); out[i] = %s(x[i]%s); }",
-           type, function->name, takes_two ? ", y[i]" : "");
+           "#define WHOLE convert_int_sat\ntypedef %s T; kernel void k(global T* a, global T* b, global T* out) {"
+           "size_t i = get_global_id(0); T y = b[i]; out[i] = %s(a[i]%s); }",
+           type, function->name, takes_two ? function->second : "");
   report((Contestant){kernel_of(text, ""), NULL}, function, is_double);
   for (const char* const* bound = (const char*[]){"u10", "u35", NULL}; *bound != NULL; ++bound) {
     snprintf(text, sizeof text, "Sleef_%s%c%d_%s", function->name, *type, lanes, *bound);

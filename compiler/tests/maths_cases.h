@@ -1,6 +1,7 @@
 // Arguments for the maths functions, and the error of a result in ULPs, against long double.
 #pragma once
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <stdbool.h>
 
@@ -17,21 +18,54 @@ static Numbers x, y, results;
 
 typedef struct {
   const char* name;
-  long double (*exact)(long double);  // null for pow
-  double low, high;                   // of the usual arguments
-  double bound;                       // OpenCL's, on the error
+  double bound;      // OpenCL's, on the error
+  double low, high;  // of the usual arguments
+  long double (*of_one)(long double);
+  // Otherwise, with the second argument as a kernel writes it.
+  long double (*of_two)(long double, long double);
+  const char* second;
 } Function;
 
 static long double power_of_ten(long double power) {
   return powl(10, power);
 }
 
+static long double exact_powr(long double base, long double power) {
+  return isnan(base) || base < 0 || isnan(power * logl(base)) ? NAN : powl(fabsl(base), power);
+}
+
+static int saturated(long double number) {
+  return isnan(number) ? 0 : (int)fminl(fmaxl(number, INT_MIN), INT_MAX);
+}
+
+static long double exact_pown(long double base, long double power) {
+  return powl(base, saturated(power));
+}
+
+static long double exact_ldexp(long double number, long double power) {
+  return ldexpl(number, saturated(power));
+}
+
+// A kernel defines WHOLE(y) as saturated(y).
 static const Function functions[] = {
-    {"exp", expl, -20, 20, 3}, {"exp2", exp2l, -20, 20, 3}, {"exp10", power_of_ten, -9, 9, 3},
-    {"log", logl, 0, 4, 3},    {"log2", log2l, 0, 4, 3},    {"log10", log10l, 0, 4, 3},
-    {"sin", sinl, -20, 20, 4}, {"cos", cosl, -20, 20, 4},   {"sinh", sinhl, -5, 5, 4},
-    {"cosh", coshl, -5, 5, 4}, {"tanh", tanhl, -5, 5, 5},   {"asinh", asinhl, -5, 5, 4},
-    {"erf", erfl, -3, 3, 16},  {"pow", NULL, 0, 4, 16}};
+    {"exp", 3, -20, 20, .of_one = expl},
+    {"exp2", 3, -20, 20, .of_one = exp2l},
+    {"exp10", 3, -9, 9, .of_one = power_of_ten},
+    {"log", 3, 0, 4, .of_one = logl},
+    {"log2", 3, 0, 4, .of_one = log2l},
+    {"log10", 3, 0, 4, .of_one = log10l},
+    {"sin", 4, -20, 20, .of_one = sinl},
+    {"cos", 4, -20, 20, .of_one = cosl},
+    {"sinh", 4, -5, 5, .of_one = sinhl},
+    {"cosh", 4, -5, 5, .of_one = coshl},
+    {"tanh", 5, -5, 5, .of_one = tanhl},
+    {"asinh", 4, -5, 5, .of_one = asinhl},
+    {"erf", 16, -3, 3, .of_one = erfl},
+    {"pow", 16, 0, 4, NULL, powl, ", y"},
+    {"powr", 16, 0, 4, NULL, exact_powr, ", y"},
+    {"pown", 16, -4, 4, NULL, exact_pown, ", WHOLE(y)"},
+    {"ldexp", 0.5, -4, 4, NULL, exact_ldexp, ", WHOLE(y)"},
+    {"fmod", 0, -100, 100, NULL, fmodl, ", y"}};
 enum { kFunctions = sizeof functions / sizeof *functions };
 
 static double between(double low, double high) {
@@ -86,7 +120,7 @@ static long double number_at(const Numbers* numbers, bool is_double, int i) {
 
 static long double exact_at(const Function* function, bool is_double, int i) {
   const long double first = number_at(&x, is_double, i);
-  return function->exact != NULL ? function->exact(first) : powl(first, number_at(&y, is_double, i));
+  return function->of_one != NULL ? function->of_one(first) : function->of_two(first, number_at(&y, is_double, i));
 }
 
 // A wrong NaN, infinity or sign of zero is infinitely wrong.

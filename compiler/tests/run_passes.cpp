@@ -40,7 +40,6 @@ void run_step(StringRef step, Module& module, TargetMachine& machine) {
   if (step == "second") return clbootstrap::optimise_work_group(module, &machine, /*vectorise=*/true);
 
   clbootstrap::Optimiser optimiser(module, &machine, /*vectorise=*/false);
-  if (step == "mask-branches") return clbootstrap::branch_on_masks(module, machine);
   if (step == "record-stack-need") return clbootstrap::record_stack_need(module);
   clbootstrap::register_pass_names(optimiser.builder());
   ModulePassManager passes;

@@ -1,14 +1,10 @@
 ; RUN: run_passes $test 64x1x1 first
-; RUN(FAST): POCL_SKIP_PASSES=interchange-loops run_passes $test 64x1x1 first form-work-groups second
 ; RUN(OFF): POCL_SKIP_PASSES=unroll-short-loops run_passes $test 64x1x1 first
 
 @_local_id_x = external constant i64
 
 ; CHECK-LABEL: @short(
 ; CHECK-COUNT-5: load float
-; FAST-LABEL: @short(
-; FAST: fadd <8 x float>
-; FAST-LABEL: @long(
 ; OFF-LABEL: @short(
 ; OFF: phi float
 ; OFF-LABEL: @long(

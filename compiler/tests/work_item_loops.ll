@@ -1,5 +1,4 @@
 ; RUN: run_passes $test 64x1x1 form-work-groups
-; RUN(FAST): run_passes $test 64x1x1 form-work-groups second
 ; RUN(GENERAL): POCL_SKIP_PASSES=uniform-barriers run_passes $test 64x1x1 form-work-groups
 ; RUN(ANYSIZE): run_passes $test 0x0x0 form-work-groups record-stack-need
 ; RUN(ALONE): run_passes $test 1x1x1 form-work-groups
@@ -13,15 +12,11 @@ declare void @pocl.barrier() noduplicate convergent
 @_local_id_y = external constant i64
 @unknown = external global i32
 
-; A loaded value waits in an array. An index is computed anew, so the accesses stay plain vectors.
+; A loaded value waits in an array. An index is computed anew.
 ; CHECK-LABEL: @carries(
 ; CHECK: alloca [64 x i32]
 ; CHECK-NOT: alloca
 ; CHECK-NOT: call void @pocl.barrier
-; FAST-LABEL: @carries(
-; FAST: load <8 x i32>
-; FAST: mul <8 x i32>
-; FAST: store <8 x i32>
 ; ANYSIZE-LABEL: @carries(
 ; ANYSIZE: alloca i32, i64 %
 ; ANYSIZE: %z = phi
@@ -43,8 +38,6 @@ define spir_kernel void @carries(ptr %a) {
 ; CHECK: alloca [64 x i32]
 ; CHECK-NOT: alloca
 ; CHECK-NOT: waiting_here
-; FAST-LABEL: @uniform_loop(
-; FAST: add <8 x i32>
 ; GENERAL-LABEL: @uniform_loop(
 ; GENERAL: waiting_here
 define spir_kernel void @uniform_loop(ptr %a, i32 %n) {
@@ -179,27 +172,25 @@ define spir_kernel void @private_arrays(ptr %a) {
   ret void
 }
 
-; In a loop with a barrier, a conditional scatter stays scalar.
-; FAST-LABEL: @scan_step(
-; FAST-NOT: x i32>
-; FAST: ret void
-define spir_kernel void @scan_step(ptr %a, i64 %n) {
+; Work-items that return early leave the others in step: the counter still has one copy.
+; CHECK-LABEL: @early_return(
+; CHECK-NOT: alloca [64 x i64]
+; CHECK: waiting_here
+; CHECK-NOT: dispatch
+; GENERAL-LABEL: @early_return(
+; GENERAL: dispatch
+define spir_kernel void @early_return(ptr %a, i64 %n) {
 entry:
   %id = load i64, ptr @_local_id_x
-  br label %loop
+  %own = getelementptr i64, ptr %a, i64 %id
+  %inside = icmp ult i64 %id, %n
+  br i1 %inside, label %loop, label %done
 loop:
-  %step = phi i64 [ 1, %entry ], [ %step.next, %latch ]
-  %index = mul i64 %id, %step
-  %busy = icmp ult i64 %index, %n
-  br i1 %busy, label %work, label %latch
-work:
-  %own = getelementptr i32, ptr %a, i64 %index
-  store i32 1, ptr %own
-  br label %latch
-latch:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
   call void @pocl.barrier()
-  %step.next = shl i64 %step, 1
-  %more = icmp ult i64 %step.next, %n
+  store i64 %i, ptr %own
+  %i.next = add i64 %i, 1
+  %more = icmp ult i64 %i.next, %n
   br i1 %more, label %loop, label %done
 done:
   ret void

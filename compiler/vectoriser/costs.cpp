@@ -30,8 +30,7 @@ bool is_root_or_division(const Instruction& instruction) {
 
 bool only_renames(const Instruction& instruction) {
   return isa<PHINode, BitCastInst, FreezeInst, AllocaInst, PtrToIntInst, IntToPtrInst, ExtractValueInst,
-             InsertValueInst, ReturnInst>(instruction) ||
-         is_maths_choice(instruction);
+             InsertValueInst, ReturnInst>(instruction);
 }
 
 double cycles_to_result(const Instruction& instruction) {
@@ -56,7 +55,7 @@ double registers_for(const Instruction& instruction, unsigned lanes, const Vecto
 double cost_alone(Instruction& instruction, const VectorUnit& unit) {
   const unsigned count = part_count((isa<StoreInst>(instruction) ? instruction.getOperand(0) : &instruction)->getType());
   if (only_renames(instruction) || (count == 1 && isa<GetElementPtrInst, TruncInst, SExtInst, ZExtInst>(instruction)))
-    return is_maths_choice(instruction) ? 0 : 0.25;
+    return 0.25;
   if (instruction.isAtomic()) return kLibraryCall;
   if ((isa<CallInst>(instruction) || instruction.getOpcode() == Instruction::FRem) && !works_on_vectors(instruction)) return kLibraryCall;
   if (instruction.isIntDivRem()) return (is_root_or_division(instruction) ? 18 : 4) * count;

@@ -21,10 +21,11 @@ int64_t bytes_per_element(Instruction& access) {
 
 class AccessWriter {
  public:
-  AccessWriter(Instruction& access, Value* mask, WideValues& values)
+  AccessWriter(Instruction& access, Value* mask, WideValues& values, const VectorUnit& unit)
       : access_(access),
         mask_(mask),
         values_(values),
+        unit_(unit),
         builder_(values.builder()),
         address_(getLoadStorePointerOperand(&access)),
         type_(getLoadStoreType(&access)),
@@ -82,6 +83,10 @@ class AccessWriter {
   }
 
   Parts else_lane_by_lane(Value* condition, function_ref<Parts()> quick_way) {
+    return either_way(condition, quick_way, [&] { return values_.run_lane_by_lane(access_, mask_); });
+  }
+
+  Parts either_way(Value* condition, function_ref<Parts()> quick_way, function_ref<Parts()> slow_way) {
     if (condition == builder_.getTrue()) return quick_way();
     BasicBlock* ways[] = {new_block(), new_block()};
     BasicBlock* after = new_block();
@@ -89,7 +94,7 @@ class AccessWriter {
     Parts results[2];
     for (const int way : {0, 1}) {
       builder_.SetInsertPoint(ways[way]);
-      results[way] = way == 0 ? quick_way() : values_.run_lane_by_lane(access_, mask_);
+      results[way] = way == 0 ? quick_way() : slow_way();
       ways[way] = builder_.CreateBr(after)->getParent();
     }
     builder_.SetInsertPoint(after);
@@ -155,11 +160,17 @@ class AccessWriter {
       for (int part = 0; part < count_; ++part) picks.push_back(part * width_ + place_in_block(lane));
     Value* whole = builder_.CreateShuffleVector(count_ == 1 ? parts.front() : concatenateVectors(builder_, parts), picks);
     Value* address = block_address(whole->getType(), 0);
-    if (mask != nullptr)
-      tagged(builder_.CreateMaskedStore(whole, address, align_, in_order_of_block(mask)));
-    else
+    const auto plainly = [&] {
       tagged(builder_.CreateAlignedStore(whole, address, align_));
-    return {};
+      return Parts();
+    };
+    const auto masked = [&] {
+      tagged(builder_.CreateMaskedStore(whole, address, align_, in_order_of_block(mask)));
+      return Parts();
+    };
+    if (mask == nullptr) return plainly();
+    // AVX2's masked store takes AMD's older CPUs dozens of operations, whatever the mask.
+    return unit_.has_mask_registers ? masked() : either_way(every_lane(builder_, mask), plainly, masked);
   }
 
   // An idle lane loads what the first active one does, which takes no branch.
@@ -195,6 +206,7 @@ class AccessWriter {
   Instruction& access_;
   Value* mask_;
   WideValues& values_;
+  const VectorUnit& unit_;
   IRBuilder<>& builder_;
   Value* address_;
   Type* type_;
@@ -217,7 +229,7 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
   const bool is_scalar = !type->isVectorTy();
   if (!shape.is_varying()) {
     if (shape.stride == own || shape.stride == -own)
-      return {Access::kBlock, is_scalar && (bytes >= 4 || (unit.has_mask_registers && (kMayUseAvx512Bw || getenv("BW")))), /*is_dense=*/true};
+      return {Access::kBlock, is_scalar && (bytes >= 4 || (unit.has_mask_registers && kMayUseAvx512Bw)), /*is_dense=*/true};
     const int64_t most = std::max(4 * bytes, 2 * own);
     if (isa<LoadInst>(access) && shape.stride >= -most && shape.stride <= most &&
         !type->getScalarType()->isPointerTy())
@@ -233,7 +245,7 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
 Parts write_access(Instruction& access, Value* mask, WideValues& values, const VectorUnit& unit,
                   function_ref<BasicBlock*()> start_again) {
   const Access plan = plan_access(access, values.shapes(), unit, !is_full(mask));
-  AccessWriter writer(access, mask, values);
+  AccessWriter writer(access, mask, values, unit);
   return plan.kind == Access::kLastLane  ? writer.last_lane()
                  : plan.kind == Access::kBlock   ? writer.block(plan, start_again)
                  : plan.kind == Access::kIndexed ? writer.indexed()

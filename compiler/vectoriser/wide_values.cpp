@@ -24,7 +24,7 @@ std::optional<unsigned> part_named_by(const Instruction& instruction) {
 }  // namespace
 
 bool needs_lane_by_lane(const Instruction& instruction) {
-  return !works_on_vectors(instruction) && !is_maths_choice(instruction) && !part_named_by(instruction) &&
+  return !works_on_vectors(instruction) && !part_named_by(instruction) &&
  !isa<ShuffleVectorInst>(instruction) && !is_prefetch(instruction);
 }
 
@@ -212,7 +212,6 @@ Value* WideValues::both(Value* first, Value* second) {
 
 Parts WideValues::compute_parts(Instruction& instruction, Value* mask) {
   if (needs_lane_by_lane(instruction)) return run_lane_by_lane(instruction, mask);
-  if (is_maths_choice(instruction)) return parts(instruction.getOperand(0));
   if (const auto part = part_named_by(instruction)) {
     Parts whole = parts(instruction.getOperand(0));
     if (isa<ExtractElementInst, ExtractValueInst>(instruction)) return {whole[*part]};

@@ -70,7 +70,7 @@ Obstacle obstacle_in(const Instruction& instruction, bool in_loop) {
   if (instruction.isVolatile() && !instruction.isAtomic()) return "it has a volatile access";
   if (const auto* call = dyn_cast<CallBase>(&instruction))
     if (call->getCalledFunction() == nullptr ||
-        !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory() || is_maths_choice(*call)))
+        !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory()))
       return "it has a call with effects";
   return nullptr;
 }

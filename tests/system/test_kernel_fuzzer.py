@@ -56,9 +56,11 @@ def test_every_kept_find_is_right(root):
     assert f"{count} kernels: {count} right" in fuzz(root, "finds").stdout
 
 
-def test_a_seeded_share_is_right_and_reaches_the_vectoriser(root):
-    said = assert_all_right(root, 0, 80, env={"POCL_VECTORIZER_REMARKS": "1"})
-    assert int(re.search(r"(\d+) had a loop vectorised", said)[1]) >= 20
+@pytest.mark.parametrize("seed, env", [(0, {}), (40, {"POCL_KERNELLIB_NAME": "avx2", "POCL_SKIP_PASSES": "vector-costs"})],
+                         ids=["default", "avx2-at-any-cost"])
+def test_a_seeded_share_is_right_and_reaches_the_vectoriser(root, seed, env):
+    said = assert_all_right(root, seed, 40, env={**env, "POCL_VECTORIZER_REMARKS": "1"})
+    assert int(re.search(r"(\d+) had work-items vectorised", said)[1]) >= 12
 
 
 def test_a_wrong_runtime_is_noticed_and_the_find_is_shrunk(root):
@@ -110,7 +112,8 @@ def test_a_seed_gives_the_same_kernel_in_every_process_and_odd_ones_have_barrier
 @pytest.mark.full
 @pytest.mark.parametrize("seed, count, env", [
     (100_000, 5000, {}), (200_000, 500, {"POCL_KERNELLIB_NAME": "sse2"}), (300_000, 500, {"POCL_WORK_GROUP_SPECIALIZATION": "0"}),
-], ids=["default", "sse2", "any-local-size"])
+    (500_000, 2000, {"POCL_SKIP_PASSES": "vector-costs"}), (600_000, 2000, {"POCL_KERNELLIB_NAME": "avx2"}),
+], ids=["default", "sse2", "any-local-size", "at-any-cost", "avx2"])
 def test_a_long_run_is_right(root, seed, count, env):
     assert_all_right(root, seed, count, env=env, timeout=3 * 3600)
 

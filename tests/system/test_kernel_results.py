@@ -1,62 +1,32 @@
 """What our optimisations must not change: results."""
 
-import array
 import itertools
-import math
 import random
+import shutil
 
 import pytest
 
 import kernel_runner
 import machines
 import stacks
+from kernel_faults import Case
+from roots import CHECKOUT, FIXTURES, layer
 
-# With OpenCL's bound on the error, in ULPs.
-FUNCTIONS = {
-    "exp": (math.exp, 3), "exp2": (math.exp2, 3), "exp10": (lambda x: 10.0**x, 3),
-    "log": (math.log, 3), "log2": (math.log2, 3), "log10": (math.log10, 3),
-    "sin": (math.sin, 4), "cos": (math.cos, 4), "sinh": (math.sinh, 4), "cosh": (math.cosh, 4),
-    "tanh": (math.tanh, 5), "asinh": (math.asinh, 4), "pow": (math.pow, 16),
-}
-SHAPES = {
-    "vectorised": "float x = a[i], y = b[i]; out[i] = {call};",
-    # A volatile access is never vectorised.
-    "scalar": "float x = ((volatile global const float*)a)[i], y = b[i]; out[i] = {call};",
-    "float2": "float2 x = a[i], y = b[i]; out[i] = {call}.y;",
-    "float4": "float4 x = a[i], y = b[i]; out[i] = {call}.w;",
-    "float8": "float8 x = a[i], y = b[i]; out[i] = {call}.s7;",
-}
-EDGES = [0.0, -0.0, 1.0, -1.0, 2.0, 0.5, -3.0, 1e-45, 1e-39, 3e38, -3e38, math.inf, -math.inf, math.nan]
+CHECKS = [CHECKOUT / "compiler/tests" / name for name in ["check_maths.c", "check_images.c", "maths_cases.h"]]
 COUNT = 4096
 
 
-def arguments():
-    numbers = random.Random(1)
-    pairs = [(x, y) for x in EDGES for y in EDGES]
-    while len(pairs) < COUNT:
-        scale = 2.0 ** numbers.choice([0, 3, 7, numbers.randint(-140, 127)])
-        pairs.append((numbers.uniform(-1, 1) * scale, numbers.choice([numbers.uniform(-4, 4), numbers.randint(-9, 9)])))
-    return [array.array("f", column) for column in zip(*pairs)]
+@layer(machines.builder, [*CHECKS, FIXTURES / "first_device.h"])
+def compiled_checks(root):
+    for file in [*CHECKS, FIXTURES / "first_device.h"]:
+        root.write(f"/tmp/{file.relative_to(CHECKOUT)}", file.read_bytes())
+    for program in ["check_maths", "check_images"]:
+        root.run("cc", "-O2", f"/tmp/compiler/tests/{program}.c", "-o", f"/usr/local/bin/{program}", "-lOpenCL", "-lm")
 
 
-def exact(name, x, y):
-    """Python raises an error where C gives a NaN or an infinity."""
-    odd_power_of_negative = math.copysign(1, x) < 0 and y % 2 == 1
-    try:
-        return FUNCTIONS[name][0](*((x, y) if name == "pow" else (x,)))
-    except OverflowError:
-        return -math.inf if {"sinh": x < 0, "pow": odd_power_of_negative}.get(name) else math.inf
-    except ValueError:
-        return math.nan if x != 0 else -math.inf if name != "pow" or odd_power_of_negative else math.inf
-
-
-def ulps(got, wanted):
-    (rounded,) = array.array("f", [wanted])
-    if got == rounded or (math.isnan(got) and math.isnan(wanted)):
-        return 0
-    if not math.isfinite(got) or not math.isfinite(rounded):
-        return math.inf
-    return abs(got - wanted) / max(math.ulp(wanted) * 2**29, 2**-149)
+def check(root, program, *arguments, variant=None):
+    shutil.copy(compiled_checks.folders()[0] / "usr/local/bin" / program, root / "/usr/local/bin")
+    return root.run(program, *arguments, env={"POCL_KERNELLIB_NAME": variant}).stdout
 
 
 @pytest.fixture(params=[pytest.param(machines.first_install, id="llvm16"),
@@ -71,18 +41,40 @@ def kernel(name, body, guard="i < n"):
             f"{{ int i = get_global_id(0); if ({guard}) {{ {body} }} }}\n")
 
 
-@pytest.mark.parametrize("options, variant", [("", None), ("", "avx2"), ("-cl-opt-disable", None)])
-def test_maths_functions_keep_opencls_bounds_in_vector_and_scalar_code(root, options, variant):
-    a, b = arguments()
-    source = "".join(kernel(f"{name}_{shape}", body.format(call=f"{name}(x, y)" if name == "pow" else f"{name}(x)"))
-                     for name in FUNCTIONS for shape, body in SHAPES.items())
-    kernel_runner.run(root, source, a, b, options=options, variant=variant)
-    for name, (_, bound) in FUNCTIONS.items():
-        for shape in SHAPES:
-            out = kernel_runner.output(root, f"{name}_{shape}")
-            error, x, y = max((ulps(got, exact(name, x, y)), x, y) for x, y, got in zip(a, b, out[:-3]))
-            assert error <= bound, f"{name}({x}, {y}), {shape}"
-            assert list(out[-3:]) == [-1] * 3, "it wrote past n"
+@pytest.mark.parametrize("rounds, options, widths, variant", [
+    (1, "", [0, 1, 3], None), (1, "", [1, 4], "avx2"), (1, "-cl-opt-disable", [1], None),
+    *(pytest.param(40, "", [0, 1, 2, 3, 4, 8, 16], variant, marks=pytest.mark.full) for variant in [None, "avx2"])])
+def test_maths_functions_keep_opencls_bounds_in_vector_and_scalar_code(root, rounds, options, widths, variant):
+    said = check(root, "check_maths", rounds, options, *widths, variant=variant)
+    assert "right pow of double" in said and "WRONG" not in said
+
+
+@pytest.mark.parametrize("variant", [None, "avx2"])
+def test_one_kernel_reads_and_writes_each_format_of_image(root, variant):
+    assert check(root, "check_images", variant=variant) == "8 of 8 right\n"
+
+
+# `in` holds 8192 ints, each its own index, and the pages on both sides of it cannot be read.
+BYTES, SHORTS = "((global uchar*)in)", "((global ushort*)in)"
+AT_THE_EDGES = {
+    "in[8191 - 2 * g]": lambda g: 8191 - 2 * g,
+    "in[3 * g + 5122] + in[3 * (1023 - g)]": lambda g: 8191,
+    f"{BYTES}[32767 - in[g] % 4] + {BYTES}[in[g] % 8]": lambda g: [0, 0, 31, 255][g % 4] + (g % 8 == 4),
+    f"{SHORTS}[16383 - in[g] % 2] + {BYTES}[3 * g + 29698] * (g == 1022)": lambda g: g % 2 * 8191 + (g == 1022) * 255,
+    "g < n + 1000 ? in[g + 7187] : g >= n + 1010 ? in[g - 1015] : 1": lambda g: g + 7187 if g < 1005 else g - 1015 if g >= 1015 else 1,
+    "in[min(g + 7175, 8191)] + in[max(g - n, 0)]": lambda g: min(g + 7175, 8191) + max(g - 5, 0),
+    "in[g] & 1 ? in[in[g] * (g & 1 ? 1 : -n)] : 0": lambda g: g * (g % 2),
+}
+
+
+@pytest.mark.parametrize("variant", [None, "avx2"])
+def test_vector_code_reads_no_page_that_the_work_items_do_not(root, variant):
+    case = Case("".join(f"out[{row} * 1024 + g] = {value};" for row, value in enumerate(AT_THE_EDGES)), [])
+    finished, out = kernel_runner.launch(root, case.source, case.size, case.local, env={
+        "POCL_KERNELLIB_NAME": variant, "POCL_SKIP_PASSES": "vector-costs", "POCL_VECTORIZER_REMARKS": "1"})
+    assert "work-items vectorised" in finished.stderr
+    for row, (value, wanted) in enumerate(AT_THE_EDGES.items()):
+        assert out[row * 1024:][:1024] == list(map(wanted, range(1024))), value
 
 
 # Bounds at, beside and between the edges of work-groups of 256, and indices that wrap around inside one.

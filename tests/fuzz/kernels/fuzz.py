@@ -105,7 +105,7 @@ def report(subjects: list[int | Path], options: argparse.Namespace) -> bool:
     vectorised = 0
     for subject, verdict in verdicts(subjects, options):
         counts[verdict.kind] += 1
-        vectorised += "work-items vectorised" in verdict.said or "vectorized loop" in verdict.said
+        vectorised += "work-items vectorised" in verdict.said
         if verdict.kind != RIGHT:
             print(f"{subject}: {gist(verdict)}", flush=True)
         if counts.total() % 250 == 0:
@@ -113,7 +113,7 @@ def report(subjects: list[int | Path], options: argparse.Namespace) -> bool:
     kinds = [RIGHT, WRONG, CRASH, HANG, ERROR, *[COMPLAINT] * options.silent]
     print(f"{len(subjects)} kernels: " + ", ".join(f"{counts[kind]} {kind}" for kind in kinds))
     if vectorised:
-        print(f"{vectorised} had a loop vectorised")
+        print(f"{vectorised} had work-items vectorised")
     return counts[RIGHT] == len(subjects)
 
 

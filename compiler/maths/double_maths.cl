@@ -61,7 +61,7 @@ exp_of_sum (DOUBLE x, DOUBLE rest)
 BUILTIN DOUBLE
 exp (DOUBLE x)
 {
-  return OR_LIBM (exp_double, exp_of_sum (x, (DOUBLE)-0.0), x);
+  return exp_of_sum (x, (DOUBLE)-0.0);
 }
 
 BUILTIN DOUBLE
@@ -70,8 +70,7 @@ exp2 (DOUBLE x)
   DOUBLE power = limit (x, 1100.0);
   INT n = nearest_int (power);
   DOUBLE f = power - TO (DOUBLE, n), r = f * M_LN2;
-  return OR_LIBM (exp2_double,
-                  scaled_exp (r, FMA (f, M_LN2, -r) + f * LN2_REST, n), x);
+  return scaled_exp (r, FMA (f, M_LN2, -r) + f * LN2_REST, n);
 }
 
 /* As in single precision. */
@@ -107,7 +106,7 @@ log (DOUBLE x)
   p = p * z + 0x1.999999997f73dp-2;
   p = p * z + 0x1.5555555555594p-1;
   DOUBLE tail = s * (p * z + h) + e * SHORT_LN2_REST;
-  return OR_LIBM (log_double, e * SHORT_LN2 + (f + FMA (-0.5 * f, f, tail)), x);
+  return e * SHORT_LN2 + (f + FMA (-0.5 * f, f, tail));
 }
 
 /* To 63 bits, with its rest. That is arbitrary unless the result is finite. */
@@ -152,24 +151,18 @@ scaled_log (DOUBLE x, double factor, double factor_rest)
 BUILTIN DOUBLE
 log2 (DOUBLE x)
 {
-  return OR_LIBM (log2_double, scaled_log (x, M_LOG2E, 0x1.777d0ffda0d24p-56), x);
+  return scaled_log (x, M_LOG2E, 0x1.777d0ffda0d24p-56);
 }
 
 BUILTIN DOUBLE
 log10 (DOUBLE x)
 {
-  return OR_LIBM (log10_double, scaled_log (x, M_LOG10E, 0x1.95355baaafad3p-57), x);
+  return scaled_log (x, M_LOG10E, 0x1.95355baaafad3p-57);
 }
 
 BUILTIN DOUBLE
 pow (DOUBLE x, DOUBLE y)
 {
-  /* So few lanes are no quicker than libm's tables. */
-#if WIDTH + 0 >= 2 && WIDTH + 0 <= 3
-  for (int lane = 0; lane < WIDTH; lane++)
-    x[lane] = __builtin_pow (x[lane], y[lane]);
-  return x;
-#endif
   DOUBLE base = SIZE (x), size = SIZE (y);
   DOUBLE rest, natural = wide_log (base, &rest), product = y * natural;
   rest = FMA (y, natural, -product) + y * rest;
@@ -192,7 +185,34 @@ pow (DOUBLE x, DOUBLE y)
       special = y == 1.0 ? x : special;
       special = y == 2.0 ? x * x : special;
     }
-  return OR_LIBM (pow_double, imaginary | one | simple ? special : result, x, y);
+  return imaginary | one | simple ? special : result;
+}
+
+BUILTIN DOUBLE
+powr (DOUBLE x, DOUBLE y)
+{
+  DOUBLE rest, natural = wide_log (x, &rest), product = y * natural;
+  rest = FMA (y, natural, -product) + y * rest;
+  return exp_of_sum (product, SIZE (product) < 750.0 ? rest : (DOUBLE)0.0);
+}
+
+BUILTIN DOUBLE
+pown (DOUBLE x, INT n)
+{
+  return pow (x, TO (DOUBLE, n));
+}
+
+/* As in single precision. */
+BUILTIN DOUBLE
+fmod (DOUBLE x, DOUBLE y)
+{
+  DOUBLE size = SIZE (x), step = SIZE (y), quotient = size / step;
+  DOUBLE rest = FMA (-trunc (quotient), step, size);
+  rest = rest < 0.0 ? rest + step : rest;
+  DOUBLE result = AS (DOUBLE, AS (ULONG, rest) | SIGN_OF (x));
+  if (SELDOM (!((quotient < 0x1p52) & (step < (double)INFINITY))))
+    EACH_LANE LANE (result) = __builtin_fmod (LANE (x), LANE (y));
+  return result;
 }
 
 #define LEAST_FOR_LIBM 0x1p30
@@ -235,10 +255,10 @@ sin (DOUBLE x)
   if (SELDOM (SIZE (x) >= LEAST_FOR_LIBM))
     {
       DOUBLE exact = x;
-      IN_LIBM (sin, exact);
+      EACH_LANE LANE (exact) = __builtin_sin (LANE (x));
       result = SIZE (x) >= LEAST_FOR_LIBM ? exact : result;
     }
-  return OR_LIBM (sin_double, result, x);
+  return result;
 }
 
 BUILTIN DOUBLE
@@ -248,10 +268,10 @@ cos (DOUBLE x)
   if (SELDOM (SIZE (x) >= LEAST_FOR_LIBM))
     {
       DOUBLE exact = x;
-      IN_LIBM (cos, exact);
+      EACH_LANE LANE (exact) = __builtin_cos (LANE (x));
       result = SIZE (x) >= LEAST_FOR_LIBM ? exact : result;
     }
-  return OR_LIBM (cos_double, result, x);
+  return result;
 }
 
 BUILTIN DOUBLE

@@ -47,7 +47,7 @@ shifted_exp (FLOAT x, int shift)
 BUILTIN FLOAT
 exp (FLOAT x)
 {
-  return OR_LIBM (exp, shifted_exp (x, 0), x);
+  return shifted_exp (x, 0);
 }
 
 BUILTIN FLOAT
@@ -75,7 +75,7 @@ exp2 (FLOAT x)
 {
   FLOAT power = limit (x, 160.0f);
   INT n = nearest_int (power);
-  return OR_LIBM (exp2, scaled_exp ((power - TO (FLOAT, n)) * M_LN2_F, n), x);
+  return scaled_exp ((power - TO (FLOAT, n)) * M_LN2_F, n);
 }
 
 /* Returns f and sets e such that x = (1 + f) * 2^e, where 1 + f lies between
@@ -110,8 +110,7 @@ BUILTIN FLOAT
 log (FLOAT x)
 {
   FLOAT e, f = split (x, &e);
-  FLOAT result = e * 0x1.62e4p-1f + (f + (e * 0x1.7f7d1cp-20f + log_tail (f)));
-  return OR_LIBM (log, result, x);
+  return e * 0x1.62e4p-1f + (f + (e * 0x1.7f7d1cp-20f + log_tail (f)));
 }
 
 BUILTIN FLOAT
@@ -119,8 +118,7 @@ log2 (FLOAT x)
 {
   FLOAT e, f = split (x, &e);
   /* log2(e) = 1 + 0.4426..., and f itself is exact. */
-  FLOAT result = e + (f + (f * 0.44269504089f + log_tail (f) * M_LOG2E_F));
-  return OR_LIBM (log2, result, x);
+  return e + (f + (f * 0.44269504089f + log_tail (f) * M_LOG2E_F));
 }
 
 /* To 38 bits, so that the callers' exact cases come out exact. */
@@ -153,7 +151,7 @@ wide_exp2 (DOUBLE x)
 BUILTIN FLOAT
 log10 (FLOAT x)
 {
-  return OR_LIBM (log10, TO (FLOAT, wide_log2 (x) * (M_LN2 / M_LN10)), x);
+  return TO (FLOAT, wide_log2 (x) * (M_LN2 / M_LN10));
 }
 
 BUILTIN FLOAT
@@ -165,12 +163,6 @@ exp10 (FLOAT x)
 BUILTIN FLOAT
 pow (FLOAT x, FLOAT y)
 {
-  /* So few lanes do not make up for the work in double. */
-#if WIDTH + 0 >= 2 && WIDTH + 0 <= 4
-  for (int lane = 0; lane < WIDTH; lane++)
-    x[lane] = __builtin_powf (x[lane], y[lane]);
-  return x;
-#endif
   FLOAT base = ABS (x), size = ABS (y);
   FLOAT result = wide_exp2 (TO (DOUBLE, y) * wide_log2 (base));
 
@@ -192,7 +184,46 @@ pow (FLOAT x, FLOAT y)
   special = y == -1.0f ? inverse : special;
   special = y == 1.0f ? x : special;
   special = y == 2.0f ? square : special;
-  return OR_LIBM (pow, imaginary | one | simple ? special : result, x, y);
+  return imaginary | one | simple ? special : result;
+}
+
+/* Its special cases are those of this very formula. */
+BUILTIN FLOAT
+powr (FLOAT x, FLOAT y)
+{
+  return wide_exp2 (TO (DOUBLE, y) * wide_log2 (x));
+}
+
+BUILTIN FLOAT
+pown (FLOAT x, INT n)
+{
+  FLOAT size = wide_exp2 (TO (DOUBLE, n) * wide_log2 (ABS (x)));
+  FLOAT result
+      = AS (FLOAT, AS (UINT, size) | (AS (UINT, x) & AS (UINT, n) << 31));
+  return n == 0 ? (FLOAT)1.0f : n == 2 ? x * x : result;
+}
+
+/* The product is exact, so it is rounded only once. */
+BUILTIN FLOAT
+ldexp (FLOAT x, INT n)
+{
+  n = n < -300 ? (INT)-300 : n > 300 ? (INT)300 : n;
+  return TO (FLOAT,
+             TO (DOUBLE, x) * AS (DOUBLE, TO (ULONG, n + 1023) << 52));
+}
+
+/* A rounded quotient below 2^23 is at most one too large, and either
+   remainder is exact. */
+BUILTIN FLOAT
+fmod (FLOAT x, FLOAT y)
+{
+  FLOAT size = ABS (x), step = ABS (y), quotient = size / step;
+  FLOAT rest = FMAF (-trunc (quotient), step, size);
+  rest = rest < 0.0f ? rest + step : rest;
+  FLOAT result = AS (FLOAT, AS (UINT, rest) | (AS (UINT, x) & 0x80000000u));
+  if (SELDOM (!((quotient < 0x1p23f) & (step < INFINITY))))
+    EACH_LANE LANE (result) = __builtin_fmodf (LANE (x), LANE (y));
+  return result;
 }
 
 /* Returns r and sets quadrant such that x = r + quadrant * pi/2, modulo 2 pi.
@@ -266,13 +297,13 @@ BUILTIN FLOAT
 sin (FLOAT x)
 {
   UINT sign = AS (UINT, x) & 0x80000000u;
-  return OR_LIBM (sin, AS (FLOAT, AS (UINT, turned_sin (ABS (x), 0)) ^ sign), x);
+  return AS (FLOAT, AS (UINT, turned_sin (ABS (x), 0)) ^ sign);
 }
 
 BUILTIN FLOAT
 cos (FLOAT x)
 {
-  return OR_LIBM (cos, turned_sin (ABS (x), 1), x);
+  return turned_sin (ABS (x), 1);
 }
 
 #define ALIASES(name, native_name, half_name)                                 \

@@ -1,0 +1,53 @@
+// Turns an atomic operation on local memory into a plain load and store, which take a tenth of the time.
+//
+// Legal because one thread runs a whole work-group, and no other sees its local memory. This comes after the
+// vectoriser, which has already put the lanes' operations one after another.
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/InstIterator.h>
+#if LLVM_VERSION_MAJOR < 15
+#include <llvm/Transforms/Scalar/LowerAtomic.h>
+#else
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+#endif
+
+#include "../kernel.hpp"
+#include "passes.hpp"
+
+namespace clbootstrap {
+using namespace llvm;
+
+namespace {
+
+// PoCL has made an argument of each local variable by now.
+bool is_local_argument(const Value* object) {
+  constexpr uint64_t kLocalSpace = 3;
+  const auto* argument = dyn_cast<Argument>(object);
+  const MDNode* spaces = argument != nullptr ? argument->getParent()->getMetadata("kernel_arg_addr_space") : nullptr;
+  if (spaces == nullptr || argument->getArgNo() >= spaces->getNumOperands()) return false;
+  const auto* space = mdconst::dyn_extract_or_null<ConstantInt>(spaces->getOperand(argument->getArgNo()));
+  return space != nullptr && space->equalsInt(kLocalSpace);
+}
+
+bool is_in_local_memory(const Value* address) {
+  SmallVector<const Value*, 2> objects;
+  getUnderlyingObjects(address, objects);
+  return !objects.empty() && all_of(objects, is_local_argument);
+}
+
+}  // namespace
+
+bool plain_local_atomics(Function& kernel, FunctionAnalysisManager&) {
+  bool changed = false;
+  for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
+    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+      changed |= is_in_local_memory(update->getPointerOperand()) && lowerAtomicRMWInst(update);
+#if LLVM_VERSION_MAJOR >= 15
+    else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
+      changed |= is_in_local_memory(exchange->getPointerOperand()) && lowerAtomicCmpXchgInst(exchange);
+#endif
+  }
+  return changed;
+}
+
+}  // namespace clbootstrap
