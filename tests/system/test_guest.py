@@ -124,6 +124,10 @@ def test_too_little_address_space_gives_fewer_workers_or_an_error_code(root, lim
     assert outcomes[0].returncode == 1 and outcomes[-2].returncode == outcomes[-1].returncode == 0
 
 
+def test_a_buffer_that_does_not_fit_gives_an_error_code(root):
+    assert "clEnqueueWriteBuffer gave -5" in root.run("prlimit", f"--as={GIB}", "host_program", "fill-memory", status=1).stderr
+
+
 def test_a_limit_on_threads_gives_fewer_workers_or_an_error_code(root):
     # The limit counts a user's threads on the whole host, so this one must be nobody else's.
     root.run("useradd", "--create-home", "--uid", "61734", "limited")
