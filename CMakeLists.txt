@@ -5,6 +5,11 @@ project(clbootstrap VERSION 0.2.0 LANGUAGES CXX
 option(CLBOOTSTRAP_TESTS "Build the unit tests" OFF)
 option(CLBOOTSTRAP_FUZZER "Build the fuzzer, which needs Clang" OFF)
 option(CLBOOTSTRAP_WERROR "Treat the compiler's warnings as errors" OFF)
+set(CLBOOTSTRAP_MAINTAINER "Local administrator <root@localhost>" CACHE STRING
+    "Who answers for the tool's packages, and for those that it exports")
+if(NOT CLBOOTSTRAP_MAINTAINER MATCHES "^[^<>\n]+ <[^<> \n]+@[^<> \n]+>$")
+  message(FATAL_ERROR "CLBOOTSTRAP_MAINTAINER must read NAME <ADDRESS>, not: ${CLBOOTSTRAP_MAINTAINER}")
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

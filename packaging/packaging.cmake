@@ -1,4 +1,4 @@
-# What `cmake --install` adds to the two programs, and CPack's settings for the deb and the rpm.
+# What `cmake --install` adds to the programs, and CPack's settings for the deb and the rpm.
 
 # The tool prints these itself, when it is installed.
 function(install_manual kind folder name)
@@ -15,7 +15,7 @@ install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The clbootstrap authors <clbootstrap@example.org>" CACHE STRING "The packages' maintainer")
+set(CPACK_PACKAGE_CONTACT "${CLBOOTSTRAP_MAINTAINER}")
 set(CPACK_PACKAGE_VENDOR "The clbootstrap authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "gives a machine a working CPU OpenCL stack")
 set(CPACK_PACKAGE_DESCRIPTION "Builds or imports PoCL, proves it by running a kernel, and registers it.

@@ -1,6 +1,7 @@
 #include "bundle/os_package.hpp"
 
 #include "base/error.hpp"
+#include "build_settings.hpp"
 #include "bundle/bundle.hpp"
 #include "bundle/own_paths.hpp"
 #include "icd/vendors.hpp"
@@ -137,10 +138,10 @@ void write_deb(const fs::path& folder, int revision, const fs::path& file) {
   write_durably(
       root / "DEBIAN/control",
       fmt::format("Package: {}\nVersion: {}-{}\nArchitecture: {}\nSection: libs\nPriority: optional\n"
-                  "Maintainer: clbootstrap export <root@localhost>\nInstalled-Size: {}\n"
+                  "Maintainer: {}\nInstalled-Size: {}\n"
                   "Provides: opencl-icd\nDepends: libc6 (>= {}), {}\nDescription: {}\n {}\n",
                   os_package_name(manifest), manifest.version, revision,
-                  trim(run_packager({"dpkg", "--print-architecture"}, scratch)),
+                  trim(run_packager({"dpkg", "--print-architecture"}, scratch)), kMaintainer,
                   manifest.total_size() / 1024 + 1, manifest.needs.glibc,
                   join(dependencies_for(manifest, "apt"), ", "), package_summary(manifest),
                   package_description(manifest)));

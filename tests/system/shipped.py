@@ -6,6 +6,7 @@ import machines
 from roots import CHECKOUT, TOOL_FOLDER, host, layer
 
 BUILT = [TOOL_FOLDER / "clbootstrap", TOOL_FOLDER / "clbootstrap-probe", CHECKOUT / "packaging"]
+MAINTAINER = "The test suite <tests@example.org>"
 BUNDLE = "/srv/pocl.tar.zst"
 STANDALONE = "/opt/clbootstrap-tool"
 TOOL = f"{STANDALONE}/bin/clbootstrap"
@@ -14,7 +15,8 @@ TOOL = f"{STANDALONE}/bin/clbootstrap"
 @layer(inputs=BUILT)
 def tool_packages(folder):
     """No machine, only a folder: the build under test, packaged, and the tarball unpacked."""
-    host(CHECKOUT / "packaging/make-packages", "--build", TOOL_FOLDER, "--output", folder, "deb", "rpm", "tarball")
+    host(CHECKOUT / "packaging/make-packages", "--build", TOOL_FOLDER, "--output", folder, "--maintainer", MAINTAINER,
+         "deb", "rpm", "tarball")
     (folder / "unpacked").mkdir()
     host("tar", "-xf", next(folder.glob("*.tar.gz")), "--strip-components=1", "-C", folder / "unpacked")
 

@@ -57,7 +57,7 @@ def test_the_project_passes_at_once_and_says_what_goes_wrong_later(machine, lang
 
 def test_the_manual_leads_to_a_kernel_of_ones_own(machine):
     root = machine(developer)
-    _install, *steps = re.findall(r"```sh\n(.*?)```", (CHECKOUT / "docs/guide/getting-started.md").read_text(), re.S)
+    _install, *steps, _upkeep = re.findall(r"```sh\n(.*?)```", (CHECKOUT / "docs/guide/getting-started.md").read_text(), re.S)
     assert root.run("bash", "-ec", "".join(steps)).stdout.count(RIGHT) == 2
     assert "a * x[i] * x[i]" in (root / "/root/demo/kernel.cl").read_text()
 

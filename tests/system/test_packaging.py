@@ -30,6 +30,7 @@ def test_the_deb_has_no_lintian_errors_and_installs_pocl():
     deb = shipped.tool_package("*.deb")
     host("lintian", "--allow-root", "--fail-on", "error", deb)
     assert "libarchive13" in output_of("dpkg-deb", "--field", deb, "Depends")
+    assert output_of("dpkg-deb", "--field", deb, "Maintainer").strip() == shipped.MAINTAINER
     install_pocl_with_the_deb(deb)
 
 
@@ -96,7 +97,7 @@ def test_completion(complete, tmp_path):
 
 @pytest.mark.full
 def test_the_optimised_packages_are_stripped_pass_lintian_and_install_pocl(tmp_path):
-    deb = output_of(CHECKOUT / "packaging/make-packages", "--output", tmp_path, "deb").split()[-1]
+    deb = output_of(CHECKOUT / "packaging/make-packages", "--output", tmp_path, "--maintainer", shipped.MAINTAINER, "deb").split()[-1]
     host("lintian", "--allow-root", "--fail-on", "error", deb)
     host("dpkg-deb", "--extract", deb, tmp_path / "files")
     host("dpkg-deb", "--extract", shipped.tool_package("*.deb"), tmp_path / "unoptimised")
@@ -104,3 +105,35 @@ def test_the_optimised_packages_are_stripped_pass_lintian_and_install_pocl(tmp_p
     assert ".symtab" not in output_of("readelf", "--sections", optimised)
     assert optimised.stat().st_size < 0.7 * unoptimised.stat().st_size
     install_pocl_with_the_deb(deb)
+
+
+def from_the_deb(root):
+    shutil.copy(shipped.tool_package("*.deb"), root / "/srv/tool.deb")
+    root.apt_install("/srv/tool.deb")
+    return "/usr/bin/clbootstrap"
+
+
+def from_the_tarball(root):
+    shutil.copy(shipped.tool_package("*.tar.gz"), root / "/srv/tool.tar.gz")
+    root.run("tar", "-xf", "/srv/tool.tar.gz", "--strip-components=1", "-C", "/usr/local")
+    return "/usr/local/bin/clbootstrap"
+
+
+def from_a_clone(root):
+    root.apt_install("git")
+    host("git", "clone", "--quiet", "--bare", "--no-hardlinks", CHECKOUT, root / "/srv/clbootstrap.git")
+    root.run("git", "clone", "--quiet", "file:///srv/clbootstrap.git", "/srv/clone")
+    root.run("./bootstrap", "--yes", "--version", cwd="/srv/clone")
+    root.run("cmake", "--install", "/srv/clone/build")
+    shutil.rmtree(root / "/srv/clone")
+    return "/usr/local/bin/clbootstrap"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("install_tool", [from_the_deb, from_the_tarball, from_a_clone])
+def test_with_no_checkout_the_tool_builds_and_verifies_pocl(install_tool):
+    with machines.minimal.root() as root:
+        root.run("apt-get", "update")
+        tool = install_tool(root)
+        assert "PoCL 6.0 is installed and verified" in root.run(tool, "install", "pocl", "--yes").stdout
+        assert "Every result is right" in root.run(tool, "verify").stdout
