@@ -1,4 +1,15 @@
 // Follows the chain from loader to kernel as a program would, and says where it breaks. Changes nothing.
+//
+// Every driver runs in a child process, so a crash or a hang is a finding.
+// - Each runtime runs alone, then with the others; a clash is narrowed to the fewest that fail.
+// - If a runtime fails but works in an empty environment, the variables are bisected. A failure under
+// `ulimit`
+//   is tried again with the limit lifted, or with fewer threads.
+// - The kernel is built in a new folder where the user's cache is, which is then deleted; if that fails, it
+// is
+//   built elsewhere. Cached kernels are not run, but each file's length is checked against its own headers.
+// - What this shell's programs bring is tried too: the active environment's loader, and any hwloc on
+//   LD_LIBRARY_PATH.
 #pragma once
 
 #include "base/reporter.hpp"

@@ -1,4 +1,5 @@
-// Runs a user's program, and sees what its processes load.
+// Runs a user's program, and sees what its processes load: from the dynamic linker's log, and from a
+// preloaded library that writes down the variables at the moment that the loader asks for them.
 #pragma once
 
 #include "os/process.hpp"

@@ -1,5 +1,20 @@
-// Carries steps out, in the process that may write to the prefix. docs/reference/recovery.md gives the order
-// of writes.
+// Carries steps out, in the process that may write to the prefix. Every file is written beside its place,
+// synced, renamed, and its folder synced. The order of a switch:
+//
+// 1. Take the lock, and check the plan's fingerprint against the state.
+// 2. Put the bundle in the store, and run a kernel on it through a private vendors folder.
+// 3. Write the journal.
+// 4. Install the packages that the new generation needs.
+// 5. Restore and add registrations; only then set aside and remove others.
+// 6. Run a kernel through the system's loader, with the loader's variables cleared. Root does so as `nobody`,
+//    unless no temporary folder is open to all and allows exec.
+// 7. Write the state. This is the commit; a failure before it undoes 4 and 5.
+// 8. Remove the packages that the new generation drops.
+// 9. Remove the journal, and bring the links up to date.
+//
+// On a full disk an .icd is written in place, and a purge deletes the cache and the builds before it calls
+// apt or dnf, which need room of their own. An install that has no reserve gets one from the first command
+// that may change it.
 #pragma once
 
 #include "ops/package_ledger.hpp"

@@ -1,3 +1,7 @@
+// dnf 4 and 5 differ only in `mark`, and in the options for colour and verbosity.
+// - rpm's lock, and dnf 5's two, are waited for. A transaction that has begun finishes, Ctrl-C or not.
+// - `rpm --erase --test` finds a removal's dependants first, and none is ever taken along.
+// - A failure quotes dnf, names what it had changed by then, and shows what `dnf check` finds.
 #pragma once
 
 #include "packages/package_manager.hpp"

@@ -7,7 +7,14 @@
 namespace clb {
 
 // Read from the loader's own bytes, where its folder and the names of its variables stand as text. That holds
-// for builds that we have never met, such as conda's and an SDK's.
+// for builds that we have never met, such as conda's and an SDK's. The two families differ:
+//
+//                       ocl-icd                                         Khronos
+//   OCL_ICD_VENDORS     a folder, an .icd or a library; empty is unset  a folder only
+//   OCL_ICD_FILENAMES   not read by older releases                      libraries, besides the folder's
+//   OPENCL_VENDOR_PATH  replaces the default folder                     not read
+//   an .icd's text      the first line                                  the whole file, less a last line
+//   break
 struct LoaderRules {
   // Otherwise it is taken to follow the Khronos loader, from which vendors' copies derive.
   bool is_ocl_icd = false;

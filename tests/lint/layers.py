@@ -23,7 +23,6 @@ LIBRARIES = {"curl/": "fetch", "archive": "archive", "CLI/": "cli", "boost/": "o
 PRINTING = re.compile(r"\b(std::(cout|cerr|clog)|fmt::print|f?printf|f?puts|stdout|stderr)\b")
 
 
-
 def allowed_folders(folder: str) -> set[str]:
     if folder in ("probe", "watcher"):
         return {folder, "base"}

@@ -123,7 +123,7 @@ def test_a_recipe_past_a_limit_is_refused(root):
 
 @pytest.mark.full
 def test_time_and_memory_grow_no_faster_than_the_input(root):
-    """Prints the table in docs/reference/trust.md."""
+    """Prints the figures in docs/contributing/testing.md: each from the quickest of three runs."""
     def import_of(contents):
         root.write("/srv/made.tar.zst", contents)
         return ["import", "/srv/made.tar.zst", "--dry-run"]

@@ -10,7 +10,7 @@ import shipped
 import stacks
 import tiny
 from machines import VENDORS
-from patients import examine
+from patients import examine, follow
 from roots import CHECKOUT
 
 KINDS = {file.stem for file in (CHECKOUT / "kernels/known_answers").iterdir()} - {"common"}
@@ -66,7 +66,13 @@ def test_status_and_doctor_name_a_build_of_ours_from_before_the_mends(root):
     root.tool("install", "pocl")
     status = root.tool("status", "--json").json
     assert status["active"][0]["known_faults"] and "For the mended one: clbootstrap install pocl@6.0" in status["warnings"][0]
-    assert examine(root, warnings=["known-faults"])["known-faults"]["fix"] == "clbootstrap install pocl@6.0"
+    finding = examine(root, warnings=["known-faults"])["known-faults"]
+    assert finding["fix"] == "clbootstrap install pocl@6.0"
+
+    root.write(f"{tiny.RECIPES}/pocl/6.0/compiler-hook.patch", "--- /dev/null\n+++ b/hook\n@@ -0,0 +1 @@\n+hook\n")
+    tiny.add_recipe(root, "pocl", versions=["6.0"], rule='patches = ["pocl/6.0/compiler-hook.patch"]')
+    follow(root, finding)
+    assert not root.tool("status", "--json").json["active"][0]["known_faults"]
 
 
 @pytest.mark.full

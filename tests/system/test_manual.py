@@ -1,10 +1,13 @@
-"""The manual's commands, run as they are written."""
+"""The commands of the README and the reference, run as they are written."""
 
 import hashlib
 import re
+import shutil
 
 import pytest
 
+import built_runtimes
+import channel
 import machines
 import sdk
 import tiny
@@ -45,15 +48,16 @@ def test_the_way_out_of_a_damaged_state_leads_to_an_install(root):
 
 
 @pytest.mark.full
+@channel.needs_micromamba
 def test_the_readmes_tour_and_the_pages_on_bundles_and_the_sdk():
     with machines.first_install.root() as root:
         sdk.add_sdk_cache(root)
-        machines.add_real_bundle(root, "/root/.cache/clbootstrap")
-        root.apt_install("sudo")
-        said = run_block(root, blocks("README.md")[1], cwd="/src/clbootstrap").stdout
-        assert "OpenCL works" in said and "PoCL 3.1 is installed" in said and "Uninstalled and purged pocl and sdk" in said
+        shutil.copytree(built_runtimes.real_packages.folders()[0] / built_runtimes.DOWNLOADS.lstrip("/"), root / built_runtimes.DOWNLOADS)
+        root.apt_install("sudo", "clinfo")
+        said = run_block(root, blocks("README.md")[2], cwd="/src/clbootstrap").stdout
+        assert "OpenCL works" in said and "Intel(R) OpenCL" in said and "Uninstalled and purged" in said
 
-        run_block(root, "./bootstrap uninstall pocl --user --purge\n" + blocks("docs/contributing/packaging.md")[0], cwd="/src/clbootstrap")
+        run_block(root, blocks("docs/contributing/packaging.md")[0], cwd="/src/clbootstrap")
         machines.add_real_bundle(root)
         sdk.add_sdk_cache(root)
         root.apt_install("pkg-config")
