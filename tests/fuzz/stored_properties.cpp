@@ -30,7 +30,9 @@ auto read_faithfully(const std::string& input, const std::string& origin, Parse 
   auto value = unless_refused(origin, [&] { return parse(input, origin); });
   if (value) {
     const std::string written = write(*value);
-    require_same_values(Json::parse(input), Json::parse(written));
+    Json given = Json::parse(input);
+    given.erase("format");  // what is written may have another
+    require_same_values(given, Json::parse(written));
     require(write(parse(written, origin)) == written, "what is written reads back the same");
   }
   return value;
@@ -97,6 +99,9 @@ bool check_manifest(const std::string& input) {
     require(stays_inside(file.path), "every file lies in the bundle");
     require(file.size <= total, "the sizes add up without overflow");
   }
+  for (const auto& place : manifest->channel.value_or(ChannelOrigin{}).own_paths)
+    require(stays_inside(place.file) && place.offset + place.room <= total,
+            "only its own bytes are rewritten");
   // Or installing it would leave a state that no later run could read.
   const Component installed{.name = manifest->name,
                             .environment = manifest->runtime.environment,

@@ -35,7 +35,7 @@ TEST(DamagedInput, ANumberIsNeverCutToFit) {
 }
 
 TEST(DamagedInput, ALaterFormatMayHaveAnyNumbers) {
-  EXPECT_THAT(refusal_of([] { parse_journal(R"({"format": 2, "from": -0.5})", "the file"); }),
+  EXPECT_THAT(refusal_of([] { parse_journal(R"({"format": 3, "from": -0.5})", "the file"); }),
               HasSubstr("a newer clbootstrap"));
 }
 
