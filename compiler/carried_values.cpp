@@ -189,8 +189,8 @@ AllocaInst* move_to_variable(Instruction& value) {
 }
 
 // A PHI node shares a slot with its operands where it can, or each trip of a loop would copy an array.
-std::vector<Slot> assign_slots(const MapVector<Instruction*, BitVector>& values,
-                               const Divergence* divergence, const Divergence* guess) {
+std::vector<Slot> assign_slots(const MapVector<Instruction*, BitVector>& values, const Divergence* divergence,
+                               const Divergence* guess) {
   struct Sharers {
     SmallVector<Instruction*, 2> values;
     BitVector live;
@@ -220,9 +220,10 @@ std::vector<Slot> assign_slots(const MapVector<Instruction*, BitVector>& values,
   for (const Sharers& group : groups) {
     if (group.values.empty()) continue;
     const bool likely_uniform = guess != nullptr && all_of(group.values, [&](const Instruction* value) {
-      return value->getType()->isIntOrPtrTy() && guess->is_uniform(value);
-    });
-    Slot slot{group.uniform, likely_uniform, group.values.front()->getType(), std::vector<AllocaInst*>(group.live.size())};
+                                  return value->getType()->isIntOrPtrTy() && guess->is_uniform(value);
+                                });
+    Slot slot{group.uniform, likely_uniform, group.values.front()->getType(),
+              std::vector<AllocaInst*>(group.live.size())};
     for (Instruction* value : group.values) {
       AllocaInst* variable = move_to_variable(*value);
       for (const unsigned region : values.find(value)->second.set_bits()) slot.occupants[region] = variable;
@@ -234,7 +235,8 @@ std::vector<Slot> assign_slots(const MapVector<Instruction*, BitVector>& values,
 
 }  // namespace
 
-std::vector<Slot> carry_values(Function& kernel, const Regions& regions, const Divergence* divergence, const Divergence* guess) {
+std::vector<Slot> carry_values(Function& kernel, const Regions& regions, const Divergence* divergence,
+                               const Divergence* guess) {
   if (regions.size() == 1) return {};
   give_each_item_its_variables(kernel, regions);
   Recomputer(divergence).recompute_where_used(values_at_barriers(kernel, regions));

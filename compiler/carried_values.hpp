@@ -25,7 +25,8 @@ struct Slot {
 //
 // `divergence` is null if work-items may be at different barriers; then no slot is uniform, and `guess`
 // says which are likely to be.
-std::vector<Slot> carry_values(llvm::Function& kernel, const Regions& regions, const Divergence* divergence, const Divergence* guess);
+std::vector<Slot> carry_values(llvm::Function& kernel, const Regions& regions, const Divergence* divergence,
+                               const Divergence* guess);
 
 // The work-item's index in a group array, from its local IDs.
 llvm::Value* linear_id(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> ids);

@@ -10,8 +10,9 @@ class TargetMachine;
 
 namespace clbootstrap {
 
-// With AVX-512BW, LLVM 18 joins two blends of sixteen shorts under a wrong mask; 17 is not known to be free of
-// that. Its own code generator makes such blends out of shuffles, shifts and masks, so no IR is safe from it.
+// With AVX-512BW, LLVM 18 joins two blends of sixteen shorts under a wrong mask; 17 is not known to be free
+// of that. Its own code generator makes such blends out of shuffles, shifts and masks, so no IR is safe from
+// it.
 constexpr bool kMayUseAvx512Bw = LLVM_VERSION_MAJOR < 17;
 
 // After the last inlining, and LLVM's own vectoriser.

@@ -27,7 +27,8 @@ bool may_be_atomic(const Instruction& instruction, SmallPtrSetImpl<const Functio
 }  // namespace
 
 // Starts from "all is uniform", and strikes out until nothing changes.
-Divergence::Divergence(Function& kernel, BarrierBranches barrier_branches) : post_dominators_(kernel), barrier_branches_(barrier_branches) {
+Divergence::Divergence(Function& kernel, BarrierBranches barrier_branches)
+    : post_dominators_(kernel), barrier_branches_(barrier_branches) {
   find_what_follows_atomics(kernel);
   find_what_leads_to_barriers(kernel);
   const ReversePostOrderTraversal<Function*> blocks(&kernel);
@@ -121,17 +122,16 @@ bool Divergence::stays_uniform(const Instruction& instruction) const {
   if (!is_uniform(instruction.getParent()) || instruction.isAtomic() || instruction.isVolatile())
     return false;
   if (barrier_branches_ == BarrierBranches::kAssumedUniform && instruction.isTerminator() &&
-      instruction.getNumSuccessors() > 1 && decides_on_barrier(const_cast<BasicBlock*>(instruction.getParent())))
+      instruction.getNumSuccessors() > 1 &&
+      decides_on_barrier(const_cast<BasicBlock*>(instruction.getParent())))
     return true;
   if (isa<AllocaInst>(instruction)) return is_group_array(&instruction);
   if (const auto* phi = dyn_cast<PHINode>(&instruction))
-    if (phi->hasConstantValue() == nullptr &&
-        !all_of(phi->blocks(), [&](const BasicBlock* from) { 
+    if (phi->hasConstantValue() == nullptr && !all_of(phi->blocks(), [&](const BasicBlock* from) {
           return is_uniform(from->getTerminator()) || (is_uniform(from) && partings_.contains(from));
         }))
       return false;
-  if (isa<CallBase>(instruction) &&
-      (!isa<IntrinsicInst>(instruction) || instruction.mayReadOrWriteMemory()))
+  if (isa<CallBase>(instruction) && (!isa<IntrinsicInst>(instruction) || instruction.mayReadOrWriteMemory()))
     return false;
   if (const auto* load = dyn_cast<LoadInst>(&instruction))
     if (!reads_one_value(*load)) return false;

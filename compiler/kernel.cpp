@@ -57,7 +57,8 @@ bool is_sum(const Instruction& instruction) {
 #if LLVM_VERSION_MAJOR >= 18
   if (cast<PossiblyDisjointInst>(instruction).isDisjoint()) return true;
 #endif
-  return haveNoCommonBitsSet(instruction.getOperand(0), instruction.getOperand(1), instruction.getModule()->getDataLayout());
+  return haveNoCommonBitsSet(instruction.getOperand(0), instruction.getOperand(1),
+                             instruction.getModule()->getDataLayout());
 }
 
 bool is_kernel(const Function& function) {
@@ -119,18 +120,24 @@ Value* local_size(IRBuilder<>& builder, unsigned dimension) {
 
 void add_launch_fact(Function& kernel, const clbootstrap_fact& fact) {
   SmallVector<Metadata*, 5> numbers;
-  for (const int64_t number : {int64_t{fact.argument}, int64_t{fact.offset}, int64_t{fact.bytes}, int64_t{fact.value}, int64_t{fact.is_least}})
+  for (const int64_t number : {int64_t{fact.argument}, int64_t{fact.offset}, int64_t{fact.bytes},
+                               int64_t{fact.value}, int64_t{fact.is_least}})
     numbers.push_back(as_metadata(kernel.getContext(), number));
-  kernel.setMetadata(kLaunchFacts, MDNode::concatenate(kernel.getMetadata(kLaunchFacts),
-                                                       MDNode::get(kernel.getContext(), MDNode::get(kernel.getContext(), numbers))));
+  kernel.setMetadata(
+      kLaunchFacts,
+      MDNode::concatenate(kernel.getMetadata(kLaunchFacts),
+                          MDNode::get(kernel.getContext(), MDNode::get(kernel.getContext(), numbers))));
 }
 
 std::vector<clbootstrap_fact> launch_facts_of(const Function& kernel) {
   std::vector<clbootstrap_fact> facts;
   if (const MDNode* list = kernel.getMetadata(kLaunchFacts))
     for (const MDOperand& fact : list->operands()) {
-      const auto number = [&](unsigned at) { return static_cast<unsigned>(number_in(cast<MDNode>(fact)->getOperand(at))); };
-      facts.push_back({number(0), number(1), number(2), static_cast<int>(number(3)), static_cast<int>(number(4))});
+      const auto number = [&](unsigned at) {
+        return static_cast<unsigned>(number_in(cast<MDNode>(fact)->getOperand(at)));
+      };
+      facts.push_back(
+          {number(0), number(1), number(2), static_cast<int>(number(3)), static_cast<int>(number(4))});
     }
   return facts;
 }

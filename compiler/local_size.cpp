@@ -1,4 +1,5 @@
-// Work-items are vectorised along x, so a work-group should be a long row, and a multiple of the widest vector.
+// Work-items are vectorised along x, so a work-group should be a long row, and a multiple of the widest
+// vector.
 #include <algorithm>
 
 #include "launch.h"
@@ -31,7 +32,8 @@ size_t largest_divisor(size_t number, size_t most) {
 }  // namespace
 }  // namespace clbootstrap
 
-void clbootstrap_choose_local_size(const size_t global[3], size_t most_items, size_t threads, size_t local[3]) {
+void clbootstrap_choose_local_size(const size_t global[3], size_t most_items, size_t threads,
+                                   size_t local[3]) {
   using namespace clbootstrap;
   // Even a few work-items may each have much to do, so every thread gets some.
   const double share = static_cast<double>(global[0]) * static_cast<double>(global[1]) *

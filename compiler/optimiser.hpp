@@ -15,8 +15,8 @@ inline std::unique_ptr<llvm::TargetMachine> machine_for(const llvm::Module& modu
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
   if (target == nullptr) return nullptr;
-  return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(module.getTargetTriple(), "", "", llvm::TargetOptions(), llvm::Reloc::PIC_));
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      module.getTargetTriple(), "", "", llvm::TargetOptions(), llvm::Reloc::PIC_));
 }
 
 class Optimiser {

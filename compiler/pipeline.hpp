@@ -21,7 +21,8 @@ void add_launch_fact(llvm::Function& kernel, const clbootstrap_fact& fact);
 // Once a kernel's functions are inlined. It is still the code of one work-item.
 void optimise_work_item(llvm::Module& module, llvm::TargetMachine* machine);
 
-// Lets a pipeline's text name the stages "form-work-groups" and "vectorise", and each pass of passes/list.def.
+// Lets a pipeline's text name the stages "form-work-groups" and "vectorise", and each pass of
+// passes/list.def.
 void register_pass_names(llvm::PassBuilder& builder);
 
 // Last, once the kernel has its work-item loops and its launcher.

@@ -41,7 +41,8 @@ class TileSum {
     auto* instruction = dyn_cast<Instruction>(value);
     if (depth > 0 && instruction != nullptr) {
       if (isa<TruncInst>(instruction))
-        return builder_.CreateTrunc(without_small_terms(instruction->getOperand(0), depth - 1), value->getType());
+        return builder_.CreateTrunc(without_small_terms(instruction->getOperand(0), depth - 1),
+                                    value->getType());
       if (is_sum(*instruction)) {
         Value* left = without_small_terms(instruction->getOperand(0), depth - 1);
         return builder_.CreateAdd(left, without_small_terms(instruction->getOperand(1), depth - 1));

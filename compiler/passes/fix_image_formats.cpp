@@ -51,11 +51,13 @@ void read_from_copy(Argument& image, ArrayRef<clbootstrap_fact> facts) {
   image.replaceAllUsesWith(builder.CreatePointerCast(copy, image.getType()));
   builder.CreateMemCpy(copy, copy->getAlign(), &image, Align(4), bytes);
   for (const clbootstrap_fact& fact : facts) {
-    Value* field = as_pointer_to(builder, builder.getInt32Ty(),
-                                 builder.CreateConstInBoundsGEP2_32(copy->getAllocatedType(), copy, 0, fact.offset));
+    Value* field =
+        as_pointer_to(builder, builder.getInt32Ty(),
+                      builder.CreateConstInBoundsGEP2_32(copy->getAllocatedType(), copy, 0, fact.offset));
     Value* value = builder.getInt32(fact.value);
     if (fact.is_least != 0)
-      value = builder.CreateBinaryIntrinsic(Intrinsic::smax, builder.CreateLoad(builder.getInt32Ty(), field), value);
+      value = builder.CreateBinaryIntrinsic(Intrinsic::smax, builder.CreateLoad(builder.getInt32Ty(), field),
+                                            value);
     builder.CreateStore(value, field);
   }
 }
@@ -67,14 +69,17 @@ bool fix_image_formats(Function& kernel, FunctionAnalysisManager&) {
   if (all_facts.empty() || kernel.hasOptNone()) return false;
   // Samplers first: they prune what is inlined for the images.
   for (const clbootstrap_fact& fact : all_facts)
-    if (Argument* sampler = kernel.getArg(fact.argument); fact.bytes == 0 && sampler->getType()->isPointerTy())
-      sampler->replaceAllUsesWith(
-          ConstantExpr::getIntToPtr(ConstantInt::get(size_type(*kernel.getParent()), fact.value), sampler->getType()));
+    if (Argument* sampler = kernel.getArg(fact.argument);
+        fact.bytes == 0 && sampler->getType()->isPointerTy())
+      sampler->replaceAllUsesWith(ConstantExpr::getIntToPtr(
+          ConstantInt::get(size_type(*kernel.getParent()), fact.value), sampler->getType()));
   for (Argument& image : kernel.args()) {
     SmallVector<clbootstrap_fact, 8> facts;
-    copy_if(all_facts, std::back_inserter(facts),
-            [&](const clbootstrap_fact& fact) { return fact.argument == image.getArgNo() && fact.bytes != 0; });
-    if (!facts.empty() && image.getType()->isPointerTy() && inline_users_of(image)) read_from_copy(image, facts);
+    copy_if(all_facts, std::back_inserter(facts), [&](const clbootstrap_fact& fact) {
+      return fact.argument == image.getArgNo() && fact.bytes != 0;
+    });
+    if (!facts.empty() && image.getType()->isPointerTy() && inline_users_of(image))
+      read_from_copy(image, facts);
   }
   return true;
 }

@@ -23,7 +23,8 @@ namespace {
 bool is_local_argument(const Value* object) {
   constexpr uint64_t kLocalSpace = 3;
   const auto* argument = dyn_cast<Argument>(object);
-  const MDNode* spaces = argument != nullptr ? argument->getParent()->getMetadata("kernel_arg_addr_space") : nullptr;
+  const MDNode* spaces =
+      argument != nullptr ? argument->getParent()->getMetadata("kernel_arg_addr_space") : nullptr;
   if (spaces == nullptr || argument->getArgNo() >= spaces->getNumOperands()) return false;
   const auto* space = mdconst::dyn_extract_or_null<ConstantInt>(spaces->getOperand(argument->getArgNo()));
   return space != nullptr && space->equalsInt(kLocalSpace);

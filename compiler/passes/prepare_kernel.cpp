@@ -44,7 +44,8 @@ Value* read_in_entry(GlobalVariable& variable, IRBuilder<>& entry) {
   LoadInst* load = entry.CreateLoad(variable.getValueType(), &variable, name.drop_front());
   if (const uint64_t size = is_id ? fixed_local_size(module, name.back() - 'x') : 0) {
     const unsigned bits = load->getType()->getIntegerBitWidth();
-    load->setMetadata(LLVMContext::MD_range, MDBuilder(entry.getContext()).createRange(APInt(bits, 0), APInt(bits, size)));
+    load->setMetadata(LLVMContext::MD_range,
+                      MDBuilder(entry.getContext()).createRange(APInt(bits, 0), APInt(bits, size)));
   }
   return load;
 }

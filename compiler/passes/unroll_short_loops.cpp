@@ -23,8 +23,7 @@ void unroll_if_short(Loop& loop, ScalarEvolution& evolution) {
   for (const BasicBlock* block : loop.blocks())
     for (const Instruction& instruction : *block) {
       // A call, be it a barrier, is not vectorised however it is unrolled.
-      if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction))
-        return;
+      if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction)) return;
       size += isa<DbgInfoIntrinsic>(instruction) ? 0 : 1;
     }
   if (size * iterations > kMostInstructions) return;

@@ -34,10 +34,12 @@ constexpr double kLeastGain = 1.15;
 
 // Only x86 from AVX on: without masked loads little is gained, and no other architecture has been tried.
 std::optional<VectorUnit> vector_unit_of(Function& kernel, const TargetMachine& machine) {
-  if (!machine.getTargetTriple().isX86() || size_type(*kernel.getParent())->getBitWidth() != 64) return std::nullopt;
+  if (!machine.getTargetTriple().isX86() || size_type(*kernel.getParent())->getBitWidth() != 64)
+    return std::nullopt;
   kernel.addFnAttr("prefer-vector-width", "512");
   const TargetTransformInfo target = const_cast<TargetMachine&>(machine).getTargetTransformInfo(kernel);
-  const auto bits = static_cast<unsigned>(target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector));
+  const auto bits =
+      static_cast<unsigned>(target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector));
   if (bits < 256) return std::nullopt;
   const unsigned registers = target.getNumberOfRegisters(target.getRegisterClassForType(/*Vector=*/true));
   return VectorUnit{bits, registers, /*has_mask_registers=*/registers > 16};
@@ -51,7 +53,8 @@ bool may_pass_on_a_private_address(Function& kernel) {
 }
 
 // 0 if no width is worth while.
-unsigned choose_width(const WorkItem& item, Flow& flow, const Costs& costs, const VectorUnit& unit, uint64_t trips) {
+unsigned choose_width(const WorkItem& item, Flow& flow, const Costs& costs, const VectorUnit& unit,
+                      uint64_t trips) {
   const unsigned natural = unit.bits / 32;
   const bool at_any_cost = is_skipped("vector-costs");
   unsigned best = 0;
@@ -66,8 +69,9 @@ unsigned choose_width(const WorkItem& item, Flow& flow, const Costs& costs, cons
     const double alone = costs.alone(flow);
     const double left_over = static_cast<double>(trips % width) / static_cast<double>(trips);
     const double each = (1 - left_over) * costs.together(flow, shapes) / width + left_over * alone;
-    if (std::getenv("VDEBUG")) errs() << "  width " << width << " alone " << alone << " each " << each << "\n";
-    if (!at_any_cost && each * (best == 0 || width > natural ? kLeastGain : 0.95) > (best == 0 ? alone : least)) continue;
+    if (!at_any_cost &&
+        each * (best == 0 || width > natural ? kLeastGain : 0.95) > (best == 0 ? alone : least))
+      continue;
     best = width;
     least = each;
   }
@@ -95,7 +99,8 @@ void put_in_front(Loop& loop, Function& wide, const WorkItem& item, unsigned wid
 
   IRBuilder<> builder(start);
   PHINode* first = builder.CreatePHI(count->getType(), 2, "first");
-  Value* next = builder.CreateAdd(first, ConstantInt::get(count->getType(), width), "", /*HasNUW=*/true, /*HasNSW=*/true);
+  Value* next = builder.CreateAdd(first, ConstantInt::get(count->getType(), width), "", /*HasNUW=*/true,
+                                  /*HasNSW=*/true);
   first->addIncoming(ConstantInt::get(count->getType(), 0), before);
   first->addIncoming(next, end);
   const uint64_t trips = *work_item_trips(loop);
@@ -149,9 +154,8 @@ class LoopVectoriser {
     lay_out_private_variables(function);
     Flow flow(function);
     const Shapes advice(item_, flow, kLeastLanes);
-    if (!getenv("NOP")) add_prefetches(function, advice, analyses_);
-    if (!getenv("NOM")) merge_accesses(function, advice, analyses_);
-    if (std::getenv("VDEBUG") && std::getenv("VDEBUG")[0] == '2') errs() << function;
+    add_prefetches(function, advice, analyses_);
+    merge_accesses(function, advice, analyses_);
 
     width_ = choose_width(item_, flow, costs, unit_, *work_item_trips(loop_));
     if (width_ == 0) return "it would gain nothing";
@@ -186,12 +190,14 @@ bool vectorise_work_items(Function& kernel, FunctionAnalysisManager& analyses) {
   // Code for a work-group of any size goes into program binaries, but a launch compiles its own.
   if (fixed_local_size(*kernel.getParent(), 0) == 0) return false;
   const std::unique_ptr<TargetMachine> machine = machine_for(*kernel.getParent());
-  const auto unit = machine != nullptr && !kernel.hasOptNone() ? vector_unit_of(kernel, *machine) : std::nullopt;
+  const auto unit =
+      machine != nullptr && !kernel.hasOptNone() ? vector_unit_of(kernel, *machine) : std::nullopt;
   if (!unit) return false;
 
   SmallVector<Loop*, 8> loops;
   for (Loop* loop : analyses.getResult<LoopAnalysis>(kernel).getLoopsInPreorder())
-    if (work_item_trips(*loop) && none_of(*loop, [](Loop* inner) { return work_item_trips(*inner).has_value(); }))
+    if (work_item_trips(*loop) &&
+        none_of(*loop, [](Loop* inner) { return work_item_trips(*inner).has_value(); }))
       loops.push_back(loop);
   const bool passes_on = loops.size() > 1 && may_pass_on_a_private_address(kernel);
   Optimiser optimiser(*kernel.getParent(), machine.get(), /*vectorise=*/false);

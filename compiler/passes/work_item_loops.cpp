@@ -264,9 +264,10 @@ class WorkGroupWriter {
       id->addIncoming(following, builder_.GetInsertBlock());
       BasicBlock* after = new_block("work_items_end");
       builder_.CreateCondBr(builder_.CreateICmpULT(following, sizes_[dimension]), id->getParent(), after)
-          ->setMetadata(LLVMContext::MD_loop,
-                        work_item_loop_id(kernel_.getContext(),
-                                          fixed_local_size(*kernel_.getParent(), dimension), /*keep_scalar=*/false));
+          ->setMetadata(
+              LLVMContext::MD_loop,
+              work_item_loop_id(kernel_.getContext(), fixed_local_size(*kernel_.getParent(), dimension),
+                                /*keep_scalar=*/false));
       builder_.SetInsertPoint(after);
     }
   }
@@ -277,7 +278,8 @@ class WorkGroupWriter {
       Type* type = slots_[slot].type;
       Value* value = uniform_values[slot];
       if (value == nullptr) {
-        LoadInst* own = builder_.CreateLoad(type_in_array(type), element_address(builder_, arrays_[slot], copy.index));
+        LoadInst* own =
+            builder_.CreateLoad(type_in_array(type), element_address(builder_, arrays_[slot], copy.index));
         if (slots_[slot].likely_uniform) mark_as_seldom_divergent(*own);
         value = builder_.CreateTrunc(own, type);
       }
@@ -300,7 +302,8 @@ class WorkGroupWriter {
     builder_.CreateStore(builder_.getInt32(exit), next_);
     // One that returns early has no say in what the group does.
     const bool speaks_for_group = exit < regions_.size() || waits_at_ == nullptr;
-    if (speaks_for_group && group_next_ != nullptr) builder_.CreateStore(builder_.getInt32(exit), group_next_);
+    if (speaks_for_group && group_next_ != nullptr)
+      builder_.CreateStore(builder_.getInt32(exit), group_next_);
     if (speaks_for_group && !awaited_.empty()) builder_.CreateStore(builder_.getInt8(1), awaited_[exit]);
     for (const size_t slot : copy.changed_slots) {
       if (slots_[slot].uniform && !speaks_for_group) continue;

@@ -8,7 +8,8 @@
 enum { kWidth = 80, kHeight = 3, kPixels = kWidth * kHeight, kShift = 3 };
 
 static const char* source =
-    "kernel void k(read_only image2d_t in, sampler_t sampler, write_only image2d_t out, global float4* seen) {"
+    "kernel void k(read_only image2d_t in, sampler_t sampler, write_only image2d_t out, global float4* seen) "
+    "{"
     "  const int2 at = (int2)(get_global_id(0), get_global_id(1));"
     "  const float4 colour = read_imagef(in, sampler, (float2)(at.x - 2.25f, at.y + 0.5f));"
     "  seen[at.y * get_global_size(0) + at.x] = colour;"

@@ -1,5 +1,6 @@
 // check_maths ROUNDS OPTIONS WIDTH...: prints the worst error of each maths function on the first device, and
-// exits with 1 if any is beyond OpenCL's bound. A WIDTH is a vector's, 1, or 0 for work-items that stay scalar.
+// exits with 1 if any is beyond OpenCL's bound. A WIDTH is a vector's, 1, or 0 for work-items that stay
+// scalar.
 #include "maths_cases.h"
 
 enum { kMostWidths = 8 };
@@ -10,12 +11,12 @@ static cl_kernel kernel_for(bool is_double, int width, const char* options) {
   char* end = source + (width <= 1 ? sprintf(source, "#define WHOLE convert_int_sat\n")
                                    : sprintf(source, "#define WHOLE convert_int%d_sat\n", width));
   end += sprintf(end, "kernel void k(global %s%s* a, global %s* b, global %s* out, int which) {",
-                               width == 0 ? "volatile " : "", type, type, type);
+                 width == 0 ? "volatile " : "", type, type, type);
   if (width <= 1)
     end += sprintf(end, "size_t i = get_global_id(0); %s x = a[i], y = b[i];", type);
   else
-    end += sprintf(end, "size_t i = get_global_id(0); %s%d x = vload%d(i, a), y = vload%d(i, b);", type, width,
-                   width, width);
+    end += sprintf(end, "size_t i = get_global_id(0); %s%d x = vload%d(i, a), y = vload%d(i, b);", type,
+                   width, width, width);
   for (int which = 0; which < kFunctions; ++which)
     end += sprintf(end, "if (which == %d) x = %s(x%s); else ", which, functions[which].name,
                    functions[which].second != NULL ? functions[which].second : "");
@@ -66,8 +67,9 @@ int main(int argc, char** argv) {
       const Worst worst = worst_of(which, is_double, (int)strtol(argv[1], NULL, 10), kernels, widths);
       const bool within = worst.error <= functions[which].bound;
       all_within &= within;
-      printf("%s %s of %s: %.2f ULP at %La, %La, width %d\n", within ? "right" : "WRONG", functions[which].name,
-             is_double ? "double" : "float", worst.error, worst.x, worst.y, worst.width);
+      printf("%s %s of %s: %.2f ULP at %La, %La, width %d\n", within ? "right" : "WRONG",
+             functions[which].name, is_double ? "double" : "float", worst.error, worst.x, worst.y,
+             worst.width);
     }
   }
   return all_within ? 0 : 1;

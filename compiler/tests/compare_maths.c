@@ -60,7 +60,8 @@ static void report(Contestant who, const Function* function, bool is_double) {
     draw_arguments(function, is_double, round);
     run(who, is_double);
     for (int i = 0; i < kCount; ++i)
-      worst = fmax(worst, error_of(number_at(&results, is_double, i), exact_at(function, is_double, i), is_double));
+      worst = fmax(worst,
+                   error_of(number_at(&results, is_double, i), exact_at(function, is_double, i), is_double));
   }
   double least = INFINITY;
   for (int round = 0; round < kTimedRounds; ++round) least = fmin(least, time_again(who, is_double));
@@ -78,10 +79,11 @@ static void compare(const Function* function, bool is_double) {
   const bool takes_two = function->of_two != NULL;
   char text[256];
   printf("| `%s` of `%s` |", function->name, type);
-  snprintf(text, sizeof text,
-           "#define WHOLE convert_int_sat\ntypedef %s T; kernel void k(global T* a, global T* b, global T* out) {"
-           "size_t i = get_global_id(0); T y = b[i]; out[i] = %s(a[i]%s); }",
-           type, function->name, takes_two ? function->second : "");
+  snprintf(
+      text, sizeof text,
+      "#define WHOLE convert_int_sat\ntypedef %s T; kernel void k(global T* a, global T* b, global T* out) {"
+      "size_t i = get_global_id(0); T y = b[i]; out[i] = %s(a[i]%s); }",
+      type, function->name, takes_two ? function->second : "");
   report((Contestant){kernel_of(text, ""), NULL}, function, is_double);
   for (const char* const* bound = (const char*[]){"u10", "u35", NULL}; *bound != NULL; ++bound) {
     snprintf(text, sizeof text, "Sleef_%s%c%d_%s", function->name, *type, lanes, *bound);

@@ -47,25 +47,24 @@ static long double exact_ldexp(long double number, long double power) {
 }
 
 // A kernel defines WHOLE(y) as saturated(y).
-static const Function functions[] = {
-    {"exp", 3, -20, 20, .of_one = expl},
-    {"exp2", 3, -20, 20, .of_one = exp2l},
-    {"exp10", 3, -9, 9, .of_one = power_of_ten},
-    {"log", 3, 0, 4, .of_one = logl},
-    {"log2", 3, 0, 4, .of_one = log2l},
-    {"log10", 3, 0, 4, .of_one = log10l},
-    {"sin", 4, -20, 20, .of_one = sinl},
-    {"cos", 4, -20, 20, .of_one = cosl},
-    {"sinh", 4, -5, 5, .of_one = sinhl},
-    {"cosh", 4, -5, 5, .of_one = coshl},
-    {"tanh", 5, -5, 5, .of_one = tanhl},
-    {"asinh", 4, -5, 5, .of_one = asinhl},
-    {"erf", 16, -3, 3, .of_one = erfl},
-    {"pow", 16, 0, 4, NULL, powl, ", y"},
-    {"powr", 16, 0, 4, NULL, exact_powr, ", y"},
-    {"pown", 16, -4, 4, NULL, exact_pown, ", WHOLE(y)"},
-    {"ldexp", 0.5, -4, 4, NULL, exact_ldexp, ", WHOLE(y)"},
-    {"fmod", 0, -100, 100, NULL, fmodl, ", y"}};
+static const Function functions[] = {{"exp", 3, -20, 20, .of_one = expl},
+                                     {"exp2", 3, -20, 20, .of_one = exp2l},
+                                     {"exp10", 3, -9, 9, .of_one = power_of_ten},
+                                     {"log", 3, 0, 4, .of_one = logl},
+                                     {"log2", 3, 0, 4, .of_one = log2l},
+                                     {"log10", 3, 0, 4, .of_one = log10l},
+                                     {"sin", 4, -20, 20, .of_one = sinl},
+                                     {"cos", 4, -20, 20, .of_one = cosl},
+                                     {"sinh", 4, -5, 5, .of_one = sinhl},
+                                     {"cosh", 4, -5, 5, .of_one = coshl},
+                                     {"tanh", 5, -5, 5, .of_one = tanhl},
+                                     {"asinh", 4, -5, 5, .of_one = asinhl},
+                                     {"erf", 16, -3, 3, .of_one = erfl},
+                                     {"pow", 16, 0, 4, NULL, powl, ", y"},
+                                     {"powr", 16, 0, 4, NULL, exact_powr, ", y"},
+                                     {"pown", 16, -4, 4, NULL, exact_pown, ", WHOLE(y)"},
+                                     {"ldexp", 0.5, -4, 4, NULL, exact_ldexp, ", WHOLE(y)"},
+                                     {"fmod", 0, -100, 100, NULL, fmodl, ", y"}};
 enum { kFunctions = sizeof functions / sizeof *functions };
 
 static double between(double low, double high) {
@@ -84,8 +83,10 @@ static void set_arguments(bool is_double, int i, double first, double second) {
 
 // Each pair of them, with each sign.
 static void set_special_arguments(bool is_double) {
-  const double values[] = {0, 0.5, 1, 2, 3, 6, 89, 104, 710, 745, 0x1p13, 0x1p24 - 1, 0x1p30, 0x1p53 - 1,
-                           FLT_TRUE_MIN, FLT_MIN, FLT_MAX, DBL_TRUE_MIN, DBL_MIN, DBL_MAX, INFINITY, NAN};
+  const double values[] = {
+      0,       0.5,          1,       2,          3,        6,          89,           104,
+      710,     745,          0x1p13,  0x1p24 - 1, 0x1p30,   0x1p53 - 1, FLT_TRUE_MIN, FLT_MIN,
+      FLT_MAX, DBL_TRUE_MIN, DBL_MIN, DBL_MAX,    INFINITY, NAN};
   const int count = 2 * sizeof values / sizeof *values;
   for (int i = 0; i < count; ++i)
     for (int j = 0; j < count; ++j)
@@ -120,7 +121,8 @@ static long double number_at(const Numbers* numbers, bool is_double, int i) {
 
 static long double exact_at(const Function* function, bool is_double, int i) {
   const long double first = number_at(&x, is_double, i);
-  return function->of_one != NULL ? function->of_one(first) : function->of_two(first, number_at(&y, is_double, i));
+  return function->of_one != NULL ? function->of_one(first)
+                                  : function->of_two(first, number_at(&y, is_double, i));
 }
 
 // A wrong NaN, infinity or sign of zero is infinitely wrong.

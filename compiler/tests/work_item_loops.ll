@@ -15,7 +15,7 @@ declare void @pocl.barrier() noduplicate convergent
 ; A loaded value waits in an array. An index is computed anew.
 ; CHECK-LABEL: @carries(
 ; CHECK: alloca [64 x i32]
-; CHECK-NOT: alloca
+; CHECK-NOT: alloca [
 ; CHECK-NOT: call void @pocl.barrier
 ; ANYSIZE-LABEL: @carries(
 ; ANYSIZE: alloca i32, i64 %
@@ -36,7 +36,7 @@ define spir_kernel void @carries(ptr %a) {
 ; The counter has one copy, and the sum one array, though it is three values.
 ; CHECK-LABEL: @uniform_loop(
 ; CHECK: alloca [64 x i32]
-; CHECK-NOT: alloca
+; CHECK-NOT: alloca [
 ; CHECK-NOT: waiting_here
 ; GENERAL-LABEL: @uniform_loop(
 ; GENERAL: waiting_here
@@ -75,7 +75,7 @@ done:
   ret void
 }
 
-; Work-items leave this loop at different times, so each needs its own counter and its own place.
+; Work-items leave this loop at different times, for a barrier, so each needs its own counter and its own place.
 ; CHECK-LABEL: @uneven_loop(
 ; CHECK: alloca [64 x i64]
 ; CHECK: waiting_here
@@ -95,6 +95,7 @@ latch:
   %more = icmp ult i64 %i, %id
   br i1 %more, label %loop, label %done
 done:
+  call void @pocl.barrier()
   ret void
 }
 
@@ -117,7 +118,7 @@ done:
 
 ; What all read from one address is uniform...
 ; CHECK-LABEL: @plain_load(
-; CHECK-NOT: alloca
+; CHECK-NOT: alloca [
 define spir_kernel void @plain_load(ptr %a, ptr %b) {
   %value = load i32, ptr %a
   call void @pocl.barrier()

@@ -23,9 +23,10 @@ using CostOf = function_ref<double(Instruction&)>;
 
 bool is_root_or_division(const Instruction& instruction) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return instruction.isIntDivRem() ? !isa<Constant>(instruction.getOperand(1))
-                                   : instruction.getOpcode() == Instruction::FDiv ||
-                                         (intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::sqrt);
+  return instruction.isIntDivRem()
+             ? !isa<Constant>(instruction.getOperand(1))
+             : instruction.getOpcode() == Instruction::FDiv ||
+                   (intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::sqrt);
 }
 
 bool only_renames(const Instruction& instruction) {
@@ -53,13 +54,19 @@ double registers_for(const Instruction& instruction, unsigned lanes, const Vecto
 }
 
 double cost_alone(Instruction& instruction, const VectorUnit& unit) {
-  const unsigned count = part_count((isa<StoreInst>(instruction) ? instruction.getOperand(0) : &instruction)->getType());
-  if (only_renames(instruction) || (count == 1 && isa<GetElementPtrInst, TruncInst, SExtInst, ZExtInst>(instruction)))
+  const unsigned count =
+      part_count((isa<StoreInst>(instruction) ? instruction.getOperand(0) : &instruction)->getType());
+  if (only_renames(instruction) ||
+      (count == 1 && isa<GetElementPtrInst, TruncInst, SExtInst, ZExtInst>(instruction)))
     return 0.25;
   if (instruction.isAtomic()) return kLibraryCall;
-  if ((isa<CallInst>(instruction) || instruction.getOpcode() == Instruction::FRem) && !works_on_vectors(instruction)) return kLibraryCall;
+  if ((isa<CallInst>(instruction) || instruction.getOpcode() == Instruction::FRem) &&
+      !works_on_vectors(instruction))
+    return kLibraryCall;
   if (instruction.isIntDivRem()) return (is_root_or_division(instruction) ? 18 : 4) * count;
-  return (is_root_or_division(instruction) ? 12 : isa<StoreInst>(instruction) ? 1.5 : 1) *
+  return (is_root_or_division(instruction) ? 12
+          : isa<StoreInst>(instruction)    ? 1.5
+                                           : 1) *
          registers_for(instruction, count, unit);
 }
 
@@ -77,13 +84,16 @@ double cost_of_access(Instruction& access, const Shapes& shapes, const VectorUni
   if (plan.kind == Access::kIndexed)
     return element_bits(access.getType()) >= 32 ? count * width * 2 : width * 2 + (6 + count) * words;
   if (plan.kind == Access::kPieces)
-    return masked && isa<StoreInst>(access) ? 2 * lane_by_lane
-                                            : width * (address.kind == Shape::kExact && !masked ? 2 : 3) + shuffles +
-                                                  (masked ? 8 : 0) + (isa<StoreInst>(access) ? width : 0);
+    return masked && isa<StoreInst>(access)
+               ? 2 * lane_by_lane
+               : width * (address.kind == Shape::kExact && !masked ? 2 : 3) + shuffles + (masked ? 8 : 0) +
+                     (isa<StoreInst>(access) ? width : 0);
   const double span = std::ceil(std::abs(static_cast<double>(address.stride)) * width * 8 / unit.bits);
   return (plan.is_dense ? count * registers + shuffles : count * 3 * span + 1) +
          (address.kind == Shape::kLikely ? lane_by_lane / 16 : 0) +
-         (!masked ? 0 : plan.takes_mask ? 2 * registers : lane_by_lane / 2);
+         (!masked           ? 0
+          : plan.takes_mask ? 2 * registers
+                            : lane_by_lane / 2);
 }
 
 double cost_together(Instruction& instruction, const Shapes& shapes, const VectorUnit& unit, bool masked) {
@@ -94,8 +104,11 @@ double cost_together(Instruction& instruction, const Shapes& shapes, const Vecto
   if (isa<BranchInst>(instruction)) return 2 + 3 * std::ceil(shapes.width() * 32.0 / unit.bits);
   if (is_plain_access(instruction)) return cost_of_access(instruction, shapes, unit, masked);
   if (isa<PHINode>(instruction)) return 0;
-  if (needs_lane_by_lane(instruction)) return 15 + shapes.width() * (cost_alone(instruction, unit) + 6) * (masked ? 0.5 : 1);
-  if (only_renames(instruction) || isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst, GetElementPtrInst>(instruction)) return 0;
+  if (needs_lane_by_lane(instruction))
+    return 15 + shapes.width() * (cost_alone(instruction, unit) + 6) * (masked ? 0.5 : 1);
+  if (only_renames(instruction) ||
+      isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst, GetElementPtrInst>(instruction))
+    return 0;
 
   const double registers = registers_for(instruction, shapes.width(), unit);
   const bool is_long = instruction.getType()->isIntegerTy() && element_bits(instruction.getType()) > 32;
@@ -145,8 +158,8 @@ double time_of(BasicBlock& block, CostOf cost_of) {
 double sum_over(const FlowNode& node, bool together, bool masked,
                 function_ref<double(const FlowNode&, bool masked)> time) {
   double sum = node.loop == nullptr ? time(node, masked)
-                                    : sum_over(*node.body, together, masked || node.divergent, time) * kAssumedTrips *
-                                          (together && node.divergent ? 1.25 : 1);
+                                    : sum_over(*node.body, together, masked || node.divergent, time) *
+                                          kAssumedTrips * (together && node.divergent ? 1.25 : 1);
   for (const FlowNode* child : node.children) {
     const bool parted = child->arrival == Arrival::kSome;
     const double share = is_seldom_run(*child->block)                              ? 0.01
@@ -158,7 +171,8 @@ double sum_over(const FlowNode& node, bool together, bool masked,
 }
 
 // For each block, how many vector registers its values need at once.
-DenseMap<const BasicBlock*, double> find_pressure(const Flow& flow, const Shapes& shapes, const VectorUnit& unit) {
+DenseMap<const BasicBlock*, double> find_pressure(const Flow& flow, const Shapes& shapes,
+                                                  const VectorUnit& unit) {
   DenseMap<const Value*, size_t> position;
   size_t count = 0;
   for (const BasicBlock* block : flow.blocks())
@@ -208,10 +222,12 @@ double Costs::alone(const Flow& flow) const {
 
 double Costs::together(const Flow& flow, const Shapes& shapes) const {
   const auto pressure = find_pressure(flow, shapes, unit_);
-  return 1 + sum_over(flow.root(), /*together=*/true, /*masked=*/false, [&](const FlowNode& node, bool masked) {
+  return 1 +
+         sum_over(flow.root(), /*together=*/true, /*masked=*/false, [&](const FlowNode& node, bool masked) {
            const double spilled = std::max(0.0, 1 - (unit_.registers - 2) / pressure.lookup(node.block));
            return time_of(*node.block, [&](Instruction& instruction) {
-             if (isa<PHINode>(instruction) && node.mixes) return registers_for(instruction, shapes.width(), unit_);
+             if (isa<PHINode>(instruction) && node.mixes)
+               return registers_for(instruction, shapes.width(), unit_);
              return cost_together(instruction, shapes, unit_, masked) * (1 + spilled);
            });
          });
@@ -220,7 +236,8 @@ double Costs::together(const Flow& flow, const Shapes& shapes) const {
 double Costs::length(const Flow& flow, const Shapes& shapes) const {
   double length = 0;
   for (BasicBlock* block : flow.blocks())
-    for (Instruction& instruction : *block) length += cost_together(instruction, shapes, unit_, /*masked=*/false);
+    for (Instruction& instruction : *block)
+      length += cost_together(instruction, shapes, unit_, /*masked=*/false);
   return length;
 }
 

@@ -23,7 +23,8 @@ SmallVector<Edge, 4> edges_from(const FlowNode& node) {
 
 bool is_seldom_run(const BasicBlock& block) {
   const BasicBlock* before = block.getSinglePredecessor();
-  const MDNode* weights = before != nullptr ? before->getTerminator()->getMetadata(LLVMContext::MD_prof) : nullptr;
+  const MDNode* weights =
+      before != nullptr ? before->getTerminator()->getMetadata(LLVMContext::MD_prof) : nullptr;
   if (weights == nullptr || weights->getNumOperands() != 3) return false;
   const auto weight = [&](bool own) {
     const bool is_first = (before->getTerminator()->getSuccessor(0) == &block) == own;
@@ -45,7 +46,8 @@ class Flow::Search {
   // Given `from`, only the edge from that block counts.
   Search(const Flow& flow, const Loop* level, const BasicBlock* goal, const BasicBlock* from = nullptr)
       : flow_(flow), level_(level), goal_(goal), from_(from) {
-    for (const BasicBlock* before : predecessors(goal)) last_ = std::max(last_, flow.position_.lookup(before));
+    for (const BasicBlock* before : predecessors(goal))
+      last_ = std::max(last_, flow.position_.lookup(before));
   }
 
   Outcome from(const FlowNode& node) {
@@ -66,7 +68,9 @@ class Flow::Search {
       }
     }
     if (outcome.arrival != Arrival::kNone)
-      outcome.arrival = always ? Arrival::kAll : split || node.divergent ? Arrival::kSome : Arrival::kAllOrNone;
+      outcome.arrival = always                    ? Arrival::kAll
+                        : split || node.divergent ? Arrival::kSome
+                                                  : Arrival::kAllOrNone;
     return known_[&node] = outcome;
   }
 

@@ -1,7 +1,8 @@
 // The order in which vector code runs a function's blocks, and which lanes arrive at each.
 //
-// The blocks form a tree, much like that of their dominators. A node runs first, and then each of its children
-// that any lane has arrived at. A whole loop is one node, whose children are the blocks that follow it.
+// The blocks form a tree, much like that of their dominators. A node runs first, and then each of its
+// children that any lane has arrived at. A whole loop is one node, whose children are the blocks that follow
+// it.
 #pragma once
 
 #include <llvm/ADT/SmallPtrSet.h>

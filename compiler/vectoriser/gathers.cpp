@@ -19,14 +19,17 @@ struct Addresses {
 };
 
 // The one use through which an address differs between lanes, if that is an index.
-const Use* varying_index(const Value* address, const Shapes& shapes, const DataLayout& layout, uint64_t& scale) {
-  if (const auto* cast = dyn_cast<BitCastInst>(address)) return varying_index(cast->getOperand(0), shapes, layout, scale);
+const Use* varying_index(const Value* address, const Shapes& shapes, const DataLayout& layout,
+                         uint64_t& scale) {
+  if (const auto* cast = dyn_cast<BitCastInst>(address))
+    return varying_index(cast->getOperand(0), shapes, layout, scale);
   const auto* offset = dyn_cast<GetElementPtrInst>(address);
   const auto varies = [&](const Value* operand) { return !shapes[operand].is_uniform(); };
   if (offset == nullptr || count_if(offset->operands(), varies) != 1) return nullptr;
   const Use* use = find_if(offset->operands(), varies);
   if (use->getOperandNo() == 0) return varying_index(use->get(), shapes, layout, scale);
-  scale = layout.getTypeAllocSize(std::next(gep_type_begin(offset), use->getOperandNo() - 1).getIndexedType());
+  scale =
+      layout.getTypeAllocSize(std::next(gep_type_begin(offset), use->getOperandNo() - 1).getIndexedType());
   return use;
 }
 
@@ -46,7 +49,8 @@ Addresses addresses_of(Instruction& access, WideValues& values) {
   Value* address = getLoadStorePointerOperand(&access);
   uint64_t scale = 0;
   const Use* use = varying_index(address, values.shapes(), layout, scale);
-  if (use == nullptr || !use->get()->getType()->isIntegerTy(64)) return {values.parts(address).front(), nullptr, 0};
+  if (use == nullptr || !use->get()->getType()->isIntegerTy(64))
+    return {values.parts(address).front(), nullptr, 0};
 
   Value* start = as_pointer_to(builder, builder.getInt8Ty(), at_index_zero(address, *use, values));
   Value* index = values.parts(*use).front();
@@ -61,43 +65,50 @@ Value* pointers_to(Type* element, const Addresses& addresses, uint64_t offset, W
   IRBuilder<>& builder = values.builder();
   const unsigned space = addresses.start->getType()->getPointerAddressSpace();
   const auto cast_to = [&](Type* type, Value* pointers) {
-    return builder.CreatePointerCast(pointers, pointers->getType()->getWithNewType(PointerType::get(type, space)));
+    return builder.CreatePointerCast(pointers,
+                                     pointers->getType()->getWithNewType(PointerType::get(type, space)));
   };
-  Value* pointers = builder.CreateGEP(builder.getInt8Ty(), cast_to(builder.getInt8Ty(), addresses.start), builder.getInt64(offset));
+  Value* pointers = builder.CreateGEP(builder.getInt8Ty(), cast_to(builder.getInt8Ty(), addresses.start),
+                                      builder.getInt64(offset));
   if (addresses.index == nullptr) return cast_to(element, pointers);
   Type* step = ArrayType::get(builder.getInt8Ty(), addresses.scale);
-  return cast_to(element, builder.CreateGEP(step, cast_to(step, pointers),
-                                            builder.CreateSExt(addresses.index, values.vector_of(builder.getInt64Ty()))));
+  return cast_to(element, builder.CreateGEP(
+                              step, cast_to(step, pointers),
+                              builder.CreateSExt(addresses.index, values.vector_of(builder.getInt64Ty()))));
 }
 
-Value* gather_of(Type* element, const Addresses& addresses, uint64_t offset, Value* mask, WideValues& values) {
+Value* gather_of(Type* element, const Addresses& addresses, uint64_t offset, Value* mask,
+                 WideValues& values) {
   Type* vector = values.vector_of(element);
-  return values.builder().CreateMaskedGather(vector, pointers_to(element, addresses, offset, values), Align(1), mask,
-                                             Constant::getNullValue(vector));
+  return values.builder().CreateMaskedGather(vector, pointers_to(element, addresses, offset, values),
+                                             Align(1), mask, Constant::getNullValue(vector));
 }
 
-// There is no gather of less than four bytes. The four start early by as much as keeps them inside the aligned
-// words, and so the pages, that hold the wanted ones. Those end up lowest.
+// There is no gather of less than four bytes. The four start early by as much as keeps them inside the
+// aligned words, and so the pages, that hold the wanted ones. Those end up lowest.
 Value* gather_few_bytes(Addresses addresses, uint64_t bytes, Value* mask, WideValues& values) {
   IRBuilder<>& builder = values.builder();
   Type* ints = values.vector_of(builder.getInt32Ty());
   const auto early_by = [&](Value* low_bits) {
-    return builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateAnd(low_bits, 3), ConstantInt::get(ints, 4 - bytes));
+    return builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateAnd(low_bits, 3),
+                                         ConstantInt::get(ints, 4 - bytes));
   };
   Value* early = nullptr;
   if (addresses.scale == 1 && addresses.index->getType() == ints) {
     Value* index = addresses.index;
-    Value* start = builder.CreateVectorSplat(values.width(), builder.CreatePtrToInt(addresses.start, builder.getInt32Ty()));
+    Value* start = builder.CreateVectorSplat(values.width(),
+                                             builder.CreatePtrToInt(addresses.start, builder.getInt32Ty()));
     // The least int cannot go lower, and has two gigabytes after it.
-    addresses.index = builder.CreateBinaryIntrinsic(Intrinsic::smin, index,
-                                                    builder.CreateSub(index, early_by(builder.CreateAdd(start, index))));
+    addresses.index = builder.CreateBinaryIntrinsic(
+        Intrinsic::smin, index, builder.CreateSub(index, early_by(builder.CreateAdd(start, index))));
     early = builder.CreateSub(index, addresses.index);
   } else {
     Value* pointers = pointers_to(builder.getInt8Ty(), addresses, 0, values);
     early = early_by(builder.CreatePtrToInt(pointers, ints));
     addresses = {builder.CreateGEP(builder.getInt8Ty(), pointers, builder.CreateNeg(early)), nullptr, 0};
   }
-  return builder.CreateLShr(gather_of(builder.getInt32Ty(), addresses, 0, mask, values), builder.CreateShl(early, 3));
+  return builder.CreateLShr(gather_of(builder.getInt32Ty(), addresses, 0, mask, values),
+                            builder.CreateShl(early, 3));
 }
 
 uint64_t bytes_loaded_by(const LoadInst& load) {
@@ -123,13 +134,15 @@ Parts gather(LoadInst& load, Value* mask, WideValues& values) {
   const uint64_t each = bytes / count;
   Parts parts;
   if (each >= 4) {
-    for (unsigned part = 0; part < count; ++part) parts.push_back(gather_of(element, addresses, part * each, mask, values));
+    for (unsigned part = 0; part < count; ++part)
+      parts.push_back(gather_of(element, addresses, part * each, mask, values));
     return parts;
   }
   Value* words = bytes == 4 ? gather_of(builder.getInt32Ty(), addresses, 0, mask, values)
                             : gather_few_bytes(addresses, bytes, mask, values);
   for (unsigned part = 0; part < count; ++part) {
-    Value* bits = builder.CreateTrunc(builder.CreateLShr(words, part * each * 8), values.vector_of(builder.getIntNTy(each * 8)));
+    Value* bits = builder.CreateTrunc(builder.CreateLShr(words, part * each * 8),
+                                      values.vector_of(builder.getIntNTy(each * 8)));
     parts.push_back(builder.CreateBitCast(bits, values.vector_of(element)));
   }
   return parts;
@@ -137,7 +150,8 @@ Parts gather(LoadInst& load, Value* mask, WideValues& values) {
 
 void scatter(StoreInst& store, Value* mask, WideValues& values) {
   Value* pointers = pointers_to(store.getValueOperand()->getType(), addresses_of(store, values), 0, values);
-  values.builder().CreateMaskedScatter(values.parts(store.getValueOperand()).front(), pointers, Align(1), mask);
+  values.builder().CreateMaskedScatter(values.parts(store.getValueOperand()).front(), pointers, Align(1),
+                                       mask);
 }
 
 }  // namespace clbootstrap

@@ -14,12 +14,12 @@ bool fits_a_lane(const Type* type) {
 
 // Each gives the same bits for a vector's element as for a scalar, and has one type, flags aside.
 constexpr Intrinsic::ID kLaneWiseIntrinsics[] = {
-    Intrinsic::abs,      Intrinsic::bitreverse, Intrinsic::bswap,    Intrinsic::ceil,      Intrinsic::copysign,
-    Intrinsic::ctlz,     Intrinsic::ctpop,      Intrinsic::cttz,     Intrinsic::fabs,      Intrinsic::floor,
-    Intrinsic::fma,      Intrinsic::fmuladd,    Intrinsic::fshl,     Intrinsic::fshr,      Intrinsic::maxnum,
-    Intrinsic::minnum,   Intrinsic::nearbyint,  Intrinsic::rint,     Intrinsic::round,     Intrinsic::roundeven,
-    Intrinsic::sadd_sat, Intrinsic::smax,       Intrinsic::smin,     Intrinsic::sqrt,      Intrinsic::ssub_sat,
-    Intrinsic::trunc,    Intrinsic::uadd_sat,   Intrinsic::umax,     Intrinsic::umin,      Intrinsic::usub_sat,
+    Intrinsic::abs,        Intrinsic::bitreverse, Intrinsic::bswap, Intrinsic::ceil,  Intrinsic::copysign,
+    Intrinsic::ctlz,       Intrinsic::ctpop,      Intrinsic::cttz,  Intrinsic::fabs,  Intrinsic::floor,
+    Intrinsic::fma,        Intrinsic::fmuladd,    Intrinsic::fshl,  Intrinsic::fshr,  Intrinsic::maxnum,
+    Intrinsic::minnum,     Intrinsic::nearbyint,  Intrinsic::rint,  Intrinsic::round, Intrinsic::roundeven,
+    Intrinsic::sadd_sat,   Intrinsic::smax,       Intrinsic::smin,  Intrinsic::sqrt,  Intrinsic::ssub_sat,
+    Intrinsic::trunc,      Intrinsic::uadd_sat,   Intrinsic::umax,  Intrinsic::umin,  Intrinsic::usub_sat,
 #if LLVM_VERSION_MAJOR >= 17
     Intrinsic::is_fpclass,
 #endif
@@ -56,21 +56,23 @@ Value* join_parts(IRBuilder<>& builder, Type* type, ArrayRef<Value*> parts) {
 }
 
 bool is_plain_access(Instruction& instruction) {
-  if (!isa<LoadInst, StoreInst>(instruction) || instruction.isAtomic() || instruction.isVolatile()) return false;
+  if (!isa<LoadInst, StoreInst>(instruction) || instruction.isAtomic() || instruction.isVolatile())
+    return false;
   const Type* element = getLoadStoreType(&instruction)->getScalarType();
   if (!element->isIntegerTy()) return fits_a_lane(element);
   return is_contained(ArrayRef<unsigned>{8, 16, 32, 64}, element->getIntegerBitWidth());
 }
 
 bool is_prefetch(const Instruction& instruction) {
-  return isa<IntrinsicInst>(instruction) && cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::prefetch;
+  return isa<IntrinsicInst>(instruction) &&
+         cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::prefetch;
 }
 
 bool works_on_vectors(const Instruction& instruction) {
   if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) {
     if (!is_contained(kLaneWiseIntrinsics, intrinsic->getIntrinsicID())) return false;
-  } else if (!isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst, GetElementPtrInst>(
-                 instruction)) {
+  } else if (!isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst,
+                  GetElementPtrInst>(instruction)) {
     return false;
   }
   const unsigned count = part_count(instruction.getType());
@@ -108,7 +110,8 @@ Value* every_lane(IRBuilder<>& builder, Value* mask) {
 }
 
 Value* as_pointer_to(IRBuilder<>& builder, Type* type, Value* pointer) {
-  return builder.CreatePointerCast(pointer, PointerType::get(type, pointer->getType()->getPointerAddressSpace()));
+  return builder.CreatePointerCast(pointer,
+                                   PointerType::get(type, pointer->getType()->getPointerAddressSpace()));
 }
 
 Function* add_function_beside(Function& other, FunctionType* type) {

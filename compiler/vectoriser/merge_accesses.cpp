@@ -1,7 +1,8 @@
 // A work-item's accesses to neighbouring elements, such as a pixel's channels, become one access to a vector.
 // Alone, each would leave gaps between the lanes, or need a gather of its own.
 //
-// Legal because loads move up past no store, and stores move down past no other access but those of their run.
+// Legal because loads move up past no store, and stores move down past no other access but those of their
+// run.
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/Module.h>
 
@@ -18,19 +19,23 @@ namespace {
 using Members = SmallVector<Instruction*, 8>;
 
 void merge_neighbours(const Members& members) {
-  const auto by_position = [](const Instruction* first, const Instruction* second) { return first->comesBefore(second); };
+  const auto by_position = [](const Instruction* first, const Instruction* second) {
+    return first->comesBefore(second);
+  };
   const auto [first, last] = std::minmax_element(members.begin(), members.end(), by_position);
   const bool loads = isa<LoadInst>(*first);
   const auto* place = loads ? first : last;
   IRBuilder<> builder(*place);
   Type* element = getLoadStoreType(*place);
   Type* type = FixedVectorType::get(element, members.size());
-  Value* address = as_pointer_to(
-      builder, type, builder.CreateGEP(element, getLoadStorePointerOperand(*place), builder.getInt64(members.begin() - place)));
+  Value* address = as_pointer_to(builder, type,
+                                 builder.CreateGEP(element, getLoadStorePointerOperand(*place),
+                                                   builder.getInt64(members.begin() - place)));
   const Align align = getLoadStoreAlignment(members.front());
   if (loads) {
     Value* whole = builder.CreateAlignedLoad(type, address, align);
-    for (unsigned part = 0; part < members.size(); ++part) members[part]->replaceAllUsesWith(part_of(builder, whole, part));
+    for (unsigned part = 0; part < members.size(); ++part)
+      members[part]->replaceAllUsesWith(part_of(builder, whole, part));
   } else {
     Parts values;
     for (const Instruction* store : members) values.push_back(store->getOperand(0));
@@ -47,11 +52,13 @@ class AccessRun {
   bool add(Instruction& access, ScalarEvolution& evolution) {
     Instruction* first = members_.find(0)->second;
     if (!first->isSameOperationAs(&access, Instruction::CompareIgnoringAlignment)) return false;
-    const auto* bytes = dyn_cast<SCEVConstant>(evolution.getMinusSCEV(evolution.getSCEV(getLoadStorePointerOperand(&access)),
-                                                                      evolution.getSCEV(getLoadStorePointerOperand(first))));
+    const auto* bytes =
+        dyn_cast<SCEVConstant>(evolution.getMinusSCEV(evolution.getSCEV(getLoadStorePointerOperand(&access)),
+                                                      evolution.getSCEV(getLoadStorePointerOperand(first))));
     if (bytes == nullptr || !bytes->getAPInt().isSignedIntN(24)) return false;
     const auto distance = static_cast<int>(bytes->getAPInt().getSExtValue());
-    const auto each = static_cast<int>(access.getModule()->getDataLayout().getTypeAllocSize(getLoadStoreType(first)));
+    const auto each =
+        static_cast<int>(access.getModule()->getDataLayout().getTypeAllocSize(getLoadStoreType(first)));
     return distance % each == 0 && members_.emplace(distance / each, &access).second;
   }
 

@@ -24,10 +24,12 @@ const SCEV* long_step_of(Value* address, const Loop& loop, const Shapes& shapes,
   const auto* series = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(address));
   if (series == nullptr || series->getLoop() != &loop || !series->isAffine()) return nullptr;
   const SCEV* step = series->getStepRecurrence(evolution);
-  if (const auto* fixed = dyn_cast<SCEVConstant>(step)) return fixed->getAPInt().abs().uge(kLeastUnforeseenStep) ? step : nullptr;
+  if (const auto* fixed = dyn_cast<SCEVConstant>(step))
+    return fixed->getAPInt().abs().uge(kLeastUnforeseenStep) ? step : nullptr;
   const bool is_awkward = SCEVExprContains(step, [&](const SCEV* part) {
     const auto* unknown = dyn_cast<SCEVUnknown>(part);
-    return isa<SCEVUDivExpr, SCEVAddRecExpr>(part) || (unknown != nullptr && !shapes[unknown->getValue()].is_uniform());
+    return isa<SCEVUDivExpr, SCEVAddRecExpr>(part) ||
+           (unknown != nullptr && !shapes[unknown->getValue()].is_uniform());
   });
   return is_awkward ? nullptr : step;
 }
@@ -46,17 +48,20 @@ void add_prefetches(Function& function, const Shapes& shapes, FunctionAnalysisMa
         if (address == nullptr || shapes[address].stride <= 0 || shapes[address].stride > 16 ||
             isa<AllocaInst>(getUnderlyingObject(address)))
           continue;
-        if (const SCEV* step = long_step_of(address, *loop, shapes, evolution)) streams.insert({address, {&access, step}});
+        if (const SCEV* step = long_step_of(address, *loop, shapes, evolution))
+          streams.insert({address, {&access, step}});
       }
     if (streams.size() > kMostStreams) continue;
 
     SCEVExpander expander(evolution, function.getParent()->getDataLayout(), "step");
     for (const auto& [address, stream] : streams) {
       const auto [access, step] = stream;
-      Value* bytes = expander.expandCodeFor(evolution.getMulExpr(step, evolution.getConstant(step->getType(), kTripsAhead)),
-                                            nullptr, loop->getLoopPreheader()->getTerminator());
+      Value* bytes = expander.expandCodeFor(
+          evolution.getMulExpr(step, evolution.getConstant(step->getType(), kTripsAhead)), nullptr,
+          loop->getLoopPreheader()->getTerminator());
       IRBuilder<> builder(access);
-      Value* ahead = builder.CreateGEP(builder.getInt8Ty(), as_pointer_to(builder, builder.getInt8Ty(), address), bytes);
+      Value* ahead =
+          builder.CreateGEP(builder.getInt8Ty(), as_pointer_to(builder, builder.getInt8Ty(), address), bytes);
       // To read data, into the second cache: lines a page apart would push each other out of the first.
       builder.CreateIntrinsic(Intrinsic::prefetch, ahead->getType(),
                               {ahead, builder.getInt32(0), builder.getInt32(2), builder.getInt32(1)});

@@ -46,14 +46,16 @@ void interleave(AllocaInst& variable, Instruction& access, uint64_t bytes) {
   Value* lane = function.getArg(WorkItem::kLane);
   IRBuilder<> builder(&access);
   const auto number = [&](uint64_t value) { return ConstantInt::get(lane->getType(), value); };
-  Value* offset = builder.CreateSub(builder.CreatePtrToInt(getLoadStorePointerOperand(&access), lane->getType()),
-                                    builder.CreatePtrToInt(&variable, lane->getType()));
+  Value* offset =
+      builder.CreateSub(builder.CreatePtrToInt(getLoadStorePointerOperand(&access), lane->getType()),
+                        builder.CreatePtrToInt(&variable, lane->getType()));
   Type* type = getLoadStoreType(&access);
   Parts loaded;
   for (unsigned part = 0; part < part_count(type); ++part) {
     Value* row =
         builder.CreateMul(builder.CreateAdd(offset, number(part * bytes)), function.getArg(WorkItem::kWidth));
-    Value* address = bytes_after(builder, bytes_after(builder, &variable, row), builder.CreateMul(lane, number(bytes)));
+    Value* address =
+        bytes_after(builder, bytes_after(builder, &variable, row), builder.CreateMul(lane, number(bytes)));
     address = as_pointer_to(builder, type->getScalarType(), address);
     if (isa<LoadInst>(access))
       loaded.push_back(builder.CreateAlignedLoad(type->getScalarType(), address, Align(bytes)));
@@ -81,8 +83,8 @@ void lay_out_private_variables(Function& function) {
     if (auto* variable = dyn_cast<AllocaInst>(&instruction)) {
       const PointerUses uses = uses_of(*variable);
       SmallPtrSet<const Value*, 16> seen;
-      variables.emplace_back(variable,
-                             uses.escapes || is_compared(*variable, seen) ? 0 : element_bytes(*variable, uses));
+      variables.emplace_back(
+          variable, uses.escapes || is_compared(*variable, seen) ? 0 : element_bytes(*variable, uses));
     }
   for (const auto& [variable, bytes] : variables) {
     if (bytes == 0)

@@ -120,7 +120,8 @@ unsigned Shapes::likely_operand(const Instruction& choice) const {
 void Shapes::find_instructions_before_effects() {
   const auto has_effect = [&](const Instruction& instruction) {
     const auto* store = dyn_cast<StoreInst>(&instruction);
-    if (store == nullptr || !store->isSimple()) return instruction.mayWriteToMemory() && !is_prefetch(instruction);
+    if (store == nullptr || !store->isSimple())
+      return instruction.mayWriteToMemory() && !is_prefetch(instruction);
     // Work-items that start again write the same to a variable of the group, and do not read it.
     const Value* object = getUnderlyingObject(store->getPointerOperand());
     const Value* input = item_.input_for(object);
@@ -171,7 +172,9 @@ bool Shapes::update_forks() {
 }
 
 bool Shapes::is_bet_on(const Instruction& load) const {
-  return isa<LoadInst>(load) && load.getType()->isIntOrPtrTy() && is_plain_access(const_cast<Instruction&>(load)) && is_seldom_divergent(load) && can_start_again(load);
+  return isa<LoadInst>(load) && load.getType()->isIntOrPtrTy() &&
+         is_plain_access(const_cast<Instruction&>(load)) && is_seldom_divergent(load) &&
+         can_start_again(load);
 }
 
 // As in "if (i >= n) return;". The rest of the kernel then needs no mask.
@@ -223,8 +226,9 @@ Shape Shapes::shape_of(const Instruction& instruction) const {
   // A load too: in lock step, no other lane can write between the reads of two lanes.
   if (all_of(instruction.operands(), [&](const Value* operand) { return (*this)[operand].is_uniform(); }))
     return {Shape::kExact, 0,
-            instruction.getType()->isIntegerTy() ? computeKnownBits(&instruction, layout_).countMinTrailingZeros()
-                                                 : 0};
+            instruction.getType()->isIntegerTy()
+                ? computeKnownBits(&instruction, layout_).countMinTrailingZeros()
+                : 0};
   if (strided_bits(instruction.getType()) == 0) return {};
   if (const auto* operation = dyn_cast<BinaryOperator>(&instruction)) return of_arithmetic(*operation);
   if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return of_address(*address);
@@ -236,7 +240,8 @@ Shape Shapes::shape_of(const Instruction& instruction) const {
   if (shape.is_varying()) return {};
   if (isa<SExtInst, ZExtInst>(instruction)) return of_extension(operand, isa<SExtInst>(instruction));
   // Where it is poison, the lanes and the base would be frozen to different values.
-  if (isa<FreezeInst>(instruction)) return shape.kind == Shape::kExact ? Shape{shape.kind, shape.stride} : Shape();
+  if (isa<FreezeInst>(instruction))
+    return shape.kind == Shape::kExact ? Shape{shape.kind, shape.stride} : Shape();
   return strided_bits(instruction.getType()) <= strided_bits(operand->getType()) ? shape : Shape();
 }
 

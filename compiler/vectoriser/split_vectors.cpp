@@ -54,7 +54,8 @@ void copy_as_vector(MemIntrinsic& copy) {
 // One load of a pixel's four bytes, and shifts, take less than shuffles or four gathers.
 void access_as_integer(Instruction& access) {
   auto* type = dyn_cast<FixedVectorType>(getLoadStoreType(&access));
-  if (type == nullptr || !type->getElementType()->isIntegerTy() || type->getScalarSizeInBits() % 8 != 0) return;
+  if (type == nullptr || !type->getElementType()->isIntegerTy() || type->getScalarSizeInBits() % 8 != 0)
+    return;
   const unsigned bits = type->getScalarSizeInBits() * type->getNumElements();
   if (bits != 16 && bits != 32) return;
   IRBuilder<> builder(&access);
@@ -78,7 +79,8 @@ void cast_by_shifts(BitCastInst& cast) {
 
   IRBuilder<> builder(&cast);
   const auto bits_of = [&](unsigned element) {
-    Value* bits = builder.CreateBitCast(part_of(builder, cast.getOperand(0), element), builder.getIntNTy(from_bits));
+    Value* bits =
+        builder.CreateBitCast(part_of(builder, cast.getOperand(0), element), builder.getIntNTy(from_bits));
     // An element that was never set, like the fourth of three, must not spoil the others.
     return from_bits < to_bits ? builder.CreateFreeze(bits) : bits;
   };
@@ -88,7 +90,9 @@ void cast_by_shifts(BitCastInst& cast) {
     Value* bits = builder.CreateZExtOrTrunc(
         builder.CreateLShr(bits_of(start / from_bits), uint64_t{start % from_bits}), integer);
     for (unsigned shift = from_bits; shift < to_bits; shift += from_bits)
-      bits = builder.CreateOr(bits, builder.CreateShl(builder.CreateZExt(bits_of((start + shift) / from_bits), integer), uint64_t{shift}));
+      bits = builder.CreateOr(
+          bits, builder.CreateShl(builder.CreateZExt(bits_of((start + shift) / from_bits), integer),
+                                  uint64_t{shift}));
     parts.push_back(builder.CreateBitCast(bits, to->getScalarType()));
   }
   cast.replaceAllUsesWith(join_parts(builder, to, parts));
@@ -106,7 +110,8 @@ void split_vectors(Function& function, FunctionAnalysisManager& analyses) {
     if (auto* cast = dyn_cast<BitCastInst>(&instruction)) cast_by_shifts(*cast);
 
   if (none_of(instructions(function), [](const Instruction& instruction) {
-        return any_of(instruction.operands(), [](const Value* operand) { return operand->getType()->isVectorTy(); });
+        return any_of(instruction.operands(),
+                      [](const Value* operand) { return operand->getType()->isVectorTy(); });
       }))
     return;
   analyses.invalidate(function, PreservedAnalyses::none());

@@ -26,7 +26,8 @@ bool is_short_and_harmless(const FlowNode& node, const Flow& flow) {
   const FlowNode& after = flow.node_of(next);
   const bool overwrites = isa<PHINode>(next->front()) && !after.mixes && !flow.loops().isLoopHeader(next);
   if (overwrites || after.arrival == Arrival::kAllOrNone) return false;
-  return node.block->size() <= kMostInstructions && !is_seldom_run(*node.block) && all_of(*node.block, [](const Instruction& instruction) {
+  return node.block->size() <= kMostInstructions && !is_seldom_run(*node.block) &&
+         all_of(*node.block, [](const Instruction& instruction) {
            return isa<PHINode, BranchInst>(instruction) ||
                   (!needs_lane_by_lane(instruction) && isSafeToSpeculativelyExecute(&instruction));
          });
@@ -84,8 +85,9 @@ class WideFunctionWriter {
   void write_if(Value* condition, const FlowNode& node, Value* mask) {
     BasicBlock* body = new_block();
     BasicBlock* after = new_block();
-    builder_.CreateCondBr(condition, body, after,
-                          is_seldom_run(*node.block) ? MDBuilder(wide_.getContext()).createBranchWeights(1, 200) : nullptr);
+    builder_.CreateCondBr(
+        condition, body, after,
+        is_seldom_run(*node.block) ? MDBuilder(wide_.getContext()).createBranchWeights(1, 200) : nullptr);
     builder_.SetInsertPoint(body);
     write_node(node, mask);
     continue_in(after);
@@ -120,7 +122,8 @@ class WideFunctionWriter {
       if (shape.kind == Shape::kExact) continue;
       if (!shape.is_varying()) variables.holds = new_variable(builder_.getFalse());
       for (unsigned part = 0; part < part_count(phi.getType()); ++part)
-        variables.parts.push_back(new_variable(PoisonValue::get(values_.vector_of(part_type(phi.getType(), part)))));
+        variables.parts.push_back(
+            new_variable(PoisonValue::get(values_.vector_of(part_type(phi.getType(), part)))));
     }
   }
 
@@ -134,7 +137,8 @@ class WideFunctionWriter {
       if (variables.parts.empty()) continue;
       const Parts parts = values_.parts(incoming);
       for (const auto [part, variable] : zip(parts, variables.parts))
-        builder_.CreateStore(keeps_other_lanes ? builder_.CreateSelect(mask, part, load(variable)) : part, variable);
+        builder_.CreateStore(keeps_other_lanes ? builder_.CreateSelect(mask, part, load(variable)) : part,
+                             variable);
     }
   }
 
@@ -148,9 +152,9 @@ class WideFunctionWriter {
   void take_edge(const BasicBlock* from, const BasicBlock* to, Value* mask) {
     assign_phis(from, to, mask);
     if (AllocaInst* arrived = arrived_.lookup(to))
-      builder_.CreateStore(
-          arrived->getAllocatedType()->isVectorTy() ? builder_.CreateOr(mask, load(arrived)) : builder_.getTrue(),
-          arrived);
+      builder_.CreateStore(arrived->getAllocatedType()->isVectorTy() ? builder_.CreateOr(mask, load(arrived))
+                                                                     : builder_.getTrue(),
+                           arrived);
     // All lanes end a trip of a uniform loop together, so none waits for a block further on.
     const Loop* loop = flow_.loops().getLoopFor(from);
     if (loop == nullptr || flow_.node_of(loop).divergent) return;
@@ -197,7 +201,8 @@ class WideFunctionWriter {
 
   void write_instruction(Instruction& instruction, Value* mask) {
     if (const auto* phi = dyn_cast<PHINode>(&instruction)) return read_phi(*phi);
-    if (shapes_.is_bet_on(instruction) && !shapes_[instruction.getOperand(0)].is_uniform()) return load_common_value(instruction, mask);
+    if (shapes_.is_bet_on(instruction) && !shapes_[instruction.getOperand(0)].is_uniform())
+      return load_common_value(instruction, mask);
     if (is_plain_access(instruction) && !shapes_[&instruction].is_uniform())
       return values_.set(&instruction, {nullptr, nullptr, access(instruction, mask)});
     values_.compute(instruction, mask);
@@ -227,7 +232,8 @@ class WideFunctionWriter {
     if (node.divergent) {
       Value* condition = values_.parts(branch->getCondition()).front();
       take_edge(node.block, branch->getSuccessor(0), lanes_where(builder_, mask, condition));
-      take_edge(node.block, branch->getSuccessor(1), lanes_where(builder_, mask, builder_.CreateNot(condition)));
+      take_edge(node.block, branch->getSuccessor(1),
+                lanes_where(builder_, mask, builder_.CreateNot(condition)));
       return;
     }
     Value* condition = shapes_.is_bet_on(node.block) ? common_condition(branch->getCondition(), mask)
@@ -239,7 +245,8 @@ class WideFunctionWriter {
       const BasicBlock* target = branch->getSuccessor(arm);
       builder_.SetInsertPoint(arms[arm]);
       take_edge(node.block, target, mask);
-      if (!children.empty() && children.front()->block == target && target->getSinglePredecessor() != nullptr) {
+      if (!children.empty() && children.front()->block == target &&
+          target->getSinglePredecessor() != nullptr) {
         write_node(*children.front(), mask);
         children = children.drop_front();
       }
@@ -279,7 +286,8 @@ class WideFunctionWriter {
 
 }  // namespace
 
-Function* write_wide_function(const WorkItem& item, const Flow& flow, const Shapes& shapes, const VectorUnit& unit) {
+Function* write_wide_function(const WorkItem& item, const Flow& flow, const Shapes& shapes,
+                              const VectorUnit& unit) {
   SmallVector<Type*, 16> types = {item.function->getArg(WorkItem::kId)->getType()};
   for (const Value* input : item.inputs) types.push_back(input->getType());
   Function* wide = add_function_beside(

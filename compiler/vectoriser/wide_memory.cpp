@@ -1,5 +1,5 @@
-// No byte is written but those that an active lane writes. A load may also read what lies between the elements
-// of two active lanes, which is in the same buffer, and throws it away.
+// No byte is written but those that an active lane writes. A load may also read what lies between the
+// elements of two active lanes, which is in the same buffer, and throws it away.
 #include "wide_memory.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -37,23 +37,27 @@ class AccessWriter {
 
   Parts last_lane() {
     Value* bits = mask_bits(builder_, mask_);
-    Value* last = builder_.CreateSub(ConstantInt::get(bits->getType(), width_ - 1),
-                                     builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder_.getTrue()));
+    Value* last =
+        builder_.CreateSub(ConstantInt::get(bits->getType(), width_ - 1),
+                           builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder_.getTrue()));
     store_piece(is_full(mask_) ? builder_.getInt32(width_ - 1) : last);
     return {};
   }
 
   Parts block(const Access& plan, function_ref<BasicBlock*()> start_again) {
     Value* usable = values_.holds(address_);
-    if (values_.shapes()[address_].kind == Shape::kUnlessWrapped && values_.shapes().can_start_again(access_)) {
+    if (values_.shapes()[address_].kind == Shape::kUnlessWrapped &&
+        values_.shapes().can_start_again(access_)) {
       BasicBlock* next = new_block();
       builder_.CreateCondBr(usable, next, start_again(), mostly_true());
       builder_.SetInsertPoint(next);
       usable = builder_.getTrue();
     }
-    if (!plan.takes_mask && !is_full(mask_)) usable = builder_.CreateLogicalAnd(every_lane(builder_, mask_), usable);
+    if (!plan.takes_mask && !is_full(mask_))
+      usable = builder_.CreateLogicalAnd(every_lane(builder_, mask_), usable);
     Value* mask = plan.takes_mask && !is_full(mask_) ? mask_ : nullptr;
-    return else_lane_by_lane(usable, [&] { return isa<LoadInst>(access_) ? load_block(mask) : store_block(mask); });
+    return else_lane_by_lane(usable,
+                             [&] { return isa<LoadInst>(access_) ? load_block(mask) : store_block(mask); });
   }
 
   Parts indexed() {
@@ -111,18 +115,22 @@ class AccessWriter {
   Value* block_address(Type* type, int64_t offset) const {
     Value* first = as_pointer_to(builder_, builder_.getInt8Ty(), values_.base(address_));
     offset += std::min<int64_t>(stride_, 0) * (width_ - 1);
-    return as_pointer_to(builder_, type, builder_.CreateGEP(builder_.getInt8Ty(), first, builder_.getInt64(offset)));
+    return as_pointer_to(builder_, type,
+                         builder_.CreateGEP(builder_.getInt8Ty(), first, builder_.getInt64(offset)));
   }
 
   int place_in_block(int lane) const { return stride_ < 0 ? width_ - 1 - lane : lane; }
 
-  Value* in_order_of_block(Value* mask) const { return stride_ < 0 ? builder_.CreateVectorReverse(mask) : mask; }
+  Value* in_order_of_block(Value* mask) const {
+    return stride_ < 0 ? builder_.CreateVectorReverse(mask) : mask;
+  }
 
   Parts load_block(Value* mask) {
     Type* vector = values_.vector_of(type_->getScalarType());
     if (mask != nullptr)
-      return {in_order_of_block(tagged(builder_.CreateMaskedLoad(
-          vector, block_address(vector, 0), align_, in_order_of_block(mask), Constant::getNullValue(vector))))};
+      return {in_order_of_block(
+          tagged(builder_.CreateMaskedLoad(vector, block_address(vector, 0), align_, in_order_of_block(mask),
+                                           Constant::getNullValue(vector))))};
 
     // In units of an element or, if the stride is no multiple of that, of a byte. The last piece overlaps the
     // one before it, so as to end with the last element.
@@ -131,7 +139,8 @@ class AccessWriter {
     const int per_element = bytes_ / unit;
     const int span = step * (width_ - 1) + count_ * per_element;
     const int piece = 1 << Log2_32(span);
-    Type* piece_type = FixedVectorType::get(unit == bytes_ ? type_->getScalarType() : builder_.getInt8Ty(), piece);
+    Type* piece_type =
+        FixedVectorType::get(unit == bytes_ ? type_->getScalarType() : builder_.getInt8Ty(), piece);
     const auto load_at = [&](int start) {
       return builder_.CreateAlignedLoad(piece_type, block_address(piece_type, int64_t{start} * unit),
                                         std::min(align_, Align(unit)));
@@ -158,7 +167,8 @@ class AccessWriter {
     SmallVector<int, 64> picks;
     for (int lane = 0; lane < width_; ++lane)
       for (int part = 0; part < count_; ++part) picks.push_back(part * width_ + place_in_block(lane));
-    Value* whole = builder_.CreateShuffleVector(count_ == 1 ? parts.front() : concatenateVectors(builder_, parts), picks);
+    Value* whole = builder_.CreateShuffleVector(
+        count_ == 1 ? parts.front() : concatenateVectors(builder_, parts), picks);
     Value* address = block_address(whole->getType(), 0);
     const auto plainly = [&] {
       tagged(builder_.CreateAlignedStore(whole, address, align_));
@@ -180,14 +190,15 @@ class AccessWriter {
     const auto fill_idle_lanes = [&](Value* vector) {
       Value*& known = filled[vector];
       if (known == nullptr)
-        known = builder_.CreateSelect(mask_, vector,
-                                      builder_.CreateVectorSplat(width_, builder_.CreateExtractElement(vector, first)));
+        known = builder_.CreateSelect(
+            mask_, vector, builder_.CreateVectorSplat(width_, builder_.CreateExtractElement(vector, first)));
       return known;
     };
     Parts pieces;
     for (int lane = 0; lane < width_; ++lane) {
       Value* number = builder_.getInt32(lane);
-      Value* address = is_full(mask_) ? values_.in_lane(address_, number) : values_.in_lane(address_, number, fill_idle_lanes);
+      Value* address = is_full(mask_) ? values_.in_lane(address_, number)
+                                      : values_.in_lane(address_, number, fill_idle_lanes);
       pieces.push_back(tagged(builder_.CreateAlignedLoad(type_, address, getLoadStoreAlignment(&access_))));
     }
     if (!type_->isVectorTy()) return {join_parts(builder_, values_.vector_of(type_), pieces)};
@@ -200,7 +211,8 @@ class AccessWriter {
 
   void store_piece(Value* lane) {
     Value* value = values_.in_lane(access_.getOperand(0), lane);
-    tagged(builder_.CreateAlignedStore(value, values_.in_lane(address_, lane), getLoadStoreAlignment(&access_)));
+    tagged(
+        builder_.CreateAlignedStore(value, values_.in_lane(address_, lane), getLoadStoreAlignment(&access_)));
   }
 
   Instruction& access_;
@@ -229,7 +241,8 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
   const bool is_scalar = !type->isVectorTy();
   if (!shape.is_varying()) {
     if (shape.stride == own || shape.stride == -own)
-      return {Access::kBlock, is_scalar && (bytes >= 4 || (unit.has_mask_registers && kMayUseAvx512Bw)), /*is_dense=*/true};
+      return {Access::kBlock, is_scalar && (bytes >= 4 || (unit.has_mask_registers && kMayUseAvx512Bw)),
+              /*is_dense=*/true};
     const int64_t most = std::max(4 * bytes, 2 * own);
     if (isa<LoadInst>(access) && shape.stride >= -most && shape.stride <= most &&
         !type->getScalarType()->isPointerTy())
@@ -238,18 +251,19 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
   // Neither is quicker than plain instructions whose addresses need not be taken out of a vector.
   const bool has_known_addresses = shape.kind == Shape::kExact && !masked;
   auto* load = dyn_cast<LoadInst>(&access);
-  const bool can_index = load != nullptr ? can_gather(*load) && !getenv("NOG") : unit.has_mask_registers && is_scalar && bytes >= 4 && masked && !getenv("NOS");
+  const bool can_index =
+      load != nullptr ? can_gather(*load) : unit.has_mask_registers && is_scalar && bytes >= 4 && masked;
   return {can_index && !has_known_addresses ? Access::kIndexed : Access::kPieces};
 }
 
 Parts write_access(Instruction& access, Value* mask, WideValues& values, const VectorUnit& unit,
-                  function_ref<BasicBlock*()> start_again) {
+                   function_ref<BasicBlock*()> start_again) {
   const Access plan = plan_access(access, values.shapes(), unit, !is_full(mask));
   AccessWriter writer(access, mask, values, unit);
   return plan.kind == Access::kLastLane  ? writer.last_lane()
-                 : plan.kind == Access::kBlock   ? writer.block(plan, start_again)
-                 : plan.kind == Access::kIndexed ? writer.indexed()
-                                                 : writer.pieces();
+         : plan.kind == Access::kBlock   ? writer.block(plan, start_again)
+         : plan.kind == Access::kIndexed ? writer.indexed()
+                                         : writer.pieces();
 }
 
 }  // namespace clbootstrap

@@ -26,9 +26,9 @@ struct Access {
 // `access` is plain, and not uniform.
 Access plan_access(llvm::Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked);
 
-// Returns what a load gives. Some lane of the mask must be active. `start_again` gives the block to go to, to have the work-items run
-// one at a time.
+// Returns what a load gives. Some lane of the mask must be active. `start_again` gives the block to go to, to
+// have the work-items run one at a time.
 Parts write_access(llvm::Instruction& access, llvm::Value* mask, WideValues& values, const VectorUnit& unit,
-                  llvm::function_ref<llvm::BasicBlock*()> start_again);
+                   llvm::function_ref<llvm::BasicBlock*()> start_again);
 
 }  // namespace clbootstrap

@@ -25,7 +25,7 @@ std::optional<unsigned> part_named_by(const Instruction& instruction) {
 
 bool needs_lane_by_lane(const Instruction& instruction) {
   return !works_on_vectors(instruction) && !part_named_by(instruction) &&
- !isa<ShuffleVectorInst>(instruction) && !is_prefetch(instruction);
+         !isa<ShuffleVectorInst>(instruction) && !is_prefetch(instruction);
 }
 
 WideValues::WideValues(const WorkItem& item, const Shapes& shapes, Function& wide, IRBuilder<>& builder)
@@ -43,7 +43,8 @@ FixedVectorType* WideValues::vector_of(Type* element) const {
 }
 
 AllocaInst* WideValues::new_variable(Type* type) const {
-  return IRBuilder<>(builder_.GetInsertBlock()->getParent()->getEntryBlock().getTerminator()).CreateAlloca(type);
+  return IRBuilder<>(builder_.GetInsertBlock()->getParent()->getEntryBlock().getTerminator())
+      .CreateAlloca(type);
 }
 
 Value* WideValues::base(Value* value) const {
@@ -62,8 +63,8 @@ Value* WideValues::lanes_after(Value* value, Value* lanes) {
   Value* offset = builder_.CreateMul(builder_.CreateZExtOrTrunc(lanes, number),
                                      ConstantInt::get(number, shapes_[value].stride, /*IsSigned=*/true));
   if (!type->isPointerTy())
-    return builder_.CreateAdd(number->isVectorTy() ? builder_.CreateVectorSplat(width(), base(value)) : base(value),
-                              offset);
+    return builder_.CreateAdd(
+        number->isVectorTy() ? builder_.CreateVectorSplat(width(), base(value)) : base(value), offset);
   Value* bytes = as_pointer_to(builder_, builder_.getInt8Ty(), base(value));
   return builder_.CreatePointerCast(builder_.CreateGEP(builder_.getInt8Ty(), bytes, offset),
                                     lanes->getType()->getWithNewType(type));
@@ -72,7 +73,8 @@ Value* WideValues::lanes_after(Value* value, Value* lanes) {
 Parts WideValues::parts(Value* value) {
   const Shape shape = shapes_[value];
   if (shape.kind != Shape::kExact) return values_.find(value)->second.parts;
-  if (shape.stride != 0) return {lanes_after(value, builder_.CreateStepVector(vector_of(builder_.getInt32Ty())))};
+  if (shape.stride != 0)
+    return {lanes_after(value, builder_.CreateStepVector(vector_of(builder_.getInt32Ty())))};
   Parts parts;
   for (unsigned part = 0; part < part_count(value->getType()); ++part)
     parts.push_back(builder_.CreateVectorSplat(width(), part_of(builder_, base(value), part)));
@@ -93,7 +95,8 @@ Value* WideValues::in_lane(Value* value, Value* lane, function_ref<Value*(Value*
                              (isa<BitCastInst>(value) && value->getType()->isPointerTy());
   const bool forms_index = shape.kind == Shape::kUnlessWrapped && isa<BinaryOperator>(value);
   if (depth > 0 && (forms_address || forms_index))
-    return copy_with(*instruction, [&](Value* operand) { return in_lane(operand, lane, vector_for, depth - 1); });
+    return copy_with(*instruction,
+                     [&](Value* operand) { return in_lane(operand, lane, vector_for, depth - 1); });
   Parts elements;
   for (Value* part : parts(value))
     elements.push_back(builder_.CreateExtractElement(vector_for ? vector_for(part) : part, lane));
@@ -116,7 +119,8 @@ void WideValues::compute(Instruction& instruction, Value* mask) {
   }
   if (is_prefetch(instruction)) return prefetch(instruction);
   const Shape shape = shapes_[&instruction];
-  if (shape.is_uniform() && all_of(instruction.operands(), [&](Value* each) { return shapes_[each].is_uniform(); }))
+  if (shape.is_uniform() &&
+      all_of(instruction.operands(), [&](Value* each) { return shapes_[each].is_uniform(); }))
     return set(&instruction, {copy_with(instruction, [&](Value* operand) { return base(operand); })});
   WideValue wide = shape.is_varying() ? WideValue() : compute_stride(instruction, mask);
   if (shape.kind != Shape::kExact) wide.parts = compute_parts(instruction, mask);
@@ -137,7 +141,8 @@ void WideValues::prefetch(Instruction& hint) {
 // Each case has its counterpart in Shapes. The first lane may be idle, so its base may overflow.
 WideValue WideValues::compute_stride(Instruction& instruction, Value* mask) {
   Value* first = instruction.getOperand(0);
-  if (isa<SExtInst, ZExtInst>(instruction)) return extend(first, instruction.getType(), isa<SExtInst>(instruction));
+  if (isa<SExtInst, ZExtInst>(instruction))
+    return extend(first, instruction.getType(), isa<SExtInst>(instruction));
   if (is_choice(instruction)) return choose(instruction, mask);
 
   WideValue wide;
@@ -174,7 +179,8 @@ Value* WideValues::does_not_wrap(Value* value, unsigned bits, bool is_signed) {
   if (shapes_.stays_below(shape, bits - (is_signed ? 1 : 0))) return nullptr;
   Type* type = builder_.getIntNTy(bits);
   Value* first = builder_.CreateTrunc(base(value), type);
-  Value* last = builder_.CreateAdd(first, ConstantInt::get(type, shape.stride * (width() - 1), /*IsSigned=*/true));
+  Value* last =
+      builder_.CreateAdd(first, ConstantInt::get(type, shape.stride * (width() - 1), /*IsSigned=*/true));
   if (shape.stride < 0) std::swap(first, last);
   return is_signed ? builder_.CreateICmpSLE(first, last) : builder_.CreateICmpULE(first, last);
 }
@@ -184,7 +190,8 @@ WideValue WideValues::choose(Instruction& choice, Value* mask) {
   if (isa<SelectInst>(choice) && shapes_[first].is_uniform()) {
     Value* left = choice.getOperand(1);
     Value* right = choice.getOperand(2);
-    if (!shapes_[left].is_varying() && !shapes_[right].is_varying() && shapes_[left].stride == shapes_[right].stride)
+    if (!shapes_[left].is_varying() && !shapes_[right].is_varying() &&
+        shapes_[left].stride == shapes_[right].stride)
       return {builder_.CreateSelect(base(first), base(left), base(right)),
               builder_.CreateSelect(base(first), holds(left), holds(right))};
   }
@@ -199,7 +206,8 @@ WideValue WideValues::choose(Instruction& choice, Value* mask) {
   else if (likely == 1)
     otherwise = builder_.CreateNot(otherwise);
   // A select may be given poison in a lane that makes no use of the result.
-  Value* all_agree = builder_.CreateNot(any_lane(builder_, builder_.CreateFreeze(lanes_where(builder_, mask, otherwise))));
+  Value* all_agree =
+      builder_.CreateNot(any_lane(builder_, builder_.CreateFreeze(lanes_where(builder_, mask, otherwise))));
   return {base(chosen), both(all_agree, holds(chosen))};
 }
 
@@ -231,9 +239,11 @@ Parts WideValues::compute_parts(Instruction& instruction, Value* mask) {
   SmallVector<Parts, 3> operands;
   for (const Use& operand : call != nullptr ? call->args() : std::as_const(instruction).operands()) {
     const unsigned position = operand.getOperandNo();
-    const bool may_stay_scalar = isa<GetElementPtrInst>(instruction) || (isa<SelectInst>(instruction) && position == 0) ||
+    const bool may_stay_scalar = isa<GetElementPtrInst>(instruction) ||
+                                 (isa<SelectInst>(instruction) && position == 0) ||
                                  (call != nullptr && call->paramHasAttr(position, Attribute::ImmArg));
-    const bool stays_scalar = may_stay_scalar && shapes_[operand].is_uniform() && !operand->getType()->isVectorTy();
+    const bool stays_scalar =
+        may_stay_scalar && shapes_[operand].is_uniform() && !operand->getType()->isVectorTy();
     operands.push_back(stays_scalar ? Parts{base(operand)} : parts(operand));
   }
   Parts results;
@@ -251,7 +261,8 @@ Value* WideValues::compute_part(Instruction& instruction, ArrayRef<Value*> opera
   if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction))
     return builder_.CreateGEP(address->getSourceElementType(), operands.front(), operands.drop_front());
   if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction))
-    return builder_.CreateIntrinsic(intrinsic->getIntrinsicID(), operands[0]->getType(), operands, &instruction);
+    return builder_.CreateIntrinsic(intrinsic->getIntrinsicID(), operands[0]->getType(), operands,
+                                    &instruction);
 
   Instruction* copy = instruction.clone();
   copy->dropUnknownNonDebugMetadata();
@@ -264,7 +275,8 @@ Value* WideValues::compute_part(Instruction& instruction, ArrayRef<Value*> opera
 Value* WideValues::divide(Instruction& division, Value* left, Value* right, Value* mask) {
   const auto opcode = cast<BinaryOperator>(division).getOpcode();
   const auto* number = dyn_cast<ConstantInt>(division.getOperand(1));
-  if (number != nullptr && !number->isZero() && !number->isMinusOne()) return builder_.CreateBinOp(opcode, left, right);
+  if (number != nullptr && !number->isZero() && !number->isMinusOne())
+    return builder_.CreateBinOp(opcode, left, right);
   Type* type = left->getType();
   if (type->getScalarSizeInBits() > 32)
     return builder_.CreateBinOp(opcode, builder_.CreateSelect(mask, left, ConstantInt::get(type, 0)),
@@ -278,8 +290,9 @@ Value* WideValues::divide(Instruction& division, Value* left, Value* right, Valu
                                vector_of(builder_.getDoubleTy()));
   };
   Value* dividend = to_double(left);
-  Value* quotient = builder_.CreateFreeze(builder_.CreateCast(
-      is_signed ? Instruction::FPToSI : Instruction::FPToUI, builder_.CreateFDiv(dividend, to_double(right)), type));
+  Value* quotient =
+      builder_.CreateFreeze(builder_.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI,
+                                                builder_.CreateFDiv(dividend, to_double(right)), type));
   if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
   return builder_.CreateSub(left, builder_.CreateMul(quotient, right));
 }
@@ -289,11 +302,13 @@ Parts WideValues::run_lane_by_lane(Instruction& instruction, Value* mask) {
   // Bits are kept as bytes, which have addresses.
   const auto kept_as = [&](unsigned part) {
     Type* element = part_type(type, part);
-    return element->isIntegerTy() ? builder_.getIntNTy(std::max<unsigned>(8, PowerOf2Ceil(element->getIntegerBitWidth())))
-                                  : element;
+    return element->isIntegerTy()
+               ? builder_.getIntNTy(std::max<unsigned>(8, PowerOf2Ceil(element->getIntegerBitWidth())))
+               : element;
   };
   SmallVector<AllocaInst*, 4> results;
-  for (unsigned part = 0; part < part_count(type); ++part) results.push_back(new_variable(vector_of(kept_as(part))));
+  for (unsigned part = 0; part < part_count(type); ++part)
+    results.push_back(new_variable(vector_of(kept_as(part))));
 
   Value* active = builder_.CreateZExt(mask_bits(builder_, mask), builder_.getInt64Ty());
   BasicBlock* before = builder_.GetInsertBlock();
@@ -304,8 +319,9 @@ Parts WideValues::run_lane_by_lane(Instruction& instruction, Value* mask) {
   Value* lane = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, left, builder_.getTrue());
   Value* result = copy_with(instruction, [&](Value* operand) { return in_lane(operand, lane); });
   for (unsigned part = 0; part < results.size(); ++part)
-    builder_.CreateStore(builder_.CreateZExtOrBitCast(part_of(builder_, result, part), kept_as(part)),
-                         builder_.CreateGEP(kept_as(part), as_pointer_to(builder_, kept_as(part), results[part]), lane));
+    builder_.CreateStore(
+        builder_.CreateZExtOrBitCast(part_of(builder_, result, part), kept_as(part)),
+        builder_.CreateGEP(kept_as(part), as_pointer_to(builder_, kept_as(part), results[part]), lane));
   Value* rest = builder_.CreateAnd(left, builder_.CreateSub(left, builder_.getInt64(1)));
   left->addIncoming(active, before);
   left->addIncoming(rest, loop);
@@ -315,8 +331,9 @@ Parts WideValues::run_lane_by_lane(Instruction& instruction, Value* mask) {
 
   Parts parts;
   for (unsigned part = 0; part < results.size(); ++part)
-    parts.push_back(builder_.CreateTruncOrBitCast(builder_.CreateLoad(results[part]->getAllocatedType(), results[part]),
-                                                  vector_of(part_type(type, part))));
+    parts.push_back(
+        builder_.CreateTruncOrBitCast(builder_.CreateLoad(results[part]->getAllocatedType(), results[part]),
+                                      vector_of(part_type(type, part))));
   return parts;
 }
 

@@ -69,8 +69,7 @@ Obstacle obstacle_in(const Instruction& instruction, bool in_loop) {
   // Programs use these to count on some order of the work-items.
   if (instruction.isVolatile() && !instruction.isAtomic()) return "it has a volatile access";
   if (const auto* call = dyn_cast<CallBase>(&instruction))
-    if (call->getCalledFunction() == nullptr ||
-        !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory()))
+    if (call->getCalledFunction() == nullptr || !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory()))
       return "it has a call with effects";
   return nullptr;
 }
