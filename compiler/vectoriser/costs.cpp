@@ -70,8 +70,7 @@ double cost_alone(Instruction& instruction, const VectorUnit& unit) {
          registers_for(instruction, count, unit);
 }
 
-double cost_of_access(Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked) {
-  const Access plan = plan_access(access, shapes, unit, masked);
+double cost_of_plan(const Access& plan, Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked) {
   const Shape address = shapes[getLoadStorePointerOperand(&access)];
   const double width = shapes.width();
   const double count = part_count(getLoadStoreType(&access));
@@ -94,6 +93,14 @@ double cost_of_access(Instruction& access, const Shapes& shapes, const VectorUni
          (!masked           ? 0
           : plan.takes_mask ? 2 * registers
                             : lane_by_lane / 2);
+}
+
+double cost_of_access(Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked) {
+  const Access plan = plan_access(access, shapes, unit, masked);
+  const double cost = cost_of_plan(plan, access, shapes, unit, masked);
+  if (!plan.tries_block) return cost;
+  const double test = 3 * std::ceil(shapes.width() * 64.0 / unit.bits);
+  return test + 0.75 * cost;
 }
 
 double cost_together(Instruction& instruction, const Shapes& shapes, const VectorUnit& unit, bool masked) {
@@ -217,7 +224,10 @@ Costs::Costs(const WorkItem& item, const VectorUnit& unit) : unit_(unit) {
 
 double Costs::alone(const Flow& flow) const {
   return 1 + sum_over(flow.root(), /*together=*/false, /*masked=*/false,
-                      [&](const FlowNode& node, bool) { return alone_.lookup(node.block); });
+                      [&](const FlowNode& node, bool) {
+    // Alone, most work-items find the line in the second cache.
+    return alone_.lookup(node.block) + static_cast<double>(count_if(*node.block, is_prefetch)) * kLibraryCall / 4;
+  });
 }
 
 double Costs::together(const Flow& flow, const Shapes& shapes) const {

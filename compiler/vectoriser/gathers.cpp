@@ -1,9 +1,10 @@
 #include "gathers.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/KnownBits.h>
+
+#include "indices.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -17,21 +18,6 @@ struct Addresses {
   Value* index;
   uint64_t scale;
 };
-
-// The one use through which an address differs between lanes, if that is an index.
-const Use* varying_index(const Value* address, const Shapes& shapes, const DataLayout& layout,
-                         uint64_t& scale) {
-  if (const auto* cast = dyn_cast<BitCastInst>(address))
-    return varying_index(cast->getOperand(0), shapes, layout, scale);
-  const auto* offset = dyn_cast<GetElementPtrInst>(address);
-  const auto varies = [&](const Value* operand) { return !shapes[operand].is_uniform(); };
-  if (offset == nullptr || count_if(offset->operands(), varies) != 1) return nullptr;
-  const Use* use = find_if(offset->operands(), varies);
-  if (use->getOperandNo() == 0) return varying_index(use->get(), shapes, layout, scale);
-  scale =
-      layout.getTypeAllocSize(std::next(gep_type_begin(offset), use->getOperandNo() - 1).getIndexedType());
-  return use;
-}
 
 Value* at_index_zero(Value* address, const Use& index, WideValues& values) {
   if (values.shapes()[address].is_uniform()) return values.base(address);
@@ -47,10 +33,8 @@ Addresses addresses_of(Instruction& access, WideValues& values) {
   IRBuilder<>& builder = values.builder();
   const DataLayout& layout = access.getModule()->getDataLayout();
   Value* address = getLoadStorePointerOperand(&access);
-  uint64_t scale = 0;
-  const Use* use = varying_index(address, values.shapes(), layout, scale);
-  if (use == nullptr || !use->get()->getType()->isIntegerTy(64))
-    return {values.parts(address).front(), nullptr, 0};
+  const auto [use, scale] = varying_index(address, values.shapes());
+  if (use == nullptr) return {values.parts(address).front(), nullptr, 0};
 
   Value* start = as_pointer_to(builder, builder.getInt8Ty(), at_index_zero(address, *use, values));
   Value* index = values.parts(*use).front();

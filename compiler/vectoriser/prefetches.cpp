@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include "indices.hpp"
 #include "lanes.hpp"
 #include "rewrites.hpp"
 
@@ -45,9 +46,8 @@ void add_prefetches(Function& function, const Shapes& shapes, FunctionAnalysisMa
     for (BasicBlock* block : loop->blocks())
       for (Instruction& access : *block) {
         Value* address = getLoadStorePointerOperand(&access);
-        if (address == nullptr || shapes[address].stride <= 0 || shapes[address].stride > 16 ||
-            isa<AllocaInst>(getUnderlyingObject(address)))
-          continue;
+        const int64_t stride = address != nullptr ? guessed_stride(address, shapes) : 0;
+        if (stride <= 0 || stride > 16 || isa<AllocaInst>(getUnderlyingObject(address))) continue;
         if (const SCEV* step = long_step_of(address, *loop, shapes, evolution))
           streams.insert({address, {&access, step}});
       }

@@ -8,6 +8,7 @@
 
 #include "../cpu_features.hpp"
 #include "gathers.hpp"
+#include "indices.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -32,7 +33,7 @@ class AccessWriter {
         width_(static_cast<int>(values.width())),
         count_(static_cast<int>(part_count(type_))),
         bytes_(static_cast<int>(bytes_per_element(access))),
-        stride_(values.shapes()[address_].stride),
+        stride_(guessed_stride(address_, values.shapes())),
         align_(std::min(getLoadStoreAlignment(&access), Align(bytes_))) {}
 
   Parts last_lane() {
@@ -58,6 +59,18 @@ class AccessWriter {
     Value* mask = plan.takes_mask && !is_full(mask_) ? mask_ : nullptr;
     return else_lane_by_lane(usable,
                              [&] { return isa<LoadInst>(access_) ? load_block(mask) : store_block(mask); });
+  }
+
+  Parts block_if_neighbours(function_ref<Parts()> otherwise) {
+    const VaryingIndex index = varying_index(address_, values_.shapes());
+    Value* all = builder_.CreateFreeze(values_.parts(*index.use).front());
+    Value* steps = builder_.CreateMul(builder_.CreateStepVector(all->getType()),
+                                      ConstantInt::get(all->getType(), stride_ / index.scale));
+    Value* first = builder_.CreateVectorSplat(width_, builder_.CreateExtractElement(all, uint64_t{0}));
+    Value* in_place = builder_.CreateICmpEQ(all, builder_.CreateAdd(first, steps));
+    return either_way(
+        every_lane(builder_, lanes_where(builder_, mask_, in_place)),
+        [&] { return isa<LoadInst>(access_) ? load_block(nullptr) : store_block(nullptr); }, otherwise);
   }
 
   Parts indexed() {
@@ -113,7 +126,7 @@ class AccessWriter {
 
   // So many bytes after the lowest lane's address.
   Value* block_address(Type* type, int64_t offset) const {
-    Value* first = as_pointer_to(builder_, builder_.getInt8Ty(), values_.base(address_));
+    Value* first = as_pointer_to(builder_, builder_.getInt8Ty(), values_.start_of_stride(address_));
     offset += std::min<int64_t>(stride_, 0) * (width_ - 1);
     return as_pointer_to(builder_, type,
                          builder_.CreateGEP(builder_.getInt8Ty(), first, builder_.getInt64(offset)));
@@ -253,17 +266,19 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
   auto* load = dyn_cast<LoadInst>(&access);
   const bool can_index =
       load != nullptr ? can_gather(*load) : unit.has_mask_registers && is_scalar && bytes >= 4 && masked;
-  return {can_index && !has_known_addresses ? Access::kIndexed : Access::kPieces};
+  Access plan{can_index && !has_known_addresses ? Access::kIndexed : Access::kPieces};
+  plan.tries_block = guessed_stride(getLoadStorePointerOperand(&access), shapes) == own && !getenv("NOT");
+  return plan;
 }
 
 Parts write_access(Instruction& access, Value* mask, WideValues& values, const VectorUnit& unit,
                    function_ref<BasicBlock*()> start_again) {
   const Access plan = plan_access(access, values.shapes(), unit, !is_full(mask));
   AccessWriter writer(access, mask, values, unit);
-  return plan.kind == Access::kLastLane  ? writer.last_lane()
-         : plan.kind == Access::kBlock   ? writer.block(plan, start_again)
-         : plan.kind == Access::kIndexed ? writer.indexed()
-                                         : writer.pieces();
+  if (plan.kind == Access::kLastLane) return writer.last_lane();
+  if (plan.kind == Access::kBlock) return writer.block(plan, start_again);
+  const auto scattered = [&] { return plan.kind == Access::kIndexed ? writer.indexed() : writer.pieces(); };
+  return plan.tries_block ? writer.block_if_neighbours(scattered) : scattered();
 }
 
 }  // namespace clbootstrap

@@ -21,6 +21,8 @@ struct Access {
   bool takes_mask = false;
   // A block has neither gaps nor overlaps.
   bool is_dense = false;
+  // The lanes may well turn out to form a dense block, so that is tried first.
+  bool tries_block = false;
 };
 
 // `access` is plain, and not uniform.

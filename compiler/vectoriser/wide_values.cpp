@@ -5,6 +5,7 @@
 
 #include "../kernel.hpp"
 #include "../private_memory.hpp"
+#include "indices.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -49,6 +50,10 @@ AllocaInst* WideValues::new_variable(Type* type) const {
 
 Value* WideValues::base(Value* value) const {
   return isa<Constant>(value) ? value : values_.find(value)->second.base;
+}
+
+Value* WideValues::start_of_stride(Value* value) {
+  return shapes_[value].is_varying() ? in_lane(value, builder_.getInt32(0)) : base(value);
 }
 
 Value* WideValues::holds(const Value* value) const {
@@ -131,9 +136,9 @@ void WideValues::compute(Instruction& instruction, Value* mask) {
 void WideValues::prefetch(Instruction& hint) {
   constexpr int64_t kLine = 64;
   Value* address = hint.getOperand(0);
-  if (shapes_[address].is_varying()) return;
-  for (int64_t offset = 0; offset < std::min(shapes_[address].stride, kLine) * width(); offset += kLine) {
-    Value* line = builder_.CreateGEP(builder_.getInt8Ty(), base(address), builder_.getInt64(offset));
+  const int64_t bytes = std::min(guessed_stride(address, shapes_), kLine) * width();
+  for (int64_t offset = 0; offset < bytes; offset += kLine) {
+    Value* line = builder_.CreateGEP(builder_.getInt8Ty(), start_of_stride(address), builder_.getInt64(offset));
     copy_with(hint, [&](Value* operand) { return operand == address ? line : operand; });
   }
 }

@@ -28,6 +28,8 @@ class WideValues {
 
   void set(const llvm::Value* value, WideValue wide) { values_[value] = std::move(wide); }
   llvm::Value* base(llvm::Value* value) const;
+  // The base, or the first lane's value if there is none.
+  llvm::Value* start_of_stride(llvm::Value* value);
   // True if the shape is exact.
   llvm::Value* holds(const llvm::Value* value) const;
   Parts parts(llvm::Value* value);
