@@ -52,6 +52,12 @@ bool may_pass_on_a_private_address(Function& kernel) {
   });
 }
 
+// At both ends of each row of an image.
+double share_of_lost_bets(const Shapes& shapes) {
+  constexpr double kUsualRow = 2048;
+  return shapes.bets_on_a_border() ? 2 * shapes.width() / kUsualRow : 0;
+}
+
 // 0 if no width is worth while.
 unsigned choose_width(const WorkItem& item, Flow& flow, const Costs& costs, const VectorUnit& unit,
                       uint64_t trips) {
@@ -68,7 +74,8 @@ unsigned choose_width(const WorkItem& item, Flow& flow, const Costs& costs, cons
     if (at_any_cost && best != 0 && (item.function->getInstructionCount() + width) % 3 == 0) break;
     const double alone = costs.alone(flow);
     const double left_over = static_cast<double>(trips % width) / static_cast<double>(trips);
-    const double each = (1 - left_over) * costs.together(flow, shapes) / width + left_over * alone;
+    const double each = (1 - left_over) * costs.together(flow, shapes) / width +
+                        (left_over + share_of_lost_bets(shapes)) * alone;
     if (!at_any_cost &&
         each * (best == 0 || width > natural ? kLeastGain : 0.95) > (best == 0 ? alone : least))
       continue;

@@ -70,7 +70,8 @@ double cost_alone(Instruction& instruction, const VectorUnit& unit) {
          registers_for(instruction, count, unit);
 }
 
-double cost_of_plan(const Access& plan, Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked) {
+double cost_of_plan(const Access& plan, Instruction& access, const Shapes& shapes, const VectorUnit& unit,
+                    bool masked) {
   const Shape address = shapes[getLoadStorePointerOperand(&access)];
   const double width = shapes.width();
   const double count = part_count(getLoadStoreType(&access));
@@ -223,11 +224,11 @@ Costs::Costs(const WorkItem& item, const VectorUnit& unit) : unit_(unit) {
 }
 
 double Costs::alone(const Flow& flow) const {
-  return 1 + sum_over(flow.root(), /*together=*/false, /*masked=*/false,
-                      [&](const FlowNode& node, bool) {
-    // Alone, most work-items find the line in the second cache.
-    return alone_.lookup(node.block) + static_cast<double>(count_if(*node.block, is_prefetch)) * kLibraryCall / 4;
-  });
+  return 1 + sum_over(flow.root(), /*together=*/false, /*masked=*/false, [&](const FlowNode& node, bool) {
+           // Alone, most work-items find the line in the second cache.
+           return alone_.lookup(node.block) +
+                  static_cast<double>(count_if(*node.block, is_prefetch)) * kLibraryCall / 4;
+         });
 }
 
 double Costs::together(const Flow& flow, const Shapes& shapes) const {

@@ -171,6 +171,25 @@ bool Shapes::update_forks() {
   return forks_.size() != before;
 }
 
+bool Shapes::bets_on_a_border() const {
+  constexpr uint64_t kWidestBorder = 16;
+  SmallVector<const Value*, 8> pending;
+  for (const BasicBlock* fork : bets_)
+    pending.push_back(cast<BranchInst>(fork->getTerminator())->getCondition());
+  while (!pending.empty()) {
+    const Value* condition = pending.pop_back_val();
+    if ((*this)[condition].is_uniform() || !isa<ICmpInst, SelectInst, BinaryOperator>(condition)) continue;
+    const auto* test = cast<Instruction>(condition);
+    const auto* bound = dyn_cast<ConstantInt>(test->getOperand(1));
+    if (!isa<ICmpInst>(test))
+      append_range(pending, test->operands());
+    else if (bound != nullptr && bound->getValue().ule(kWidestBorder) &&
+             (*this)[test->getOperand(0)].stride != 0)
+      return true;
+  }
+  return false;
+}
+
 bool Shapes::is_bet_on(const Instruction& load) const {
   return isa<LoadInst>(load) && load.getType()->isIntOrPtrTy() &&
          is_plain_access(const_cast<Instruction&>(load)) && is_seldom_divergent(load) &&

@@ -47,6 +47,8 @@ class Shapes {
   bool can_start_again(const llvm::Instruction& at) const { return before_effects_.contains(&at); }
   // A branch that seldom parts the lanes. It counts as uniform, and if it does part them, they start again.
   bool is_bet_on(const llvm::BasicBlock* fork) const { return bets_.contains(fork); }
+  // Whether one of those is like "x > 0", which is lost in every row.
+  bool bets_on_a_border() const;
   // Likewise, a load whose lanes seldom differ.
   bool is_bet_on(const llvm::Instruction& load) const;
 

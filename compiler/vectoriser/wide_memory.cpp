@@ -267,7 +267,7 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
   const bool can_index =
       load != nullptr ? can_gather(*load) : unit.has_mask_registers && is_scalar && bytes >= 4 && masked;
   Access plan{can_index && !has_known_addresses ? Access::kIndexed : Access::kPieces};
-  plan.tries_block = guessed_stride(getLoadStorePointerOperand(&access), shapes) == own && !getenv("NOT");
+  plan.tries_block = guessed_stride(getLoadStorePointerOperand(&access), shapes) == own;
   return plan;
 }
 

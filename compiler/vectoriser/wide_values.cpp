@@ -138,7 +138,8 @@ void WideValues::prefetch(Instruction& hint) {
   Value* address = hint.getOperand(0);
   const int64_t bytes = std::min(guessed_stride(address, shapes_), kLine) * width();
   for (int64_t offset = 0; offset < bytes; offset += kLine) {
-    Value* line = builder_.CreateGEP(builder_.getInt8Ty(), start_of_stride(address), builder_.getInt64(offset));
+    Value* line =
+        builder_.CreateGEP(builder_.getInt8Ty(), start_of_stride(address), builder_.getInt64(offset));
     copy_with(hint, [&](Value* operand) { return operand == address ? line : operand; });
   }
 }

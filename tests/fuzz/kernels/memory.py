@@ -65,6 +65,12 @@ class Memory:
         varying = ["i", "i", "i + 1", "2 * i", "2 * i + 1", "3 * i + 2", f"{items} - i", "i + #",
                    f"# * {self.geometry.items_text} + i"]
         varying += [] if regular else [f"i * {ROWS} + #", "i / 2", *self.dice.sample(self.broken_strides(), 4)]
+        argument = name
+        if self.dice.chance(0.3):
+            step = self.dice.name("d")
+            self.value("int", step, self.dice.choice([1, 1, 1, 0, 2, 3]))
+            parameter, argument = f"{parameter}, int {step}", f"{name}, {step}"
+            varying += [f"i * {step}", f"i * {step} + #", f"@bool ? i : {items} - i"]
         uniform = ["#", str(self.dice.randrange(ROWS)), *[f"@uint % {size}u"] * (1 if regular else 4)]
         places = [Place(f"{name}[{index}]", element, False, index in uniform, ROWS) for index in varying + uniform]
         if element == "uint":
@@ -74,7 +80,7 @@ class Memory:
         start = self.dice.choice(["3 * i", "4 * i", f"@uint % {size - 4}u"])
         pixel = " + ".join(f"(uint)(long){name}[at + {channel}] * {2 * channel + 1}u" for channel in range(self.dice.randint(2, 4)))
         actions = () if regular else (f"{{\nconst size_t at = {start};\n$ += {pixel};\n}}",)
-        self.storages.append(Storage(name, tuple(places), actions, parameter, weight=2))
+        self.storages.append(Storage(name, tuple(places), actions, parameter, argument, weight=2))
 
     def broken_strides(self) -> list[str]:
         """Indices that rise with i, but are clamped, mirrored or wrap around somewhere. None is above 35 times the items."""
@@ -101,6 +107,9 @@ class Memory:
         columns = [*map(str, range(width)), "#", *[f"@uint % {width}u"] * dice.chance(0.4)]
         cells = [f"{width} * {row} + {column}" if interleaved else f"{row} + {column} * {items}" for column in columns]
         cells = [row] if width == 1 else cells
+        # Only at run time do the lanes turn out to be neighbours.
+        if dice.chance(0.15):
+            cells += [f"(@bool ? {cell} : (int)(short)({cell}))" for cell in cells[:2]]
         pointer = f"global {element}*"
         self.buffer(pointer + " restrict" * (not aliased and dice.chance(0.3)), name, element, items * width)
 
