@@ -1,5 +1,7 @@
 #include "pipeline.hpp"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -60,12 +62,35 @@ void add_unrolling(PassBuilder& builder) {
       [](LoopPassManager& passes, OptimizationLevel) { passes.addPass(UnrollStep()); });
 }
 
+// As where a program includes a large library of its own.
+bool is_mostly_unused(Module& program) {
+  constexpr size_t kLeastUnusedInstructions = 20000;
+  SmallSetVector<Function*, 32> used;
+  for (Function& function : program)
+    if (is_kernel(function)) used.insert(&function);
+  size_t size = 0;
+  for (size_t at = 0; at < used.size(); ++at) {
+    size += used[at]->getInstructionCount();
+    for (Instruction& instruction : instructions(used[at]))
+      if (auto* call = dyn_cast<CallBase>(&instruction);
+          call != nullptr && call->getCalledFunction() != nullptr)
+        used.insert(call->getCalledFunction());
+  }
+  return program.getInstructionCount() > 2 * size + kLeastUnusedInstructions;
+}
+
 }  // namespace
 
 void finish_program(Module& program, bool optimise) {
   if (!is_skipped("protect-shared-memory")) protect_shared_memory(program);
-  if (optimise)
-    Optimiser(program, machine_for(program).get(), /*vectorise=*/false).run(OptimizationLevel::O2);
+  if (!optimise) return;
+  const std::unique_ptr<TargetMachine> machine = machine_for(program);
+  Optimiser optimiser(program, machine.get(), /*vectorise=*/false);
+  if (!is_mostly_unused(program)) return optimiser.run(OptimizationLevel::O2);
+  // What a kernel does use is optimised when it is launched.
+  ModulePassManager tidy;
+  cantFail(optimiser.builder().parsePassPipeline(tidy, "function(lower-expect,sroa,early-cse,simplifycfg)"));
+  optimiser.run(std::move(tidy));
 }
 
 void optimise_work_item(Module& module, TargetMachine* machine) {

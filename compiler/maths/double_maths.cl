@@ -202,6 +202,20 @@ pown (DOUBLE x, INT n)
   return pow (x, TO (DOUBLE, n));
 }
 
+/* After a step down, more than 53 halvings are left. So a product that was
+   rounded on the way ends as zero, and no other is rounded twice. */
+BUILTIN DOUBLE
+ldexp (DOUBLE x, INT n)
+{
+  for (int steps = 0; steps < 2; steps++)
+    {
+      INT step = n > 1023 ? (INT)1023 : n < -1022 ? (INT)-969 : (INT)0;
+      x *= power_of_two (step);
+      n -= step;
+    }
+  return x * power_of_two (n > 1023 ? (INT)1023 : n < -1022 ? (INT)-1022 : n);
+}
+
 /* As in single precision. */
 BUILTIN DOUBLE
 fmod (DOUBLE x, DOUBLE y)

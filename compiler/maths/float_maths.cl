@@ -155,12 +155,6 @@ log10 (FLOAT x)
 }
 
 BUILTIN FLOAT
-exp10 (FLOAT x)
-{
-  return wide_exp2 (TO (DOUBLE, x) * (M_LN10 / M_LN2));
-}
-
-BUILTIN FLOAT
 pow (FLOAT x, FLOAT y)
 {
   FLOAT base = ABS (x), size = ABS (y);
@@ -311,7 +305,6 @@ cos (FLOAT x)
   BUILTIN FLOAT half_name (FLOAT x) { return name (x); }
 ALIASES (exp, native_exp, half_exp)
 ALIASES (exp2, native_exp2, half_exp2)
-ALIASES (exp10, native_exp10, half_exp10)
 ALIASES (log, native_log, half_log)
 ALIASES (log2, native_log2, half_log2)
 ALIASES (log10, native_log10, half_log10)

@@ -1,5 +1,5 @@
-// Asks for a kernel's short loops of constant length to be unrolled in full. LLVM vectorises only innermost
-// loops, so any loop in a kernel keeps the work-item loop around it scalar.
+// Asks for a kernel's short loops of constant length to be unrolled in full. The private arrays that they
+// index then become registers, and their accesses can be merged.
 //
 // Legal because LLVM's unroller decides that. PoCL has Clang mark every loop as not to be unrolled;
 // "#pragma nounroll" leaves the same mark, and is overridden too.
@@ -22,7 +22,7 @@ void unroll_if_short(Loop& loop, ScalarEvolution& evolution) {
   size_t size = 0;
   for (const BasicBlock* block : loop.blocks())
     for (const Instruction& instruction : *block) {
-      // A call, be it a barrier, is not vectorised however it is unrolled.
+      // Each copy of a barrier would be another region, and each of a call may yet be inlined.
       if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction)) return;
       size += isa<DbgInfoIntrinsic>(instruction) ? 0 : 1;
     }

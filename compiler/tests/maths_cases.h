@@ -106,6 +106,7 @@ static void draw_arguments(const Function* function, bool is_double, int round) 
     const int kind = round == 0 ? 0 : (int)between(0, 6);
     if (kind == 2) first = ldexp(between(-1, 1), (int)between(-most, most));
     if (kind == 3) first = between(-most, most);
+    if (kind == 2 && i % 2 == 0) second = between(-2 * most, 2 * most);
     if (kind == 4) first = 1 + ldexp(between(-0.5, 1), -power);
     if (kind == 4) second = ldexp(between(-most, most), power);
     if (kind == 5) first = floor(ldexp(between(0, 1), power)) * M_PI_2;

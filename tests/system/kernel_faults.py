@@ -78,6 +78,9 @@ CASES = {
                if (j < 3) { s[l] = a; BARRIER a += s[l ^ 1]; BARRIER } else { a = in[g] * (j | n); }
            out[g] = a;""",
         [5 * g if g >= 384 else g for g in IDS]),
+    "the distance between two parts of a local variable": Case(
+        "local struct { int a, b, c; } s;" + "".join(f"out[g] += (uint)((local char*)&s.{part} - (local char*)&s);" for part in "abc"),
+        [12] * N, options="-cl-opt-disable"),
     "whole groups return before a barrier": Case(
         "local int s[64]; if (g >= 128 * n) return; s[l] = g; BARRIER out[g] = s[63 - l];",
         [g ^ 63 if g < 640 else 0 for g in IDS]),
