@@ -44,8 +44,8 @@ std::vector<FunctionStep> all_steps() {
 
 FunctionPassManager steps_of(Stage stage) {
   FunctionPassManager passes;
-  for (FunctionStep& step : all_steps())
-    if (step.stage == stage) passes.addPass(std::move(step));
+  for (const FunctionStep& step : all_steps())
+    if (step.stage == stage) passes.addPass(FunctionStep(step));
   return passes;
 }
 
@@ -114,10 +114,10 @@ void register_pass_names(PassBuilder& builder) {
   builder.registerPipelineParsingCallback(
       [](StringRef name, FunctionPassManager& passes, ArrayRef<PassBuilder::PipelineElement>) {
         bool known = false;
-        for (FunctionStep& step : all_steps())
+        for (const FunctionStep& step : all_steps())
           if (name == step.label || (name == "form-work-groups" && step.stage == kFormWorkGroups) ||
               (name == "vectorise" && step.stage == kVectorise)) {
-            passes.addPass(std::move(step));
+            passes.addPass(FunctionStep(step));
             known = true;
           }
         return known;

@@ -67,7 +67,7 @@ unsigned choose_width(const WorkItem& item, Flow& flow, const Costs& costs, cons
   double least = 0;
   for (unsigned width = kLeastLanes; width <= std::min<uint64_t>(kMostLanes, trips); width *= 2) {
     if (frame_bytes(*item.function) * width > kMostLaneBytes) break;
-    if (width < natural / 2 && width * 2 <= trips) continue;
+    if (width < natural / 2 && width <= trips / 2) continue;
     const Shapes shapes(item, flow, width);
     if (width > natural && costs.length(flow, shapes) > kLongestWideCode) break;
     // So that the fuzzer meets every width.
