@@ -77,6 +77,13 @@ def test_vector_code_reads_no_page_that_the_work_items_do_not(root, variant):
         assert out[row * 1024:][:1024] == list(map(wanted, range(1024))), value
 
 
+def test_relaxed_maths_leaves_the_division_of_integers_exact(root):
+    # Vector code divides them as doubles, and 49 * (1.0 / 49) is less than 1.
+    case = Case("const int d = n + 44; out[g] = g * 49 / d + (g + 1) * 49 % d + (uint)g * 98 / d;", [])
+    _, out = kernel_runner.launch(root, case.source, case.size, case.local, options="-cl-fast-relaxed-math")
+    assert out[:1024] == [3 * g for g in range(1024)]
+
+
 # Bounds at, beside and between the edges of work-groups of 256, and indices that wrap around inside one.
 BOUNDS = {
     "i < n": lambda i: i < COUNT - 3,
