@@ -49,8 +49,9 @@ void run_step(StringRef step, Module& module, TargetMachine& machine) {
 
 }  // namespace
 
-// Two more forms: "run_passes --key" prints the kernel cache's key, and "run_passes --builtins HEADER TEXT"
-// what is left of HEADER for a program that preprocesses to TEXT.
+// More forms: "run_passes --key" prints the kernel cache's key, "run_passes --builtins HEADER TEXT" what is
+// left of HEADER for a program that preprocesses to TEXT, and "run_passes --local-size X Y" the work-group
+// that two threads get for such a launch.
 int main(int argc, char** argv) {
   const std::vector<StringRef> arguments(argv + 1, argv + argc);
   if (arguments.size() == 1 && arguments[0] == "--key") {
@@ -58,6 +59,13 @@ int main(int argc, char** argv) {
     return 0;
   }
   if (arguments.size() < 3) return 2;
+  if (arguments[0] == "--local-size") {
+    const size_t global[] = {std::stoul(argv[2]), std::stoul(argv[3]), 1};
+    size_t local[3];
+    clbootstrap_choose_local_size(global, /*most_items=*/4096, /*threads=*/2, local);
+    outs() << "local size: " << local[0] << " x " << local[1] << ".\n";
+    return 0;
+  }
   if (arguments[0] == "--builtins") {
     const auto shorter = clbootstrap::without_unused_builtins(arguments[1].str(), arguments[2], "");
     outs() << (shorter ? shorter->MemoryBuffer::getBuffer() : "the whole header\n");

@@ -103,6 +103,21 @@ define spir_kernel void @vector_type(ptr %a) #0 {
   ret void
 }
 
+; The step is likely to be 1, but that is tested.
+; CHECK-LABEL: @step_as_argument(
+; CHECK: icmp eq <4 x i64>
+; CHECK: load <4 x i32>
+; CHECK: @llvm.masked.gather.v4i32
+define spir_kernel void @step_as_argument(ptr %a, ptr %b, i64 %step) #0 {
+  %id = load i64, ptr @_local_id_x
+  %index = mul i64 %id, %step
+  %from = getelementptr i32, ptr %a, i64 %index
+  %value = load i32, ptr %from
+  %own = getelementptr i32, ptr %b, i64 %id
+  store i32 %value, ptr %own
+  ret void
+}
+
 ; CHECK-LABEL: @long_steps(
 ; CHECK: call void @llvm.prefetch
 define spir_kernel void @long_steps(ptr %a, i64 %step, i32 %n) #0 {
