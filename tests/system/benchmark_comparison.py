@@ -2,6 +2,9 @@
 
 It needs only the programs: tests/benchmark-programs runs it in a root that has them all.
 """
+# Each workload runs in a process of its own, which sees one runtime and has a new home, so that every cache is empty.
+# `first_s` runs from its first OpenCL call to its first result, and `warm_ms` is its quickest step after that.
+# `start` times fixtures/user_program.c from exec to exit, then fixtures/launch_latency.c, and takes the median of each.
 
 import argparse
 import fnmatch
@@ -22,6 +25,9 @@ from benchmark_workloads import WORKLOADS
 OURS = "ours"
 START = "start"
 START_ROUNDS = 7
+INTEL = "intel"
+# PoCL 3.1 has no such variable.
+HELD_TO_AVX2 = {"POCL_KERNELLIB_NAME": "avx2", "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2"}
 
 
 class Failure(Exception):
@@ -108,7 +114,7 @@ class Comparison:
         return {name: {what: statistics.median(one[what] for one in all_of) for what in all_of[0]} for name, all_of in rounds.items()}
 
     def report(self, names):
-        report = {"format": 1, "machine": this_machine(), "workloads": {}, "runtimes": {
+        report = {"format": 1, "machine": this_machine(self.options.avx2), "workloads": {}, "runtimes": {
             runtime.name: runtime.run(self.home(START, runtime, empty=False), "user_program").strip() for runtime in self.runtimes}}
         for name in names:
             if name == START:
@@ -136,10 +142,39 @@ def ratios_of(workloads, peers):
             for group, members in groups.items() if members}
 
 
-def this_machine():
+def targets_of(report):
+    """Each is what is compared, our time over theirs, and the most that this should be."""
+    for group, peers in report["ratios"].items():
+        if ratio := peers.get(INTEL, {}).get("warm_ms"):
+            yield f"Geometric mean of {group}, against {INTEL}", ratio, 0.8
+    against_pocls = {name: over_the_fastest(workload["times"], "warm_ms", but=INTEL) for name, workload in report["workloads"].items()}
+    worst_first = sorted((name for name in against_pocls if against_pocls[name]), key=against_pocls.get, reverse=True)
+    for name in worst_first[:1] + [name for name in worst_first[1:] if against_pocls[name] > 1.1]:
+        yield f"{name}, against the fastest other PoCL", against_pocls[name], 1.1
+    start = report.get(START, {})
+    if INTEL in start:
+        yield f"Process start to first result, against {INTEL}", start[OURS]["first_s"] / start[INTEL]["first_s"], 0.9
+    if len(start) > 1:
+        yield "An empty kernel, against the fastest peer", over_the_fastest(start, "alone_us"), 1.0
+        yield "10,000 of them queued, against the fastest peer", over_the_fastest(start, "queued_ms"), 1.0
+
+
+def over_the_fastest(times, what, but=None):
+    theirs = [figures[what] for runtime, figures in times.items() if runtime not in [OURS, but] and what in figures]
+    return times[OURS][what] / min(theirs) if theirs and what in times[OURS] else None
+
+
+def keep_to_cores(count):
+    """Other PoCLs ignore the affinity mask, and would start a thread for every core."""
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
+    os.environ.update(POCL_CPU_MAX_CU_COUNT=str(count), POCL_MAX_PTHREAD_COUNT=str(count))
+
+
+def this_machine(held_to_avx2):
     about = Path("/proc/cpuinfo").read_text()
     model = re.search(r"model name\s*: (.*)", about)
-    return {"cpu": model[1] if model else os.uname().machine, "cores": len(os.sched_getaffinity(0)), "avx512": "avx512f" in about}
+    return {"cpu": model[1] if model else os.uname().machine, "cores": len(os.sched_getaffinity(0)),
+            "avx512": "avx512f" in about and not held_to_avx2}
 
 
 def chosen_names(parser, options):
@@ -157,6 +192,8 @@ def main(scratch):
                         help=f"one is named {OURS}; the first gives the results that the others must agree with")
     parser.add_argument("--peer", action="append", help="time only this other runtime, or 'none'; may be repeated")
     parser.add_argument("--tuned", action="store_true", help="leave out the workloads that are held out of tuning")
+    parser.add_argument("--avx2", action="store_true", help="hold Intel's runtime, and portable PoCLs from 6.0 on, to AVX2")
+    parser.add_argument("--cores", type=int, help="use only the first so many")
     parser.add_argument("--seconds", type=float, default=1, help="how long a workload is repeated in one process")
     parser.add_argument("--rounds", type=int, default=1, help="how many processes; only the first starts with empty caches")
     parser.add_argument("--homes", type=Path, default=scratch, help="keep each run's home, with its kernel cache, in this folder")
@@ -167,12 +204,18 @@ def main(scratch):
     options.peer = options.peer or names
     if OURS not in names[1:] or not set(options.peer) <= {*names, "none"}:
         parser.error(f"a runtime after the first must be named {OURS}, and each peer be one of: {', '.join(names)}")
+    if options.avx2:
+        os.environ.update(HELD_TO_AVX2)
+    if options.cores:
+        keep_to_cores(options.cores)
 
     report = Comparison(options).report(chosen_names(parser, options))
     options.output.write_text(json.dumps(report, indent=1) + "\n")
     for group, peers in report["ratios"].items():
         for peer, ratios in peers.items():
             print(f"{group}, ours over {peer}: warm {ratios['warm_ms']}, first result {ratios['first_s']}")
+    for what, ratio, most in targets_of(report):
+        print(f"{what}: {ratio:.2f}, {'within' if ratio <= most else 'OVER'} {most}")
     ours = {name: workload["times"][OURS] for name, workload in report["workloads"].items()}
     if wrong := [name for name, times in ours.items() if "error" in times or times["agrees"] is False]:
         sys.exit(f"Ours failed, or gave another result than {names[0]}: {', '.join(wrong)}")
