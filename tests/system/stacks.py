@@ -99,6 +99,11 @@ def pinned_native(root):
     root.tool("gc")
 
 
+def bundle_of(stack):
+    (packed,) = (stack.folders()[0] / CACHE.lstrip("/") / "bundles").rglob("pocl-*.tar.zst")
+    return packed
+
+
 def forget(*builds):
     for stack in builds:
         shutil.rmtree(WORK / "layers" / stack.key(), ignore_errors=True)

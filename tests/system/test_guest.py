@@ -6,11 +6,13 @@ import shutil
 
 import pytest
 
+import channel
 import kernel_runner
 import machines
 import sdk
+import shipped
 import stacks
-from roots import host
+from roots import CHECKOUT, host, layer
 
 CPUS = sorted(os.sched_getaffinity(0))
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="with one CPU, no limit can lower the number")
@@ -181,18 +183,63 @@ def test_busy_queues_run_each_work_group_once_and_in_order(root, units, under, p
     assert root.run(*under, "busy_queues", "300", env=env, timeout=120).stdout == f"{parts} sub-devices\n"
 
 
+@layer(machines.builder)
+def glibc_and_a_program(root):
+    """Its /srv/only has no shell, package manager or os-release. The program brings its loader."""
+    for name in ["ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libresolv.so.2",
+                 "libOpenCL.so.1"]:
+        root.write(f"/srv/only/lib/x86_64-linux-gnu/{name}", (root / "/usr/lib/x86_64-linux-gnu" / name).read_bytes(), 0o755)
+    (root / "/srv/only/lib64").symlink_to("lib/x86_64-linux-gnu")
+    (root / "/srv/only/tmp").mkdir()
+    shutil.copy(root / "/usr/local/bin/user_program", root / "/srv/only")
+
+
+@pytest.fixture
+def only_glibc():
+    with glibc_and_a_program.root() as root:
+        shutil.copy(stacks.bundle_of(stacks.pinned), root / "/srv/only/pocl.tar.zst")
+        yield root
+
+
 @pytest.mark.full
-def test_a_pinned_bundle_runs_on_a_root_that_has_only_glibc(tmp_path):
-    """No shell, /proc, /sys, /dev or home. The program brings its loader."""
-    builder = machines.builder.folders()
-    for name in ["ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libOpenCL.so.1"]:
-        (tmp_path / "lib64").mkdir(exist_ok=True)
-        shutil.copy(next(file for layer in builder for file in layer.glob(f"usr/lib/*/{name}")), tmp_path / "lib64")
-    shutil.copy(builder[0] / "usr/local/bin/user_program", tmp_path)
-    for folder in ["tmp", "pocl"]:
-        (tmp_path / folder).mkdir()
-    (bundle,) = (stacks.pinned.folders()[0] / machines.CACHE.lstrip("/")).rglob("pocl-*.tar.zst")
-    host("tar", "-xf", bundle, "-C", tmp_path / "pocl")
-    (library,) = (tmp_path / "pocl").rglob("libpocl-*.so")
-    env = {"OCL_ICD_VENDORS": f"/{library.relative_to(tmp_path)}", "LD_LIBRARY_PATH": "/lib64"}
-    assert "PoCL 6.0" in host(shutil.which("chroot"), tmp_path, "/user_program", "maths", env=env, capture_output=True).stdout
+@channel.needs_micromamba
+def test_a_pinned_bundle_runs_on_a_root_that_has_only_glibc(only_glibc):
+    """Merely unpacked, with no /proc, /sys, /dev or home."""
+    top = only_glibc / "/srv/only"
+    host("tar", "-xf", top / "pocl.tar.zst", "-C", top)
+    (library,) = top.rglob("libpocl-*.so")
+    env = {"OCL_ICD_VENDORS": f"/{library.relative_to(top)}"}
+    assert "PoCL 6.0" in only_glibc.run("chroot", "/srv/only", "/user_program", "maths", env=env).stdout
+
+
+@pytest.mark.full
+@channel.needs_micromamba
+def test_importing_it_there_takes_no_package(only_glibc):
+    shipped.add_standalone_tool(only_glibc, "/srv/only/tool")
+    # A release's tarball carries these too. There, only the tool finds them.
+    for name in ["libstdc++.so.6", "libgcc_s.so.1"]:
+        shutil.copy(only_glibc / "/usr/lib/x86_64-linux-gnu" / name, only_glibc / "/srv/only/tool/lib/clbootstrap")
+    for name in ["proc", "dev"]:
+        (only_glibc / "/srv/only" / name).mkdir()
+        host("mount", "--bind", only_glibc / name, only_glibc / "/srv/only" / name)
+    said = only_glibc.run("chroot", "/srv/only", "/tool/bin/clbootstrap", "import", "/pocl.tar.zst", "--yes").stdout
+    assert "installed and verified" in said
+    assert "PoCL 6.0" in only_glibc.run("chroot", "/srv/only", "/user_program", "maths").stdout
+
+
+@pytest.mark.full
+def test_the_fallback_links_kernels_with_ld_and_the_plan_says_so(machine):
+    """The rules of the other architectures, applied to this one."""
+    root = machine(stacks.ready_to_build)
+    recipe = (CHECKOUT / "recipes/pocl.toml").read_text()
+    recipe = recipe.replace('vanilla = false, arch = "x86_64"', 'vanilla = false, arch = "riscv64"')
+    root.write("/srv/recipes/pocl.toml", recipe.replace('arch = ["aarch64", "ppc64le", "riscv64"]', 'arch = "x86_64"'))
+    said = root.tool("install", "pocl", "--recipes", "/srv/recipes", "--cpu", "native", "--yes", "--offline").text
+    assert "runs the host's ld" in said and "installed and verified" in said
+
+    kernel_runner.add_program(root, "host_program")
+    shipped.add_user_program(root)
+    root.run("user_program", "maths")
+    root.run("host_program", "sigchld")
+    kernels = host("readelf", "--file-header", *(root / "/root/.cache/pocl").rglob("k.so"), capture_output=True).stdout
+    assert set(re.findall(r"Type: +(\w+)", kernels)) == {"DYN"}

@@ -23,12 +23,13 @@ def disk_use(root):
 
 def test_it_runs_with_no_compiler_and_says_what_is_inside():
     with shipped.imported.root() as root:
-        assert not [name for name in root.packages() if re.search("-dev$|llvm|clang|^gcc$|^gcc-..$|^cpp|curl", name)]
+        assert not [name for name in root.packages() if re.search("-dev$|llvm|clang|^gcc$|^gcc-..$|^cpp|curl|binutils|hwloc", name)]
         assert "PoCL 6.0" in root.run("user_program", "maths").stdout
 
         entry = next((root / PREFIX).glob("store/*"))
         manifest = json.loads((entry / "manifest.json").read_text())
         assert manifest["built"]["tool_versions"] and "libz.so.1" in manifest["needs"]["libraries"]
+        assert not [name for name in manifest["needs"]["libraries"] if re.search("stdc|gcc|hwloc", name)]
         licenses = "".join((entry / path).read_text() for path in manifest["licenses"])
         assert "pocl developers" in licenses and "LLVM Exceptions" in licenses
 

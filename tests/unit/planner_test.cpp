@@ -127,6 +127,15 @@ TEST_F(Planning, TakesThePinnedPackagesWhereNoLlvmFitsOrThePairingIsUnknown) {
   EXPECT_EQ(spec().pinned, nullptr);
 }
 
+TEST_F(Planning, SaysSoWhereKernelsAreNotLinkedInProcess) {
+  const auto names_ld = testing::Contains(HasSubstr("runs the host's ld"));
+  EXPECT_THAT(plan().notes, testing::Not(names_ld));
+  EXPECT_THAT(plan().run_packages, testing::Not(testing::Contains("binutils")));
+  facts.cpu.architecture = architecture_named("aarch64");
+  EXPECT_THAT(plan().notes, names_ld);
+  EXPECT_THAT(plan().run_packages, testing::Contains("binutils"));
+}
+
 TEST_F(Planning, AnLlvmWithoutTheOtherBuildPackagesIsNotEnoughForAUser) {
   add_llvm("16.0.6");
   facts.packages_barred_by = "--user";

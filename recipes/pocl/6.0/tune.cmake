@@ -75,7 +75,7 @@ function(clbootstrap_trim_link)
   set_source_files_properties("${no_polly}" TARGET_DIRECTORY lib_cl_llvm
     PROPERTIES COMPILE_FLAGS "${LLVM_CXXFLAGS}")
 
-  # lld links LLVM's archives several times as fast as GNU ld.
+  # lld links LLVM's archives several times as fast as GNU ld, and folds identical code.
   if(EXISTS "${LLVM_BINDIR}/ld.lld")
     target_link_options(pocl PRIVATE "-B${LLVM_BINDIR}" -fuse-ld=lld LINKER:-O2 LINKER:--icf=all)
     # Packed, the relocations take a hundredth of their 6 MB. glibc reads them from 2.36 on.
@@ -86,7 +86,7 @@ function(clbootstrap_trim_link)
   endif()
 endfunction()
 
-# Leaves the library with no need but glibc.
+# With its own libstdc++, this leaves the library with no need but glibc.
 function(clbootstrap_link_pinned_libraries_in)
   get_target_property(libraries pocl LINK_LIBRARIES)
   # llvm-config lists libxml2 too, for Windows's manifests.
@@ -94,8 +94,6 @@ function(clbootstrap_link_pinned_libraries_in)
   list(TRANSFORM libraries STRIP)
   set_property(TARGET pocl PROPERTY LINK_LIBRARIES ${libraries}
                "${CLBOOTSTRAP_PINNED}/lib/libz.a" "${CLBOOTSTRAP_PINNED}/lib/libzstd.a")
-  target_link_options(pocl PRIVATE -static-libstdc++ -static-libgcc
-                      "LINKER:--version-script,${CLBOOTSTRAP_FILES}/exports.map")
 endfunction()
 
 function(clbootstrap_tune)
@@ -108,6 +106,10 @@ function(clbootstrap_tune)
   clbootstrap_trim_link()
   if(CLBOOTSTRAP_RUNTIME)
     include("${CLBOOTSTRAP_RUNTIME}/runtime.cmake")
+  endif()
+  if(CLBOOTSTRAP_OWN_LIBSTDCXX)
+    target_link_options(pocl PRIVATE -static-libstdc++ -static-libgcc
+                        "LINKER:--version-script,${CLBOOTSTRAP_FILES}/exports.map")
   endif()
   if(CLBOOTSTRAP_PINNED)
     clbootstrap_link_pinned_libraries_in()
