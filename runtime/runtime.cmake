@@ -1,7 +1,7 @@
 # Adds this folder to PoCL's library. tune.cmake includes it once PoCL's targets exist.
 
 set(runtime "${CMAKE_CURRENT_LIST_DIR}")
-set(runtime_sources allowance.cpp cache_folder.cpp worker_pool.cpp)
+set(runtime_sources allowance.cpp buffer_memory.cpp cache_folder.cpp worker_pool.cpp)
 set(llvm_sources kernel_library.cpp safe_division.cpp)
 if(CLBOOTSTRAP_KERNEL_LOADER)
   list(APPEND llvm_sources kernel_loader.cpp)

@@ -130,6 +130,11 @@ def test_a_buffer_that_does_not_fit_gives_an_error_code(root):
     assert "clEnqueueWriteBuffer gave -5" in root.run("prlimit", f"--as={GIB}", "host_program", "fill-memory", status=1).stderr
 
 
+def test_buffers_that_reuse_memory_keep_their_contents_and_little_of_it_stays(root):
+    """Some 290 MiB are in use at once. Of 2 GiB, a thirty-second may be kept."""
+    assert 16 < int(root.run("prlimit", f"--data={2 * GIB}", "host_program", "replace-buffers").stdout) <= 64 + 4
+
+
 def test_a_limit_on_threads_gives_fewer_workers_or_an_error_code(root):
     # The limit counts a user's threads on the whole host, so this one must be nobody else's.
     root.run("useradd", "--create-home", "--uid", "61734", "limited")
