@@ -46,13 +46,6 @@ StackBounds bounds_of_own_stack() {
   return {reinterpret_cast<uintptr_t>(lowest), size};
 }
 
-// 0 if the caller runs on a stack of its own making, as a coroutine does.
-size_t stack_left() {
-  thread_local const StackBounds bounds = bounds_of_own_stack();
-  const size_t left = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - bounds.lowest;
-  return left <= bounds.size ? left : 0;
-}
-
 struct StackCall {
   void (*work)(void*, void*);
   void* first;
@@ -107,10 +100,16 @@ size_t clbootstrap_stack_need(void* library, const size_t local_size[3]) {
   return std::min<uint64_t>(bytes[0] + bytes[1] * local_size[0] * local_size[1] * local_size[2], SIZE_MAX);
 }
 
+size_t clbootstrap_stack_left(void) {
+  thread_local const clbootstrap::StackBounds bounds = clbootstrap::bounds_of_own_stack();
+  const size_t left = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - bounds.lowest;
+  return left <= bounds.size ? left : 0;
+}
+
 bool clbootstrap_call_with_stack(size_t need, void (*work)(void*, void*), void* first, void* second) {
   using namespace clbootstrap;
   if (need > CLBOOTSTRAP_STACK_LIMIT) return false;
-  if (need + kStackMargin > stack_left())
+  if (need + kStackMargin > clbootstrap_stack_left())
     return call_on_new_stack((need + 2 * kStackMargin) / kStackGuard * kStackGuard, {work, first, second});
   work(first, second);
   return true;

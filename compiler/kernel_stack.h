@@ -21,6 +21,9 @@ void clbootstrap_shrink_group(size_t* x, size_t* y, size_t* z, size_t most_items
 // `library` is a loaded kernel. 0 if another build of PoCL compiled it.
 size_t clbootstrap_stack_need(void* library, const size_t local_size[3]);
 
+// Of this thread. 0 if the caller runs on a stack of its own making, as a coroutine does.
+size_t clbootstrap_stack_left(void);
+
 // Calls work(first, second) on this thread, with `need` bytes of stack to spare. False if they cannot be had.
 bool clbootstrap_call_with_stack(size_t need, void (*work)(void*, void*), void* first, void* second);
 

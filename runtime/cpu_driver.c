@@ -1,4 +1,5 @@
 // PoCL's "cpu" device, on worker_pool.h. runtime.cmake builds it in place of upstream's pthread driver.
+#include <errno.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -13,22 +14,37 @@
 #include "worker_pool.h"
 
 static cl_bool available = CL_TRUE;
-// A worker's scratch memory holds these two, in this order.
+static bool catches_sigfpe;
+// A worker's scratch memory holds these two, in this order, and then its spare launch.
 static size_t local_bytes;
 static size_t printf_bytes;
 
 // An aligned allocation takes as long as all the rest of a short launch.
-static _Thread_local kernel_run_command* spare_launch;
+static kernel_run_command** spare_launch(void) {
+  return (kernel_run_command**)((char*)clb_pool_scratch() + local_bytes + printf_bytes);
+}
 
 static kernel_run_command* new_launch(void) {
-  kernel_run_command* launch = spare_launch;
-  spare_launch = NULL;
+  kernel_run_command* launch = *spare_launch();
+  *spare_launch() = NULL;
   return launch != NULL ? launch : pocl_aligned_malloc(HOST_CPU_CACHELINE_SIZE, sizeof *launch);
 }
 
 static clb_units units_of(cl_device_id device) {
   return device->parent_device != NULL ? (clb_units){device->core_start, device->core_count}
                                        : (clb_units){0, 0};
+}
+
+// On a thread of the program's, a signal may interrupt it.
+static bool print(const char* text, size_t size) {
+  while (size > 0) {
+    const ssize_t written = write(STDOUT_FILENO, text, size);
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) return false;
+    text += written;
+    size -= written;
+  }
+  return true;
 }
 
 static void run_groups(void* job, void* share) {
@@ -68,8 +84,7 @@ static void run_groups(void* job, void* share) {
   } while (clb_share_take(share, &group, &end));
   // The compiler runs on this thread too.
   if (launch->kernel->program->flush_denorms) pocl_set_ftz(0);
-  if (printed > 0 && write(STDOUT_FILENO, context.printf_buffer, printed) < 0)
-    POCL_MSG_WARN("A kernel's output was lost\n");
+  if (!print((const char*)context.printf_buffer, printed)) POCL_MSG_WARN("A kernel's output was lost\n");
 }
 
 static void run_groups_on_enough_stack(void* job, clb_share* share) {
@@ -83,8 +98,8 @@ static void finish_launch(void* job) {
   _cl_command_node* node = launch->cmd;
   pocl_free_kernel_arg_array(launch);
   pocl_release_dlhandle_cache(node->command.run.device_data);
-  free(spare_launch);
-  spare_launch = launch;
+  free(*spare_launch());
+  *spare_launch() = launch;
   pocl_finish_kernel_event(node, "NDRange Kernel        ");
 }
 
@@ -98,9 +113,13 @@ static void initialise_program_variables(_cl_command_node* node) {
   pthread_mutex_unlock(&lock);
 }
 
+static size_t groups_of(const _cl_command_run* run) {
+  return run->pc.num_groups[0] * run->pc.num_groups[1] * run->pc.num_groups[2];
+}
+
 static void launch_kernel(_cl_command_node* node) {
   _cl_command_run* run = &node->command.run;
-  const size_t groups = run->pc.num_groups[0] * run->pc.num_groups[1] * run->pc.num_groups[2];
+  const size_t groups = groups_of(run);
   kernel_run_command* launch = groups > 0 ? new_launch() : NULL;
   if (launch == NULL) {
     run->out_of_stack = groups > 0;
@@ -131,9 +150,25 @@ static void run_command(void* command) {
   node->type == CL_COMMAND_NDRANGE_KERNEL ? launch_kernel(node) : pocl_exec_command(node);
 }
 
+static bool may_offer(const _cl_command_node* node) {
+  // Upstream's handler serves only the workers.
+  if (node->type == CL_COMMAND_NDRANGE_KERNEL) return groups_of(&node->command.run) == 1 && !catches_sigfpe;
+  return node->type == CL_COMMAND_READ_BUFFER || node->type == CL_COMMAND_WRITE_BUFFER ||
+         node->type == CL_COMMAND_MAP_BUFFER;
+}
+
+// A callback may want a lock that the program holds while it waits. The compiler wants most of a worker's
+// stack.
+static bool may_take(void* command, const void* awaited) {
+  const size_t stack_for_compiler = (size_t)6 << 20;
+  cl_event event = ((_cl_command_node*)command)->sync.event.event;
+  return (awaited == event || awaited == event->queue) && POCL_ATOMIC_LOAD(event->callback_list) == NULL &&
+         clbootstrap_stack_left() > stack_for_compiler;
+}
+
 static void on_thread_start(void) {
 #ifdef __x86_64__
-  if (pocl_get_bool_option("POCL_SIGFPE_HANDLER", 0)) pocl_ignore_sigfpe_for_thread(pthread_self());
+  if (catches_sigfpe) pocl_ignore_sigfpe_for_thread(pthread_self());
 #endif
 }
 
@@ -167,12 +202,14 @@ static cl_int init(unsigned index, cl_device_id device, const char* parameters) 
   // With room to align each argument.
   local_bytes = pocl_align_value(device->local_mem_size + device->max_parameter_size * MAX_EXTENDED_ALIGNMENT,
                                  MAX_EXTENDED_ALIGNMENT);
-  printf_bytes = device->printf_buffer_size;
+  printf_bytes = pocl_align_value(device->printf_buffer_size, sizeof(void*));
+  catches_sigfpe = pocl_get_bool_option("POCL_SIGFPE_HANDLER", 0);
   const clb_pool_settings settings = {.units = device->max_compute_units,
                                       .pinned = pocl_get_bool_option("POCL_AFFINITY", 0),
-                                      .scratch_bytes = local_bytes + printf_bytes,
+                                      .scratch_bytes = local_bytes + printf_bytes + sizeof(void*),
                                       .on_thread_start = on_thread_start,
                                       .run_command = run_command,
+                                      .may_take = may_take,
                                       .on_broken_fork = on_broken_fork};
   return clb_pool_set_up(&settings) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
@@ -202,7 +239,7 @@ static void submit_if_ready(_cl_command_node* node, cl_event after) {
   cl_event event = node->sync.event.event;
   if (!node->ready || event->status != CL_QUEUED || !pocl_command_is_ready(event)) return;
   pocl_update_event_submitted(event);
-  clb_pool_submit(node, units_of(node->device), after);
+  clb_pool_submit(node, units_of(node->device), after, may_offer(node));
 }
 
 static void submit(_cl_command_node* node, cl_command_queue queue) {

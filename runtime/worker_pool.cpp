@@ -30,14 +30,17 @@ using namespace std::chrono_literals;
 // Kernels are compiled on it. One that needs more to run gets a stack of its own.
 constexpr size_t kWorkerStack = size_t{8} << 20;
 constexpr uint64_t kRoomForCompiler = uint64_t{64} << 20;
+constexpr uint64_t kAmpleRoom = uint64_t{1} << 46;
 constexpr auto kWorkerPatience = 100us;
 constexpr auto kProgramPatience = 50us;
+constexpr auto kOfferStands = 2us;
 // For a worker that is only tidying up, unless a callback of the program's holds it.
 constexpr auto kTidyingPatience = 100ms;
 
 struct Command {
   void* command = nullptr;
   clb_units units{};
+  bool offered = false;
 };
 
 struct Spread {
@@ -85,13 +88,17 @@ struct Crew {
   std::vector<Worker> workers;
   std::atomic<unsigned> size{0};
   std::atomic<bool> stopping{false};
+  // The part that a waiting thread of the program's plays, one at a time.
+  Worker stand_in;
+  std::atomic<bool> stand_in_taken{false};
 
   BriefLock lock;
   std::deque<Command> commands;
   std::vector<Spread*> spreads;
-  // Their number, and a count of all that were ever added.
+  // Their number, and counts of all that were ever offered, and of all others that were ever added.
   alignas(kCacheLine) std::atomic<size_t> waiting{0};
-  std::atomic<size_t> posted{0};
+  std::atomic<size_t> offers{0};
+  alignas(kCacheLine) std::atomic<size_t> posted{0};
   alignas(kCacheLine) std::atomic<unsigned> watchers{0};
   // Spreads that take every CPU.
   alignas(kCacheLine) std::atomic<unsigned> crowds{0};
@@ -132,11 +139,11 @@ void call_workers(unsigned wanted, clb_units units) {
 }
 
 template <typename List, typename Item>
-void post(List& list, Item item) {
+void post(List& list, Item item, std::atomic<size_t>& count) {
   const std::lock_guard<BriefLock> guard(crew->lock);
   list.push_back(item);
   ++crew->waiting;
-  ++crew->posted;
+  ++count;
 }
 
 void help_with(Spread& spread, Worker& worker) {
@@ -204,6 +211,53 @@ bool run_a_task(Worker& worker) {
   return true;
 }
 
+// False if no offered command is there for this thread.
+bool run_an_offer(const void* awaited) {
+  Worker& stand_in = crew->stand_in;
+  if (crew->waiting == 0 || this_worker != nullptr) return false;
+  std::unique_lock<BriefLock> guard(crew->lock);
+  if (crew->stand_in_taken || crew->commands.empty()) return false;
+  const Command command = crew->commands.front();
+  if (!command.offered || !settings.may_take(command.command, awaited)) return false;
+  crew->commands.pop_front();
+  crew->stand_in_taken.store(true, std::memory_order_relaxed);
+  stand_in.busy.store(true, std::memory_order_relaxed);
+  --crew->waiting;
+  guard.unlock();
+
+  std::fenv_t programs_modes;
+  std::fegetenv(&programs_modes);
+  std::fesetenv(FE_DFL_ENV);
+  this_worker = &stand_in;
+  settings.run_command(command.command);
+  this_worker = nullptr;
+  std::fesetenv(&programs_modes);
+  stand_in.busy.store(false, std::memory_order_release);
+  finish_task(stand_in);
+  crew->stand_in_taken.store(false, std::memory_order_release);
+  return true;
+}
+
+// Tells a watching worker of an offer that nobody took. It seldom looks, since that slows the offering
+// thread.
+class OfferWatch {
+ public:
+  bool sees_one_left() {
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_look_) return false;
+    next_look_ = now + kOfferStands;
+    const size_t offers = crew->offers;
+    return std::exchange(seen_, offers) == offers && offers != before_ && crew->waiting > 0;
+  }
+
+  bool any_came() const { return crew->offers != before_; }
+
+ private:
+  const size_t before_ = crew->offers;
+  size_t seen_ = before_;
+  std::chrono::steady_clock::time_point next_look_;
+};
+
 // One CPU stays free for the program.
 template <typename Condition>
 bool watch_as_worker(std::chrono::steady_clock::time_point until, Condition condition) {
@@ -230,12 +284,16 @@ void* work(void* argument) {
   while (true) {
     const size_t seen = crew->posted;
     const auto news = [&] { return crew->posted != seen || crew->stopping; };
+    OfferWatch offers;
     if (run_a_task(worker)) {
       watch_until = std::chrono::steady_clock::now() + kWorkerPatience;
     } else if (crew->stopping) {
       return nullptr;
-    } else if (!watch_as_worker(watch_until, news)) {
-      crew->work_bell.sleep_unless(news);
+    } else if (!watch_as_worker(watch_until, [&] { return news() || offers.sees_one_left(); })) {
+      crew->work_bell.sleep_unless([&] { return news() || offers.any_came(); });
+      // One worker stays awake while offers come, so that none of them has to wake it.
+      if (offers.any_came() && crew->watchers == 0)
+        watch_until = std::chrono::steady_clock::now() + kWorkerPatience;
     }
   }
 }
@@ -248,10 +306,15 @@ sigset_t signals_for_the_program() {
   return signals;
 }
 
+bool map_scratch(Worker& worker) {
+  void* mapped = mmap(nullptr, settings.scratch_bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  worker.scratch = mapped != MAP_FAILED ? mapped : nullptr;
+  return worker.scratch != nullptr;
+}
+
 bool start_worker(Worker& worker) {
-  worker.scratch = mmap(nullptr, settings.scratch_bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (worker.scratch == MAP_FAILED) return false;
+  if (!map_scratch(worker)) return false;
   const sigset_t blocked = signals_for_the_program();
   sigset_t before;
   pthread_sigmask(SIG_SETMASK, &blocked, &before);
@@ -276,7 +339,8 @@ unsigned workers_that_fit() {
 template <typename Test>
 bool any_worker(Test test) {
   const unsigned size = crew->size;
-  return size > 0 && std::any_of(crew->workers.begin(), crew->workers.begin() + size, test);
+  return size > 0 &&
+         (test(crew->stand_in) || std::any_of(crew->workers.begin(), crew->workers.begin() + size, test));
 }
 
 template <typename Test>
@@ -297,6 +361,7 @@ void after_fork_in_child() {
                       any_worker([](const Worker& worker) { return worker.busy.load(); });
   if (broken) return settings.on_broken_fork();
   for (unsigned i = 0; i < crew->size; ++i) munmap(crew->workers[i].scratch, settings.scratch_bytes);
+  if (crew->stand_in.scratch != nullptr) munmap(crew->stand_in.scratch, settings.scratch_bytes);
   crew = new Crew;
 }
 
@@ -330,6 +395,9 @@ bool clb_pool_start(void) {
     if (!start_worker(worker)) break;
     ++started;
   }
+  // Under a limit on the address space, the stack of the program's thread might fail to grow.
+  if (crew->stand_in.scratch == nullptr && !settings.pinned && clb_room_to_map() > kAmpleRoom)
+    map_scratch(crew->stand_in);
   crew->size = started;
   return started > 0;
 }
@@ -347,17 +415,20 @@ void clb_pool_stop(void) {
   crew->stopping = false;
 }
 
-void clb_pool_submit(void* command, clb_units units, const void* after) {
+void clb_pool_submit(void* command, clb_units units, const void* after, bool offer) {
   // The next command of a queue stays with its worker, unless that would hold up others.
-  if (Worker* worker = this_worker; worker != nullptr && after != nullptr && after == worker->ending_event &&
-                                    worker->successor.command == nullptr && crew->waiting == 0 &&
-                                    serves(*worker, units)) {
+  if (Worker* worker = this_worker; worker != nullptr && worker != &crew->stand_in && after != nullptr &&
+                                    after == worker->ending_event && worker->successor.command == nullptr &&
+                                    crew->waiting == 0 && serves(*worker, units)) {
     worker->successor = {command, units};
     return;
   }
-  if (this_worker == nullptr) note_cpu(crew->program_cpu);
+  const bool by_program = this_worker == nullptr || this_worker == &crew->stand_in;
+  if (by_program) note_cpu(crew->program_cpu);
   clb_pool_start();
-  post(crew->commands, Command{command, units});
+  // Behind other work it is not offered, or a stream of offers would keep that waiting too.
+  offer = offer && by_program && units.count == 0 && crew->stand_in.scratch != nullptr && crew->waiting == 0;
+  post(crew->commands, Command{command, units, offer}, offer ? crew->offers : crew->posted);
   call_workers(1, units);
 }
 
@@ -371,7 +442,7 @@ void clb_pool_spread(size_t count, clb_units units, void* job, void (*work)(void
   }
   auto* spread = new Spread{{count, workers}, units, job, work, done};
   if (workers >= usable_cpus) ++crew->crowds;
-  post(crew->spreads, spread);
+  post(crew->spreads, spread, crew->posted);
   call_workers(workers - 1, units);
   help_with(*spread, *this_worker);
 }
@@ -397,6 +468,8 @@ void clb_pool_ending(const void* event, const void* queue) {
 void clb_pool_wait(void* object, bool (*has_ended)(void*)) {
   const auto ended = [&] { return has_ended(object); };
   const bool must_wait = !ended();
+  while (run_an_offer(object)) {
+  }
   if (must_wait && usable_cpus > 1 && sched_getcpu() != crew->worker_cpu)
     watch_for(kProgramPatience, [&] { return ended() || crew->crowds > 0; });
   while (!ended()) crew->end_bells[bell_of(object)].sleep_unless(ended);

@@ -19,6 +19,8 @@ typedef struct {
   size_t scratch_bytes;
   void (*on_thread_start)(void);
   void (*run_command)(void* command);
+  // Whether the calling thread, which waits for this event or queue, may run an offered command itself.
+  bool (*may_take)(void* command, const void* awaited);
   // Called in a child that was forked in the midst of work, which it can neither finish nor undo.
   void (*on_broken_fork)(void);
 } clb_pool_settings;
@@ -29,8 +31,10 @@ bool clb_pool_set_up(const clb_pool_settings* settings);
 bool clb_pool_start(void);
 void clb_pool_stop(void);
 
-// `after` is the event whose end made the command ready, if any.
-void clb_pool_submit(void* command, clb_units units, const void* after);
+// `after` is the event whose end made the command ready, if any. Handing a command to a worker takes several
+// times as long as a short one does, so one that needs only one thread may be offered: for a moment, the
+// workers then leave it to a thread that comes to wait for it.
+void clb_pool_submit(void* command, clb_units units, const void* after, bool offer);
 
 // For a running command. Workers call `work` side by side, and it takes ranges of 0 to `count` until none is
 // left. The last of them calls `done`.

@@ -33,9 +33,9 @@ def limits(root, *under, **options):
     return units, mib, workers
 
 
-@pytest.mark.parametrize("case", ["handlers", "sigwait", "sigchld", "float-traps", "fork-after-listing", "fork-after-use",
-                                  "fork-during-a-command"])
-def test_the_program_keeps_its_signals_and_may_fork(root, case):
+@pytest.mark.parametrize("case", ["handlers", "sigwait", "sigchld", "float-traps", "lone-groups", "fork-after-listing",
+                                  "fork-after-use", "fork-during-a-command"])
+def test_the_program_keeps_its_signals_and_modes_and_may_fork(root, case):
     root.run("host_program", case, timeout=60)
 
 
