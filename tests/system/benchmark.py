@@ -1,4 +1,19 @@
 """Times ours and its peers side by side, and prints a Markdown table of the ratios."""
+# Each stack runs in a throwaway root, which ignores fsync, with the tool unoptimised, as ./bootstrap builds it. Ratios
+# are of wall time. Rows use the builds of an earlier run, unless the recipe or the tool's source has changed.
+#
+# native        `install pocl --cpu native`, once, with the source and the build packages present, and with packing,
+#               unpacking and both proofs. Against stacks.build_by_hand, with GCC and the same LLVM
+# portable      The same with three variants of the kernel library, against upstream's eight
+# bundle        The portable build into a minimal root, with the loader's package and both proofs, against
+#               `apt-get install pocl-opencl-icd`. Both have their packages downloaded. Median of 3
+# disk          What each adds to that root; apt without its recommended packages
+# idle          Median of 11, with entering the root
+# memory        The tool's highest resident size while it builds, exports and imports a bundle
+# kernels       The geometric mean of `bench`, each kernel the best of 5 runs. The compiler was tuned on these
+# pinned        The same, best of 12, on the portable builds by the two tool chains
+# awkward       fixtures/awkward.cl, written to find losses, each kernel the best of 96 launches
+# first-kernel  fixtures/user_program.c. Median of 7
 
 import argparse
 import contextlib
@@ -81,8 +96,7 @@ def packages_downloaded(root):
 
 
 def bundle():
-    built = stacks.portable.folders()[0] / CACHE.lstrip("/")
-    (packed,) = built.rglob("*.tar.zst")
+    built, packed = stacks.portable.folders()[0] / CACHE.lstrip("/"), stacks.bundle_of(stacks.portable)
 
     def install(*argv, prepare=lambda root: None):
         with machine(packages_downloaded) as root:
@@ -115,8 +129,7 @@ def disk():
             return disk_use(root) - before
 
     def import_from(stack, root):
-        (packed,) = (stack.folders()[0] / CACHE.lstrip("/")).rglob("pocl-*.tar.zst")
-        shutil.copy(packed, root / shipped.BUNDLE)
+        shutil.copy(stacks.bundle_of(stack), root / shipped.BUNDLE)
         root.tool("import", shipped.BUNDLE, "--yes")
 
     theirs = added(lambda root: root.apt_install("pocl-opencl-icd"))

@@ -94,7 +94,10 @@ class Comparison:
         for turn in range(self.options.rounds):
             for runtime in [runtime for runtime in self.runtimes if "error" not in times.get(runtime.name, {})]:
                 try:
-                    now = self.time_once(name, runtime, cold=turn == 0)
+                    kept = self.options.keep_caches and runtime.name != OURS
+                    now = self.time_once(name, runtime, cold=turn == 0 and not kept)
+                    if kept:
+                        now["first_s"] = None
                     best = times.setdefault(runtime.name, now)
                     best["warm_ms"] = min(best["warm_ms"], now["warm_ms"])
                     if best.get("agrees") is not False:
@@ -116,6 +119,8 @@ class Comparison:
     def report(self, names):
         report = {"format": 1, "machine": this_machine(self.options.avx2), "workloads": {}, "runtimes": {
             runtime.name: runtime.run(self.home(START, runtime, empty=False), "user_program").strip() for runtime in self.runtimes}}
+        if len(set(report["runtimes"].values())) < len(self.runtimes):
+            sys.exit(f"Two runtimes are the same. Does this loader read OCL_ICD_VENDORS as ocl-icd does? {report['runtimes']}")
         for name in names:
             if name == START:
                 times = report[START] = self.time_start()
@@ -197,6 +202,7 @@ def main(scratch):
     parser.add_argument("--seconds", type=float, default=1, help="how long a workload is repeated in one process")
     parser.add_argument("--rounds", type=int, default=1, help="how many processes; only the first starts with empty caches")
     parser.add_argument("--homes", type=Path, default=scratch, help="keep each run's home, with its kernel cache, in this folder")
+    parser.add_argument("--keep-caches", action="store_true", help="the peers start from the homes of an earlier run, to save time")
     parser.add_argument("--references", type=Path, default=scratch, help="keep the first runtime's results here, for later runs")
     parser.add_argument("--output", type=Path, required=True)
     options = parser.parse_intermixed_args()
