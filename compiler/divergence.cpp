@@ -1,9 +1,9 @@
 #include "divergence.hpp"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
 
 #include "kernel.hpp"
 
@@ -24,41 +24,13 @@ bool may_be_atomic(const Instruction& instruction, SmallPtrSetImpl<const Functio
          });
 }
 
-Stride stride_within(Value* value, const Divergence& divergence, int& budget) {
-  using namespace PatternMatch;
-  if (const auto dimension = local_id_dimension(value))
-    return *dimension == 0 ? Stride::kNext : Stride::kSame;
-  if (divergence.is_uniform(value)) return Stride::kSame;
-  auto* instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr || --budget < 0 || isa<AllocaInst, PHINode, CallBase>(instruction))
-    return Stride::kOther;
-
-  // Conversions to and from int, as instcombine writes them.
-  Value* wide = nullptr;
-  if (match(instruction, m_AShr(m_Shl(m_Value(wide), m_SpecificInt(32)), m_SpecificInt(32))) ||
-      match(instruction, m_And(m_Value(wide), m_SpecificInt(0xffffffff))))
-    return stride_within(wide, divergence, budget);
-
-  Stride result = Stride::kSame;
-  for (const Use& operand : instruction->operands()) {
-    const Stride stride = stride_within(operand.get(), divergence, budget);
-    if (stride == Stride::kSame) continue;
-    const unsigned position = operand.getOperandNo();
-    const bool keeps_step = isa<CastInst>(instruction) || instruction->getOpcode() == Instruction::Add ||
-                            (instruction->getOpcode() == Instruction::Sub && position == 0) ||
-                            (isa<GetElementPtrInst>(instruction) &&
-                             (position == 0 || position == instruction->getNumOperands() - 1));
-    if (stride == Stride::kOther || result == Stride::kNext || !keeps_step) return Stride::kOther;
-    result = Stride::kNext;
-  }
-  return result;
-}
-
 }  // namespace
 
 // Starts from "all is uniform", and strikes out until nothing changes.
-Divergence::Divergence(Function& kernel, Memory memory) : post_dominators_(kernel), memory_(memory) {
+Divergence::Divergence(Function& kernel, BarrierBranches barrier_branches)
+    : post_dominators_(kernel), barrier_branches_(barrier_branches) {
   find_what_follows_atomics(kernel);
+  find_what_leads_to_barriers(kernel);
   const ReversePostOrderTraversal<Function*> blocks(&kernel);
   for (BasicBlock* block : blocks) {
     uniform_.insert(block);
@@ -70,10 +42,30 @@ Divergence::Divergence(Function& kernel, Memory memory) : post_dominators_(kerne
       for (const Instruction& instruction : *block) {
         if (!uniform_.contains(&instruction) || stays_uniform(instruction)) continue;
         uniform_.erase(&instruction);
-        if (instruction.isTerminator() && instruction.getNumSuccessors() > 1)
-          for (BasicBlock* parted : blocks_under(block)) uniform_.erase(parted);
+        if (instruction.isTerminator() && instruction.getNumSuccessors() > 1) part_at(block);
       }
   }
+}
+
+void Divergence::find_what_leads_to_barriers(Function& kernel) {
+  SmallVector<const BasicBlock*, 16> pending;
+  for (const Instruction* barrier : barriers_of(kernel)) pending.push_back(barrier->getParent());
+  with_barrier_.insert(pending.begin(), pending.end());
+  while (!pending.empty())
+    if (const BasicBlock* block = pending.pop_back_val(); before_barrier_.insert(block).second)
+      append_range(pending, predecessors(block));
+}
+
+void Divergence::part_at(BasicBlock* fork) {
+  const auto stays = [&](const BasicBlock* block) { return before_barrier_.contains(block); };
+  if (count_if(successors(fork), stays) != 1) {
+    for (BasicBlock* parted : blocks_under(fork)) uniform_.erase(parted);
+    return;
+  }
+  partings_.insert(fork);
+  for (BasicBlock* way : successors(fork))
+    if (!stays(way))
+      for (BasicBlock* block : depth_first(way)) uniform_.erase(block);
 }
 
 bool Divergence::is_uniform(const Value* value) const {
@@ -83,6 +75,10 @@ bool Divergence::is_uniform(const Value* value) const {
 BasicBlock* Divergence::join_of(BasicBlock* fork) const {
   const auto* node = post_dominators_.getNode(fork);
   return node != nullptr && node->getIDom() != nullptr ? node->getIDom()->getBlock() : nullptr;
+}
+
+bool Divergence::decides_on_barrier(BasicBlock* fork) const {
+  return any_of(blocks_under(fork), [&](const BasicBlock* block) { return with_barrier_.contains(block); });
 }
 
 SmallPtrSet<BasicBlock*, 16> Divergence::blocks_under(BasicBlock* fork) const {
@@ -118,29 +114,29 @@ bool Divergence::reads_one_value(const LoadInst& load) const {
   // The runtime gives these their values, and a local ID is one of them.
   if (const auto* variable = dyn_cast<GlobalVariable>(address->stripInBoundsOffsets()))
     if (variable->isDeclaration()) return false;
-  return memory_ == Memory::kRaceFree && !follows_atomic(&load);
+  // Anything else would be a data race.
+  return !after_atomic_.contains(&load);
 }
 
 bool Divergence::stays_uniform(const Instruction& instruction) const {
   if (!is_uniform(instruction.getParent()) || instruction.isAtomic() || instruction.isVolatile())
     return false;
+  if (barrier_branches_ == BarrierBranches::kAssumedUniform && instruction.isTerminator() &&
+      instruction.getNumSuccessors() > 1 &&
+      decides_on_barrier(const_cast<BasicBlock*>(instruction.getParent())))
+    return true;
   if (isa<AllocaInst>(instruction)) return is_group_array(&instruction);
   if (const auto* phi = dyn_cast<PHINode>(&instruction))
-    if (phi->hasConstantValue() == nullptr &&
-        !all_of(phi->blocks(), [&](const BasicBlock* from) { return is_uniform(from->getTerminator()); }))
+    if (phi->hasConstantValue() == nullptr && !all_of(phi->blocks(), [&](const BasicBlock* from) {
+          return is_uniform(from->getTerminator()) || (is_uniform(from) && partings_.contains(from));
+        }))
       return false;
-  if (isa<CallBase>(instruction) && !is_maths_choice(instruction) &&
-      (!isa<IntrinsicInst>(instruction) || instruction.mayReadOrWriteMemory()))
+  if (isa<CallBase>(instruction) && (!isa<IntrinsicInst>(instruction) || instruction.mayReadOrWriteMemory()))
     return false;
   if (const auto* load = dyn_cast<LoadInst>(&instruction))
     if (!reads_one_value(*load)) return false;
   return all_of(instruction.operands(),
                 [&](const Value* operand) { return isa<BasicBlock>(operand) || is_uniform(operand); });
-}
-
-Stride stride_of(Value* value, const Divergence& divergence) {
-  int budget = 64;
-  return stride_within(value, divergence, budget);
 }
 
 }  // namespace clbootstrap

@@ -1,8 +1,11 @@
 #include "kernel.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+
+#include "pipeline.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -10,6 +13,9 @@ using namespace llvm;
 namespace {
 
 constexpr char kGroupArray[] = "clbootstrap.group_array";
+constexpr char kGroupResult[] = "clbootstrap.group_result";
+constexpr char kSeldomDivergent[] = "clbootstrap.seldom_divergent";
+constexpr char kLaunchFacts[] = "clbootstrap.launch_facts";
 constexpr char kBytesPerItem[] = "clbootstrap.bytes_per_item";
 constexpr char kWorkItemLoop[] = "clbootstrap.work_items";
 
@@ -45,6 +51,15 @@ StringRef name_of_callee(const Instruction& instruction) {
 }
 
 }  // namespace
+
+bool is_sum(const Instruction& instruction) {
+  if (instruction.getOpcode() != Instruction::Or) return instruction.getOpcode() == Instruction::Add;
+#if LLVM_VERSION_MAJOR >= 18
+  if (cast<PossiblyDisjointInst>(instruction).isDisjoint()) return true;
+#endif
+  return haveNoCommonBitsSet(instruction.getOperand(0), instruction.getOperand(1),
+                             instruction.getModule()->getDataLayout());
+}
 
 bool is_kernel(const Function& function) {
   return !function.isDeclaration() && (function.getCallingConv() == CallingConv::SPIR_KERNEL ||
@@ -91,12 +106,40 @@ uint64_t fixed_local_size(const Module& module, unsigned dimension) {
   return pocl_setting(module, std::string("WGLocalSize") + "XYZ"[dimension]);
 }
 
+bool has_no_global_offset(const Module& module) {
+  return pocl_setting(module, "WGAssumeZeroGlobalOffset") != 0;
+}
+
 Value* local_size(IRBuilder<>& builder, unsigned dimension) {
   Module& module = *builder.GetInsertBlock()->getModule();
   IntegerType* type = size_type(module);
   if (const uint64_t size = fixed_local_size(module, dimension)) return ConstantInt::get(type, size);
   return builder.CreateLoad(type,
                             module.getOrInsertGlobal(std::string("_local_size_") + "xyz"[dimension], type));
+}
+
+void add_launch_fact(Function& kernel, const clbootstrap_fact& fact) {
+  SmallVector<Metadata*, 5> numbers;
+  for (const int64_t number : {int64_t{fact.argument}, int64_t{fact.offset}, int64_t{fact.bytes},
+                               int64_t{fact.value}, int64_t{fact.is_least}})
+    numbers.push_back(as_metadata(kernel.getContext(), number));
+  kernel.setMetadata(
+      kLaunchFacts,
+      MDNode::concatenate(kernel.getMetadata(kLaunchFacts),
+                          MDNode::get(kernel.getContext(), MDNode::get(kernel.getContext(), numbers))));
+}
+
+std::vector<clbootstrap_fact> launch_facts_of(const Function& kernel) {
+  std::vector<clbootstrap_fact> facts;
+  if (const MDNode* list = kernel.getMetadata(kLaunchFacts))
+    for (const MDOperand& fact : list->operands()) {
+      const auto number = [&](unsigned at) {
+        return static_cast<unsigned>(number_in(cast<MDNode>(fact)->getOperand(at)));
+      };
+      facts.push_back(
+          {number(0), number(1), number(2), static_cast<int>(number(3)), static_cast<int>(number(4))});
+    }
+  return facts;
 }
 
 AllocaInst* add_group_array(IRBuilder<>& builder, Type* element, Align align, uint64_t spare) {
@@ -126,6 +169,17 @@ bool is_group_array(const Value* value) {
   return array != nullptr && array->getMetadata(kGroupArray) != nullptr;
 }
 
+AllocaInst* add_group_result(IRBuilder<>& builder, Type* type) {
+  AllocaInst* variable = builder.CreateAlloca(type);
+  for (const char* mark : {kGroupArray, kGroupResult})
+    variable->setMetadata(mark, MDNode::get(builder.getContext(), {}));
+  return variable;
+}
+
+bool is_group_result(const Value* value) {
+  return is_group_array(value) && cast<AllocaInst>(value)->getMetadata(kGroupResult) != nullptr;
+}
+
 uint64_t dynamic_bytes_per_item(const Module& module) {
   uint64_t bytes = 0;
   if (const NamedMDNode* arrays = module.getNamedMetadata(kBytesPerItem))
@@ -150,8 +204,12 @@ std::optional<uint64_t> work_item_trips(const Loop& loop) {
   return number_in(mark->getOperand(1));
 }
 
-bool is_maths_choice(const Instruction& instruction) {
-  return has_prefix(name_of_callee(instruction), kMathsChoicePrefix);
+void mark_as_seldom_divergent(Instruction& instruction) {
+  instruction.setMetadata(kSeldomDivergent, MDNode::get(instruction.getContext(), {}));
+}
+
+bool is_seldom_divergent(const Instruction& instruction) {
+  return instruction.getMetadata(kSeldomDivergent) != nullptr;
 }
 
 }  // namespace clbootstrap

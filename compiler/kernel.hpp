@@ -5,6 +5,9 @@
 
 #include <array>
 #include <optional>
+#include <vector>
+
+#include "launch.h"
 
 namespace llvm {
 class Loop;
@@ -16,6 +19,9 @@ namespace clbootstrap {
 inline bool has_prefix(llvm::StringRef text, llvm::StringRef prefix) {
   return text.take_front(prefix.size()) == prefix;
 }
+
+// An addition, or an "or" that is one.
+bool is_sum(const llvm::Instruction& instruction);
 
 bool is_kernel(const llvm::Function& function);
 
@@ -34,13 +40,22 @@ bool is_group_variable(const llvm::Value* address);
 llvm::IntegerType* size_type(const llvm::Module& module);
 // The work-group's size in one dimension; 0 if it is known only at run time.
 uint64_t fixed_local_size(const llvm::Module& module, unsigned dimension);
+// Whether the code is only for launches without a global offset.
+bool has_no_global_offset(const llvm::Module& module);
 llvm::Value* local_size(llvm::IRBuilder<>& builder, unsigned dimension);
+
+// Those that add_launch_fact() was given.
+std::vector<clbootstrap_fact> launch_facts_of(const llvm::Function& kernel);
 
 // An array on the stack with an element for each work-item, and `spare` more. Any other alloca is a private
 // variable, which work-items may reuse one after another.
 llvm::AllocaInst* add_group_array(llvm::IRBuilder<>& builder, llvm::Type* element, llvm::Align align,
                                   uint64_t spare = 0);
 bool is_group_array(const llvm::Value* value);
+// A variable in which the work-items of a region all leave the same value, for the code after their loop. It
+// counts as a group array.
+llvm::AllocaInst* add_group_result(llvm::IRBuilder<>& builder, llvm::Type* type);
+bool is_group_result(const llvm::Value* value);
 // What the group arrays take for each work-item, if the work-group's size is not fixed.
 uint64_t dynamic_bytes_per_item(const llvm::Module& module);
 
@@ -49,8 +64,8 @@ llvm::MDNode* work_item_loop_id(llvm::LLVMContext& context, uint64_t trips, bool
 // What was given to work_item_loop_id; nothing for any other loop.
 std::optional<uint64_t> work_item_trips(const llvm::Loop& loop);
 
-// See passes/maths_choice.cpp.
-constexpr char kMathsChoicePrefix[] = "__pocl_choice_";
-bool is_maths_choice(const llvm::Instruction& instruction);
+// Neighbouring work-items nearly always take this branch the same way, or load the same value.
+void mark_as_seldom_divergent(llvm::Instruction& instruction);
+bool is_seldom_divergent(const llvm::Instruction& instruction);
 
 }  // namespace clbootstrap

@@ -11,6 +11,8 @@ from case import Case
 
 AS_C = Path(__file__).resolve().parent / "as_c"
 FLAGS = ["-O0", "-pipe", "-shared", "-fPIC", "-nostdlib", "-fsigned-char", "-ffp-contract=off", "-fno-builtin",
+         # Without it, GCC makes a negative zero of "-(double)zero + 0.0".
+         "-frounding-math",
          "-Werror=implicit-function-declaration", "-Werror=implicit-int", "-Wno-psabi", "-Wno-attributes",
          "-fsanitize=thread,shift,signed-integer-overflow,integer-divide-by-zero,bounds,float-cast-overflow",
          "-fsanitize-undefined-trap-on-error", "--param=tsan-instrument-func-entry-exit=0"]
@@ -29,6 +31,7 @@ def swizzle(match: re.Match[str]) -> str:
 def as_c(source: str) -> str:
     """Respells the little that macros cannot."""
     source = re.sub(r"^( *(?:volatile )?)local (\w+ \w+(?:\[\d+\])*;)", r"\1LOCAL_VARIABLE \2", source, flags=re.M)
+    source = source.replace("return; // early", "return leave_group();")
     source = re.sub(rf"\(({VECTOR})\)\(", r"VECTOR(\1, ", source)
     source = re.sub(rf"\b(convert|as)_({VECTOR})\(", lambda match: f"{match[1].upper()}({match[2]}, ", source)
     return re.sub(r"\.s(\d)\b", r"[\1]", re.sub(r"(\w+)\.s(\d\d+)\b", swizzle, source))
