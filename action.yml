@@ -82,9 +82,9 @@ runs:
       if: inputs.cache == 'true'
       shell: bash
       env:
-        WORDS: ${{ steps.sources.outputs.words }}
+        OPERANDS: ${{ steps.sources.outputs.words }}
       run: |
-        read -ra words <<<"$WORDS"
+        read -ra words <<<"$OPERANDS"
         plan=$(clbootstrap install "${words[@]}" --system --dry-run --json)
         key=$(jq --exit-status --raw-output '.components[0].name + "-" + ([.components[].cache_key] | join("-"))' <<<"$plan")
         echo "key=clbootstrap-$key" >>"$GITHUB_OUTPUT"
@@ -100,9 +100,9 @@ runs:
 
     - shell: bash
       env:
-        WORDS: ${{ steps.sources.outputs.words }}
+        OPERANDS: ${{ steps.sources.outputs.words }}
       run: |
-        read -ra words <<<"$WORDS"
+        read -ra words <<<"$OPERANDS"
         # On GitHub's runners anyone can write to /opt, and the job's user can become root anyway.
         clbootstrap install "${words[@]}" --system --yes --trust /opt --cache-dir "$RUNNER_TEMP/clbootstrap/cache"
         clbootstrap env --system --shell github --with-system >>"$GITHUB_ENV"

@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "doctor/checks.hpp"
+#include "host/cpu.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 
@@ -41,6 +42,10 @@ bool recognise_failure(const Examination& exam, const Driver& driver, const Prob
     if (exam.own_component(driver.library) != nullptr && !packages.empty()) packages.resize(1);
     if (exam.patient.packages != nullptr && !packages.empty()) {
       const Strings missing = exam.patient.packages->inventory().missing(packages);
+      // On Debian, `ld` only links to the program, which another package holds.
+      const std::string holder = package_owning(
+          fmt::format("/usr/bin/{}-linux-gnu-ld", detect_cpu().architecture.name), exam.patient.packages);
+      if (!has_linker && !holder.empty()) packages.push_back(holder);
       finding.fix = missing.empty() ? privileged(exam.remedies().reinstall + " " + shell_command(packages))
                                     : exam.install_command(missing);
     }

@@ -24,7 +24,7 @@ std::string describe_build(const BuildSpec& spec) {
 
 void describe_packages(const ChannelSpec& spec, const ChannelCost& cost, std::vector<Action>& actions) {
   if (const auto& license = spec.recipe->channel.license)
-    actions.push_back({"license", fmt::format("Have you accept the {}", license->title)});
+    actions.push_back({"license", fmt::format("Ask you to accept the {}", license->title)});
   if (cost.packages > 0) {
     actions.push_back({"download", fmt::format("Download {} of {} from {} into the cache ({})",
                                                counted(cost.packages, "package"), spec.label(), kChannel,

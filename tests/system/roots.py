@@ -98,7 +98,8 @@ class Root:
         environment = {**self.environment, **({"HOME": f"/home/{user}"} if user else {}), **(env or {})}
         become = ["setpriv", "--reuid", user, "--regid", user, "--init-groups"] if user else []
         assignments = [f"{name}={value}" for name, value in environment.items() if value is not None]
-        command = [shutil.which("chroot"), self.path, *become, "/usr/bin/env", "-i", "-C", cwd, *assignments, *argv]
+        command = [shutil.which("chroot"), self.path, *become, "/usr/bin/env", "-i", "--default-signal", "-C", cwd,
+                   *assignments, *argv]
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         child = subprocess.Popen(
             [str(word) for word in command], env=ENVIRONMENT, text=True, errors="replace",

@@ -165,7 +165,7 @@ def test_a_bundle_cut_or_changed_anywhere_is_refused(importer):
     (lambda _, manifest: manifest["needs"].update(packages={}), False, "was cut short or altered"),
     (lambda _, manifest: manifest["needs"].update(architecture="s390x"), True, "is for s390x, but this machine is"),
     (lambda _, manifest: manifest["needs"].update(glibc="2.99"), True, "needs glibc 2.99, but this machine has 2.36"),
-    (lambda _, manifest: manifest.update(format=2), True, "written by a newer clbootstrap"),
+    (lambda _, manifest: manifest.update(format=3), True, "written by a newer clbootstrap"),
     (lambda _, manifest: manifest.pop("files"), True, "is damaged"),
 ])
 def test_an_altered_or_foreign_bundle_is_refused(importer, change, sealed, words):

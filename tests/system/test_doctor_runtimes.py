@@ -106,6 +106,7 @@ def test_a_kernel_cache_that_will_fail_later(root):
 
 
 def test_no_sys(pocl_root):
+    shutil.copy(shutil.which("mount"), pocl_root / "/usr/bin")
     pocl_root.mount_tmpfs("/sys", "ro")
     follow(pocl_root, examine(pocl_root, errors=["sys-missing"])["sys-missing"])
 

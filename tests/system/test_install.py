@@ -51,7 +51,7 @@ def test_a_dry_run_shows_the_plan_and_changes_nothing(pocl_root):
     (["install", "pocl", "--llvm-config", "/bin/true"], 1, "does not answer as llvm-config does"),
     (["install", "pocl", "--no-deps"], 1, "apt-get install --no-install-recommends llvm-16-dev"),
     (["install", "pocl"], 2, "pass --yes"),
-    (["install", "tiny", "tiny@8"], 2, "named twice"),
+    (["install", "tiny@8", "tiny@8"], 2, "named twice"),
     (["install", "tiny", "--jobs", "0"], 2, "--jobs takes a whole number"),
     (["install", "tiny", "--conflict", "maybe"], 2, "disable|remove|keep|fail"),
     (["install", "tiny", "--offline"], 1, "clbootstrap fetch tiny@9.0"),
