@@ -280,7 +280,7 @@ def main():
             stacks.forget(*timed)
 
     failed = []
-    with options.output.open("w", buffering=1) as output:
+    with (CHECKOUT / options.output).open("w", buffering=1) as output:
         def emit(text):
             output.write(text)
             print(text, end="", flush=True)
