@@ -58,7 +58,7 @@ WatchedProcess read_program_log(const std::string& log, Strings& loaders_asked_f
 
 // Without what watching has added. A loader that reads no variable leaves no record, and then ours stand in.
 Environment variables_of(const fs::path& log) {
-  const Environment own = current_environment();
+  Environment own = current_environment();
   const auto record = try_read_file(log.string() + ".variables");
   if (!record) return own;
   Environment environment;

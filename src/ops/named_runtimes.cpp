@@ -72,7 +72,7 @@ const NamedRuntime* first_named(const std::vector<NamedRuntime>& runtimes, const
 }  // namespace
 
 std::string NamedRuntime::handle(const std::vector<NamedRuntime>& all) const {
-  const std::string usual = version.empty() ? name : name + "@" + version;
+  std::string usual = version.empty() ? name : name + "@" + version;
   const NamedRuntime* meant = first_named(all, usual);
   if (meant != nullptr && meant->library == library) return usual;
   return manifest ? id_of_entry(manifest->entry_name()) : icd.filename().string();
@@ -91,8 +91,8 @@ std::vector<NamedRuntime> named_runtimes(const Site& site, PackageQueries* packa
       runtime.standing = "active";
     runtimes.push_back(std::move(runtime));
   }
-  std::ranges::stable_partition(runtimes,
-                                [](const NamedRuntime& runtime) { return runtime.standing == "active"; });
+  std::stable_partition(runtimes.begin(), runtimes.end(),
+                        [](const NamedRuntime& runtime) { return runtime.standing == "active"; });
   return runtimes;
 }
 

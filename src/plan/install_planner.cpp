@@ -103,7 +103,7 @@ bool InstallPlanner::is_planned(const std::string& name) const {
 
 // The recipe's main place, unless the component is to stand beside what has that.
 std::string InstallPlanner::place_for(const Component& component, bool is_switch) {
-  const std::string recipe = component.recipe();
+  std::string recipe = component.recipe();
   const Component* main = contents_.find(recipe);
   if (main == nullptr) return recipe;
   const auto is_same_release = [&](const Component& other) {
@@ -219,7 +219,8 @@ void InstallPlanner::add_needs_of_build(const BuildSpec& spec, bool pinned_loade
 
 void InstallPlanner::note_run_tools(const std::string& label, const Strings& tools) {
   if (tools.empty()) return;
-  plan_.notes.push_back(fmt::format("{} runs the host's {} for each new kernel, so that must stay installed", label, listing(tools)));
+  plan_.notes.push_back(fmt::format("{} runs the host's {} for each new kernel, so that must stay installed",
+                                    label, listing(tools)));
 }
 
 void InstallPlanner::need_host_toolchain(const BuildSpec& spec, bool pinned_loader) {
@@ -232,8 +233,7 @@ void InstallPlanner::need_host_toolchain(const BuildSpec& spec, bool pinned_load
 }
 
 void InstallPlanner::add_component(Component component) {
-  if (is_planned(component.name))
-    throw Error("{} is named twice", component.name).of_kind(ErrorKind::usage);
+  if (is_planned(component.name)) throw Error("{} is named twice", component.name).of_kind(ErrorKind::usage);
   const Component* previous = state_.active().find(component.name);
   if (previous != nullptr) {
     append_new(component.requested_packages, previous->requested_packages);
@@ -250,8 +250,7 @@ void InstallPlanner::add_component(Component component) {
   }
   // One that moves to the main place leaves the one that it had.
   const Component* twin = component.is_main() ? contents_.find(component.versioned_name()) : nullptr;
-  if (twin != nullptr && twin->from_channel == component.from_channel &&
-      !is_planned(twin->name)) {
+  if (twin != nullptr && twin->from_channel == component.from_channel && !is_planned(twin->name)) {
     contents_.drop(component.versioned_name());
   }
   contents_.put(std::move(component));

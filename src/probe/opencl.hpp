@@ -53,6 +53,7 @@ std::string device_text(cl_device_id device, cl_device_info name);
 template <typename Value>
 std::optional<Value> device_value(cl_device_id device, cl_device_info name) {
   Value value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): some values are handles
   if (clGetDeviceInfo(device, name, sizeof value, &value, nullptr) != CL_SUCCESS) return std::nullopt;
   return value;
 }

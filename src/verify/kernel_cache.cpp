@@ -82,7 +82,8 @@ ProbeOptions at_users_cache(ProbeOptions options, const KnownRuntime* kind) {
 }
 
 bool mends_its_cache(const Manifest& manifest) {
-  return has(manifest.built.patches, "pocl/6.0/load-in-process.patch") && has(manifest.built.patches, "pocl/6.0/sturdy-cache.patch");
+  return has(manifest.built.patches, "pocl/6.0/load-in-process.patch") &&
+         has(manifest.built.patches, "pocl/6.0/sturdy-cache.patch");
 }
 
 }  // namespace clb
