@@ -39,12 +39,12 @@ typedef union {
 
 // `channel` counts red, green, blue and alpha.
 static float channel_of(const Pixels* pixels, cl_image_format format, int pixel, int channel) {
-  if (format.image_channel_order == CL_R && channel > 0) return channel == 3;
+  if (format.image_channel_order == CL_R && channel > 0) return channel == 3 ? 1.0F : 0.0F;
   if (format.image_channel_order == CL_BGRA && channel % 2 == 0) channel = 2 - channel;
   const int at = format.image_channel_order == CL_R ? pixel : 4 * pixel + channel;
   if (format.image_channel_data_type == CL_FLOAT) return pixels->floats[at];
-  return format.image_channel_data_type == CL_UNORM_INT8 ? pixels->bytes[at] / 255.0F
-                                                         : pixels->shorts[at] / 65535.0F;
+  return format.image_channel_data_type == CL_UNORM_INT8 ? (float)pixels->bytes[at] / 255.0F
+                                                         : (float)pixels->shorts[at] / 65535.0F;
 }
 
 static float sampled(const Pixels* pixels, const Launch* launch, int pixel, int channel) {
