@@ -64,7 +64,7 @@ def test_theirs_is_left_as_it_was_if_ours_does_not_work(pocl_root):
     assert machine_state(pocl_root) == before
 
 
-@pytest.mark.parametrize("mode", ["disable", "remove"])
+@pytest.mark.parametrize("mode", ["disable", pytest.param("remove", marks=pytest.mark.full)])
 def test_reinstalling_the_package_meanwhile_does_no_harm(pocl_root, mode):
     before = machine_state(pocl_root)
     pocl_root.tool("install", "tiny", "--conflict", mode, "--yes")
@@ -170,6 +170,7 @@ def test_a_registration_of_another_prefix_stops_the_install(root):
     assert root.snapshot("/etc", "/srv/first") == before
 
 
+@pytest.mark.full
 def test_a_rollback_after_remove_with_no_network_loses_nothing(pocl_root):
     root = pocl_root
     root.tool("install", "tiny", "--conflict", "remove", "--yes")
