@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "kernel.hpp"
+#include "local_memory.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -30,6 +31,7 @@ bool may_be_atomic(const Instruction& instruction, SmallPtrSetImpl<const Functio
 Divergence::Divergence(Function& kernel, BarrierBranches barrier_branches)
     : post_dominators_(kernel), barrier_branches_(barrier_branches) {
   find_what_follows_atomics(kernel);
+  for (const Instruction* load : loads_that_may_race(kernel)) may_race_.insert(load);
   find_what_leads_to_barriers(kernel);
   const ReversePostOrderTraversal<Function*> blocks(&kernel);
   for (BasicBlock* block : blocks) {
@@ -115,7 +117,7 @@ bool Divergence::reads_one_value(const LoadInst& load) const {
   if (const auto* variable = dyn_cast<GlobalVariable>(address->stripInBoundsOffsets()))
     if (variable->isDeclaration()) return false;
   // Anything else would be a data race.
-  return !after_atomic_.contains(&load);
+  return !after_atomic_.contains(&load) && !may_race_.contains(&load);
 }
 
 bool Divergence::stays_uniform(const Instruction& instruction) const {

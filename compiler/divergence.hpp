@@ -42,6 +42,7 @@ class Divergence {
   // An atomic or volatile access may have run since the last barrier. Work-items can then hand each other
   // data, or a lock, without a race.
   llvm::SmallPtrSet<const llvm::Instruction*, 32> after_atomic_;
+  llvm::SmallPtrSet<const llvm::Instruction*, 8> may_race_;
   llvm::SmallPtrSet<const llvm::BasicBlock*, 8> with_barrier_;
   llvm::SmallPtrSet<const llvm::BasicBlock*, 32> before_barrier_;
   // The divergent forks with only one way to a barrier.

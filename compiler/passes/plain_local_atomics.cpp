@@ -11,24 +11,13 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 #endif
 
-#include "../kernel.hpp"
+#include "../local_memory.hpp"
 #include "passes.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
 
 namespace {
-
-// PoCL has made an argument of each local variable by now.
-bool is_local_argument(const Value* object) {
-  constexpr uint64_t kLocalSpace = 3;
-  const auto* argument = dyn_cast<Argument>(object);
-  const MDNode* spaces =
-      argument != nullptr ? argument->getParent()->getMetadata("kernel_arg_addr_space") : nullptr;
-  if (spaces == nullptr || argument->getArgNo() >= spaces->getNumOperands()) return false;
-  const auto* space = mdconst::dyn_extract_or_null<ConstantInt>(spaces->getOperand(argument->getArgNo()));
-  return space != nullptr && space->equalsInt(kLocalSpace);
-}
 
 bool is_in_local_memory(const Value* address) {
   SmallVector<const Value*, 2> objects;

@@ -181,6 +181,16 @@ class LoopVectoriser {
   unsigned width_ = 0;
 };
 
+// Before 18, LLVM's inliner does not see that a vector of pointers comes from a `restrict` argument, and
+// marks a gather or scatter as unable to reach that memory.
+void forget_restrict_if_indexed(Function& kernel) {
+  const bool is_indexed = any_of(instructions(kernel), [](const Instruction& instruction) {
+    return instruction.getType()->isVectorTy() && instruction.getType()->isPtrOrPtrVectorTy();
+  });
+  if (LLVM_VERSION_MAJOR < 18 && is_indexed)
+    for (Argument& argument : kernel.args()) argument.removeAttr(Attribute::NoAlias);
+}
+
 void remark_on(const Function& kernel, size_t number, Obstacle obstacle, unsigned width) {
   const char* setting = std::getenv("POCL_VECTORIZER_REMARKS");
   if (setting == nullptr || setting[0] != '1') return;
@@ -213,6 +223,7 @@ bool vectorise_work_items(Function& kernel, FunctionAnalysisManager& analyses) {
     const Obstacle obstacle = passes_on ? "a private address may cross a barrier" : vectoriser.run();
     remark_on(kernel, number, obstacle, vectoriser.width());
   }
+  forget_restrict_if_indexed(kernel);
   return true;
 }
 

@@ -146,6 +146,19 @@ define spir_kernel void @load_after_atomic(ptr %a, ptr %b) {
   ret void
 }
 
+; LLVM may have taken this load out of a condition, so that it races with the store.
+; CHECK-LABEL: @load_beside_a_store(
+; CHECK: alloca [64 x i32]
+define spir_kernel void @load_beside_a_store(ptr %shared, ptr %b) !kernel_arg_addr_space !{i32 3, i32 1} {
+  %id = load i64, ptr @_local_id_x
+  %value = load i32, ptr %shared
+  %own = getelementptr i32, ptr %shared, i64 %id
+  store i32 1, ptr %own
+  call void @pocl.barrier()
+  store i32 %value, ptr %b
+  ret void
+}
+
 ; CHECK-LABEL: @unknown_variable(
 ; CHECK: alloca [64 x i32]
 define spir_kernel void @unknown_variable(ptr %b) {

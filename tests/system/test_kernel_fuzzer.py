@@ -54,6 +54,7 @@ def assert_all_right(root, seed, count, **options):
 def test_every_kept_find_is_right(root):
     count = len(list(SOURCE.glob("finds/*.cl")))
     assert f"{count} kernels: {count} right" in fuzz(root, "finds").stdout
+    assert f"{count} kernels: {count} right" in fuzz(root, "finds", env={"POCL_SKIP_PASSES": "vector-costs"}).stdout
 
 
 @pytest.mark.parametrize("seed, env", [(0, {}), (40, {"POCL_KERNELLIB_NAME": "avx2", "POCL_SKIP_PASSES": "vector-costs"})],
