@@ -30,9 +30,11 @@ void declare_options(CLI::App& app, const std::vector<OptionSpec>& specs, const 
   }
 }
 
-void declare_command(CLI::App& app, const CommandSpec& spec) {
+void declare_command(CLI::App& app, const CommandSpec& spec, const Strings& words) {
   CLI::App* command =
       app.add_subcommand(spec.name, spec.summary)->group(spec.summary.empty() ? "" : "Commands");
+  // Declaring every command's options would take a quarter of the time of `status`.
+  if (!has(words, spec.name)) return;
   if (!spec.operand.name.empty()) {
     CLI::Option* operand =
         command->add_option(spec.operand.name)->description(spec.operand.help)->type_name("");
@@ -129,7 +131,7 @@ Invocation parse_command_line(const Strings& words) {
   app.get_formatter()->column_width(34);
   app.require_subcommand(0, 1);
   declare_options(app, global_options(), "Options of every command");
-  for (const auto& command : all_commands()) declare_command(app, command);
+  for (const auto& command : all_commands()) declare_command(app, command, words);
   app.footer(
       "Each of those options is also read from CLBOOTSTRAP_<NAME>, and --user or --system from "
       "CLBOOTSTRAP_SCOPE.");

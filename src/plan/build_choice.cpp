@@ -29,12 +29,14 @@ std::optional<BuildChoice> reuse_build(std::vector<BuildSpec> specs, const HostF
 }  // namespace
 
 std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& release,
-                                     const InstallOptions& options, const HostFacts& facts) {
+                                     const InstallOptions& options, const HostFacts& facts,
+                                     std::optional<std::int64_t> only_llvm) {
   const ToolchainOffer offer = offered_toolchains(recipe, release, options, facts);
   std::vector<BuildSpec> specs;
   if (offer.host && !release.llvm) specs.push_back(make_build_spec(recipe, release, {}, options, facts));
   for (const int candidate :
        offer.host&& release.llvm ? allowed_llvms(release, options) : std::vector<int>{}) {
+    if (only_llvm && candidate != *only_llvm) continue;
     for (const bool static_link : {true, false}) {
       if (static_link ? options.link == "shared" || !release.static_llvm : options.link == "static") continue;
       specs.push_back(make_build_spec(recipe, release, {LlvmChoice{candidate, std::nullopt, static_link}},

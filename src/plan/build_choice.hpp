@@ -21,8 +21,9 @@ BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const Ins
 void refuse_unfit_bundle(const Manifest& manifest, const HostFacts& facts);
 
 // Every build that the options allow with the distribution's LLVMs or the pinned one, best first. None needs
-// to be installed.
+// to be installed. Each costs a hash of the recipe's files, which `only_llvm` spares for the other LLVMs.
 std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& release,
-                                     const InstallOptions& options, const HostFacts& facts);
+                                     const InstallOptions& options, const HostFacts& facts,
+                                     std::optional<std::int64_t> only_llvm = {});
 
 }  // namespace clb

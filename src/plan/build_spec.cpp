@@ -59,8 +59,8 @@ CacheKey format_1_key_of(const BuildSpec& spec, const HostFacts& facts) {
   return {fields};
 }
 
-CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
-  Variables fields = format_1_key_of(spec, facts).fields;
+CacheKey key_of(const BuildSpec& spec, const CacheKey& format_1_key) {
+  Variables fields = format_1_key.fields;
   fields["format"] = "2";
   fields["title"] = spec.recipe->title;
   fields["tested"] = spec.release->tested ? "true" : "false";
@@ -131,8 +131,9 @@ BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const Bu
     spec.run_packages[family.name] =
         packages_for(spec, recipe.settings_for(circumstances_of(spec, facts, family.name)).run_packages);
   }
-  spec.key = key_of(spec, facts);
-  if (spec.pinned == nullptr) spec.format_1_key = format_1_key_of(spec, facts);
+  const CacheKey format_1_key = format_1_key_of(spec, facts);
+  spec.key = key_of(spec, format_1_key);
+  if (spec.pinned == nullptr) spec.format_1_key = format_1_key;
   return spec;
 }
 

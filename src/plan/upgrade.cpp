@@ -42,7 +42,8 @@ std::string why_build_differs(const Upgrade& upgrade, const Recipe& recipe, cons
     return "";
   const Release& release = *candidate_releases(recipe, upgrade.typed).front();
   if (release.version.text() != manifest.version) return newer_release(recipe, release.version);
-  std::vector<BuildSpec> specs = allowed_specs(recipe, release, upgrade.options, facts);
+  std::vector<BuildSpec> specs =
+      allowed_specs(recipe, release, upgrade.options, facts, parse_integer(manifest.built.llvm));
   if (release.llvm && upgrade.options.named_llvm)
     specs = {choose_toolchain(recipe, release, upgrade.options, facts).value()};
   for (const auto& spec : specs) {
