@@ -1,5 +1,8 @@
 #include "bundle/bundle.hpp"
 
+#include <unistd.h>
+
+#include <future>
 #include <set>
 
 #include "archive/pack.hpp"
@@ -36,10 +39,16 @@ Strings names_under(const fs::path& folder) {
 }  // namespace
 
 std::vector<BundleFile> describe_files(const fs::path& folder) {
+  constexpr std::uint64_t kWorthAThread = std::uint64_t{32} << 20U;
   std::vector<BundleFile> files;
+  std::vector<std::future<std::string>> hashes;
   for (const auto& name : names_under(folder)) {
-    BundleFile& file = files.emplace_back(describe_without_hash(folder, name));
-    if (file.link.empty()) file.sha256 = sha256_of_file(folder / name);
+    const BundleFile& file = files.emplace_back(describe_without_hash(folder, name));
+    const auto hash = [path = folder / name] { return sha256_of_file(path); };
+    hashes.push_back(file.size >= kWorthAThread ? std::async(hash) : std::async(std::launch::deferred, hash));
+  }
+  for (std::size_t at = 0; at < files.size(); ++at) {
+    if (files[at].link.empty()) files[at].sha256 = hashes[at].get();
   }
   return files;
 }
@@ -72,7 +81,7 @@ Strings bundle_damage(const fs::path& folder, const Manifest& manifest, Scrutiny
   return damage;
 }
 
-void copy_bundle(const fs::path& folder, const Manifest& manifest, const fs::path& copy) {
+void copy_bundle(const fs::path& folder, const Manifest& manifest, const fs::path& copy, bool share_files) {
   make_folders(copy);
   // Links last, so that no file is written through one.
   for (const bool links : {false, true}) {
@@ -85,7 +94,8 @@ void copy_bundle(const fs::path& folder, const Manifest& manifest, const fs::pat
       if (links) {
         fs::create_symlink(file.link, path);
       } else {
-        fs::copy_file(folder / file.path, path);
+        if (!share_files || link((folder / file.path).c_str(), path.c_str()) != 0)
+          fs::copy_file(folder / file.path, path);
         fs::permissions(path, static_cast<fs::perms>(file.executable ? 0755 : 0644));
       }
     }

@@ -26,7 +26,9 @@ enum class Scrutiny { sizes, contents };
 Strings bundle_damage(const fs::path& folder, const Manifest& manifest, Scrutiny scrutiny);
 
 // What the manifest lists, with modes that owe nothing to the umask. The copy is not checked.
-void copy_bundle(const fs::path& folder, const Manifest& manifest, const fs::path& copy);
+// With `share_files`, it has hard links to the originals, where the file system allows.
+void copy_bundle(const fs::path& folder, const Manifest& manifest, const fs::path& copy,
+                 bool share_files = false);
 
 // The same folder always gives the same bytes.
 void pack_bundle(const fs::path& folder, const fs::path& file);

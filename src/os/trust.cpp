@@ -169,4 +169,9 @@ bool is_trusted_file(const fs::path& file) {
   return !is_root() || !weakness_on_way_to(file, FreeName::refused);
 }
 
+bool is_own_file(const fs::path& file) {
+  struct stat status {};
+  return is_trusted_file(file) && lstat(file.c_str(), &status) == 0 && status.st_uid == geteuid();
+}
+
 }  // namespace clb

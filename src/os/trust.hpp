@@ -54,4 +54,7 @@ bool is_safe_for_scratch(const fs::path& folder);
 // Whether the file, as it is now, can be changed only by root.
 bool is_trusted_file(const fs::path& file);
 
+// Trusted, and this user's, whatever --trust says.
+bool is_own_file(const fs::path& file);
+
 }  // namespace clb

@@ -12,6 +12,7 @@
 #include "os/descriptor.hpp"
 #include "os/files.hpp"
 #include "os/temp_folder.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
 namespace {
@@ -62,8 +63,11 @@ Manifest stage_archive(const fs::path& file, const std::string& sha256, const fs
 Manifest stage_folder(const fs::path& folder, const std::string& sha256, const fs::path& tree) {
   Manifest manifest = read_manifest(folder);
   if (sha256_of(manifest_text(manifest)) != sha256) throw changed_since_plan(folder);
-  copy_bundle(folder, manifest, tree);
-  if (!bundle_damage(tree, manifest, Scrutiny::contents).empty()) throw changed_since_plan(folder);
+  // What this user has just unpacked and hashed, out of others' reach, need not be copied and hashed again.
+  const bool is_own = is_own_file(folder / kManifestName);
+  copy_bundle(folder, manifest, tree, is_own);
+  if (!bundle_damage(tree, manifest, is_own ? Scrutiny::sizes : Scrutiny::contents).empty())
+    throw changed_since_plan(folder);
   return manifest;
 }
 

@@ -16,9 +16,9 @@ std::optional<Manifest> entry_manifest(const Prefix& prefix, const std::string& 
 // Why the entry cannot be used. Empty if it can.
 Strings entry_damage(const Prefix& prefix, const std::string& entry, Scrutiny scrutiny);
 
-// Copies the bundle, a file or a folder, into the prefix before checking its hash, so whoever can write to
-// the original cannot swap it afterwards. Keeps an entry of the same name if that is intact, and replaces it
-// otherwise.
+// Copies the bundle, a file or another user's folder, into the prefix before checking its hash, so whoever
+// can write to the original cannot swap it afterwards. Keeps an entry of the same name if that is intact, and
+// replaces it otherwise.
 void add_entry(const Prefix& prefix, const fs::path& file, const std::string& sha256,
                const std::string& entry);
 

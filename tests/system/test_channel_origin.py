@@ -12,7 +12,7 @@ import tiny
 from built_runtimes import DOWNLOADS, TERMS, add_shared_library
 from machines import CACHE, PREFIX, VENDORS
 from patients import add_good_driver, add_program, examine, follow
-from roots import finish
+from roots import finish, host
 from test_privilege import allow_sudo
 
 BUILT = ["install", "tiny", "--from", "conda-forge"]
@@ -75,8 +75,20 @@ def test_an_ordinary_user_unpacks_and_root_checks_its_copy(root):
                'exec /usr/bin/sudo "$@"\n', 0o755)
     assert "has changed since the plan was made" in root.tool(*BUILT, user="ordinary", status=1).stderr
     (root / "/usr/local/bin/sudo").unlink()
-    root.tool(*BUILT, user="ordinary", umask=0o077)
+    root.tool(*BUILT, "--trust", "/home/ordinary", user="ordinary", umask=0o077)
+    assert {file.lstat().st_uid for file in (root / PREFIX).rglob("*")} == {0}
     assert platforms(root, user="daemon") == ["Built 11.0"]
+
+
+@pytest.mark.parametrize("mounts", [[], [PREFIX]], ids=["one-file-system", "two"])
+def test_what_root_unpacks_arrives_whole_and_shares_no_file_with_the_cache(root, mounts):
+    for folder in mounts:
+        (root / folder).mkdir()
+        host("mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", root / folder)
+    root.tool(*BUILT)
+    assert {file.stat().st_nlink for file in (root / PREFIX / "store").rglob("*") if file.is_file()} == {1}
+    assert platforms(root, user="ordinary") == ["Built 11.0"]
+    examine(root)
 
 
 def test_what_cannot_work_is_refused_with_its_cause(root):
