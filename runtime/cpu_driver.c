@@ -14,7 +14,6 @@
 #include "worker_pool.h"
 
 static cl_bool available = CL_TRUE;
-static bool catches_sigfpe;
 // A worker's scratch memory holds these two, in this order, and then its spare launch.
 static size_t local_bytes;
 static size_t printf_bytes;
@@ -151,8 +150,7 @@ static void run_command(void* command) {
 }
 
 static bool may_offer(const _cl_command_node* node) {
-  // Upstream's handler serves only the workers.
-  if (node->type == CL_COMMAND_NDRANGE_KERNEL) return groups_of(&node->command.run) == 1 && !catches_sigfpe;
+  if (node->type == CL_COMMAND_NDRANGE_KERNEL) return groups_of(&node->command.run) == 1;
   return node->type == CL_COMMAND_READ_BUFFER || node->type == CL_COMMAND_WRITE_BUFFER ||
          node->type == CL_COMMAND_MAP_BUFFER;
 }
@@ -164,12 +162,6 @@ static bool may_take(void* command, const void* awaited) {
   cl_event event = ((_cl_command_node*)command)->sync.event.event;
   return (awaited == event || awaited == event->queue) && POCL_ATOMIC_LOAD(event->callback_list) == NULL &&
          clbootstrap_stack_left() > stack_for_compiler;
-}
-
-static void on_thread_start(void) {
-#ifdef __x86_64__
-  if (catches_sigfpe) pocl_ignore_sigfpe_for_thread(pthread_self());
-#endif
 }
 
 static void on_broken_fork(void) {
@@ -203,11 +195,9 @@ static cl_int init(unsigned index, cl_device_id device, const char* parameters) 
   local_bytes = pocl_align_value(device->local_mem_size + device->max_parameter_size * MAX_EXTENDED_ALIGNMENT,
                                  MAX_EXTENDED_ALIGNMENT);
   printf_bytes = pocl_align_value(device->printf_buffer_size, sizeof(void*));
-  catches_sigfpe = pocl_get_bool_option("POCL_SIGFPE_HANDLER", 0);
   const clb_pool_settings settings = {.units = device->max_compute_units,
                                       .pinned = pocl_get_bool_option("POCL_AFFINITY", 0),
                                       .scratch_bytes = local_bytes + printf_bytes + sizeof(void*),
-                                      .on_thread_start = on_thread_start,
                                       .run_command = run_command,
                                       .may_take = may_take,
                                       .on_broken_fork = on_broken_fork};

@@ -275,7 +275,6 @@ void* work(void* argument) {
   std::fesetenv(FE_DFL_ENV);
   pthread_setname_np(pthread_self(), "pocl-worker");
   if (settings.pinned) clb_pin_to_allowed_cpu(worker.index);
-  settings.on_thread_start();
   // Until the crew's size is known.
   crew->starting.lock();
   crew->starting.unlock();

@@ -17,7 +17,6 @@ typedef struct {
   unsigned units;
   bool pinned;
   size_t scratch_bytes;
-  void (*on_thread_start)(void);
   void (*run_command)(void* command);
   // Whether the calling thread, which waits for this event or queue, may run an offered command itself.
   bool (*may_take)(void* command, const void* awaited);
