@@ -65,8 +65,8 @@ function(add_layer name)
   set(layer_libraries ${layer_libraries} ${ARGN} PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS recipes/* kernels/* templates/* compiler/* runtime/*)
-list(FILTER embedded_files EXCLUDE REGEX "/compiler/tests/")
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS recipes/* kernels/* templates/* pocl/*)
+list(FILTER embedded_files EXCLUDE REGEX "/pocl/(tests|tools)/")
 add_custom_command(OUTPUT embedded_data.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}" -DOUTPUT=embedded_data.cpp
           -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake

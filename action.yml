@@ -51,7 +51,7 @@ runs:
         [ "${ACCEPT_LICENSE,,}" = false ] || words="$words --accept-license"
         echo "words=$words" >>"$GITHUB_OUTPUT"
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find CMakeLists.txt bootstrap cmake compiler kernels packaging recipes runtime src templates -type f -print0 |
+        digest=$(find CMakeLists.txt bootstrap cmake kernels packaging pocl recipes src templates -type f -print0 |
           LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
         # shellcheck source=/dev/null
         . /etc/os-release

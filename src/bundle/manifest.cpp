@@ -89,6 +89,11 @@ std::optional<std::string> manifest_flaw(const Manifest& manifest) {
 
 }  // namespace
 
+bool has_patch(const Manifest& manifest, const std::string& file_name) {
+  return std::ranges::any_of(manifest.built.patches,
+                             [&](const fs::path& patch) { return patch.filename() == file_name; });
+}
+
 std::string Provenance::toolchain() const {
   return tool_versions.contains("pinned") ? "pinned" : tool_versions.contains(kChannel) ? kChannel : "host";
 }

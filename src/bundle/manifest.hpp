@@ -109,6 +109,9 @@ struct Manifest {
 // The 12 hex digits that end an entry's name, by which `use` knows a build.
 std::string id_of_entry(const std::string& entry);
 
+// In whichever folder it lay.
+bool has_patch(const Manifest& manifest, const std::string& file_name);
+
 // Throws if its licence forbids export and import.
 void refuse_passing_on(const Manifest& manifest);
 

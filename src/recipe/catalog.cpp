@@ -15,9 +15,9 @@ constexpr std::uintmax_t kRecipeFileLimit = std::uintmax_t{256} << 10U;
 constexpr std::uintmax_t kAssetLimit = std::uintmax_t{4} << 20U;
 constexpr std::uintmax_t kRecipeFolderLimit = std::uintmax_t{64} << 20U;
 
-// Our sources for PoCL's tree have top-level folders of their own.
+// All that goes into our PoCL has a top-level folder of its own.
 std::string embedded_path(const std::string& name) {
-  return name.starts_with("compiler/") || name.starts_with("runtime/") ? name : "recipes/" + name;
+  return name.starts_with("pocl/") ? name : "recipes/" + name;
 }
 
 std::optional<std::string> embedded_asset(const std::string& name) {

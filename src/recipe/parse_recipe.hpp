@@ -10,7 +10,7 @@ namespace clb {
 
 // Gives the contents of a patch or fragment, by its path from the recipe's folder.
 using AssetReader = std::function<std::optional<std::string>(const std::string&)>;
-// Gives the paths of all that lies in a folder such as "compiler/", sorted.
+// Gives the paths of all that lies in a folder such as "pocl/compiler/", sorted.
 using AssetLister = std::function<Strings(const std::string&)>;
 
 // `file` is for messages.

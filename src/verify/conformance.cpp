@@ -64,7 +64,7 @@ std::vector<CheckResult> check_known_answers(const ProbeOptions& options, const 
 }
 
 bool has_our_compiler(const Manifest& manifest) {
-  return has(manifest.built.patches, "pocl/6.0/compiler-hook.patch");
+  return has_patch(manifest, "compiler-hook.patch");
 }
 
 std::string known_faults_of(const Manifest& manifest) {

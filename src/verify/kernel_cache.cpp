@@ -82,8 +82,7 @@ ProbeOptions at_users_cache(ProbeOptions options, const KnownRuntime* kind) {
 }
 
 bool mends_its_cache(const Manifest& manifest) {
-  return has(manifest.built.patches, "pocl/6.0/load-in-process.patch") &&
-         has(manifest.built.patches, "pocl/6.0/sturdy-cache.patch");
+  return has_patch(manifest, "load-in-process.patch") && has_patch(manifest, "sturdy-cache.patch");
 }
 
 }  // namespace clb

@@ -56,7 +56,7 @@ def minimal(folder):
 # While working on the tool, CLBOOTSTRAP_TEST_REUSE=1 saves building PoCL again after every edit of src/.
 REUSE = os.environ.get("CLBOOTSTRAP_TEST_REUSE") and not os.environ.get("CI")
 FIRST_COMMAND_INPUTS = [] if REUSE else [
-    CHECKOUT / name for name in ["bootstrap", "CMakeLists.txt", "cmake", "src", "recipes", "compiler", "runtime", "kernels", "templates",
+    CHECKOUT / name for name in ["bootstrap", "CMakeLists.txt", "cmake", "src", "recipes", "pocl", "kernels", "templates",
                                  "packaging"]]
 
 

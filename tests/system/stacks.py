@@ -12,7 +12,7 @@ from roots import CHECKOUT, WORK, layer
 
 COST = "/srv/cost.json"
 CONDA = "/opt/conda"
-RECIPE = [CHECKOUT / "recipes/pocl.toml", CHECKOUT / "recipes/pocl", CHECKOUT / "compiler", CHECKOUT / "runtime"]
+RECIPE = [CHECKOUT / "recipes/pocl.toml", CHECKOUT / "pocl"]
 
 
 def cost_of(action):

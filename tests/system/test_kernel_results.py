@@ -12,7 +12,7 @@ import stacks
 from kernel_faults import Case
 from roots import CHECKOUT, FIXTURES, layer
 
-CHECKS = [CHECKOUT / "compiler/tests" / name for name in ["check_maths.c", "check_images.c", "maths_cases.h"]]
+CHECKS = [CHECKOUT / "pocl/tests" / name for name in ["check_maths.c", "check_images.c", "maths_cases.h"]]
 COUNT = 4096
 
 
@@ -21,7 +21,7 @@ def compiled_checks(root):
     for file in [*CHECKS, FIXTURES / "first_device.h"]:
         root.write(f"/tmp/{file.relative_to(CHECKOUT)}", file.read_bytes())
     for program in ["check_maths", "check_images"]:
-        root.run("cc", "-O2", f"/tmp/compiler/tests/{program}.c", "-o", f"/usr/local/bin/{program}", "-lOpenCL", "-lm")
+        root.run("cc", "-O2", f"/tmp/pocl/tests/{program}.c", "-o", f"/usr/local/bin/{program}", "-lOpenCL", "-lm")
 
 
 def check(root, program, *arguments, variant=None):

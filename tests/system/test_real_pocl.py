@@ -124,7 +124,7 @@ def test_vanilla_builds_with_only_the_needed_patch_and_a_soname_of_its_own(machi
     assert "--vanilla keeps what" in root.tool("install", "pocl", "--vanilla", "--cpu", "native", "--yes").stderr
     assert "PoCL 6.0" in root.run("user_program", "maths").stdout
     (active,) = root.tool("status", "--json").json["active"]
-    assert active["patches"] == ["pocl/6.0/include-cstdint.patch"]
+    assert active["patches"] == ["pocl/patches/include-cstdint.patch"]
     assert active["known_faults"]
     assert "barriers under conditions" in root.tool("verify").stderr
     assert "soname: [libpocl-" in root.run("readelf", "--dynamic", active["library"]).stdout

@@ -17,12 +17,12 @@
 
 // Without `ranges`, one worker has all that is `left`.
 struct clb_share {
-  clb_runtime::Ranges* ranges;
-  clb_runtime::Ranges::Taker taker;
+  clb_driver::Ranges* ranges;
+  clb_driver::Ranges::Taker taker;
   size_t left;
 };
 
-namespace clb_runtime {
+namespace clb_driver {
 namespace {
 
 using namespace std::chrono_literals;
@@ -369,9 +369,9 @@ size_t bell_of(const void* object) {
 }
 
 }  // namespace
-}  // namespace clb_runtime
+}  // namespace clb_driver
 
-using namespace clb_runtime;
+using namespace clb_driver;
 
 bool clb_pool_set_up(const clb_pool_settings* wanted) {
   if (crew != nullptr) return true;

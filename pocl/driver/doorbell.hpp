@@ -10,7 +10,7 @@
 #include <chrono>
 #include <cstdint>
 
-namespace clb_runtime {
+namespace clb_driver {
 
 constexpr std::size_t kCacheLine = 64;
 
@@ -54,4 +54,4 @@ class alignas(kCacheLine) Doorbell {
   std::atomic<int> sleepers_{0};
 };
 
-}  // namespace clb_runtime
+}  // namespace clb_driver

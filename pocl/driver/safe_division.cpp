@@ -4,7 +4,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-namespace clb_runtime {
+namespace clb_driver {
 namespace {
 
 using llvm::BinaryOperator;
@@ -48,4 +48,4 @@ void make_divisions_safe(llvm::Module& program) {
         if (instruction.isIntDivRem() && !is_harmless(instruction.getOperand(1))) guard(instruction);
 }
 
-}  // namespace clb_runtime
+}  // namespace clb_driver

@@ -13,10 +13,10 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "../optimiser.hpp"
-#include "../pipeline.hpp"
-#include "../switches.h"
-#include "../unused_builtins.hpp"
+#include "../compiler/optimiser.hpp"
+#include "../compiler/pipeline.hpp"
+#include "../compiler/switches.h"
+#include "../compiler/unused_builtins.hpp"
 
 namespace {
 using namespace llvm;

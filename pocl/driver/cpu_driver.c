@@ -1,4 +1,4 @@
-// PoCL's "cpu" device, on worker_pool.h. runtime.cmake builds it in place of upstream's pthread driver.
+// PoCL's "cpu" device, on worker_pool.h. driver.cmake builds it in place of upstream's pthread driver.
 #include <errno.h>
 #include <pthread.h>
 #include <unistd.h>

@@ -6,7 +6,7 @@
 #include <zstd_errors.h>
 #endif
 
-namespace clb_runtime {
+namespace clb_driver {
 
 #ifndef CLBOOTSTRAP_PACKED
 
@@ -43,4 +43,4 @@ std::unique_ptr<llvm::MemoryBuffer> read_kernel_library(const std::string& path)
 
 #endif
 
-}  // namespace clb_runtime
+}  // namespace clb_driver

@@ -6,9 +6,9 @@ namespace llvm {
 class Module;
 }
 
-namespace clb_runtime {
+namespace clb_driver {
 
 // Must come before any optimiser. Afterwards x / 0 is x, and x % 0 is 0.
 void make_divisions_safe(llvm::Module& program);
 
-}  // namespace clb_runtime
+}  // namespace clb_driver

@@ -9,7 +9,7 @@
 #include <cfenv>
 #include <cstdint>
 
-// In runtime/kernel_loader.cpp.
+// In driver/kernel_loader.cpp.
 extern "C" void* clb_kernel_symbol(void* kernel, const char* name);
 
 namespace clbootstrap {

@@ -4,11 +4,11 @@
 
 #include <llvm/Support/MemoryBuffer.h>
 
-namespace clb_runtime {
+namespace clb_driver {
 
 const char* kernel_library_ending();
 
 // Null if the file is missing or damaged.
 std::unique_ptr<llvm::MemoryBuffer> read_kernel_library(const std::string& path);
 
-}  // namespace clb_runtime
+}  // namespace clb_driver

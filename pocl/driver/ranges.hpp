@@ -9,7 +9,7 @@
 
 #include "doorbell.hpp"
 
-namespace clb_runtime {
+namespace clb_driver {
 
 class Ranges {
  public:
@@ -50,4 +50,4 @@ class Ranges {
   std::vector<Slice> slices_;
 };
 
-}  // namespace clb_runtime
+}  // namespace clb_driver

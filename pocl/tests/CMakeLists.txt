@@ -1,5 +1,5 @@
-# Builds the passes on their own, with a driver for the tests. PoCL's build reads pocl.cmake instead.
-#   cmake -S compiler -B build/compiler -D LLVM_CONFIG=llvm-config-16
+# Builds the passes on their own, with a driver for the tests. PoCL's build reads compiler.cmake instead.
+#   cmake -S pocl/tests -B build/compiler -D LLVM_CONFIG=llvm-config-16
 cmake_minimum_required(VERSION 3.19)
 project(clbootstrap_compiler CXX)
 
@@ -9,8 +9,8 @@ foreach(query includedir libdir libs)
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
 
-include(sources.cmake)
-add_executable(run_passes ${compiler_sources} tests/run_passes.cpp)
+include(../compiler/sources.cmake)
+add_executable(run_passes ${compiler_sources} run_passes.cpp)
 # LLVM's headers take longer to read than all of our code.
 set_target_properties(run_passes PROPERTIES
   CXX_STANDARD 17 CXX_EXTENSIONS OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS ON)

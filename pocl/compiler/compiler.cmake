@@ -1,4 +1,4 @@
-# Adds this folder to PoCL's library. recipes/pocl/6.0/compiler-hook.patch includes it from PoCL's own CMakeLists.txt.
+# Adds this folder to PoCL's library. compiler-hook.patch includes it from PoCL's own CMakeLists.txt.
 
 include("${CMAKE_CURRENT_LIST_DIR}/sources.cmake")
 
