@@ -1,5 +1,5 @@
 # Builds the passes on their own, with a driver for the tests. PoCL's build reads compiler.cmake instead.
-#   cmake -S pocl/tests -B build/compiler -D LLVM_CONFIG=llvm-config-16
+#   cmake -S pocl/tests -B build/compiler -D LLVM_CONFIG=llvm-config-19
 cmake_minimum_required(VERSION 3.19)
 project(clbootstrap_compiler CXX)
 
