@@ -15,11 +15,6 @@ class Loop;
 
 namespace clbootstrap {
 
-// StringRef's own changes its name between the LLVMs that we support.
-inline bool has_prefix(llvm::StringRef text, llvm::StringRef prefix) {
-  return text.take_front(prefix.size()) == prefix;
-}
-
 // An addition, or an "or" that is one.
 bool is_sum(const llvm::Instruction& instruction);
 

@@ -1,30 +1,14 @@
 #include "kernel_stack.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#include <algorithm>
 #include <cfenv>
 #include <cstdint>
 
-// In driver/kernel_loader.cpp.
-extern "C" void* clb_kernel_symbol(void* kernel, const char* name);
-
 namespace clbootstrap {
 namespace {
-
-void* find_in_kernel(void* library, const char* name) {
-#ifdef CLBOOTSTRAP_OWN_LOADER
-  return clb_kernel_symbol(library, name);
-#else
-  void* found = dlsym(library, name);
-  // PoCL would take a pending error for its own.
-  dlerror();
-  return found;
-#endif
-}
 
 // For spilled registers, the C library and signal handlers.
 constexpr size_t kStackMargin = size_t{512} << 10;
@@ -82,23 +66,6 @@ bool call_on_new_stack(size_t size, const StackCall& call) {
 
 }  // namespace
 }  // namespace clbootstrap
-
-void clbootstrap_shrink_group(size_t* x, size_t* y, size_t* z, size_t most_items) {
-  while (*x * *y * *z > std::max<size_t>(most_items, 1)) {
-    // x goes last, since it is the one that is vectorised.
-    size_t& size = *z > 1 ? *z : *y > 1 ? *y : *x;
-    size_t factor = 2;
-    while (size % factor != 0) ++factor;
-    size /= factor;
-  }
-}
-
-size_t clbootstrap_stack_need(void* library, const size_t local_size[3]) {
-  const auto* bytes =
-      static_cast<const uint64_t*>(clbootstrap::find_in_kernel(library, CLBOOTSTRAP_STACK_SYMBOL));
-  if (bytes == nullptr) return 0;
-  return std::min<uint64_t>(bytes[0] + bytes[1] * local_size[0] * local_size[1] * local_size[2], SIZE_MAX);
-}
 
 size_t clbootstrap_stack_left(void) {
   thread_local const clbootstrap::StackBounds bounds = clbootstrap::bounds_of_own_stack();

@@ -104,7 +104,7 @@ void optimise_work_item(Module& module, TargetMachine* machine) {
   optimiser.run(std::move(first));
   // A builtin that has been inlined everywhere need not be optimised, or kept.
   for (Function& function : module)
-    if (has_prefix(function.getName(), "_Z") && !function.isDeclaration() && function.hasExternalLinkage() &&
+    if (function.getName().starts_with("_Z") && !function.isDeclaration() && function.hasExternalLinkage() &&
         !is_kernel(function))
       function.setLinkage(Function::LinkOnceODRLinkage);
   optimiser.run(OptimizationLevel::O2);

@@ -39,7 +39,7 @@ StringRef declared_builtin(StringRef line) {
     return {};
   const StringRef head = line.split('(').first.rtrim();
   const StringRef name = head.substr(head.find_last_of(" *") + 1);
-  return has_prefix(name, "__") ? StringRef() : name;
+  return name.starts_with("__") ? StringRef() : name;
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ std::unique_ptr<WritableMemoryBuffer> without_unused_builtins(const std::string&
     if (!name.empty() && !named.contains(name) && !seen.insert(name).second)
       std::fill_n(copy + (line.data() - text.data()), line.size(), ' ');
     if (!(line = line.trim()).empty())
-      starts_declaration = line.back() == ';' || line.take_back(2) == "*/" || has_prefix(line, "//") ||
+      starts_declaration = line.back() == ';' || line.take_back(2) == "*/" || line.starts_with("//") ||
                            (line.front() == '#' && line.back() != '\\');
   }
   return result;

@@ -3,13 +3,8 @@
 // Legal because one thread runs a whole work-group, and no other sees its local memory. This comes after the
 // vectoriser, which has already put the lanes' operations one after another.
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/InstIterator.h>
-#if LLVM_VERSION_MAJOR < 15
-#include <llvm/Transforms/Scalar/LowerAtomic.h>
-#else
 #include <llvm/Transforms/Utils/LowerAtomic.h>
-#endif
 
 #include "../local_memory.hpp"
 #include "passes.hpp"
@@ -32,10 +27,8 @@ bool plain_local_atomics(Function& kernel, FunctionAnalysisManager&) {
   for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
     if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
       changed |= is_in_local_memory(update->getPointerOperand()) && lowerAtomicRMWInst(update);
-#if LLVM_VERSION_MAJOR >= 15
     else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
       changed |= is_in_local_memory(exchange->getPointerOperand()) && lowerAtomicCmpXchgInst(exchange);
-#endif
   }
   return changed;
 }

@@ -38,9 +38,9 @@ Value* read_in_entry(GlobalVariable& variable, IRBuilder<>& entry) {
   const bool is_id = name == "_local_id_x" || name == "_local_id_y" || name == "_local_id_z";
   if (!is_id && !is_group_variable(&variable)) return nullptr;
   if ((is_id && fixed_local_size(module, name.back() - 'x') == 1) ||
-      (has_prefix(name, "_global_offset_") && has_no_global_offset(module)))
+      (name.starts_with("_global_offset_") && has_no_global_offset(module)))
     return Constant::getNullValue(variable.getValueType());
-  if (has_prefix(name, "_local_size_")) return local_size(entry, name.back() - 'x');
+  if (name.starts_with("_local_size_")) return local_size(entry, name.back() - 'x');
   LoadInst* load = entry.CreateLoad(variable.getValueType(), &variable, name.drop_front());
   if (const uint64_t size = is_id ? fixed_local_size(module, name.back() - 'x') : 0) {
     const unsigned bits = load->getType()->getIntegerBitWidth();

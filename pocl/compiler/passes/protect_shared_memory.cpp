@@ -19,7 +19,7 @@ namespace {
 bool may_wait_for_others(const Function& declared) {
   const StringRef name = declared.getName();
   if (declared.isIntrinsic() || name == "printf" || name == "__translate_sampler_initializer") return false;
-  if (!has_prefix(name, "_Z")) return true;
+  if (!name.starts_with("_Z")) return true;
   if (declared.doesNotAccessMemory()) return false;
   return name.contains("barrier") || name.contains("_group_") || name.contains("fence");
 }

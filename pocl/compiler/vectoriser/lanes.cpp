@@ -20,9 +20,7 @@ constexpr Intrinsic::ID kLaneWiseIntrinsics[] = {
     Intrinsic::minnum,     Intrinsic::nearbyint,  Intrinsic::rint,  Intrinsic::round, Intrinsic::roundeven,
     Intrinsic::sadd_sat,   Intrinsic::smax,       Intrinsic::smin,  Intrinsic::sqrt,  Intrinsic::ssub_sat,
     Intrinsic::trunc,      Intrinsic::uadd_sat,   Intrinsic::umax,  Intrinsic::umin,  Intrinsic::usub_sat,
-#if LLVM_VERSION_MAJOR >= 17
     Intrinsic::is_fpclass,
-#endif
 };
 
 }  // namespace

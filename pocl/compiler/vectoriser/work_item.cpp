@@ -123,7 +123,7 @@ Obstacle flatten(Function& function, FunctionAnalysisManager& analyses) {
   for (auto calls = calls_to_inline(function); !calls.empty(); calls = calls_to_inline(function)) {
     unsigned size = function.getInstructionCount();
     for (CallInst* call : calls) {
-      if (call->getCalledFunction()->isVarArg()) return "it prints";
+      if (call->getCalledFunction()->getName().starts_with("pocl_printf_alloc")) return "it prints";
       size += call->getCalledFunction()->getInstructionCount();
       if (size > kMostFlatInstructions) return "it is too long";
       InlineFunctionInfo unused;
@@ -132,11 +132,7 @@ Obstacle flatten(Function& function, FunctionAnalysisManager& analyses) {
     stripDebugInfo(function);
     analyses.invalidate(function, PreservedAnalyses::none());
     FunctionPassManager tidy;
-#if LLVM_VERSION_MAJOR < 16
-    tidy.addPass(SROAPass());
-#else
     tidy.addPass(SROAPass(SROAOptions::ModifyCFG));
-#endif
     tidy.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
     tidy.addPass(InstCombinePass());
     tidy.addPass(SimplifyCFGPass());
