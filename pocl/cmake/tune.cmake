@@ -1,7 +1,10 @@
-# Makes PoCL 6.0 quicker to build and its library smaller, and adds our files to
-# it. Read at project(); the work on targets is deferred until they exist.
+# Makes PoCL 6.0 or 7.1 quicker to build and its library smaller, with or without
+# our patches. Read at project(); the work on targets is deferred until they exist.
 
 set(CLBOOTSTRAP_FILES "${CMAKE_CURRENT_LIST_DIR}")
+if(CLBOOTSTRAP_PATCHED)
+  include("${CLBOOTSTRAP_FILES}/patched.cmake")
+endif()
 
 if(STATIC_LLVM)
   # llvm-config may list Polly's archives, whose package differs from one LLVM
@@ -26,28 +29,7 @@ function(clbootstrap_merge_api_calls)
   set_target_properties(libpocl_unlinked_objs PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# Most of the time that PoCL's C++ takes to compile goes to LLVM's headers and
-# templates, so compile it as two units. Kernels spend their compile time inside
-# LLVM's libraries, so -O1 costs them nothing.
-function(clbootstrap_merge_llvm_code)
-  # CMake merges no file that has flags of its own.
-  get_target_property(sources lib_cl_llvm SOURCES)
-  list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/lib/CL/")
-  set_property(SOURCE ${sources} TARGET_DIRECTORY lib_cl_llvm PROPERTY COMPILE_FLAGS)
-  set_property(TARGET lib_cl_llvm APPEND_STRING PROPERTY COMPILE_FLAGS " ${LLVM_CXXFLAGS}")
-  target_include_directories(lib_cl_llvm PRIVATE "${PROJECT_SOURCE_DIR}/lib/llvmopencl")
-  # Last, because it turns assertions on.
-  list(FILTER sources EXCLUDE REGEX "/pocl_llvm_build\\.cc$")
-  set_property(TARGET lib_cl_llvm PROPERTY SOURCES ${sources} "${PROJECT_SOURCE_DIR}/lib/CL/pocl_llvm_build.cc")
-
-  foreach(target llvmpasses lib_cl_llvm)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
-      UNITY_BUILD_CODE_AFTER_INCLUDE "#undef PASS_NAME\n#undef PASS_CLASS\n#undef PASS_DESC\n#undef DEBUG_TYPE")
-    target_compile_options(${target} PRIVATE -O1)
-  endforeach()
-endfunction()
-
-# The next best thing, for the unpatched source, which cannot be merged.
+# For the unpatched source, whose C++ files cannot be merged.
 function(clbootstrap_precompile_llvm_headers)
   target_precompile_headers(llvmpasses PRIVATE
     <llvm/Analysis/LoopInfo.h>
@@ -98,14 +80,11 @@ endfunction()
 
 function(clbootstrap_tune)
   clbootstrap_merge_api_calls()
-  if(CLBOOTSTRAP_MERGE_LLVM_CODE)
-    clbootstrap_merge_llvm_code()
+  clbootstrap_trim_link()
+  if(CLBOOTSTRAP_PATCHED)
+    clbootstrap_add_our_code()
   else()
     clbootstrap_precompile_llvm_headers()
-  endif()
-  clbootstrap_trim_link()
-  if(CLBOOTSTRAP_DRIVER)
-    include("${CLBOOTSTRAP_DRIVER}/driver.cmake")
   endif()
   if(CLBOOTSTRAP_OWN_LIBSTDCXX)
     target_link_options(pocl PRIVATE -static-libstdc++ -static-libgcc

@@ -1,8 +1,6 @@
 // Where kernels are compiled for other features than the CPU's own.
 #pragma once
 
-#include <llvm/Config/llvm-config.h>
-
 namespace llvm {
 class Module;
 class TargetMachine;
@@ -10,10 +8,10 @@ class TargetMachine;
 
 namespace clbootstrap {
 
-// With AVX-512BW, LLVM 18 joins two blends of sixteen shorts under a wrong mask; 17 is not known to be free
-// of that. Its own code generator makes such blends out of shuffles, shifts and masks, so no IR is safe from
-// it.
-constexpr bool kMayUseAvx512Bw = LLVM_VERSION_MAJOR < 17;
+// With AVX-512BW, LLVM 18 joins two blends of sixteen shorts under a wrong mask; no other release is known to
+// be free of that. Its own code generator makes such blends out of shuffles, shifts and masks, so no IR is
+// safe from it.
+constexpr bool kMayUseAvx512Bw = false;
 
 // After the last inlining, and LLVM's own vectoriser.
 void adjust_cpu_features(llvm::Module& module, const llvm::TargetMachine& machine);

@@ -15,12 +15,6 @@
 extern "C" {
 #endif
 
-// Divides the sizes until their product is at most `most_items`.
-void clbootstrap_shrink_group(size_t* x, size_t* y, size_t* z, size_t most_items);
-
-// `library` is a loaded kernel. 0 if another build of PoCL compiled it.
-size_t clbootstrap_stack_need(void* library, const size_t local_size[3]);
-
 // Of this thread. 0 if the caller runs on a stack of its own making, as a coroutine does.
 size_t clbootstrap_stack_left(void);
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "cpu_features.hpp"
@@ -15,6 +16,8 @@ namespace clbootstrap {
 using namespace llvm;
 
 namespace {
+
+constexpr char kFinished[] = "clbootstrap.finished";
 
 enum Stage { kPrepareWorkItem, kFormWorkGroups, kVectorise };
 
@@ -79,9 +82,47 @@ bool is_mostly_unused(Module& program) {
   return program.getInstructionCount() > 2 * size + kLeastUnusedInstructions;
 }
 
+void run_named_passes(Module& module, TargetMachine* machine, RegisterPasses register_pocl_passes,
+                      const std::string& names) {
+  Optimiser optimiser(module, machine, /*vectorise=*/false);
+  register_pocl_passes(optimiser.builder());
+  register_pass_names(optimiser.builder());
+  ModulePassManager passes;
+  cantFail(optimiser.builder().parsePassPipeline(passes, names));
+  optimiser.run(std::move(passes));
+}
+
+// PoCL has wrapped the kernel in a function that takes the launch's context, and that in the launcher.
+void merge_into_launcher(Module& module) {
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    // LLVM stops at 256 bits on Intel's CPUs, lest a short burst of wide instructions lower the clock.
+    // Kernels keep the vector units busy for long enough to gain by their width.
+    if (!function.hasFnAttribute("prefer-vector-width")) function.addFnAttr("prefer-vector-width", "512");
+    const bool is_wrapper = function.getMetadata("pocl_generated") != nullptr;
+    // Both were given the kernel's attributes, though they reach more memory than it did.
+    if (is_wrapper || function.hasExternalLinkage()) function.removeFnAttr(Attribute::Memory);
+    if (!is_wrapper) continue;
+    function.setLinkage(Function::InternalLinkage);
+    function.addFnAttr(Attribute::AlwaysInline);
+  }
+}
+
 }  // namespace
 
+void set_llvm_options() {
+  // Jump threading copies code around barriers, and hides from our passes where paths meet again.
+  const std::pair<StringRef, StringRef> settings[] = {{"jump-threading-threshold", "0"},
+                                                      {"jump-threading-implication-search-threshold", "0"},
+                                                      {"vectorizer-min-trip-count", "2"}};
+  for (const auto& [name, value] : settings)
+    if (cl::Option* option = cl::getRegisteredOptions().lookup(name)) option->addOccurrence(1, name, value);
+}
+
 void finish_program(Module& program, bool optimise) {
+  if (program.getNamedMetadata(kFinished) != nullptr) return;
+  program.getOrInsertNamedMetadata(kFinished);
+  guard_divisions(program);
   if (!is_skipped("protect-shared-memory")) protect_shared_memory(program);
   if (!optimise) return;
   const std::unique_ptr<TargetMachine> machine = machine_for(program);
@@ -94,8 +135,11 @@ void finish_program(Module& program, bool optimise) {
 }
 
 void optimise_work_item(Module& module, TargetMachine* machine) {
-  // PoCL only forbids copying a barrier. It must not come to depend on another condition either.
-  if (Function* barrier = module.getFunction(kBarrier)) barrier->setConvergent();
+  // Each copy of a barrier would make one more region.
+  if (Function* barrier = module.getFunction(kBarrier)) {
+    barrier->setConvergent();
+    barrier->setCannotDuplicate();
+  }
   // Vectors made now would keep the work-item loops scalar.
   Optimiser optimiser(module, machine, /*vectorise=*/false);
   add_unrolling(optimiser.builder());
@@ -130,6 +174,23 @@ void optimise_work_group(Module& module, TargetMachine* machine, bool vectorise)
   optimiser.run(OptimizationLevel::O3);
   if (machine != nullptr) adjust_cpu_features(module, *machine);
   record_stack_need(module);
+}
+
+void compile_work_group(Module& module, TargetMachine* machine, RegisterPasses register_pocl_passes,
+                        bool vectorise, bool verify) {
+  const auto run = [&](const std::string& names) {
+    run_named_passes(module, machine, register_pocl_passes, verify ? names + ",verify" : names);
+  };
+  // Whatever asks for an ID or waits at a barrier is inlined, and `local` variables become arguments.
+  run("fix-min-legal-vec-size,function(inline-kernels),function(handle-samplers,infer-address-spaces,mem2reg)"
+      ","
+      "flatten-globals,flatten-barrier-subs,always-inline,automatic-locals,function(optimize-wi-gvars)");
+  optimise_work_item(module, machine);
+  run(std::string("function(simplifycfg,loop-simplify,form-work-groups") + (vectorise ? ",vectorise)" : ")"));
+  run("workgroup");
+  merge_into_launcher(module);
+  run("always-inline,function(allocastoentry,simplifycfg)");
+  optimise_work_group(module, machine, vectorise);
 }
 
 }  // namespace clbootstrap

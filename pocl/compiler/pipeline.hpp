@@ -1,6 +1,8 @@
 // Where PoCL calls our passes. docs/contributing/compiler.md shows their order.
 #pragma once
 
+#include <cstdint>
+
 #include "launch.h"
 
 namespace llvm {
@@ -12,11 +14,28 @@ class TargetMachine;
 
 namespace clbootstrap {
 
-// After Clang, and in place of its own optimisation.
+// Once in a process, before anything is compiled.
+void set_llvm_options();
+
+// For each part of a program, from whichever front end, before any optimiser and before the builtins are
+// linked in. A module that has been through it is left alone.
 void finish_program(llvm::Module& program, bool optimise);
+
+// An estimate, from a kernel that is linked but not yet compiled.
+struct PrivateNeed {
+  uint64_t bytes;       // of one work-item
+  uint64_t most_items;  // that a work-group may have within CLBOOTSTRAP_PRIVATE_LIMIT
+};
+PrivateNeed private_need_of(const llvm::Function& kernel);
 
 // Before a kernel is compiled for a launch.
 void add_launch_fact(llvm::Function& kernel, const clbootstrap_fact& fact);
+
+// Turns a module with one kernel into the launcher of its work-groups. It calls the functions below, and
+// between them some of PoCL's passes, by name.
+using RegisterPasses = void (*)(llvm::PassBuilder&);
+void compile_work_group(llvm::Module& module, llvm::TargetMachine* machine,
+                        RegisterPasses register_pocl_passes, bool vectorise, bool verify);
 
 // Once a kernel's functions are inlined. It is still the code of one work-item.
 void optimise_work_item(llvm::Module& module, llvm::TargetMachine* machine);

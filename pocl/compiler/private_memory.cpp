@@ -5,6 +5,7 @@
 
 #include "kernel.hpp"
 #include "kernel_stack.h"
+#include "pipeline.hpp"
 
 namespace clbootstrap {
 using namespace llvm;

@@ -29,11 +29,4 @@ uint64_t bytes_of(const llvm::AllocaInst& variable);
 // Of the function's own allocas of fixed size.
 uint64_t frame_bytes(const llvm::Function& function);
 
-// An estimate, from a kernel that is linked but not yet compiled.
-struct PrivateNeed {
-  uint64_t bytes;       // of one work-item
-  uint64_t most_items;  // that a work-group may have within CLBOOTSTRAP_PRIVATE_LIMIT
-};
-PrivateNeed private_need_of(const llvm::Function& kernel);
-
 }  // namespace clbootstrap

@@ -54,7 +54,10 @@ bool is_skipped(std::string_view name) {
 }  // namespace clbootstrap
 
 const char* clbootstrap_compiler_key() {
-  static const auto* key =
-      new std::string(CLBOOTSTRAP_BUILD_ID " " + llvm::join(clbootstrap::skipped_passes(), ","));
+  static const auto* key = [] {
+    auto* text = new std::string(CLBOOTSTRAP_BUILD_ID);
+    for (const std::string& name : clbootstrap::skipped_passes()) *text += "-no-" + name;
+    return text;
+  }();
   return key->c_str();
 }

@@ -19,21 +19,17 @@
 extern "C" {
 #endif
 
-// Call at the end of pocl_cache_init_topdir(), with cache_topdir. It writes nothing.
+// Once the folder is chosen. It writes nothing.
 void clb_cache_start(const char* folder);
 
 // Protects the entry from eviction, in place of the one that this program had for this device.
-// Call in pocl_cache_create_program_cachedir(), in all three branches, once build_hash[device_i] is set. In
-// the first two that must be BEFORE pocl_mkdir_p(), or the folder could go just after PoCL has seen it.
+// It must come before the folder is made, or that could go just after PoCL has seen it.
 void clb_cache_hold(const void* program, unsigned device, const char* entry);
 
-// Counts what the entry has gained, and evicts others if the cache is now over its limit. Call
-// - in pocl_cache_update_program_last_access(), before its test of use_kernel_cache, and
-// - in llvm_codegen() of lib/CL/devices/common.c, after the kernel's file is renamed into place.
+// Counts what the entry has gained, and evicts others if the cache is now over its limit.
 void clb_cache_update(const char* entry);
 
-// Ends all holds of the program. Call first in pocl_cache_cleanup_cachedir(), before its test of
-// use_kernel_cache, and on the error path of create_program_skeleton(), which frees the program itself.
+// Ends all holds of the program.
 void clb_cache_release(const void* program);
 
 #ifdef __cplusplus

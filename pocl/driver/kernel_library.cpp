@@ -1,5 +1,9 @@
 #include "kernel_library.hpp"
 
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/MemoryBuffer.h>
+
 #ifdef CLBOOTSTRAP_PACKED
 #include <llvm/Support/SmallVectorMemoryBuffer.h>
 #include <zstd.h>
@@ -7,12 +11,9 @@
 #endif
 
 namespace clb_driver {
+namespace {
 
 #ifndef CLBOOTSTRAP_PACKED
-
-const char* kernel_library_ending() {
-  return ".bc";
-}
 
 std::unique_ptr<llvm::MemoryBuffer> read_kernel_library(const std::string& path) {
   auto file = llvm::MemoryBuffer::getFile(path);
@@ -21,12 +22,8 @@ std::unique_ptr<llvm::MemoryBuffer> read_kernel_library(const std::string& path)
 
 #else
 
-const char* kernel_library_ending() {
-  return ".bc.zst";
-}
-
 std::unique_ptr<llvm::MemoryBuffer> read_kernel_library(const std::string& path) {
-  const auto file = llvm::MemoryBuffer::getFile(path);
+  const auto file = llvm::MemoryBuffer::getFile(path + ".zst");
   if (!file) return nullptr;
   const llvm::StringRef packed = (*file)->getBuffer();
   // CMake does not record the size.
@@ -42,5 +39,16 @@ std::unique_ptr<llvm::MemoryBuffer> read_kernel_library(const std::string& path)
 }
 
 #endif
+
+}  // namespace
+
+llvm::Module* open_kernel_library(const std::string& path, llvm::LLVMContext& context) {
+  auto file = read_kernel_library(path);
+  if (!file) return nullptr;
+  auto library = llvm::getOwningLazyBitcodeModule(std::move(file), context);
+  if (library) return library->release();
+  llvm::consumeError(library.takeError());
+  return nullptr;
+}
 
 }  // namespace clb_driver

@@ -2,13 +2,17 @@
 // size.
 #pragma once
 
-#include <llvm/Support/MemoryBuffer.h>
+#include <string>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+}  // namespace llvm
 
 namespace clb_driver {
 
-const char* kernel_library_ending();
-
+// `path` ends in ".bc" either way. Only the declarations are read; the linker loads each body that it needs.
 // Null if the file is missing or damaged.
-std::unique_ptr<llvm::MemoryBuffer> read_kernel_library(const std::string& path);
+llvm::Module* open_kernel_library(const std::string& path, llvm::LLVMContext& context);
 
 }  // namespace clb_driver

@@ -1,11 +1,13 @@
 // Links a kernel's object file inside the process, in place of `ld` and dlopen. So the runtime needs no
-// program of the host's, starts no child, and runs no file from its cache. load-in-process.patch calls it.
+// program of the host's, starts no child, and runs no file from its cache.
+#include "kernel_loader.h"
+
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/Alignment.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Memory.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
@@ -22,8 +24,8 @@
 #define CLB_FROM_FLOAT_HELPERS(X) X(__fixsfti) X(__fixdfti) X(__fixunssfti) X(__fixunsdfti)
 #define CLB_MATHS_HELPERS(X) X(__powisf2) X(__powidf2) X(__mulsc3) X(__muldc3) X(__divsc3) X(__divdc3)
 #define CLB_FLOAT_HELPERS(X) CLB_TO_FLOAT_HELPERS(X) CLB_FROM_FLOAT_HELPERS(X) CLB_MATHS_HELPERS(X)
-// LLVM passes a half as GCC does from 15 on, and libgcc has these from 12 on.
-#if LLVM_VERSION_MAJOR >= 15 && _GLIBCXX_RELEASE >= 12
+// libgcc has these from 12 on.
+#if _GLIBCXX_RELEASE >= 12
 #define CLB_HALF_HELPERS(X) X(__extendhfsf2) X(__extendhfdf2) X(__truncsfhf2) X(__truncdfhf2)
 #else
 #define CLB_HALF_HELPERS(X)
@@ -37,18 +39,6 @@ namespace clb_kernel_loader {
 namespace {
 
 using llvm::sys::Memory;
-
-#if LLVM_VERSION_MAJOR >= 16
-using SectionAlignment = llvm::Align;
-std::uint64_t bytes_of(SectionAlignment alignment) {
-  return alignment.value();
-}
-#else
-using SectionAlignment = std::uint32_t;
-std::uint64_t bytes_of(SectionAlignment alignment) {
-  return alignment;
-}
-#endif
 
 void* address_of_outside_symbol(const std::string& name) {
 #define CLB_ENTRY(name) {#name, clb##name},
@@ -77,14 +67,14 @@ class Image final : public llvm::RuntimeDyld::MemoryManager {
  public:
   bool needsToReserveAllocationSpace() override { return true; }
 
-  void reserveAllocationSpace(std::uintptr_t code, SectionAlignment code_alignment, std::uintptr_t constants,
-                              SectionAlignment constant_alignment, std::uintptr_t data,
-                              SectionAlignment data_alignment) override {
+  void reserveAllocationSpace(std::uintptr_t code, llvm::Align code_alignment, std::uintptr_t constants,
+                              llvm::Align constant_alignment, std::uintptr_t data,
+                              llvm::Align data_alignment) override {
     const std::uint64_t page = llvm::sys::Process::getPageSizeEstimate();
     // With a page to spare, since LLVM's estimate does not count all the padding.
-    areas_[kCode].size = llvm::alignTo(code + bytes_of(code_alignment), page) + page;
-    areas_[kConstants].size = llvm::alignTo(constants + bytes_of(constant_alignment), page) + page;
-    areas_[kData].size = llvm::alignTo(data + bytes_of(data_alignment), page) + page;
+    areas_[kCode].size = llvm::alignTo(code + code_alignment.value(), page) + page;
+    areas_[kConstants].size = llvm::alignTo(constants + constant_alignment.value(), page) + page;
+    areas_[kData].size = llvm::alignTo(data + data_alignment.value(), page) + page;
     std::error_code failure;
     mapping_ = llvm::sys::OwningMemoryBlock(
         Memory::allocateMappedMemory(areas_[kCode].size + areas_[kConstants].size + areas_[kData].size,
@@ -189,12 +179,15 @@ class LoadedKernel {
 
 extern "C" {
 
-// Null if it cannot be loaded. Why not is printed, unless `quiet`.
-void* clb_load_kernel(const char* path, int quiet) {
+bool clb_link_kernel(const char* object, const char* loadable) {
+  return !llvm::sys::fs::copy_file(object, loadable);
+}
+
+void* clb_load_kernel(const char* path, bool quiet) {
   auto kernel = std::make_unique<LoadedKernel>();
   const std::string problem = kernel->load(path);
   if (problem.empty()) return kernel.release();
-  if (quiet == 0) llvm::errs() << "PoCL: cannot load the kernel " << path << ": " << problem << "\n";
+  if (!quiet) llvm::errs() << "PoCL: cannot load the kernel " << path << ": " << problem << "\n";
   return nullptr;
 }
 

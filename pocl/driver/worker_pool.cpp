@@ -6,13 +6,13 @@
 
 #include <array>
 #include <cfenv>
-#include <csignal>
 #include <deque>
 #include <mutex>
 #include <utility>
 
 #include "allowance.h"
 #include "doorbell.hpp"
+#include "guest_thread.hpp"
 #include "ranges.hpp"
 
 // Without `ranges`, one worker has all that is `left`.
@@ -27,14 +27,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Kernels are compiled on it. One that needs more to run gets a stack of its own.
-constexpr size_t kWorkerStack = size_t{8} << 20;
 constexpr uint64_t kRoomForCompiler = uint64_t{64} << 20;
 constexpr uint64_t kAmpleRoom = uint64_t{1} << 46;
 constexpr auto kWorkerPatience = 100us;
 constexpr auto kProgramPatience = 50us;
 constexpr auto kOfferStands = 2us;
-// For a worker that is only tidying up, unless a callback of the program's holds it.
+// For a worker that is only tidying up.
 constexpr auto kTidyingPatience = 100ms;
 
 struct Command {
@@ -297,14 +295,6 @@ void* work(void* argument) {
   }
 }
 
-// A signal for the process must reach a thread of the program's, which may wait for it in sigwait.
-sigset_t signals_for_the_program() {
-  sigset_t signals;
-  sigfillset(&signals);
-  for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF}) sigdelset(&signals, own);
-  return signals;
-}
-
 bool map_scratch(Worker& worker) {
   void* mapped = mmap(nullptr, settings.scratch_bytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -314,24 +304,14 @@ bool map_scratch(Worker& worker) {
 
 bool start_worker(Worker& worker) {
   if (!map_scratch(worker)) return false;
-  const sigset_t blocked = signals_for_the_program();
-  sigset_t before;
-  pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kWorkerStack);
-  int failure = pthread_create(&worker.thread, &attributes, work, &worker);
-  // The program's thread-local data comes out of the stack, and may not fit.
-  if (failure == EINVAL) failure = pthread_create(&worker.thread, nullptr, work, &worker);
-  pthread_attr_destroy(&attributes);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (failure != 0) munmap(worker.scratch, settings.scratch_bytes);
-  return failure == 0;
+  const bool started = start_guest_thread(worker.thread, work, &worker);
+  if (!started) munmap(worker.scratch, settings.scratch_bytes);
+  return started;
 }
 
 // Half the room is left to the program.
 unsigned workers_that_fit() {
-  const uint64_t each = kWorkerStack + settings.scratch_bytes + CLB_NEW_HEAP_BYTES / 2;
+  const uint64_t each = kThreadStack + settings.scratch_bytes + CLB_NEW_HEAP_BYTES / 2;
   return static_cast<unsigned>(std::clamp<uint64_t>(clb_room_to_map() / 2 / each, 1, settings.units));
 }
 
@@ -375,7 +355,7 @@ using namespace clb_driver;
 
 bool clb_pool_set_up(const clb_pool_settings* wanted) {
   if (crew != nullptr) return true;
-  if (clb_room_to_map() < kWorkerStack + wanted->scratch_bytes + CLB_NEW_HEAP_BYTES + kRoomForCompiler)
+  if (clb_room_to_map() < kThreadStack + wanted->scratch_bytes + CLB_NEW_HEAP_BYTES + kRoomForCompiler)
     return false;
   settings = *wanted;
   usable_cpus = clb_allowed_cpus();

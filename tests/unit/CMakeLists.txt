@@ -1,7 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS *.cpp ../fuzz/*.cpp)
-list(APPEND unit_sources ${PROJECT_SOURCE_DIR}/runtime/cache_limit.cpp)
+list(APPEND unit_sources ${PROJECT_SOURCE_DIR}/pocl/driver/cache_limit.cpp)
 add_library(unit_settings INTERFACE)
 target_link_libraries(unit_settings INTERFACE common LibArchive::LibArchive GTest::gmock GTest::gtest_main)
 target_include_directories(unit_settings INTERFACE ..)

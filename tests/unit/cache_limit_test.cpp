@@ -1,5 +1,5 @@
-// runtime/cache_limit.cpp, called as PoCL calls it, on a folder with PoCL's layout.
-#include "../../runtime/cache_limit.h"
+// pocl/driver/cache_limit.cpp, called as PoCL calls it, on a folder with PoCL's layout.
+#include "../../pocl/driver/cache_limit.h"
 
 #include <fcntl.h>
 #include <gtest/gtest.h>

@@ -51,9 +51,7 @@ void read_from_copy(Argument& image, ArrayRef<clbootstrap_fact> facts) {
   image.replaceAllUsesWith(builder.CreatePointerCast(copy, image.getType()));
   builder.CreateMemCpy(copy, copy->getAlign(), &image, Align(4), bytes);
   for (const clbootstrap_fact& fact : facts) {
-    Value* field =
-        as_pointer_to(builder, builder.getInt32Ty(),
-                      builder.CreateConstInBoundsGEP2_32(copy->getAllocatedType(), copy, 0, fact.offset));
+    Value* field = builder.CreateConstInBoundsGEP2_32(copy->getAllocatedType(), copy, 0, fact.offset);
     Value* value = builder.getInt32(fact.value);
     if (fact.is_least != 0)
       value = builder.CreateBinaryIntrinsic(Intrinsic::smax, builder.CreateLoad(builder.getInt32Ty(), field),

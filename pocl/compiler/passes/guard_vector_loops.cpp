@@ -1,4 +1,4 @@
-// Keeps instcombine from a fault of LLVM 14 to 18. Where a loop updates a vector of which only one lane is
+// Keeps instcombine from a fault of LLVM's. Where a loop updates a vector of which only one lane is
 // read, it makes the loop scalar, and takes the old value for the left operand: "v = 1 - v" becomes "v = v -
 // 1".
 //

@@ -5,6 +5,7 @@
 
 namespace llvm {
 class Loop;
+class PassInstrumentationCallbacks;
 class ScalarEvolution;
 }  // namespace llvm
 
@@ -14,6 +15,7 @@ namespace clbootstrap {
 #define SWITCH(name)
 #include "list.def"
 
+void guard_divisions(llvm::Module& program);
 void protect_shared_memory(llvm::Module& program);
 void guard_vector_loops(const llvm::Module& module, llvm::PassInstrumentationCallbacks& callbacks);
 void unroll_if_short(llvm::Loop& loop, llvm::ScalarEvolution& evolution);

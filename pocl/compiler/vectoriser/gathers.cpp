@@ -36,7 +36,7 @@ Addresses addresses_of(Instruction& access, WideValues& values) {
   const auto [use, scale] = varying_index(address, values.shapes());
   if (use == nullptr) return {values.parts(address).front(), nullptr, 0};
 
-  Value* start = as_pointer_to(builder, builder.getInt8Ty(), at_index_zero(address, *use, values));
+  Value* start = at_index_zero(address, *use, values);
   Value* index = values.parts(*use).front();
   Value* as_int = builder.CreateTrunc(index, values.vector_of(builder.getInt32Ty()));
   if (ComputeNumSignBits(*use, layout) > 32) return {start, as_int, scale};

@@ -107,11 +107,6 @@ Value* every_lane(IRBuilder<>& builder, Value* mask) {
   return builder.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType()));
 }
 
-Value* as_pointer_to(IRBuilder<>& builder, Type* type, Value* pointer) {
-  return builder.CreatePointerCast(pointer,
-                                   PointerType::get(type, pointer->getType()->getPointerAddressSpace()));
-}
-
 Function* add_function_beside(Function& other, FunctionType* type) {
   Function* function = Function::Create(type, Function::InternalLinkage, "work_items", other.getParent());
   for (const Attribute attribute : other.getAttributes().getFnAttrs())

@@ -36,8 +36,6 @@ llvm::Value* any_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
 llvm::Value* first_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
 llvm::Value* every_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
 
-// For LLVM 14, whose pointers have types.
-llvm::Value* as_pointer_to(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* pointer);
 // Empty, and for the same CPU.
 llvm::Function* add_function_beside(llvm::Function& other, llvm::FunctionType* type);
 

@@ -28,9 +28,8 @@ void merge_neighbours(const Members& members) {
   IRBuilder<> builder(*place);
   Type* element = getLoadStoreType(*place);
   Type* type = FixedVectorType::get(element, members.size());
-  Value* address = as_pointer_to(builder, type,
-                                 builder.CreateGEP(element, getLoadStorePointerOperand(*place),
-                                                   builder.getInt64(members.begin() - place)));
+  Value* address = builder.CreateGEP(element, getLoadStorePointerOperand(*place),
+                                     builder.getInt64(members.begin() - place));
   const Align align = getLoadStoreAlignment(members.front());
   if (loads) {
     Value* whole = builder.CreateAlignedLoad(type, address, align);

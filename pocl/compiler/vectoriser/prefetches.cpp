@@ -60,8 +60,7 @@ void add_prefetches(Function& function, const Shapes& shapes, FunctionAnalysisMa
           evolution.getMulExpr(step, evolution.getConstant(step->getType(), kTripsAhead)), nullptr,
           loop->getLoopPreheader()->getTerminator());
       IRBuilder<> builder(access);
-      Value* ahead =
-          builder.CreateGEP(builder.getInt8Ty(), as_pointer_to(builder, builder.getInt8Ty(), address), bytes);
+      Value* ahead = builder.CreateGEP(builder.getInt8Ty(), address, bytes);
       // To read data, into the second cache: lines a page apart would push each other out of the first.
       builder.CreateIntrinsic(Intrinsic::prefetch, ahead->getType(),
                               {ahead, builder.getInt32(0), builder.getInt32(2), builder.getInt32(1)});

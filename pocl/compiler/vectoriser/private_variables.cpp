@@ -38,7 +38,7 @@ bool is_compared(const Value& pointer, SmallPtrSetImpl<const Value*>& seen) {
 }
 
 Value* bytes_after(IRBuilder<>& builder, Value* start, Value* offset) {
-  return builder.CreateGEP(builder.getInt8Ty(), as_pointer_to(builder, builder.getInt8Ty(), start), offset);
+  return builder.CreateGEP(builder.getInt8Ty(), start, offset);
 }
 
 void interleave(AllocaInst& variable, Instruction& access, uint64_t bytes) {
@@ -56,7 +56,7 @@ void interleave(AllocaInst& variable, Instruction& access, uint64_t bytes) {
         builder.CreateMul(builder.CreateAdd(offset, number(part * bytes)), function.getArg(WorkItem::kWidth));
     Value* address =
         bytes_after(builder, bytes_after(builder, &variable, row), builder.CreateMul(lane, number(bytes)));
-    address = as_pointer_to(builder, type->getScalarType(), address);
+    address = address;
     if (isa<LoadInst>(access))
       loaded.push_back(builder.CreateAlignedLoad(type->getScalarType(), address, Align(bytes)));
     else

@@ -39,15 +39,14 @@ void copy_as_vector(MemIntrinsic& copy) {
   Type* type = FixedVectorType::get(unit, count);
   Value* value = nullptr;
   if (const auto* transfer = dyn_cast<MemTransferInst>(&copy)) {
-    value = builder.CreateAlignedLoad(type, as_pointer_to(builder, type, transfer->getRawSource()),
-                                      transfer->getSourceAlign().valueOrOne());
+    value =
+        builder.CreateAlignedLoad(type, transfer->getRawSource(), transfer->getSourceAlign().valueOrOne());
   } else {
     Value* each_byte = builder.getInt(APInt::getSplat(unit->getIntegerBitWidth(), APInt(8, 1)));
     value = builder.CreateVectorSplat(
         count, builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(copy).getValue(), unit), each_byte));
   }
-  builder.CreateAlignedStore(value, as_pointer_to(builder, type, copy.getRawDest()),
-                             copy.getDestAlign().valueOrOne());
+  builder.CreateAlignedStore(value, copy.getRawDest(), copy.getDestAlign().valueOrOne());
   copy.eraseFromParent();
 }
 
@@ -60,7 +59,7 @@ void access_as_integer(Instruction& access) {
   if (bits != 16 && bits != 32) return;
   IRBuilder<> builder(&access);
   Type* whole = builder.getIntNTy(bits);
-  Value* address = as_pointer_to(builder, whole, getLoadStorePointerOperand(&access));
+  Value* address = getLoadStorePointerOperand(&access);
   const Align align = getLoadStoreAlignment(&access);
   if (isa<LoadInst>(access))
     access.replaceAllUsesWith(builder.CreateBitCast(builder.CreateAlignedLoad(whole, address, align), type));

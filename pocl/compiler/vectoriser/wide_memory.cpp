@@ -126,10 +126,9 @@ class AccessWriter {
 
   // So many bytes after the lowest lane's address.
   Value* block_address(Type* type, int64_t offset) const {
-    Value* first = as_pointer_to(builder_, builder_.getInt8Ty(), values_.start_of_stride(address_));
+    Value* first = values_.start_of_stride(address_);
     offset += std::min<int64_t>(stride_, 0) * (width_ - 1);
-    return as_pointer_to(builder_, type,
-                         builder_.CreateGEP(builder_.getInt8Ty(), first, builder_.getInt64(offset)));
+    return builder_.CreateGEP(builder_.getInt8Ty(), first, builder_.getInt64(offset));
   }
 
   int place_in_block(int lane) const { return stride_ < 0 ? width_ - 1 - lane : lane; }

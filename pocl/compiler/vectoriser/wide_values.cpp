@@ -70,7 +70,7 @@ Value* WideValues::lanes_after(Value* value, Value* lanes) {
   if (!type->isPointerTy())
     return builder_.CreateAdd(
         number->isVectorTy() ? builder_.CreateVectorSplat(width(), base(value)) : base(value), offset);
-  Value* bytes = as_pointer_to(builder_, builder_.getInt8Ty(), base(value));
+  Value* bytes = base(value);
   return builder_.CreatePointerCast(builder_.CreateGEP(builder_.getInt8Ty(), bytes, offset),
                                     lanes->getType()->getWithNewType(type));
 }
@@ -325,9 +325,8 @@ Parts WideValues::run_lane_by_lane(Instruction& instruction, Value* mask) {
   Value* lane = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, left, builder_.getTrue());
   Value* result = copy_with(instruction, [&](Value* operand) { return in_lane(operand, lane); });
   for (unsigned part = 0; part < results.size(); ++part)
-    builder_.CreateStore(
-        builder_.CreateZExtOrBitCast(part_of(builder_, result, part), kept_as(part)),
-        builder_.CreateGEP(kept_as(part), as_pointer_to(builder_, kept_as(part), results[part]), lane));
+    builder_.CreateStore(builder_.CreateZExtOrBitCast(part_of(builder_, result, part), kept_as(part)),
+                         builder_.CreateGEP(kept_as(part), results[part], lane));
   Value* rest = builder_.CreateAnd(left, builder_.CreateSub(left, builder_.getInt64(1)));
   left->addIncoming(active, before);
   left->addIncoming(rest, loop);

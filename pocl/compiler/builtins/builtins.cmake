@@ -1,0 +1,123 @@
+# Builds PoCL's library of builtins our way. Its lib/kernel/host/CMakeLists.txt includes this file after its own
+# rules, and then calls the two functions that are redefined here.
+#
+# Upstream leaves the library unoptimised, so that each kernel pays for that. We optimise each file, and only link
+# them.
+
+set(CLBOOTSTRAP_BUILTINS "${CMAKE_CURRENT_LIST_DIR}")
+
+# Each variant is a whole build of the library. Those between SSE2 and AVX2 serve only old CPUs, which the SSE2 one
+# serves too. The table that picks at run time must agree.
+if(KERNELLIB_HOST_DISTRO_VARIANTS AND X86_64)
+  set(KERNELLIB_HOST_CPU_VARIANTS sse2 avx2 avx512)
+endif()
+
+# A static build needs zstd anyway. The libraries of other drivers are read in other ways.
+find_path(CLBOOTSTRAP_ZSTD_HEADERS zstd_errors.h HINTS ${LLVM_INCLUDE_DIRS})
+find_library(CLBOOTSTRAP_ZSTD zstd HINTS "${LLVM_LIBDIR}")
+if(STATIC_LLVM AND CLBOOTSTRAP_ZSTD_HEADERS AND CLBOOTSTRAP_ZSTD AND OCL_TARGETS STREQUAL "host")
+  set(CLBOOTSTRAP_PACKED_KERNEL_LIBRARIES ON CACHE INTERNAL "")
+  cmake_language(DEFER CALL clbootstrap_pack_when_installed)
+endif()
+
+function(clbootstrap_pack_when_installed)
+  install(CODE "set(folder \"\$ENV{DESTDIR}${POCL_INSTALL_PRIVATE_DATADIR}\")")
+  install(CODE [[
+    file(GLOB libraries "${folder}/kernel-*.bc")
+    foreach(library IN LISTS libraries)
+      file(ARCHIVE_CREATE OUTPUT "${library}.zst" PATHS "${library}" FORMAT raw COMPRESSION Zstd COMPRESSION_LEVEL 9)
+      file(REMOVE "${library}")
+    endforeach()
+  ]])
+endfunction()
+
+function(clbootstrap_run_clang source output)
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "" "FLAGS;DEPENDS")
+  add_custom_command(OUTPUT "${output}" DEPENDS "${source}" ${given_DEPENDS} VERBATIM
+    COMMAND "${CLANG}" ${CLANG_FLAGS} ${given_FLAGS} -o "${output}" -c "${source}"
+    COMMENT "Building ${output}")
+endfunction()
+
+function(compile_sleef_c_to_bc prefix file variant list_name)
+  cmake_path(GET file FILENAME name)
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/${variant}/${prefix}_${name}.bc")
+  set(sleef "${CMAKE_SOURCE_DIR}/lib/kernel/sleef")
+  clbootstrap_run_clang("${CMAKE_SOURCE_DIR}/lib/kernel/${file}" "${output}" DEPENDS "${SLEEF_CONFIG}"
+    FLAGS ${DEVICE_C_FLAGS} ${KERNEL_C_FLAGS} ${ARGN} -O1 "-I${sleef}/arch" "-I${sleef}/libm" "-I${sleef}/include")
+  set(${list_name} ${${list_name}} "${output}" PARENT_SCOPE)
+endfunction()
+
+# Over a hundred files take less time than Clang takes to start, so one file includes them all. Those stay apart
+# that could affect the next, and so do the conversions, which would be inlined all over it.
+function(clbootstrap_merge_builtins list_name pattern merged)
+  set(apart "")
+  set(lines "")
+  foreach(file IN LISTS ${list_name})
+    set(effects "stays apart")
+    if(file MATCHES "${pattern}" AND NOT file MATCHES "/convert_type[.]cl$")
+      file(STRINGS "${file}" effects REGEX "#[ \t]*(define|undef|pragma)|static")
+    endif()
+    if(effects STREQUAL "")
+      string(APPEND lines "#include \"${file}\"\n")
+    else()
+      list(APPEND apart "${file}")
+    endif()
+  endforeach()
+  file(CONFIGURE OUTPUT "${merged}" CONTENT "@lines@" @ONLY)
+  set(${list_name} ${apart} "${merged}" PARENT_SCOPE)
+endfunction()
+
+# `header` is _kernel.h, precompiled. With it a small file compiles in 0.05 s, not 0.3 s.
+function(clbootstrap_compile_builtins file header sleef_config output)
+  set(upstream "${CMAKE_SOURCE_DIR}/lib/kernel")
+  cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${upstream}" OUTPUT_VARIABLE name)
+  if(file MATCHES "[.]ll$")
+    add_custom_command(OUTPUT "${output}" DEPENDS "${file}" VERBATIM COMMAND "${LLVM_AS}" -o "${output}" "${file}")
+  elseif(file MATCHES "[.]c$")
+    clbootstrap_run_clang("${file}" "${output}" FLAGS ${DEVICE_CL_FLAGS} ${KERNEL_C_FLAGS} -O1
+      "-I${CMAKE_SOURCE_DIR}/include" -include "${CMAKE_SOURCE_DIR}/include/_kernel_c.h")
+  else()
+    set(flags "-I${upstream}/libclc")
+    if(name MATCHES "^sleef|/merged_sleef[.]cl$")
+      set(flags -DMAX_PRECISION "-I${upstream}/sleef/include" -include "${sleef_config}")
+    endif()
+    clbootstrap_run_clang("${file}" "${output}" DEPENDS "${header}" "${sleef_config}"
+      FLAGS ${KERNEL_CL_FLAGS} ${DEVICE_CL_FLAGS} -O2 -include-pch "${header}"
+            -include "${CMAKE_SOURCE_DIR}/include/_enable_all_exts.h" ${flags})
+  endif()
+endfunction()
+
+function(make_kernel_bc output_name name variant use_sleef sleef_library sleef_config)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${variant}")
+  file(MAKE_DIRECTORY "${folder}")
+  set(header "${folder}/_kernel.h.pch")
+  clbootstrap_run_clang("${CMAKE_SOURCE_DIR}/include/_kernel.h" "${header}"
+    FLAGS ${KERNEL_CL_FLAGS} ${DEVICE_CL_FLAGS} -O2 -Xclang -emit-pch)
+
+  # Each of our files here takes the place of upstream's file of that name.
+  file(GLOB ours "${CLBOOTSTRAP_BUILTINS}/*.cl")
+  set(sources ${ARGN})
+  foreach(file IN LISTS ours)
+    cmake_path(GET file STEM stem)
+    list(FILTER sources EXCLUDE REGEX "^${stem}[.]cl?$")
+  endforeach()
+  list(TRANSFORM sources PREPEND "${CMAKE_SOURCE_DIR}/lib/kernel/")
+  clbootstrap_merge_builtins(sources "/lib/kernel/[^/]*[.]cl$" "${folder}/merged.cl")
+  clbootstrap_merge_builtins(sources "/lib/kernel/sleef-pocl/[^/]*$" "${folder}/merged_sleef.cl")
+
+  set(parts "${sleef_library}")
+  foreach(file IN LISTS sources ours)
+    cmake_path(GET file FILENAME file_name)
+    clbootstrap_compile_builtins("${file}" "${header}" "${sleef_config}" "${folder}/${file_name}.bc")
+    list(APPEND parts "${folder}/${file_name}.bc")
+  endforeach()
+  # Our maths replaces single functions.
+  set(maths "${folder}/inline_maths.cl.bc")
+  clbootstrap_compile_builtins("${CLBOOTSTRAP_BUILTINS}/../maths/inline_maths.cl" "${header}" "${sleef_config}" "${maths}")
+
+  set(library "${CMAKE_CURRENT_BINARY_DIR}/kernel-${name}.bc")
+  add_custom_command(OUTPUT "${library}" DEPENDS ${parts} "${maths}" VERBATIM
+    COMMAND "${LLVM_LINK}" --suppress-warnings -o "${library}" "--override=${maths}" ${parts}
+    COMMENT "Linking ${library}")
+  set(${output_name} "${library}" PARENT_SCOPE)
+endfunction()

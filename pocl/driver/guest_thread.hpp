@@ -1,0 +1,34 @@
+// Starts a thread of ours in the program's process.
+#pragma once
+
+#include <pthread.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+#include <initializer_list>
+
+namespace clb_driver {
+
+// Kernels are compiled on it. One that needs more to run gets a stack of its own.
+constexpr size_t kThreadStack = size_t{8} << 20;
+
+inline bool start_guest_thread(pthread_t& thread, void* (*run)(void*), void* argument) {
+  // A signal for the process must reach a thread of the program's, which may wait for it in sigwait.
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF}) sigdelset(&blocked, own);
+  sigset_t before;
+  pthread_sigmask(SIG_SETMASK, &blocked, &before);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kThreadStack);
+  int failure = pthread_create(&thread, &attributes, run, argument);
+  // The program's thread-local data comes out of the stack, and may not fit.
+  if (failure == EINVAL) failure = pthread_create(&thread, nullptr, run, argument);
+  pthread_attr_destroy(&attributes);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return failure == 0;
+}
+
+}  // namespace clb_driver

@@ -1,0 +1,173 @@
+#include "kernel_launch.h"
+
+#include <alloca.h>
+#include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "common.h"
+#include "common_driver.h"
+#include "common_utils.h"
+#include "kernel_code.h"
+
+typedef struct {
+  kernel_run_command command;
+  const clb_kernel* code;
+  size_t stack_need;
+  bool out_of_stack;
+} kernel_launch;
+
+// A worker's scratch memory holds these two, in this order, and then its spare launch.
+static size_t local_bytes;
+static size_t printf_bytes;
+
+size_t clb_prepare_launches(cl_device_id device) {
+  // With room to align each argument.
+  local_bytes = pocl_align_value(device->local_mem_size + device->max_parameter_size * MAX_EXTENDED_ALIGNMENT,
+                                 MAX_EXTENDED_ALIGNMENT);
+  printf_bytes = pocl_align_value(device->printf_buffer_size, sizeof(void*));
+  return local_bytes + printf_bytes + sizeof(void*);
+}
+
+// An aligned allocation takes as long as all the rest of a short launch.
+static kernel_launch** spare_launch(void) {
+  return (kernel_launch**)((char*)clb_pool_scratch() + local_bytes + printf_bytes);
+}
+
+static kernel_launch* new_launch(void) {
+  kernel_launch* launch = *spare_launch();
+  *spare_launch() = NULL;
+  return launch != NULL ? launch : pocl_aligned_malloc(HOST_CPU_CACHELINE_SIZE, sizeof *launch);
+}
+
+void clb_print(const char* text, size_t size) {
+  while (size > 0) {
+    const ssize_t written = write(STDOUT_FILENO, text, size);
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) {
+      POCL_MSG_WARN("A kernel's output was lost\n");
+      return;
+    }
+    text += written;
+    size -= written;
+  }
+}
+
+static void run_groups(void* job, void* share) {
+  kernel_run_command* command = job;
+  size_t group = 0;
+  size_t end = 0;
+  if (!clb_share_take(share, &group, &end)) return;
+
+  const size_t count = command->kernel->meta->num_args + command->kernel->meta->num_locals + 1;
+  void** arguments = alloca(2 * count * sizeof(void*));
+  char* scratch = clb_pool_scratch();
+  if (pocl_setup_kernel_arg_array_with_locals(arguments, arguments + count, command, scratch, local_bytes) !=
+      CL_SUCCESS) {
+    POCL_ATOMIC_STORE(command->execution_failed, 1);
+    return;
+  }
+  uint32_t printed = 0;
+  struct pocl_context context = command->pc;
+  context.printf_buffer = (uchar*)scratch + local_bytes;
+  context.printf_buffer_capacity = printf_bytes;
+  context.printf_buffer_position = &printed;
+
+  unsigned rounding = 0;
+  unsigned flushing = 0;
+  pocl_cpu_save_rm_and_ftz(&rounding, &flushing);
+  pocl_cpu_setup_rm_and_ftz(command->device, command->kernel->program);
+  const size_t width = context.num_groups[0];
+  const size_t height = context.num_groups[1];
+  do {
+    size_t x = group % width;
+    size_t y = group / width % height;
+    size_t z = group / width / height;
+    for (; group < end; ++group) {
+      command->workgroup((uint8_t*)arguments, (uint8_t*)&context, x, y, z);
+      if (++x < width) continue;
+      x = 0;
+      if (++y < height) continue;
+      y = 0;
+      ++z;
+    }
+  } while (clb_share_take(share, &group, &end));
+  // The compiler runs on this thread too.
+  pocl_cpu_restore_rm_and_ftz(rounding, flushing);
+  pocl_write_printf_buffer((char*)context.printf_buffer, printed);
+}
+
+static void run_groups_on_enough_stack(void* job, clb_share* share) {
+  kernel_launch* launch = job;
+  if (!clbootstrap_call_with_stack(launch->stack_need, run_groups, job, share))
+    POCL_ATOMIC_STORE(launch->out_of_stack, true);
+}
+
+static void end_event(_cl_command_node* node, cl_int status) {
+  if (status == CL_COMPLETE) {
+    POCL_UPDATE_EVENT_COMPLETE_MSG(node->sync.event.event, "NDRange Kernel        ");
+  } else {
+    POCL_UPDATE_EVENT_FAILED_MSG(status, node->sync.event.event, "NDRange Kernel        ");
+  }
+  clb_make_stranded_calls();
+}
+
+static void finish_launch(void* job) {
+  kernel_launch* launch = job;
+  if (launch->out_of_stack)
+    fprintf(stderr, "PoCL: kernel %s did not run: a work-group needs %zu MiB of private memory\n",
+            launch->command.kernel->name, launch->stack_need >> 20);
+  pocl_free_kernel_arg_array(&launch->command);
+  clb_release_kernel(launch->code);
+  free(*spare_launch());
+  *spare_launch() = launch;
+  end_event(launch->command.cmd,
+            launch->out_of_stack || launch->command.execution_failed ? CL_OUT_OF_RESOURCES : CL_COMPLETE);
+}
+
+static bool initialise_program_variables(_cl_command_node* node) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  cl_program program = node->command.run.kernel->program;
+  const unsigned index = node->program_device_i;
+  if (program->global_var_total_size[index] == 0) return true;
+  pthread_mutex_lock(&lock);
+  const bool done =
+      pocl_driver_build_gvar_init_kernel(program, index, node->device, pocl_cpu_gvar_init_callback) == 0;
+  // Or the next launch would take them for initialised.
+  if (!done) POCL_MEM_FREE(program->gvar_storage[index]);
+  pthread_mutex_unlock(&lock);
+  return done;
+}
+
+size_t clb_groups_of(const _cl_command_run* run) {
+  return run->pc.num_groups[0] * run->pc.num_groups[1] * run->pc.num_groups[2];
+}
+
+void clb_launch_kernel(_cl_command_node* node, clb_units units) {
+  _cl_command_run* run = &node->command.run;
+  const size_t groups = clb_groups_of(run);
+  const clb_kernel* code = groups > 0 && initialise_program_variables(node) ? clb_code_for(node) : NULL;
+  kernel_launch* launch = code != NULL ? new_launch() : NULL;
+  if (launch == NULL) {
+    if (code != NULL) clb_release_kernel(code);
+    if (groups > 0)
+      fprintf(stderr, "PoCL: kernel %s did not run: it could not be compiled or loaded\n", run->kernel->name);
+    pocl_update_event_running(node->sync.event.event);
+    end_event(node, groups > 0 ? CL_OUT_OF_RESOURCES : CL_COMPLETE);
+    return;
+  }
+
+  const size_t items = run->pc.local_size[0] * run->pc.local_size[1] * run->pc.local_size[2];
+  *launch = (kernel_launch){.command = {.kernel = run->kernel,
+                                        .device = node->device,
+                                        .cmd = node,
+                                        .workgroup = code->launcher,
+                                        .kernel_args = run->arguments,
+                                        .pc = run->pc},
+                            .code = code,
+                            .stack_need = code->stack_bytes + code->stack_bytes_per_item * items};
+  launch->command.pc.global_var_buffer = run->kernel->program->gvar_storage[node->program_device_i];
+  pocl_setup_kernel_arg_array(&launch->command);
+  pocl_update_event_running(node->sync.event.event);
+  clb_pool_spread(groups, units, launch, run_groups_on_enough_stack, finish_launch);
+}

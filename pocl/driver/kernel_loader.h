@@ -1,0 +1,21 @@
+// Brings a kernel's machine code into the process. kernel_loader.cpp does that by itself, on x86-64, and
+// kernel_loader_ld.cpp with the host's linker, elsewhere.
+#pragma once
+
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Makes the file that the kernel cache keeps.
+bool clb_link_kernel(const char* object, const char* loadable);
+
+// Null if it cannot be loaded. Why not is printed, unless `quiet`.
+void* clb_load_kernel(const char* path, bool quiet);
+void* clb_kernel_symbol(void* kernel, const char* name);
+void clb_unload_kernel(void* kernel);
+
+#ifdef __cplusplus
+}
+#endif

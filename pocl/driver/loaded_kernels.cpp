@@ -1,0 +1,101 @@
+#include "loaded_kernels.h"
+
+#include <atomic>
+#include <cstdint>
+#include <cstdio>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "../compiler/kernel_stack.h"
+#include "kernel_loader.h"
+
+namespace clb_loaded_kernels {
+namespace {
+
+constexpr size_t kMostKernels = 512;
+
+using Code = std::unique_ptr<void, void (*)(void*)>;
+
+struct Entry : clb_kernel {
+  Entry(const clb_kernel& kernel, std::string_view key, Code code)
+      : clb_kernel(kernel), key(key), code(std::move(code)) {}
+
+  std::string key;
+  Code code;
+  mutable std::atomic<unsigned> users{0};
+};
+
+class Table {
+ public:
+  const clb_kernel* find(std::string_view key) {
+    const std::lock_guard<std::mutex> guard(mutex_);
+    const auto found = by_key_.find(key);
+    return found != by_key_.end() ? use(found->second) : nullptr;
+  }
+
+  const clb_kernel* add(const clb_kernel& kernel, std::string_view key, Code code) {
+    const std::lock_guard<std::mutex> guard(mutex_);
+    // Another thread may have loaded it meanwhile.
+    if (const auto found = by_key_.find(key); found != by_key_.end()) return use(found->second);
+    make_room();
+    newest_first_.emplace_front(kernel, key, std::move(code));
+    by_key_.emplace(newest_first_.front().key, newest_first_.begin());
+    return use(newest_first_.begin());
+  }
+
+ private:
+  const clb_kernel* use(std::list<Entry>::iterator entry) {
+    newest_first_.splice(newest_first_.begin(), newest_first_, entry);
+    ++entry->users;
+    return &*entry;
+  }
+
+  void make_room() {
+    for (auto entry = newest_first_.end();
+         by_key_.size() >= kMostKernels && entry != newest_first_.begin();) {
+      if ((--entry)->users > 0) continue;
+      by_key_.erase(entry->key);
+      entry = newest_first_.erase(entry);
+    }
+  }
+
+  std::mutex mutex_;
+  std::list<Entry> newest_first_;
+  std::unordered_map<std::string_view, std::list<Entry>::iterator> by_key_;
+};
+
+// Never freed: a kernel may run while the process exits.
+Table& table() {
+  static auto* const only = new Table;
+  return *only;
+}
+
+}  // namespace
+}  // namespace clb_loaded_kernels
+
+const clb_kernel* clb_find_kernel(const void* key, size_t key_size) {
+  return clb_loaded_kernels::table().find({static_cast<const char*>(key), key_size});
+}
+
+const clb_kernel* clb_add_kernel(const void* key, size_t key_size, const char* path, const char* kernel_name,
+                                 bool quiet) {
+  clb_loaded_kernels::Code code(clb_load_kernel(path, quiet), clb_unload_kernel);
+  if (!code) return nullptr;
+  void* launcher =
+      clb_kernel_symbol(code.get(), (std::string("_pocl_kernel_") + kernel_name + "_workgroup").c_str());
+  const auto* stack = static_cast<const uint64_t*>(clb_kernel_symbol(code.get(), CLBOOTSTRAP_STACK_SYMBOL));
+  if (launcher == nullptr || stack == nullptr) {
+    if (!quiet) std::fprintf(stderr, "PoCL: %s does not hold the kernel %s\n", path, kernel_name);
+    return nullptr;
+  }
+  return clb_loaded_kernels::table().add({launcher, stack[0], stack[1]},
+                                         {static_cast<const char*>(key), key_size}, std::move(code));
+}
+
+void clb_release_kernel(const clb_kernel* kernel) {
+  --static_cast<const clb_loaded_kernels::Entry*>(kernel)->users;
+}
