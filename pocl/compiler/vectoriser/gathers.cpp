@@ -17,6 +17,7 @@ struct Addresses {
   Value* start;
   Value* index;
   uint64_t scale;
+  bool starts_midway = false;  // so that the index of the first element is the least int
 };
 
 Value* at_index_zero(Value* address, const Use& index, WideValues& values) {
@@ -42,7 +43,7 @@ Addresses addresses_of(Instruction& access, WideValues& values) {
   if (ComputeNumSignBits(*use, layout) > 32) return {start, as_int, scale};
   if (computeKnownBits(*use, layout).countMinLeadingZeros() < 32) return {start, index, scale};
   return {builder.CreateGEP(builder.getInt8Ty(), start, builder.getInt64(scale << 31U)),
-          builder.CreateXor(as_int, uint64_t{1} << 31U), scale};
+          builder.CreateXor(as_int, uint64_t{1} << 31U), scale, true};
 }
 
 Value* pointers_to(Type* element, const Addresses& addresses, uint64_t offset, WideValues& values) {
@@ -78,7 +79,7 @@ Value* gather_few_bytes(Addresses addresses, uint64_t bytes, Value* mask, WideVa
                                          ConstantInt::get(ints, 4 - bytes));
   };
   Value* early = nullptr;
-  if (addresses.scale == 1 && addresses.index->getType() == ints) {
+  if (addresses.scale == 1 && addresses.index->getType() == ints && !addresses.starts_midway) {
     Value* index = addresses.index;
     Value* start = builder.CreateVectorSplat(values.width(),
                                              builder.CreatePtrToInt(addresses.start, builder.getInt32Ty()));

@@ -56,6 +56,20 @@ Shape::Kind chance_of_wrapping(unsigned bits) {
   return bits >= 24 ? Shape::kUnlessWrapped : Shape::kLikely;
 }
 
+// Whether the operations that `is_followed` accepts unfold to a small tree below `root`. Where each value is
+// used twice, a walk through them takes exponential time.
+bool is_small_tree(const Value* root, function_ref<bool(const Value*)> is_followed) {
+  constexpr unsigned kMostOperations = 32;
+  SmallVector<const Value*, kMostOperations> pending{root};
+  for (unsigned count = 0; !pending.empty();) {
+    const Value* value = pending.pop_back_val();
+    if (!isa<Instruction>(value) || !is_followed(value)) continue;
+    if (++count > kMostOperations) return false;
+    append_range(pending, cast<Instruction>(value)->operands());
+  }
+  return true;
+}
+
 }  // namespace
 
 bool is_choice(const Instruction& instruction) {
@@ -97,8 +111,12 @@ bool Shapes::extends_by_operands(const Value* value, bool is_signed) const {
   const unsigned opcode = operation->getOpcode();
   if (opcode == Instruction::Mul || opcode == Instruction::Shl)
     if (factor == nullptr || factor->getValue().uge(opcode == Instruction::Mul ? 1024 : 10)) return false;
-  return bits >= 32 && all_of(operation->operands(), [&](const Value* operand) {
-           return !(*this)[operand].is_varying() && is_short((*this)[operand], width_, bits - 10);
+  const auto is_short_operand = [&](const Value* operand) {
+    return !(*this)[operand].is_varying() && is_short((*this)[operand], width_, bits - 10);
+  };
+  return bits >= 32 && all_of(operation->operands(), is_short_operand) &&
+         is_small_tree(value, [&](const Value* part) {
+           return isa<OverflowingBinaryOperator>(part) && !(*this)[part].is_uniform();
          });
 }
 
@@ -174,11 +192,13 @@ bool Shapes::update_forks() {
 bool Shapes::bets_on_a_border() const {
   constexpr uint64_t kWidestBorder = 16;
   SmallVector<const Value*, 8> pending;
+  SmallPtrSet<const Value*, 8> seen;
   for (const BasicBlock* fork : bets_)
     pending.push_back(cast<BranchInst>(fork->getTerminator())->getCondition());
   while (!pending.empty()) {
     const Value* condition = pending.pop_back_val();
     if ((*this)[condition].is_uniform() || !isa<ICmpInst, SelectInst, BinaryOperator>(condition)) continue;
+    if (!seen.insert(condition).second) continue;
     const auto* test = cast<Instruction>(condition);
     const auto* bound = dyn_cast<ConstantInt>(test->getOperand(1));
     if (!isa<ICmpInst>(test))
@@ -209,7 +229,9 @@ bool Shapes::is_worth_a_bet(const BranchInst& branch) const {
     }
     return false;
   };
-  return any_of(successors(branch.getParent()), ends_soon) && compares_global_id(branch.getCondition());
+  const auto is_logic = [](const Value* part) { return part->getType()->isIntegerTy(1); };
+  return any_of(successors(branch.getParent()), ends_soon) && is_small_tree(branch.getCondition(), is_logic) &&
+         compares_global_id(branch.getCondition());
 }
 
 // A bound on a local ID may part the lanes in every work-group.

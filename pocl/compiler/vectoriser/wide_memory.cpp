@@ -125,7 +125,7 @@ class AccessWriter {
   }
 
   // So many bytes after the lowest lane's address.
-  Value* block_address(Type* type, int64_t offset) const {
+  Value* block_address(int64_t offset) const {
     Value* first = values_.start_of_stride(address_);
     offset += std::min<int64_t>(stride_, 0) * (width_ - 1);
     return builder_.CreateGEP(builder_.getInt8Ty(), first, builder_.getInt64(offset));
@@ -141,7 +141,7 @@ class AccessWriter {
     Type* vector = values_.vector_of(type_->getScalarType());
     if (mask != nullptr)
       return {in_order_of_block(
-          tagged(builder_.CreateMaskedLoad(vector, block_address(vector, 0), align_, in_order_of_block(mask),
+          tagged(builder_.CreateMaskedLoad(vector, block_address(0), align_, in_order_of_block(mask),
                                            Constant::getNullValue(vector))))};
 
     // In units of an element or, if the stride is no multiple of that, of a byte. The last piece overlaps the
@@ -154,7 +154,7 @@ class AccessWriter {
     Type* piece_type =
         FixedVectorType::get(unit == bytes_ ? type_->getScalarType() : builder_.getInt8Ty(), piece);
     const auto load_at = [&](int start) {
-      return builder_.CreateAlignedLoad(piece_type, block_address(piece_type, int64_t{start} * unit),
+      return builder_.CreateAlignedLoad(piece_type, block_address(int64_t{start} * unit),
                                         std::min(align_, Align(unit)));
     };
     Instruction* low = load_at(0);
@@ -181,7 +181,7 @@ class AccessWriter {
       for (int part = 0; part < count_; ++part) picks.push_back(part * width_ + place_in_block(lane));
     Value* whole = builder_.CreateShuffleVector(
         count_ == 1 ? parts.front() : concatenateVectors(builder_, parts), picks);
-    Value* address = block_address(whole->getType(), 0);
+    Value* address = block_address(0);
     const auto plainly = [&] {
       tagged(builder_.CreateAlignedStore(whole, address, align_));
       return Parts();
