@@ -27,16 +27,16 @@ static double now(void) {
   return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
-static void run(Contestant who, bool is_double) {
+static void run(Contestant who, Precision precision) {
   if (who.kernel != NULL) return compute(who.kernel, kCount);
-  for (size_t i = 0; i < kCount * (is_double ? sizeof(double) : sizeof(float)) / kVectorBytes; ++i)
+  for (size_t i = 0; i < kCount * (precision == kDouble ? sizeof(double) : sizeof(float)) / kVectorBytes; ++i)
     ((Vector*)&results)[i] = who.function(((Vector*)&x)[i], ((Vector*)&y)[i]);
 }
 
-static double time_again(Contestant who, bool is_double) {
+static double time_again(Contestant who, Precision precision) {
   if (who.kernel == NULL) {
     const double start = now();
-    run(who, is_double);
+    run(who, precision);
     return now() - start;
   }
   cl_event event = NULL;
@@ -50,21 +50,21 @@ static double time_again(Contestant who, bool is_double) {
   return (double)(end - start);
 }
 
-static void report(Contestant who, const Function* function, bool is_double) {
+static void report(Contestant who, const Function* function, Precision precision) {
   if (who.kernel == NULL && who.function == NULL) {
     printf(" none |");
     return;
   }
   double worst = 0;
   for (int round = kErrorRounds; round >= 0; --round) {
-    draw_arguments(function, is_double, round);
-    run(who, is_double);
+    draw_arguments(function, precision, round);
+    run(who, precision);
     for (int i = 0; i < kCount; ++i)
       worst = fmax(worst,
-                   error_of(number_at(&results, is_double, i), exact_at(function, is_double, i), is_double));
+                   error_of(number_at(&results, precision, i), exact_at(function, precision, i), precision));
   }
   double least = INFINITY;
-  for (int round = 0; round < kTimedRounds; ++round) least = fmin(least, time_again(who, is_double));
+  for (int round = 0; round < kTimedRounds; ++round) least = fmin(least, time_again(who, precision));
   printf(" %.2f, %.2f ns |", worst, least / kCount);
 }
 
@@ -73,9 +73,9 @@ static Contestant in_library(const char* library, const char* name) {
   return (Contestant){NULL, handle != NULL ? (VectorFunction)dlsym(handle, name) : NULL};
 }
 
-static void compare(const Function* function, bool is_double) {
-  const char* type = is_double ? "double" : "float";
-  const int lanes = kVectorBytes / (is_double ? 8 : 4);
+static void compare(const Function* function, Precision precision) {
+  const char* type = precisions[precision].name;
+  const int lanes = kVectorBytes / (precision == kDouble ? 8 : 4);
   const bool takes_two = function->of_two != NULL;
   char text[256];
   printf("| `%s` of `%s` |", function->name, type);
@@ -84,21 +84,21 @@ static void compare(const Function* function, bool is_double) {
       "#define WHOLE convert_int_sat\ntypedef %s T; kernel void k(global T* a, global T* b, global T* out) {"
       "size_t i = get_global_id(0); T y = b[i]; out[i] = %s(a[i]%s); }",
       type, function->name, takes_two ? function->second : "");
-  report((Contestant){kernel_of(text, ""), NULL}, function, is_double);
+  report((Contestant){kernel_of(text, ""), NULL}, function, precision);
   for (const char* const* bound = (const char*[]){"u10", "u35", NULL}; *bound != NULL; ++bound) {
     snprintf(text, sizeof text, "Sleef_%s%c%d_%s", function->name, *type, lanes, *bound);
-    report(in_library("libsleef.so.3", text), function, is_double);
+    report(in_library("libsleef.so.3", text), function, precision);
   }
   snprintf(text, sizeof text, "_ZGV%cN%d%s_%s%s", kAbiLetter, lanes, takes_two ? "vv" : "v", function->name,
-           is_double ? "" : "f");
-  report(in_library("libmvec.so.1", text), function, is_double);
+           precision == kDouble ? "" : "f");
+  report(in_library("libmvec.so.1", text), function, precision);
   printf("\n");
 }
 
 int main(void) {
   open_device();
   printf("| Function | Device | SLEEF, 1 ULP | SLEEF, 3.5 ULP | libmvec |\n|---|---|---|---|---|\n");
-  for (int is_double = 0; is_double < 2; ++is_double)
-    for (int which = 0; which < kFunctions; ++which) compare(&functions[which], is_double);
+  for (Precision precision = kFloat; precision <= kDouble; ++precision)
+    for (int which = 0; which < kFunctions; ++which) compare(&functions[which], precision);
   return 0;
 }

@@ -16,6 +16,13 @@ typedef union {
 } Numbers;
 static Numbers x, y, results;
 
+// Halves travel as floats.
+typedef enum { kFloat, kDouble, kHalf, kPrecisions } Precision;
+static const struct {
+  const char* name;
+  int digits, least_exponent, most_exponent;
+} precisions[] = {{"float", 24, -126, 127}, {"double", 53, -1022, 1023}, {"half", 11, -14, 15}};
+
 typedef struct {
   const char* name;
   double bound;      // OpenCL's, on the error
@@ -24,6 +31,7 @@ typedef struct {
   // Otherwise, with the second argument as a kernel writes it.
   long double (*of_two)(long double, long double);
   const char* second;
+  const char* call;  // if it is not NAME(x) or NAME(x, second)
 } Function;
 
 static long double power_of_ten(long double power) {
@@ -46,7 +54,7 @@ static long double exact_ldexp(long double number, long double power) {
   return ldexpl(number, saturated(power));
 }
 
-// A kernel defines WHOLE(y) as saturated(y).
+// Those that pocl/compiler/maths has. A kernel defines WHOLE(y) as saturated(y).
 static const Function functions[] = {{"exp", 3, -20, 20, .of_one = expl},
                                      {"exp2", 3, -20, 20, .of_one = exp2l},
                                      {"exp10", 3, -9, 9, .of_one = power_of_ten},
@@ -71,18 +79,30 @@ static double between(double low, double high) {
   return low + (high - low) * (drand48() + drand48() * 0x1p-48);
 }
 
-static void set_arguments(bool is_double, int i, double first, double second) {
-  if (is_double) {
+static long double last_place_of(long double number, Precision precision) {
+  const int exponent = ilogbl(fmaxl(fabsl(number), ldexpl(1, precisions[precision].least_exponent)));
+  return ldexpl(1, exponent + 1 - precisions[precision].digits);
+}
+
+static long double rounded_to(Precision precision, long double number) {
+  if (!isfinite(number)) return number;
+  const long double step = last_place_of(number, precision);
+  const long double nearest = rintl(number / step) * step;
+  return nearest != 0 && ilogbl(nearest) > precisions[precision].most_exponent ? nearest * INFINITY : nearest;
+}
+
+static void set_arguments(Precision precision, int i, double first, double second) {
+  if (precision == kDouble) {
     x.doubles[i] = first;
     y.doubles[i] = second;
   } else {
-    x.floats[i] = (float)first;
-    y.floats[i] = (float)second;
+    x.floats[i] = (float)rounded_to(precision, first);
+    y.floats[i] = (float)rounded_to(precision, second);
   }
 }
 
 // Each pair of them, with each sign.
-static void set_special_arguments(bool is_double) {
+static void set_special_arguments(Precision precision) {
   const double values[] = {
       0,       0.5,          1,       2,          3,        6,          89,           104,
       710,     745,          0x1p13,  0x1p24 - 1, 0x1p30,   0x1p53 - 1, FLT_TRUE_MIN, FLT_MIN,
@@ -90,19 +110,19 @@ static void set_special_arguments(bool is_double) {
   const int count = 2 * sizeof values / sizeof *values;
   for (int i = 0; i < count; ++i)
     for (int j = 0; j < count; ++j)
-      set_arguments(is_double, i * count + j, i % 2 ? -values[i / 2] : values[i / 2],
+      set_arguments(precision, i * count + j, i % 2 ? -values[i / 2] : values[i / 2],
                     j % 2 ? -values[j / 2] : values[j / 2]);
 }
 
 // Round 0 has only usual arguments. The others add special values, all magnitudes, numbers next to 1 with a
 // huge y, and numbers next to a multiple of pi/2.
-static void draw_arguments(const Function* function, bool is_double, int round) {
+static void draw_arguments(const Function* function, Precision precision, int round) {
   srand48(round);
-  const int most = is_double ? 1080 : 155;
+  const int most = precisions[precision].most_exponent + precisions[precision].digits + 4;
   for (int i = 0; i < kCount; ++i) {
     double first = between(function->low, function->high);
     double second = between(-10, 10);
-    const int power = (int)between(0, is_double ? 52 : 23);
+    const int power = (int)between(0, precisions[precision].digits - 1);
     const int kind = round == 0 ? 0 : (int)between(0, 6);
     if (kind == 2) first = ldexp(between(-1, 1), (int)between(-most, most));
     if (kind == 3) first = between(-most, most);
@@ -111,29 +131,28 @@ static void draw_arguments(const Function* function, bool is_double, int round) 
     if (kind == 4) second = ldexp(between(-most, most), power);
     if (kind == 5) first = floor(ldexp(between(0, 1), power)) * M_PI_2;
     if (kind == 5) second = rint(second);
-    set_arguments(is_double, i, first, second);
+    set_arguments(precision, i, first, second);
   }
-  if (round > 0) set_special_arguments(is_double);
+  if (round > 0) set_special_arguments(precision);
 }
 
-static long double number_at(const Numbers* numbers, bool is_double, int i) {
-  return is_double ? numbers->doubles[i] : numbers->floats[i];
+static long double number_at(const Numbers* numbers, Precision precision, int i) {
+  return precision == kDouble ? numbers->doubles[i] : numbers->floats[i];
 }
 
-static long double exact_at(const Function* function, bool is_double, int i) {
-  const long double first = number_at(&x, is_double, i);
+static long double exact_at(const Function* function, Precision precision, int i) {
+  const long double first = number_at(&x, precision, i);
   return function->of_one != NULL ? function->of_one(first)
-                                  : function->of_two(first, number_at(&y, is_double, i));
+                                  : function->of_two(first, number_at(&y, precision, i));
 }
 
 // A wrong NaN, infinity or sign of zero is infinitely wrong.
-static double error_of(long double got, long double exact, bool is_double) {
-  const long double rounded = is_double ? (double)exact : (float)exact;
+static double error_of(long double got, long double exact, Precision precision) {
+  const long double rounded = rounded_to(precision, exact);
   if (isnan(got) || isnan(exact)) return isnan(got) && isnan(exact) ? 0 : INFINITY;
   if (isinf(got) || isinf(rounded) || exact == 0)
     return got == rounded && !signbit(got) == !signbit(rounded) ? 0 : INFINITY;
-  const long double size = fmaxl(fabsl(exact), is_double ? DBL_MIN : FLT_MIN);
-  return (double)(fabsl(got - exact) / ldexpl(is_double ? DBL_EPSILON : FLT_EPSILON, ilogbl(size)));
+  return (double)(fabsl(got - exact) / last_place_of(exact, precision));
 }
 
 static cl_context context;

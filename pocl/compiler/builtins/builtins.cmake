@@ -81,7 +81,7 @@ function(clbootstrap_compile_builtins file header sleef_config output)
     if(name MATCHES "^sleef|/merged_sleef[.]cl$")
       set(flags -DMAX_PRECISION "-I${upstream}/sleef/include" -include "${sleef_config}")
     endif()
-    clbootstrap_run_clang("${file}" "${output}" DEPENDS "${header}" "${sleef_config}"
+    clbootstrap_run_clang("${file}" "${output}" DEPENDS "${header}" "${sleef_config}" "${CLBOOTSTRAP_BUILTINS}/each_width.h"
       FLAGS ${KERNEL_CL_FLAGS} ${DEVICE_CL_FLAGS} -O2 -include-pch "${header}"
             -include "${CMAKE_SOURCE_DIR}/include/_enable_all_exts.h" ${flags})
   endif()
@@ -94,30 +94,37 @@ function(make_kernel_bc output_name name variant use_sleef sleef_library sleef_c
   clbootstrap_run_clang("${CMAKE_SOURCE_DIR}/include/_kernel.h" "${header}"
     FLAGS ${KERNEL_CL_FLAGS} ${DEVICE_CL_FLAGS} -O2 -Xclang -emit-pch)
 
-  # Each of our files here takes the place of upstream's file of that name.
+  # A file of ours takes the place of upstream's file of that name, if there is one.
   file(GLOB ours "${CLBOOTSTRAP_BUILTINS}/*.cl")
   set(sources ${ARGN})
   foreach(file IN LISTS ours)
     cmake_path(GET file STEM stem)
     list(FILTER sources EXCLUDE REGEX "^${stem}[.]cl?$")
   endforeach()
+  # pi_maths.cl has these.
+  list(FILTER sources EXCLUDE REGEX "/(sin|cos|tan|atan)pi[.]cl$")
   list(TRANSFORM sources PREPEND "${CMAKE_SOURCE_DIR}/lib/kernel/")
   clbootstrap_merge_builtins(sources "/lib/kernel/[^/]*[.]cl$" "${folder}/merged.cl")
   clbootstrap_merge_builtins(sources "/lib/kernel/sleef-pocl/[^/]*$" "${folder}/merged_sleef.cl")
 
   set(parts "${sleef_library}")
-  foreach(file IN LISTS sources ours)
+  foreach(file IN LISTS sources)
     cmake_path(GET file FILENAME file_name)
     clbootstrap_compile_builtins("${file}" "${header}" "${sleef_config}" "${folder}/${file_name}.bc")
     list(APPEND parts "${folder}/${file_name}.bc")
   endforeach()
-  # Our maths replaces single functions.
-  set(maths "${folder}/inline_maths.cl.bc")
-  clbootstrap_compile_builtins("${CLBOOTSTRAP_BUILTINS}/../maths/inline_maths.cl" "${header}" "${sleef_config}" "${maths}")
+  # Ours also replace single functions.
+  set(our_parts "")
+  foreach(file IN LISTS ours ITEMS "${CLBOOTSTRAP_BUILTINS}/../maths/inline_maths.cl")
+    cmake_path(GET file FILENAME file_name)
+    clbootstrap_compile_builtins("${file}" "${header}" "${sleef_config}" "${folder}/${file_name}.bc")
+    list(APPEND our_parts "${folder}/${file_name}.bc")
+  endforeach()
+  list(TRANSFORM our_parts PREPEND "--override=" OUTPUT_VARIABLE overrides)
 
   set(library "${CMAKE_CURRENT_BINARY_DIR}/kernel-${name}.bc")
-  add_custom_command(OUTPUT "${library}" DEPENDS ${parts} "${maths}" VERBATIM
-    COMMAND "${LLVM_LINK}" --suppress-warnings -o "${library}" "--override=${maths}" ${parts}
+  add_custom_command(OUTPUT "${library}" DEPENDS ${parts} ${our_parts} VERBATIM
+    COMMAND "${LLVM_LINK}" --suppress-warnings -o "${library}" ${overrides} ${parts}
     COMMENT "Linking ${library}")
   set(${output_name} "${library}" PARENT_SCOPE)
 endfunction()
