@@ -27,7 +27,7 @@ EntryHandle entry_for(const fs::path& path, const std::string& name) {
 
 }  // namespace
 
-void pack(const fs::path& folder, const Strings& names, const fs::path& file) {
+void pack(const fs::path& folder, const Strings& names, const fs::path& file, Compression compression) {
   const Descriptor output(file, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
   const ArchiveHandle writer(archive_write_new(), archive_write_free);
   const auto check = [&](la_ssize_t status) {
@@ -39,7 +39,8 @@ void pack(const fs::path& folder, const Strings& names, const fs::path& file) {
   };
   // GNU tar keeps names as bytes, whatever the locale.
   check(archive_write_set_format_gnutar(writer.get()));
-  check(archive_write_add_filter_zstd(writer.get()));
+  check((compression == Compression::zstd ? archive_write_add_filter_zstd
+                                          : archive_write_add_filter_gzip)(writer.get()));
   check(archive_write_open_fd(writer.get(), output.number()));
   for (const auto& name : names) {
     const EntryHandle entry = entry_for(folder / name, name);

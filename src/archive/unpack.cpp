@@ -4,10 +4,12 @@
 
 #include <clocale>
 #include <cstring>
+#include <map>
 #include <set>
 
 #include "archive/libarchive.hpp"
 #include "archive/memory_ceiling.hpp"
+#include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
@@ -31,15 +33,19 @@ class Utf8Locale {
   locale_t previous_ = uselocale(utf8_);
 };
 
+enum class ArchiveKind { tar_or_zip, deb };
+
 class ArchiveReader {
  public:
-  explicit ArchiveReader(const fs::path& file) : action_("cannot unpack " + file.string()) {
+  explicit ArchiveReader(const fs::path& file, ArchiveKind kind = ArchiveKind::tar_or_zip)
+      : action_("cannot unpack " + file.string()) {
     archive_read_support_filter_gzip(handle_.get());
     archive_read_support_filter_bzip2(handle_.get());
     archive_read_support_filter_xz(handle_.get());
     archive_read_support_filter_zstd(handle_.get());
     archive_read_support_format_tar(handle_.get());
     archive_read_support_format_zip(handle_.get());
+    if (kind == ArchiveKind::deb) archive_read_support_format_ar(handle_.get());
     check(archive_read_open_filename(handle_.get(), file.c_str(), block_.size()));
   }
 
@@ -170,10 +176,10 @@ void aim_at(archive_entry* entry, const fs::path& root) {
 }
 
 void write_entries(const fs::path& file, const fs::path& folder, const UnpackLimits& limits,
-                   const EntryFilter& wanted) {
+                   const EntryFilter& wanted, ArchiveKind kind = ArchiveKind::tar_or_zip) {
   // SECURE_SYMLINKS looks at the whole path, so ours must hold none.
   const fs::path root = fs::canonical(folder);
-  ArchiveReader reader(file);
+  ArchiveReader reader(file, kind);
   const ArchiveHandle disk(archive_write_disk_new(), archive_write_free);
   archive_write_disk_set_options(disk.get(), ARCHIVE_EXTRACT_PERM | ARCHIVE_EXTRACT_TIME |
                                                  ARCHIVE_EXTRACT_SECURE_SYMLINKS |
@@ -234,6 +240,46 @@ void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& li
 void unpack_chosen(const fs::path& file, const fs::path& folder, const EntryFilter& wanted) {
   write_entries(file, folder, {}, wanted);
   refuse_escaping_links(folder);
+}
+
+fs::path unpack_from_deb(const fs::path& file, const fs::path& folder, const std::string& name) {
+  const fs::path members = folder / "members";
+  const fs::path files = folder / "files";
+  make_folders(members);
+  make_folders(files);
+  write_entries(
+      file, members, {}, [](const std::string& member) { return member.starts_with("data.tar"); },
+      ArchiveKind::deb);
+  refuse_escaping_links(members);
+  for (const auto& data : list_folder(members))
+    unpack_chosen(data, files, [&](const std::string& entry) { return entry == "./" + name; });
+  if (!fs::is_regular_file(files / name)) throw Error("{} holds no {}", file.filename().string(), name);
+  return files / name;
+}
+
+std::string digest_of_files(const fs::path& file) {
+  const UnpackLimits limits;
+  ArchiveReader reader(file);
+  EntryJudge judge(reader, limits);
+  std::multimap<std::string, std::string> digests;
+  while (archive_entry* entry = reader.next_entry()) {
+    judge.admit(entry);
+    const std::string name = archive_entry_pathname(entry);
+    const bool is_folder = archive_entry_filetype(entry) == AE_IFDIR;
+    if (archive_entry_hardlink(entry) != nullptr || archive_entry_symlink(entry) != nullptr ||
+        has(name, '\n'))
+      throw reader.refusal(fmt::format("the entry {} is not a plain file", name));
+    if (is_folder) continue;
+    Sha256 contents;
+    for (auto block = reader.next_block(); !block.empty(); block = reader.next_block()) {
+      judge.add_bytes(block.size());
+      contents.add(block);
+    }
+    digests.emplace(name, contents.finish());
+  }
+  Sha256 list;
+  for (const auto& [name, digest] : digests) list.add(fmt::format("{}  {}\n", digest, name));
+  return list.finish();
 }
 
 std::optional<std::string> read_first_entry(const fs::path& file, const std::string& name,

@@ -29,6 +29,14 @@ using EntryFilter = std::function<bool(const std::string&)>;
 // In one pass, for an archive whose hash is pinned. The folder may hold other files.
 void unpack_chosen(const fs::path& file, const fs::path& folder, const EntryFilter& wanted);
 
+// Unpacks one file of a Debian package, such as usr/src/x.tar.xz, somewhere below `folder`, and returns its
+// path.
+fs::path unpack_from_deb(const fs::path& file, const fs::path& folder, const std::string& name);
+
+// The SHA-256 of what `sha256sum` prints for the archive's files, sorted by name. It does not depend on how
+// they were packed. Refuses an archive with links, which it would not cover.
+std::string digest_of_files(const fs::path& file);
+
 void refuse_escaping_links(const fs::path& folder);
 
 // The contents of the archive's first entry, if that is its name. Refuses one over `limit` bytes.

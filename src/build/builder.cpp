@@ -88,7 +88,21 @@ Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const H
           .kit = recipe.is_runtime()
                      ? std::nullopt
                      : std::optional(Kit{recipe.target, spec.settings.search_paths, spec.settings.variables}),
-          .depends = recipe.depends};
+          .depends = recipe.depends,
+          .features = spec.settings.features};
+}
+
+// Goes on to the next source while the patches do not apply. Returns the archives that they applied to.
+std::vector<SourceArchive> prepare_source(CMakeBuild& build, const BuildSpec& spec, const Cache& cache,
+                                          const FetchPolicy& policy, Reporter& reporter) {
+  SourceRequest request{*spec.recipe, *spec.release, spec.settings.extra_sources};
+  for (;;) {
+    auto sources = fetch_sources(request, cache.sources(), policy, reporter);
+    auto failure = build.prepare(sources);
+    if (!failure) return sources;
+    if (policy.offline || !policy.mirror.empty() || !pass_over(sources, request)) throw std::move(*failure);
+    reporter.warn(fmt::format("{}; trying the next source", failure->what()));
+  }
 }
 
 }  // namespace
@@ -109,7 +123,6 @@ PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const C
   }
   const Lock lock(cache.lock_file(), reporter);
   cache.remove_build_folders();
-  const auto sources = fetch_sources(*spec.recipe, *spec.release, cache.sources(), policy.fetch, reporter);
 
   make_folders(cache.logs());
   const fs::path log =
@@ -119,8 +132,9 @@ PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const C
   const TempFolder scratch(cache.work(), Cache::kBuildFolderPrefix);
   for (const auto& kit : kits) place_kit(kit, scratch.path()).add_to(toolchain.environment);
   CMakeBuild build(spec, toolchain, scratch.path(), log, reporter);
-  const fs::path tree = build.run_all(
-      sources, policy.jobs.value_or(detect_capacity().jobs(spec.recipe->resources.memory_per_job)));
+  const auto sources = prepare_source(build, spec, cache, policy.fetch, reporter);
+  const fs::path tree = build.build_and_install(
+      policy.jobs.value_or(detect_capacity().jobs(spec.recipe->resources.memory_per_job)));
 
   Manifest manifest = manifest_for(spec, toolchain, facts);
   Strings digests;

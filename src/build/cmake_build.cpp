@@ -30,6 +30,7 @@ CMakeBuild::CMakeBuild(const BuildSpec& spec, const Toolchain& toolchain, fs::pa
     : spec_(spec),
       scratch_(std::move(scratch)),
       source_(scratch_ / "source"),
+      extra_(scratch_ / "extra"),
       build_(scratch_ / "build"),
       tree_((scratch_ / "stage") += kNominalPrefix),
       log_(std::move(log)),
@@ -38,6 +39,7 @@ CMakeBuild::CMakeBuild(const BuildSpec& spec, const Toolchain& toolchain, fs::pa
                     {"version", spec.release->version.text()},
                     {"cpu", toolchain.cpu.name},
                     {"files", scratch_ / "files"},
+                    {"extra", extra_},
                     {"stage", tree_}},
       reporter_(reporter) {
   if (toolchain.llvm) {
@@ -54,18 +56,22 @@ CMakeBuild::CMakeBuild(const BuildSpec& spec, const Toolchain& toolchain, fs::pa
   environment_["GIT_CEILING_DIRECTORIES"] = scratch_;
 }
 
-fs::path CMakeBuild::run_all(const std::vector<SourceArchive>& sources, unsigned jobs) {
+std::optional<Error> CMakeBuild::prepare(const std::vector<SourceArchive>& sources) {
   reporter_.step("Configuring " + spec_.label());
+  for (const auto& folder : {source_, extra_}) fs::remove_all(folder);
   for (const auto& archive : sources) unpack_source(archive);
-  apply_patches();
-  for (const auto& archive : sources) {
-    configure(archive.part);
-    check_expectations(archive.part);
-    reporter_.step(fmt::format("Building {}{} with {}", spec_.label(),
-                               archive.part.empty() ? "" : " (" + archive.part + ")", counted(jobs, "job")));
+  return apply_patches();
+}
+
+fs::path CMakeBuild::build_and_install(unsigned jobs) {
+  for (const auto& part : spec_.release->parts()) {
+    configure(part);
+    check_expectations(part);
+    reporter_.step(fmt::format("Building {}{} with {}", spec_.label(), part.empty() ? "" : " (" + part + ")",
+                               counted(jobs, "job")));
     // Not through `cmake --build`, which would not pass a signal on to Ninja.
-    run_logged("building", {"ninja", "-C", build_ / archive.part, "-j", std::to_string(jobs)});
-    run_logged("installing", {"cmake", "--install", build_ / archive.part, "--strip"});
+    run_logged("building", {"ninja", "-C", build_ / part, "-j", std::to_string(jobs)});
+    run_logged("installing", {"cmake", "--install", build_ / part, "--strip"});
   }
   finish_tree();
   return tree_;
@@ -77,11 +83,12 @@ void CMakeBuild::unpack_source(const SourceArchive& archive) {
   unpack(archive.file, unpacked);
   const auto top = list_folder(unpacked);
   const bool wrapped = top.size() == 1 && fs::is_directory(fs::symlink_status(top.front()));
-  make_folders(source_);
-  fs::rename(wrapped ? top.front() : unpacked, archive.part.empty() ? source_ : source_ / archive.part);
+  const fs::path& parent = archive.is_extra ? extra_ : source_;
+  make_folders(parent);
+  fs::rename(wrapped ? top.front() : unpacked, archive.part.empty() ? parent : parent / archive.part);
 }
 
-void CMakeBuild::apply_patches() {
+std::optional<Error> CMakeBuild::apply_patches() {
   const auto write_asset = [&](const std::string& name, const std::string& contents) {
     fs::path file = scratch_ / "files" / name;
     make_folders(file.parent_path());
@@ -90,10 +97,18 @@ void CMakeBuild::apply_patches() {
   };
   for (const auto& name : spec_.settings.files) write_asset(name, spec_.recipe->assets.at(name));
   for (const auto& name : spec_.settings.patches) {
-    run_logged("applying " + name + " to",
-               {"patch", "--strip=1", "--batch", "--forward", "--no-backup-if-mismatch", "--directory",
-                source_, "--input", write_asset(name, spec_.recipe->assets.at(name))});
+    const fs::path patch = write_asset(name, spec_.recipe->assets.at(name));
+    try {
+      run_logged("applying " + name + " to",
+                 {"patch", "--strip=1", "--batch", "--forward", "--no-backup-if-mismatch", "--directory",
+                  source_, "--input", patch});
+    } catch (const Error& error) {
+      // No other source would help.
+      if (error.kind == ErrorKind::interrupted || !has_room(scratch_)) throw;
+      return error;
+    }
   }
+  return std::nullopt;
 }
 
 void CMakeBuild::configure(const std::string& part) {
@@ -141,11 +156,14 @@ void CMakeBuild::finish_tree() const {
   }
   for (const auto& name : spec_.settings.discard) fs::remove_all(in_tree(name));
   relocate_pkg_config_files(tree_);
-  for (const auto& name : spec_.settings.licenses) {
-    const fs::path copy = tree_ / "licenses" / spec_.recipe->name / name;
-    make_folders(copy.parent_path());
-    write_file(copy, read_file(source_ / name));
-  }
+  const auto copy_licenses = [](const Strings& names, const fs::path& from, const fs::path& to) {
+    for (const auto& name : names) {
+      make_folders((to / name).parent_path());
+      write_file(to / name, read_file(from / name));
+    }
+  };
+  copy_licenses(spec_.settings.licenses, source_, tree_ / "licenses" / spec_.recipe->name);
+  copy_licenses(spec_.settings.extra_licenses, extra_, tree_ / "licenses");
 }
 
 void CMakeBuild::run_logged(const std::string& activity, Strings argv) {

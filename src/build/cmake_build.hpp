@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/error.hpp"
 #include "base/reporter.hpp"
 #include "build/toolchain.hpp"
 #include "fetch/sources.hpp"
@@ -13,15 +14,17 @@ class CMakeBuild {
   CMakeBuild(const BuildSpec& spec, const Toolchain& toolchain, fs::path scratch, fs::path log,
              Reporter& reporter);
 
+  // Unpacks and patches, in place of what an earlier call left. Returns why, if a patch does not apply.
+  std::optional<Error> prepare(const std::vector<SourceArchive>& sources);
   // Returns the installed tree, with the recipe's discards gone and its licences added.
-  fs::path run_all(const std::vector<SourceArchive>& sources, unsigned jobs);
+  fs::path build_and_install(unsigned jobs);
 
   // The recipe's text with this build's values in its placeholders.
   std::string filled(const std::string& text) const { return fill_placeholders(text, placeholders_); }
 
  private:
   void unpack_source(const SourceArchive& archive);
-  void apply_patches();
+  std::optional<Error> apply_patches();
   void configure(const std::string& part);
   void check_expectations(const std::string& part) const;
   fs::path in_tree(const std::string& name) const;
@@ -31,6 +34,7 @@ class CMakeBuild {
   const BuildSpec& spec_;
   fs::path scratch_;
   fs::path source_;
+  fs::path extra_;
   fs::path build_;
   fs::path tree_;
   fs::path log_;

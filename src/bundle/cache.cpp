@@ -58,6 +58,23 @@ std::optional<PackedBundle> Cache::find_bundle(const std::string& key, Reporter&
   }
 }
 
+std::vector<Manifest> Cache::bundle_manifests() const {
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> files;
+  for (const auto& file : list_folder(bundles())) {
+    std::error_code gone;
+    if (file.string().ends_with(".tar.zst")) files.emplace(fs::last_write_time(file, gone), file);
+  }
+  std::vector<Manifest> manifests;
+  for (const auto& entry : files) {
+    try {
+      manifests.push_back(read_packed_manifest(entry.second));
+    } catch (const Error& error) {
+      if (error.kind == ErrorKind::interrupted) throw;
+    }
+  }
+  return manifests;
+}
+
 PackedBundle Cache::add_bundle(const fs::path& folder, const CacheKey& key) const {
   const std::string digest = key.digest();
   const fs::path file = bundle_file(digest, ".tar.zst");

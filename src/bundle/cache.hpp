@@ -38,6 +38,8 @@ class Cache {
 
   // A damaged bundle is reported, and counts as absent.
   std::optional<PackedBundle> find_bundle(const std::string& key, Reporter& reporter) const;
+  // Of the bundles that can be read, the newest first. Only find_bundle checks one.
+  std::vector<Manifest> bundle_manifests() const;
   PackedBundle add_bundle(const fs::path& folder, const CacheKey& key) const;
 
   // What a killed run left in work().

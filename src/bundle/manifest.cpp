@@ -4,6 +4,7 @@
 #include "base/inner_path.hpp"
 #include "base/sha256.hpp"
 #include "base/stored_json.hpp"
+#include "bundle/early_features.hpp"
 
 namespace clb {
 
@@ -24,6 +25,8 @@ void to_json(Json& json, const Manifest& manifest) {
   if (!manifest.kit) json["runtime"] = manifest.runtime;
   if (!manifest.depends.empty()) json["depends"] = manifest.depends;
   if (manifest.channel) json["channel"] = *manifest.channel;
+  // Even an empty list, where its absence would have features guessed.
+  if (!manifest.features.empty() || !manifest.built.patches.empty()) json["features"] = manifest.features;
 }
 
 void from_json(const Json& json, Manifest& manifest) {
@@ -37,6 +40,8 @@ void from_json(const Json& json, Manifest& manifest) {
   if (!manifest.kit) json.at("runtime").get_to(manifest.runtime);
   manifest.depends = json.value("depends", Strings{});
   if (json.contains("channel")) manifest.channel = json["channel"].get<ChannelOrigin>();
+  manifest.features =
+      json.contains("features") ? json["features"].get<Strings>() : features_of_early_manifest(manifest);
 }
 
 namespace {
@@ -88,11 +93,6 @@ std::optional<std::string> manifest_flaw(const Manifest& manifest) {
 }
 
 }  // namespace
-
-bool has_patch(const Manifest& manifest, const std::string& file_name) {
-  return std::ranges::any_of(manifest.built.patches,
-                             [&](const fs::path& patch) { return patch.filename() == file_name; });
-}
 
 std::string Provenance::toolchain() const {
   return tool_versions.contains("pinned") ? "pinned" : tool_versions.contains(kChannel) ? kChannel : "host";

@@ -18,6 +18,11 @@ namespace fs = std::filesystem;
 
 inline constexpr const char* kManifestName = "manifest.json";
 
+// The features that the tool asks about. A recipe may declare others.
+inline constexpr const char* kOurCompiler = "our-compiler";
+inline constexpr const char* kSelfMendingCache = "self-mending-cache";
+inline constexpr const char* kSpirv = "spirv";
+
 struct BundleFile {
   std::string path;
   // Empty for a symlink.
@@ -45,6 +50,7 @@ struct Provenance {
   Variables switches;
   Variables tool_versions;
 
+  bool is_patched() const { return !vanilla && !patches.empty(); }
   // host or pinned; or conda-forge, if the build is theirs.
   std::string toolchain() const;
   // "LLVM 16 static, portable"
@@ -99,7 +105,10 @@ struct Manifest {
   // Recipes that must be installed with it.
   Strings depends;
   std::optional<ChannelOrigin> channel;
+  // What its recipe says that it offers.
+  Strings features;
 
+  bool has_feature(std::string_view feature) const { return has(features, feature); }
   bool is_for_host() const { return !kit || kit->target.empty(); }
   std::uint64_t total_size() const;
   // "pocl-6.0-" and 12 hex digits that follow from the contents: its folder in the store.
@@ -108,9 +117,6 @@ struct Manifest {
 
 // The 12 hex digits that end an entry's name, by which `use` knows a build.
 std::string id_of_entry(const std::string& entry);
-
-// In whichever folder it lay.
-bool has_patch(const Manifest& manifest, const std::string& file_name);
 
 // Throws if its licence forbids export and import.
 void refuse_passing_on(const Manifest& manifest);

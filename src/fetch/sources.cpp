@@ -4,9 +4,11 @@
 
 #include <functional>
 
+#include "archive/unpack.hpp"
 #include "base/error.hpp"
 #include "base/sha256.hpp"
 #include "fetch/download.hpp"
+#include "fetch/upstream_tree.hpp"
 #include "os/descriptor.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
@@ -22,10 +24,42 @@ struct Location {
   std::function<std::string()> fetch;
 };
 
+// The pin that the file has; failing that, the hash of its bytes.
+std::string pin_of(const fs::path& file, const std::vector<Source>& sources) {
+  std::string of_bytes = sha256_of_file(file);
+  Strings file_pins;
+  for (const auto& source : sources) {
+    if (!source.debian_binary.empty()) file_pins.push_back(source.sha256);
+  }
+  if (file_pins.empty() || has(pins_of(sources), of_bytes)) return of_bytes;
+  try {
+    const std::string of_files = digest_of_files(file);
+    return has(file_pins, of_files) ? of_files : of_bytes;
+  } catch (const Error& error) {
+    if (error.kind == ErrorKind::interrupted) throw;
+    return of_bytes;
+  }
+}
+
+fs::path fetch_from_binary_package(DebianSources& debian, const Source& source, const fs::path& scratch) {
+  const auto patched =
+      debian.download_binary(source.debian_package, source.debian_binary, source.debian_suite, scratch);
+  fs::path file = scratch / "upstream.tar.gz";
+  recover_upstream_tree(patched, source.debian_archive, scratch, file);
+  if (const std::string digest = digest_of_files(file); digest != source.sha256) {
+    throw Error(
+        "{} holds other files than the pinned ones: without Debian's patches their SHA-256 is {}, not {}",
+        patched.deb.filename().string(), digest, source.sha256);
+  }
+  return file;
+}
+
 std::string fetch_through_apt(DebianSources& debian, const Source& source, const fs::path& file) {
   const TempFolder scratch;
   const fs::path fetched =
-      debian.download(source.debian_package, source.debian_suite, source.sha256, scratch.path());
+      source.debian_binary.empty()
+          ? debian.download(source.debian_package, source.debian_suite, source.sha256, scratch.path())
+          : fetch_from_binary_package(debian, source, scratch.path());
   fs::copy_file(fetched, unfinished_name(file), fs::copy_options::overwrite_existing);
   rename_durably(unfinished_name(file), file);
   return source.sha256;
@@ -33,22 +67,23 @@ std::string fetch_through_apt(DebianSources& debian, const Source& source, const
 
 std::vector<Location> locations_of(const std::vector<Source>& sources, const fs::path& file,
                                    const std::string& mirror, DebianSources& debian, Reporter& reporter) {
-  const auto at_url = [&](const std::string& url, const Strings& pins) {
+  const auto at_url = [&](const std::string& url, const std::vector<Source>& allowed) {
+    const auto hash = [allowed](const fs::path& partial) { return pin_of(partial, allowed); };
     return Location{without_credentials(url),
-                    [=, &reporter] { return download_pinned(url, pins, file, reporter); }};
+                    [=, &reporter] { return download_pinned(url, pins_of(allowed), file, reporter, hash); }};
   };
-  if (!mirror.empty()) {
-    return {at_url(url_in_folder(mirror, file.filename()), pins_of(sources))};
-  }
+  if (!mirror.empty()) return {at_url(url_in_folder(mirror, file.filename()), sources)};
   std::vector<Location> locations;
   for (const auto& source : sources) {
     if (!source.url.empty() || !find_program("apt-get", kSystemPath)) continue;
-    locations.push_back(
-        {fmt::format("Debian's source package {} ({})", source.debian_package, source.debian_suite),
-         [=, &debian] { return fetch_through_apt(debian, source, file); }});
+    locations.push_back({fmt::format("Debian's {} ({})",
+                                     source.debian_binary.empty() ? "source package " + source.debian_package
+                                                                  : "package " + source.debian_binary,
+                                     source.debian_suite),
+                         [=, &debian] { return fetch_through_apt(debian, source, file); }});
   }
   for (const auto& source : sources) {
-    if (!source.url.empty()) locations.push_back(at_url(source.url, {source.sha256}));
+    if (!source.url.empty()) locations.push_back(at_url(source.url, {source}));
   }
   return locations;
 }
@@ -85,19 +120,36 @@ std::string fetch_from_first(const std::vector<Location>& locations, const std::
 
 }  // namespace
 
-std::vector<SourceArchive> cached_sources(const Recipe& recipe, const Release& release,
-                                          const fs::path& folder) {
+std::vector<Source> SourceRequest::sources_of(const std::string& part) const {
+  std::vector<Source> sources = release.sources_of(part);
+  std::erase_if(sources, [&](const Source& source) { return has(passed_over, source.sha256); });
+  return sources;
+}
+
+std::vector<SourceArchive> cached_sources(const SourceRequest& request, const fs::path& folder) {
+  Strings parts = request.release.parts();
+  append_new(parts, request.extras);
   std::vector<SourceArchive> archives;
-  for (const auto& part : release.parts()) {
-    const fs::path file = folder / source_file_name(recipe, release, part);
-    const std::string digest = path_exists(file) ? sha256_of_file(file) : "";
-    archives.push_back({part, file, has(pins_of(release.sources_of(part)), digest) ? digest : ""});
+  for (const auto& part : parts) {
+    const fs::path file = folder / source_file_name(request.recipe, request.release, part);
+    const std::vector<Source> sources = request.sources_of(part);
+    const std::string digest = path_exists(file) ? pin_of(file, sources) : "";
+    archives.push_back({part, file, has(pins_of(sources), digest) ? digest : "", has(request.extras, part)});
   }
   return archives;
 }
 
+bool pass_over(const std::vector<SourceArchive>& archives, SourceRequest& request) {
+  const std::size_t before = request.passed_over.size();
+  for (const auto& archive : archives) {
+    if (!archive.is_extra && pins_of(request.sources_of(archive.part)).size() > 1)
+      request.passed_over.push_back(archive.sha256);
+  }
+  return request.passed_over.size() > before;
+}
+
 std::string download_pinned(const std::string& url, const Strings& pins, const fs::path& file,
-                            Reporter& reporter) {
+                            Reporter& reporter, const std::function<std::string(const fs::path&)>& hash) {
   const fs::path partial = file.string() + ".part";
   for (bool resumed = path_exists(partial);; resumed = false) {
     try {
@@ -106,7 +158,7 @@ std::string download_pinned(const std::string& url, const Strings& pins, const f
       if (path_exists(partial) && fs::is_empty(partial)) remove_durably(partial);
       throw;
     }
-    std::string digest = sha256_of_file(partial);
+    std::string digest = hash(partial);
     if (has(pins, digest)) {
       rename_durably(partial, file);
       return digest;
@@ -123,21 +175,24 @@ std::string download_pinned(const std::string& url, const Strings& pins, const f
   }
 }
 
-std::vector<SourceArchive> fetch_sources(const Recipe& recipe, const Release& release, const fs::path& folder,
+std::vector<SourceArchive> fetch_sources(const SourceRequest& request, const fs::path& folder,
                                          const FetchPolicy& policy, Reporter& reporter) {
-  std::vector<SourceArchive> archives = cached_sources(recipe, release, folder);
+  const Recipe& recipe = request.recipe;
+  const Release& release = request.release;
+  std::vector<SourceArchive> archives = cached_sources(request, folder);
   DebianSources debian;
-  for (auto& [part, file, sha256] : archives) {
+  for (auto& [part, file, sha256, is_extra] : archives) {
     if (!sha256.empty()) continue;
     const std::string title =
         fmt::format("{} {}{}", recipe.title, release.version.text(), part.empty() ? "" : " (" + part + ")");
-    if (path_exists(file)) reporter.warn(fmt::format("{} does not have the pinned SHA-256", file.string()));
+    if (path_exists(file) && request.passed_over.empty())
+      reporter.warn(fmt::format("{} does not have the pinned SHA-256", file.string()));
     if (policy.offline) {
       throw Error("the source of {} is not in the cache, and --offline forbids fetching it", title)
           .hint("while online: clbootstrap fetch {}@{}", recipe.name, release.version.text());
     }
     make_folders(folder);
-    sha256 = fetch_from_first(locations_of(release.sources_of(part), file, policy.mirror, debian, reporter),
+    sha256 = fetch_from_first(locations_of(request.sources_of(part), file, policy.mirror, debian, reporter),
                               title, file, reporter);
   }
   return archives;

@@ -11,15 +11,29 @@
 namespace clb {
 namespace {
 
-std::optional<ExistingBuild> find_existing_build(const Site& site, const std::string& name,
-                                                 const std::string& key, Reporter& reporter) {
-  // Rebuilds share a key. The one in use is meant, else the latest.
+// Rebuilds share a key. The one in use is meant, else the latest.
+Strings entries_by_precedence(const Site& site, const std::string& name) {
   const State state = site.prefix.read_state();
   Strings entries = state.entries();
   std::reverse(entries.begin(), entries.end());
   for (const auto& active : state.active().of_recipe(name)) entries.insert(entries.begin(), active.entry);
   append_new(entries, list_entries(site.prefix));
-  for (const auto& entry : entries) {
+  return entries;
+}
+
+std::vector<Manifest> list_known_builds(const Site& site, const std::string& name) {
+  std::vector<Manifest> builds;
+  for (const auto& entry : entries_by_precedence(site, name)) {
+    if (const auto manifest = entry_manifest(site.prefix, entry)) builds.push_back(*manifest);
+  }
+  for (auto& manifest : Cache(site.cache, name).bundle_manifests()) builds.push_back(std::move(manifest));
+  std::erase_if(builds, [&](const Manifest& manifest) { return manifest.name != name; });
+  return builds;
+}
+
+std::optional<ExistingBuild> find_existing_build(const Site& site, const std::string& name,
+                                                 const std::string& key, Reporter& reporter) {
+  for (const auto& entry : entries_by_precedence(site, name)) {
     const auto manifest = entry_manifest(site.prefix, entry);
     if (!manifest || manifest->cache_key != key) continue;
     if (entry_damage(site.prefix, entry, Scrutiny::sizes).empty()) return ExistingBuild{*manifest};
@@ -66,6 +80,7 @@ HostFacts gather_facts(const Site& site, PackageQueries* packages, Reporter& rep
     if (!answers.contains(key)) answers[key] = find_existing_build(site, name, key, reporter);
     return answers[key];
   };
+  facts.known_builds = [&site](const std::string& name) { return list_known_builds(site, name); };
   return facts;
 }
 

@@ -59,8 +59,8 @@ void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPol
     const Cache cache(session.site().cache, planned->spec->recipe->name);
     const Lock lock(cache.lock_file(), session.reporter());
     try {
-      fetch_sources(*planned->spec->recipe, *planned->spec->release, cache.sources(), policy.fetch,
-                    session.reporter());
+      fetch_sources({*planned->spec->recipe, *planned->spec->release, planned->spec->settings.extra_sources},
+                    cache.sources(), policy.fetch, session.reporter());
     } catch (Error& error) {
       if (error.kind != ErrorKind::interrupted) append_new(error.hints, planned->other_ways);
       throw;

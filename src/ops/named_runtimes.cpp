@@ -57,7 +57,10 @@ const NamedRuntime* first_named(const std::vector<NamedRuntime>& runtimes, const
   const NamedRuntime* found = nullptr;
   for (const auto& runtime : runtimes) {
     constexpr std::size_t kShortestId = 4;
-    const bool by_name = runtime.name == typed.name && (!typed.version || typed.allows(runtime.version));
+    const bool by_name =
+        runtime.name == typed.name &&
+        (runtime.manifest ? typed.allows(runtime.version, runtime.manifest->channel.has_value())
+                          : typed.origin.empty() && typed.allows(runtime.version));
     const bool outright = runtime.manifest ? word.size() >= kShortestId &&
                                                  id_of_entry(runtime.manifest->entry_name()).starts_with(word)
                                            : word == lowercase(runtime.icd.filename().string());
@@ -72,9 +75,12 @@ const NamedRuntime* first_named(const std::vector<NamedRuntime>& runtimes, const
 }  // namespace
 
 std::string NamedRuntime::handle(const std::vector<NamedRuntime>& all) const {
-  std::string usual = version.empty() ? name : name + "@" + version;
-  const NamedRuntime* meant = first_named(all, usual);
-  if (meant != nullptr && meant->library == library) return usual;
+  Strings spellings{version.empty() ? name : name + "@" + version};
+  if (manifest) spellings.push_back(spellings.front() + origin_suffix(manifest->channel.has_value()));
+  for (const auto& word : spellings) {
+    const NamedRuntime* meant = first_named(all, word);
+    if (meant != nullptr && meant->library == library) return word;
+  }
   return manifest ? id_of_entry(manifest->entry_name()) : icd.filename().string();
 }
 

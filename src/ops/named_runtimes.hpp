@@ -31,7 +31,7 @@ struct NamedRuntime {
 // `packages` may be null.
 std::vector<NamedRuntime> named_runtimes(const Site& site, PackageQueries* packages);
 
-// By NAME, NAME@VERSION, a build's id, or an .icd's file name. Throws, with the names that there are.
+// By NAME[@VERSION][+ORIGIN], a build's id, or an .icd's file name. Throws, with the names that there are.
 NamedRuntime pick_runtime(const std::string& text, const Site& site, Reporter& reporter);
 
 }  // namespace clb

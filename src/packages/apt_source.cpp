@@ -26,11 +26,42 @@ std::string debian_mirror() {
 
 }  // namespace
 
+const PrivateAptLists& DebianSources::lists_of(const Strings& types, const std::string& suite) {
+  const std::string mirror = debian_mirror();
+  Strings entries;
+  // The host may lack a later suite's key. The pinned hash is what we trust, not the index.
+  for (const auto& type : types)
+    entries.push_back(fmt::format("{} [trusted=yes] {} {} main", type, mirror, suite));
+  const std::string text = join(entries, "\n");
+  return lists_.try_emplace(text, text).first->second;
+}
+
+DebianSources::PatchedSource DebianSources::download_binary(const std::string& package,
+                                                            const std::string& binary,
+                                                            const std::string& suite,
+                                                            const fs::path& folder) {
+  const PrivateAptLists& lists = lists_of({"deb", "deb-src"}, suite);
+  const auto download_file = [&](const Strings& argv, const std::string& name_part) {
+    Command command = apt_command(argv, lists.options());
+    command.folder = folder;
+    run_checked(command);
+    for (const auto& file : list_folder(folder)) {
+      if (contains(file.filename().string(), name_part)) return file;
+    }
+    throw Error("apt delivered no {} file for {}", name_part, argv.back());
+  };
+  const fs::path deb = download_file({"apt-get", "download", binary + "/" + suite}, ".deb");
+  // NAME_VERSION_ARCHITECTURE.deb
+  const Strings fields = split(deb.filename().string(), '_');
+  if (fields.size() != 3) throw Error("apt delivered {}, whose name has no version", deb.filename().string());
+  return {deb, download_file({"apt-get", "source", "--only-source", "--download-only", "--diff-only",
+                              package + "=" + replace_all(fields[1], "%3a", ":")},
+                             ".debian.tar")};
+}
+
 fs::path DebianSources::download(const std::string& package, const std::string& suite,
                                  const std::string& sha256, const fs::path& folder) {
-  // The host may lack a later suite's key. The pinned hash is what we trust, not the index.
-  const std::string line = fmt::format("deb-src [trusted=yes] {} {} main", debian_mirror(), suite);
-  const PrivateAptLists& lists = lists_by_suite_.try_emplace(suite, line).first->second;
+  const PrivateAptLists& lists = lists_of({"deb-src"}, suite);
   // Debian drops superseded revisions, so the index says which one carries our bytes today.
   const auto version = source_version_with_hash(
       run_checked(apt_command({"apt-cache", "showsrc", "--only-source", package}, lists.options())), sha256);

@@ -1,5 +1,6 @@
 #include "plan/build_choice.hpp"
 
+#include "plan/kept_build.hpp"
 #include "plan/toolchain_choice.hpp"
 
 namespace clb {
@@ -26,6 +27,21 @@ std::optional<BuildChoice> reuse_build(std::vector<BuildSpec> specs, const HostF
   return std::nullopt;
 }
 
+// A build with a poorer LLVM stays in use, but is not taken up unless the options lead to it.
+std::vector<BuildSpec> reusable_specs(const Recipe& recipe, const Release& release,
+                                      const InstallOptions& options, const HostFacts& facts,
+                                      const Component* active) {
+  std::vector<BuildSpec> specs = allowed_specs(recipe, release, options, facts);
+  if (!release.llvm || !release.llvm->only_preferred || specs.empty() || specs.back().pinned == nullptr)
+    return specs;
+  const int preferred = release.llvm->preferred;
+  std::erase_if(specs, [&](const BuildSpec& spec) {
+    return spec.llvm && spec.llvm->major_version != preferred && spec.pinned == nullptr &&
+           (active == nullptr || spec.key.digest() != active->cache_key);
+  });
+  return specs;
+}
+
 }  // namespace
 
 std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& release,
@@ -50,26 +66,31 @@ std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& releas
 
 BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const InstallOptions& options,
                          const HostFacts& facts, const Component* active) {
-  std::vector<const Release*> releases = candidate_releases(recipe, typed);
+  std::vector<const Release*> releases = candidate_releases(recipe, typed, options.vanilla);
   if (releases.empty()) {
     throw Error("{} has no release that can be built from source", recipe.title)
         .hint("clbootstrap install {} --from {}", recipe.name,
               recipe.channel.releases.empty() ? "distro" : kChannel);
   }
   const Release& newest = *releases.front();
-  if (const auto asked = options.named_llvm ? options.named_llvm->major_version() : options.llvm_major) {
+  if (const auto asked = options.asked_llvm()) {
     std::erase_if(releases,
                   [&](const Release* release) { return release->llvm && !release->llvm->accepts(*asked); });
     if (releases.empty()) refuse_llvm_mismatch(recipe, newest, options, facts);
   }
 
   for (const Release* release : releases) {
+    if (lacks_our_patches(*release, options)) {
+      if (auto kept = find_kept_build(recipe, *release, options, facts))
+        return {std::nullopt, std::move(kept)};
+      continue;
+    }
     if (release->llvm && options.link == "static" && !release->static_llvm) {
       throw Error("the recipe of {} {} cannot link LLVM statically", recipe.title, release->version.text())
           .hint("leave out --link static");
     }
     if (!options.rebuild && !(release->llvm && options.named_llvm)) {
-      if (auto reused = reuse_build(allowed_specs(recipe, *release, options, facts), facts, active))
+      if (auto reused = reuse_build(reusable_specs(recipe, *release, options, facts, active), facts, active))
         return *reused;
     }
     auto spec = choose_toolchain(recipe, *release, options, facts);
@@ -77,29 +98,30 @@ BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const Ins
     auto existing = options.rebuild ? std::nullopt : existing_build_of(*spec, facts);
     return {std::move(*spec), std::move(existing)};
   }
-  throw no_llvm_fits(recipe, *releases.front(), options, facts);
+  const auto buildable = std::ranges::find_if(
+      releases, [&](const Release* release) { return !lacks_our_patches(*release, options); });
+  if (buildable == releases.end()) throw needs_vanilla(recipe, *releases.front(), options, facts);
+  throw no_llvm_fits(recipe, **buildable, options, facts);
+}
+
+std::string why_bundle_is_unfit(const Manifest& manifest, const HostFacts& facts) {
+  if (!manifest.is_for_host()) return "";
+  const Needs& needs = manifest.needs;
+  if (needs.architecture != facts.cpu.architecture.name)
+    return fmt::format("is for {}, but this machine is {}", needs.architecture, facts.cpu.architecture.name);
+  if (Version::parse(needs.glibc).value_or(Version()) > facts.glibc)
+    return fmt::format("needs glibc {}, but this machine has {}", needs.glibc, facts.glibc.text());
+  if (const Strings lacking = without(needs.cpu_features, facts.cpu.features); !lacking.empty())
+    return fmt::format("is for the CPU {}, and this one lacks {}", manifest.built.cpu, listing(lacking));
+  return "";
 }
 
 void refuse_unfit_bundle(const Manifest& manifest, const HostFacts& facts) {
-  if (!manifest.is_for_host()) return;
-  const Needs& needs = manifest.needs;
-  const auto refusal = [&](const std::string& reason) {
-    Error error("this build of {} {} {}", manifest.title, manifest.version, reason);
-    if (manifest.channel) return error;
-    return std::move(error).hint("build one here: clbootstrap install {}@{}", manifest.name,
-                                 manifest.version);
-  };
-  if (needs.architecture != facts.cpu.architecture.name) {
-    throw refusal(
-        fmt::format("is for {}, but this machine is {}", needs.architecture, facts.cpu.architecture.name));
-  }
-  if (Version::parse(needs.glibc).value_or(Version()) > facts.glibc) {
-    throw refusal(fmt::format("needs glibc {}, but this machine has {}", needs.glibc, facts.glibc.text()));
-  }
-  if (const Strings lacking = without(needs.cpu_features, facts.cpu.features); !lacking.empty()) {
-    throw refusal(
-        fmt::format("is for the CPU {}, and this one lacks {}", manifest.built.cpu, listing(lacking)));
-  }
+  const std::string reason = why_bundle_is_unfit(manifest, facts);
+  if (reason.empty()) return;
+  Error error("this build of {} {} {}", manifest.title, manifest.version, reason);
+  if (manifest.channel) throw std::move(error);
+  throw std::move(error).hint("build one here: clbootstrap install {}@{}", manifest.name, manifest.version);
 }
 
 }  // namespace clb

@@ -8,7 +8,8 @@
 namespace clb {
 
 struct BuildChoice {
-  BuildSpec spec;
+  // Nothing for a kept build, which the recipe can no longer make.
+  std::optional<BuildSpec> spec;
   // Nothing if it has to be built.
   std::optional<ExistingBuild> existing;
 };
@@ -17,7 +18,8 @@ struct BuildChoice {
 BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const InstallOptions& options,
                          const HostFacts& facts, const Component* active);
 
-// Throws unless this machine's architecture, C library and CPU can run the bundle.
+// Empty if this machine's architecture, C library and CPU can run the bundle.
+std::string why_bundle_is_unfit(const Manifest& manifest, const HostFacts& facts);
 void refuse_unfit_bundle(const Manifest& manifest, const HostFacts& facts);
 
 // Every build that the options allow with the distribution's LLVMs or the pinned one, best first. None needs

@@ -68,6 +68,11 @@ CacheKey key_of(const BuildSpec& spec, const CacheKey& format_1_key) {
   fields["run_tools"] = json_text(spec.settings.run_tools, -1);
   for (const auto& [family, names] : spec.run_packages)
     fields["run_packages." + family] = json_text(names, -1);
+  if (!spec.settings.features.empty()) fields["features"] = join(spec.settings.features, " ");
+  for (const auto& name : spec.settings.extra_sources)
+    fields["extra_source." + name] = join(pins_of(spec.release->sources_of(name)), " ");
+  if (!spec.settings.extra_licenses.empty())
+    fields["extra_licenses"] = join(spec.settings.extra_licenses, " ");
   if (spec.pinned != nullptr) {
     // It comes out the same on every host.
     fields.erase("distribution");
@@ -115,6 +120,10 @@ BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const Bu
   if (spec.settings.library.empty()) {
     throw Error("no rule of the {} recipe gives `library` for release {} on this host", recipe.name,
                 release.version.text());
+  }
+  if (const Strings unknown = without(spec.settings.extra_sources, release.extra_names()); !unknown.empty()) {
+    throw Error("a rule of the {} recipe asks for {}, but release {} has no such [[release.extra_source]]",
+                recipe.name, listing(unknown), release.version.text());
   }
   const Strings optional_patches = options.vanilla ? Strings{} : spec.settings.patches;
   spec.settings.patches = spec.settings.needed_patches;

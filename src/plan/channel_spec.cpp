@@ -29,8 +29,11 @@ ChannelSpec ChannelSpec::choose(const Recipe& recipe, const TypedName& typed,
     throw Error("no build of {} {} for {} is pinned from {}", recipe.title, release->version.text(),
                 architecture, kChannel);
   ChannelSpec spec{&recipe, release, &release->pins.at(architecture)};
+  // Features describe the packages, and change no file of the bundle.
+  Manifest keyed = spec.outline();
+  keyed.features.clear();
   spec.key.fields = {{"format", "2"},
-                     {"outline", manifest_text(spec.outline())},
+                     {"outline", manifest_text(keyed)},
                      {"pinned", spec.pinned->digest()},
                      {"keep", json_text(recipe.channel.keep, -1)},
                      {"keep_unchanged", json_text(recipe.channel.keep_unchanged, -1)},
@@ -63,15 +66,14 @@ Manifest ChannelSpec::outline() const {
                               .tools = channel.run_tools,
                               .packages = channel.run_packages},
                     .channel = ChannelOrigin{.restricted_by = channel.license ? channel.license->title : ""}};
+  if (channel.spirv) manifest.features.emplace_back(kSpirv);
   for (const auto& package : pinned->packages) manifest.channel->packages.push_back(package.stem());
   return manifest;
 }
 
 Strings channel_hints(const Recipe& recipe, const TypedName& typed, const HostFacts& facts) {
   const ChannelRelease* release = channel_release(recipe, typed);
-  if (release == nullptr || (!typed.version && !typed.latest) ||
-      !release->pins.contains(facts.cpu.architecture.name))
-    return {};
+  if (release == nullptr || !release->pins.contains(facts.cpu.architecture.name)) return {};
   return {fmt::format("{0} has {1} {2} ready built: clbootstrap install {3}@{2} --from {0}", kChannel,
                       recipe.title, release->version.text(), recipe.name)};
 }

@@ -76,7 +76,8 @@ void refuse_silent_downgrade(const Rival& rival, const Component& component) {
   throw Error("the package {} provides {} {}, which is newer than {}", rival.owner, component.title,
               theirs->text(), component.version)
       .hint("to use the packaged one: clbootstrap install {} --from distro", component.name)
-      .hint("to build the newest pinned release: clbootstrap install {}@latest", component.name)
+      .hint("to build upstream's newest pinned release: clbootstrap install {}@latest --vanilla",
+            component.name)
       .hint("to set the newer one aside all the same, pass --conflict disable");
 }
 

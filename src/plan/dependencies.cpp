@@ -4,15 +4,15 @@
 
 namespace clb {
 
-bool needs_pinned_loader(const BuildChoice& choice, bool at_hand, const HostFacts& facts) {
-  const auto& wanted = choice.spec.release->loader;
-  const bool can_be_pinned = !choice.spec.recipe->loader_from.empty();
+bool needs_pinned_loader(const BuildSpec& spec, bool is_built, bool at_hand, const HostFacts& facts) {
+  const auto& wanted = spec.release->loader;
+  const bool can_be_pinned = !spec.recipe->loader_from.empty();
   // A pinned build sees no file of the host's, so its recipe has to do without the loader's.
-  if (wanted && !choice.existing && choice.spec.pinned == nullptr) {
+  if (wanted && !is_built && spec.pinned == nullptr) {
     const auto offered = facts.loader_development();
     if (offered && *offered < *wanted && !can_be_pinned) {
-      throw Error("{} needs a loader for OpenCL {}, but this host's is for {}", choice.spec.label(),
-                  wanted->text(), offered->text())
+      throw Error("{} needs a loader for OpenCL {}, but this host's is for {}", spec.label(), wanted->text(),
+                  offered->text())
           .hint("with loader_from = \"sdk\" in its recipe, the pinned loader would serve");
     }
     if (offered ? *offered < *wanted : at_hand || !facts.may_change_packages()) return can_be_pinned;

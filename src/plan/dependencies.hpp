@@ -9,7 +9,7 @@ namespace clb {
 
 // Whether the recipe's `loader_from` has to stand in for the host's loader. `at_hand` says that it is being
 // installed anyway, or has been.
-bool needs_pinned_loader(const BuildChoice& choice, bool at_hand, const HostFacts& facts);
+bool needs_pinned_loader(const BuildSpec& spec, bool is_built, bool at_hand, const HostFacts& facts);
 
 // The keys, each after those of its values that are keys too. Throws if they depend on each other in a
 // circle.

@@ -39,6 +39,8 @@ struct HostFacts {
   std::function<std::optional<Version>()> loader_development;
   std::function<std::optional<ExistingBuild>(const std::string& name, const std::string& cache_key)>
       find_build;
+  // A recipe's builds, unchecked: those in use, then the rest of the store, then the cache's.
+  std::function<std::vector<Manifest>(const std::string& name)> known_builds;
 
   bool may_change_packages() const { return packages != nullptr && packages_barred_by.empty(); }
   // The installed loader's, whichever that is: swapping one for another removes its dependants. Null if we do

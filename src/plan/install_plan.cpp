@@ -80,7 +80,7 @@ std::vector<Action> describe_install(const InstallPlan& plan, const State& state
     if (planned.existing && planned.existing->packed) {
       actions.push_back(
           {"unpack", fmt::format("Unpack {} from {}", plan.move.target.find(planned.name)->label(),
-                                 planned.spec ? "the cache" : "its bundle")});
+                                 planned.is_from_recipe ? "the cache" : "its bundle")});
     }
   }
   for (auto& action : describe_switch(state.active(), plan.move, site)) actions.push_back(std::move(action));

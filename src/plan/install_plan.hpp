@@ -10,7 +10,7 @@ namespace clb {
 struct PlannedComponent {
   // The component's.
   std::string name;
-  // Nothing for a bundle that was named outright.
+  // Nothing for a bundle that was named outright, or that its recipe can no longer make.
   std::optional<BuildSpec> spec;
   std::optional<ExistingBuild> existing;
   // The recipes whose files its build sees.
@@ -19,6 +19,8 @@ struct PlannedComponent {
   ChannelCost download;
   // For a build that fails.
   Strings other_ways;
+  // False for a bundle that was named outright.
+  bool is_from_recipe = false;
 
   bool needs_build() const { return spec && !existing; }
   bool needs_packages() const { return channel && !existing; }

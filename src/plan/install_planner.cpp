@@ -13,21 +13,34 @@ InstallPlanner::InstallPlanner(const Site& site, const State& state, const HostF
 void InstallPlanner::add_named(const Catalog& catalog, const std::vector<TypedName>& names) {
   named_ = names;
   for (const auto& typed : names) wanted_.push_back(typed.name);
-  const std::string given = options_.from;
-  for (const auto& typed : names) {
-    options_.from = given.empty() ? default_origin(typed) : given;
+  std::vector<std::pair<TypedName, std::string>> origins;
+  origins.reserve(names.size());
+  for (const auto& typed : names) origins.emplace_back(typed, origin_for(catalog.find(typed.name), typed));
+  // The first takes the recipe's own name, which should not go to upstream's build where ours comes too.
+  std::ranges::stable_partition(origins, [](const auto& entry) { return entry.second != kChannel; });
+  for (const auto& [typed, origin] : origins) {
+    options_.from = origin;
     add(catalog.find(typed.name), typed);
   }
   add_wanted_from(catalog, names.size());
 }
 
 // Nobody who names several versions means to wait for untested builds, and asking again changes nothing.
-std::string InstallPlanner::default_origin(const TypedName& typed) const {
+std::string InstallPlanner::origin_for(const Recipe& recipe, const TypedName& typed) {
+  const std::string& given = options_.from;
+  if (!given.empty() && given != "any") return given;
   const bool is_from_channel =
       std::ranges::any_of(state_.active().of_recipe(typed.name), [&](const Component& active) {
         return active.from_channel && typed.version && typed.allows(active.version);
       });
-  return is_from_channel || std::ranges::count(named_, typed.name, &TypedName::name) > 1 ? "any" : "";
+  if (!is_from_channel && std::ranges::count(named_, typed.name, &TypedName::name) == 1) return given;
+  if (!takes_channel_build(recipe, typed, options_, facts_)) return "any";
+  if (!is_from_channel && recipe.has_patches()) {
+    plan_.warnings.push_back(
+        fmt::format("{} {} comes from {}, without our patches, which are for another release", recipe.title,
+                    typed.version_text(), kChannel));
+  }
+  return kChannel;
 }
 
 void InstallPlanner::add_upgrades(const Catalog& catalog, const std::vector<Upgrade>& upgrades) {
@@ -81,11 +94,16 @@ void InstallPlanner::add(const Request& request, const std::string& place) {
   Component& component = supply.component;
   component.name = place.empty() ? place_for(component, request.bundle.has_value()) : place;
   component.asked = asked_for(component, request);
-  PlannedComponent planned{
-      .name = component.name, .spec = supply.spec, .existing = supply.existing, .channel = supply.channel};
-  if (supply.spec) planned.depends = want_dependencies({*supply.spec, supply.existing});
+  PlannedComponent planned{.name = component.name,
+                           .spec = supply.spec,
+                           .existing = supply.existing,
+                           .channel = supply.channel,
+                           .is_from_recipe = request.recipe != nullptr};
+  if (supply.spec) planned.depends = want_dependencies(*supply.spec, supply.existing.has_value());
   if (supply.spec) planned.other_ways = channel_hints(*request.recipe, request.typed, facts_);
-  if (supply.channel) want_loader_for(*supply.channel);
+  if (supply.channel || (supply.existing && !supply.spec && request.recipe != nullptr))
+    want_loader_for(*request.recipe, component.label());
+  if (supply.spec) append_new(plan_.notes, supply.spec->settings.notes);
   if (planned.needs_packages()) planned.download = facts_.download_cost(*supply.channel->pinned);
   add_component(component);
   if (supply.channel) refuse_twin(*supply.channel);
@@ -112,10 +130,11 @@ std::string InstallPlanner::place_for(const Component& component, bool is_switch
   const bool can_pair = component.is_runtime() && component.package.empty();
   const bool main_is_planned = is_planned(recipe);
   if (is_same_release(*main) || !can_pair) return recipe;
-  const bool main_is_named = std::ranges::count(named_, recipe, &TypedName::name) > 1 &&
-                             std::ranges::any_of(named_, [&](const TypedName& other) {
-                               return other.name == recipe && !other.latest && other.allows(main->version);
-                             });
+  const bool main_is_named =
+      std::ranges::count(named_, recipe, &TypedName::name) > 1 &&
+      std::ranges::any_of(named_, [&](const TypedName& other) {
+        return other.name == recipe && !other.latest && other.allows(main->version, main->from_channel);
+      });
   const bool keeps_other_origin =
       options_.conflict == "keep" && main->package.empty() && main->from_channel != component.from_channel;
   const Component* beside = contents_.find(component.versioned_name());
@@ -142,11 +161,11 @@ Variables InstallPlanner::asked_for(const Component& component, const Request& r
   return latest;
 }
 
-void InstallPlanner::want_loader_for(const ChannelSpec& spec) {
-  const std::string& kit = spec.recipe->loader_from;
+void InstallPlanner::want_loader_for(const Recipe& recipe, const std::string& label) {
+  const std::string& kit = recipe.loader_from;
   if (kit.empty() || facts_.may_change_packages() || facts_.has_loader()) return;
   brings_loader_ = true;
-  if (!state_.active().find_build(kit) && !has(wanted_, kit)) want_loader(kit, spec.label());
+  if (!state_.active().find_build(kit) && !has(wanted_, kit)) want_loader(kit, label);
 }
 
 // Libraries that keep their names would take each other's parts.
@@ -162,18 +181,18 @@ void InstallPlanner::refuse_twin(const ChannelSpec& spec) const {
   }
 }
 
-Strings InstallPlanner::want_dependencies(const BuildChoice& choice) {
-  const Recipe& recipe = *choice.spec.recipe;
+Strings InstallPlanner::want_dependencies(const BuildSpec& spec, bool is_built) {
+  const Recipe& recipe = *spec.recipe;
   const Generation& active = state_.active();
   Strings depends = recipe.depends;
   for (const auto& name : depends) {
     if (active.find(name) == nullptr) append_new(wanted_, Strings{name});
   }
   const bool at_hand = active.find_build(recipe.loader_from) || has(wanted_, recipe.loader_from);
-  if (!needs_pinned_loader(choice, at_hand, facts_)) return depends;
+  if (!needs_pinned_loader(spec, is_built, at_hand, facts_)) return depends;
   append_new(depends, Strings{recipe.loader_from});
   brings_loader_ = true;
-  if (!at_hand) want_loader(recipe.loader_from, choice.spec.label());
+  if (!at_hand) want_loader(recipe.loader_from, spec.label());
   return depends;
 }
 

@@ -26,14 +26,14 @@ class InstallPlanner {
   void add(const Recipe& recipe, const TypedName& typed);
   // `place` is the component's name. If empty, it is chosen.
   void add(const Request& request, const std::string& place = "");
-  std::string default_origin(const TypedName& typed) const;
+  std::string origin_for(const Recipe& recipe, const TypedName& typed);
   bool is_planned(const std::string& name) const;
   std::string place_for(const Component& component, bool is_switch);
   Variables asked_for(const Component& component, const Request& request) const;
-  void want_loader_for(const ChannelSpec& spec);
+  void want_loader_for(const Recipe& recipe, const std::string& label);
   void refuse_twin(const ChannelSpec& spec) const;
   // Returns the recipes whose files the build sees.
-  Strings want_dependencies(const BuildChoice& choice);
+  Strings want_dependencies(const BuildSpec& spec, bool is_built);
   void want_loader(const std::string& name, const std::string& label);
   void add_needs_of_build(const BuildSpec& spec, bool pinned_loader);
   void add_needs_of_bundle(const Manifest& manifest);

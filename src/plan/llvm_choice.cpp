@@ -28,7 +28,7 @@ const Llvm* best_installed(const Release& release, const std::vector<int>& major
 }
 
 std::string release_name(const Recipe& recipe, const Release& release) {
-  return recipe.name + "@" + release.version.text();
+  return recipe.name + "@" + release.version.text() + (release.vanilla_only ? " --vanilla" : "");
 }
 
 LlvmChoice choose_named(const Release& release, const InstallOptions& options) {
@@ -85,7 +85,7 @@ std::string install_command_for(const Recipe& recipe, const Release& release, co
 
 void refuse_llvm_mismatch(const Recipe& recipe, const Release& release, const InstallOptions& options,
                           const HostFacts& facts) {
-  const auto asked = options.named_llvm ? options.named_llvm->major_version() : options.llvm_major;
+  const auto asked = options.asked_llvm();
   if (!asked || !release.llvm || release.llvm->accepts(*asked)) return;
   Error error("{} {} needs LLVM {}, but {} {}", recipe.title, release.version.text(), release.llvm->text(),
               options.named_llvm ? options.named_llvm->config.string() + " is LLVM" : "--llvm asks for",
@@ -110,6 +110,12 @@ std::optional<LlvmChoice> choose_llvm(const Release& release, const InstallOptio
                                       const HostFacts& facts) {
   if (options.named_llvm) return choose_named(release, options);
   const std::vector<int> majors = allowed_llvms(release, options);
+  // Even if it has to be installed, and another is there.
+  if (majors.size() > 1 && release.llvm->only_preferred) {
+    InstallOptions preferred = options;
+    preferred.llvm_major = majors.front();
+    if (auto choice = choose_llvm(release, preferred, facts)) return choice;
+  }
 
   // An install that can have the distribution's LLVM should not come to depend on one that is merely on PATH.
   if (const Llvm* llvm = best_installed(release, majors, options.link, facts, facts.may_change_packages())) {

@@ -25,7 +25,7 @@ Strings llvm_packages(const HostFacts& facts, int llvm_major);
 // Those of `majors` whose packages are all on offer.
 std::vector<int> installable_llvms(const HostFacts& facts, const std::vector<int>& majors);
 
-// "LLVM 16 is installed: clbootstrap install pocl@6.0 --llvm 16"
+// "LLVM 19 is installed: clbootstrap install pocl@7.1 --llvm 19"
 std::string install_command_for(const Recipe& recipe, const Release& release, const Llvm& llvm);
 
 // Throws if the options name an LLVM outside the release's range. Asks no package manager, so it is quick.

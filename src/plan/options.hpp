@@ -26,6 +26,9 @@ struct InstallOptions {
   // With --user: CC, CXX and CMAKE_PREFIX_PATH, where set.
   Variables compilers;
 
+  // The major version that --llvm or --llvm-config names.
+  std::optional<int> asked_llvm() const { return named_llvm ? named_llvm->major_version() : llvm_major; }
+
   // The first that was given of those that mean something only to a build, such as "--cpu". Empty if none
   // was.
   std::string build_option() const;

@@ -58,4 +58,8 @@ class Origin {
   virtual std::string departure(const Component& runtime, const Site& site) const = 0;
 };
 
+// Whether conda-forge has the version that is named, and no build of ours can be had for it.
+bool takes_channel_build(const Recipe& recipe, const TypedName& typed, const InstallOptions& options,
+                         const HostFacts& facts);
+
 }  // namespace clb

@@ -81,9 +81,13 @@ std::optional<BuildSpec> choose_toolchain(const Recipe& recipe, const Release& r
   const Strings& known = release.host_toolchain_on;
   if (!known.empty() && !has(known, facts.distribution.release()))
     return because(pinned, fmt::format("that of {} is not known to work", facts.distribution.title));
-  const auto host = host_build_spec(recipe, release, options, facts);
-  const Strings lacking = host ? unobtainable_needs(*host, facts)
-                               : Strings{fmt::format("a complete LLVM {}", release.llvm->text())};
+  InstallOptions for_host = options;
+  if (release.llvm && release.llvm->only_preferred) for_host.llvm_major = release.llvm->preferred;
+  const auto host = host_build_spec(recipe, release, for_host, facts);
+  const Strings lacking =
+      host ? unobtainable_needs(*host, facts)
+           : Strings{"a complete LLVM " +
+                     (for_host.llvm_major ? std::to_string(*for_host.llvm_major) : release.llvm->text())};
   if (lacking.empty())
     return because(host,
                    known.empty() ? "any will do" : "it is known to work on " + facts.distribution.title);

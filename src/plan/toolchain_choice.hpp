@@ -26,7 +26,7 @@ BuildSpec pinned_build_spec(const Recipe& recipe, const Release& release, const 
 std::optional<BuildSpec> choose_toolchain(const Recipe& recipe, const Release& release,
                                           const InstallOptions& options, const HostFacts& facts);
 
-// "the pinned tool chain llvm-18, since ..."
+// "the pinned tool chain llvm-19, since ..."
 std::string describe_toolchain(const BuildSpec& spec);
 // "Download 62 packages of ...". Empty if all is at hand.
 std::string describe_download(const PinnedPackages& pinned, const ChannelCost& cost);

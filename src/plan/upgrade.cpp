@@ -1,5 +1,6 @@
 #include "plan/upgrade.hpp"
 
+#include "plan/kept_build.hpp"
 #include "plan/origin.hpp"
 #include "plan/toolchain_choice.hpp"
 #include "store/entries.hpp"
@@ -34,13 +35,32 @@ std::string why_packages_differ(const Upgrade& upgrade, const Recipe& recipe, co
   return packages.empty() ? "its recipe has changed" : "newer packages are pinned: " + listing(packages, 3);
 }
 
-std::string why_build_differs(const Upgrade& upgrade, const Recipe& recipe, const Manifest& manifest,
-                              const HostFacts& facts) {
+// Null if the recipe can build none with the options that were given.
+const Release* release_to_build(const Upgrade& upgrade, const Recipe& recipe) {
   if (std::ranges::none_of(recipe.releases, [&](const Release& release) {
         return upgrade.typed.allows(release.version.text());
       }))
-    return "";
-  const Release& release = *candidate_releases(recipe, upgrade.typed).front();
+    return nullptr;
+  const auto llvm = upgrade.options.asked_llvm();
+  for (const Release* release : candidate_releases(recipe, upgrade.typed, upgrade.options.vanilla)) {
+    if (!lacks_our_patches(*release, upgrade.options) &&
+        (!llvm || !release->llvm || release->llvm->accepts(*llvm)))
+      return release;
+  }
+  return nullptr;
+}
+
+const Release* release_of(const Recipe& recipe, const Manifest& manifest) {
+  const auto found = std::ranges::find(recipe.releases, Version::parse(manifest.version).value_or(Version()),
+                                       &Release::version);
+  return manifest.channel || found == recipe.releases.end() ? nullptr : &*found;
+}
+
+std::string why_build_differs(const Upgrade& upgrade, const Recipe& recipe, const Manifest& manifest,
+                              const HostFacts& facts) {
+  const Release* target = release_to_build(upgrade, recipe);
+  if (target == nullptr) return "";
+  const Release& release = *target;
   if (release.version.text() != manifest.version) return newer_release(recipe, release.version);
   std::vector<BuildSpec> specs =
       allowed_specs(recipe, release, upgrade.options, facts, parse_integer(manifest.built.llvm));
@@ -79,10 +99,21 @@ std::optional<Upgrade> upgrade_of(const Component& component, const Catalog& cat
   Upgrade upgrade{component,
                   TypedName::parse(recipe.name + (asked["version"].empty() ? "" : "@" + asked["version"])),
                   InstallOptions::recalled(asked, facts.cpu.architecture)};
+  // One that never had our patches loses nothing by --vanilla, which its release now needs.
+  if (const Release* release = release_of(recipe, *manifest);
+      release != nullptr && release->vanilla_only && !manifest->built.is_patched())
+    upgrade.options.vanilla = true;
   upgrade.options.from = Origin::of(component).name();
   upgrade.reason =
       (component.from_channel ? why_packages_differ : why_build_differs)(upgrade, recipe, *manifest, facts);
   return upgrade.reason.empty() ? std::nullopt : std::optional(upgrade);
+}
+
+bool is_kept_build(const Component& component, const Catalog& catalog, const Site& site) {
+  const auto manifest = entry_manifest(site.prefix, component.entry);
+  if (!manifest || !catalog.recipes().contains(component.recipe())) return false;
+  const Release* release = release_of(catalog.find(component.recipe()), *manifest);
+  return release != nullptr && release->vanilla_only && manifest->built.is_patched();
 }
 
 }  // namespace clb

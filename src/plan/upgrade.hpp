@@ -20,4 +20,7 @@ struct Upgrade {
 std::optional<Upgrade> upgrade_of(const Component& component, const Catalog& catalog, const Site& site,
                                   const HostFacts& facts);
 
+// Whether it has our patches, and its release no longer does.
+bool is_kept_build(const Component& component, const Catalog& catalog, const Site& site);
+
 }  // namespace clb

@@ -126,7 +126,18 @@ const Recipe& Catalog::find(const std::string& name) const {
   throw std::move(error).hint("there are recipes for {}; `clbootstrap list` shows them", listing(names));
 }
 
+std::string origin_suffix(bool from_channel) {
+  return std::string("+") + (from_channel ? kChannel : "source");
+}
+
 TypedName TypedName::parse(std::string_view text) {
+  for (const std::string& suffix : {origin_suffix(false), origin_suffix(true)}) {
+    const std::string whole = lowercase(trim(text));
+    if (!whole.ends_with(suffix) || std::ranges::count(whole, '+') > 1) continue;
+    TypedName typed = parse(whole.substr(0, whole.size() - suffix.size()));
+    typed.origin = suffix.substr(1);
+    return typed;
+  }
   const auto at = text.find('@');
   TypedName typed{.name = lowercase(trim(text.substr(0, at)))};
   if (at == std::string_view::npos) return typed;
@@ -135,14 +146,22 @@ TypedName TypedName::parse(std::string_view text) {
   typed.version = Version::parse(version);
   if (!typed.latest && !typed.version) {
     throw Error("\"{}\" is not a version", version)
-        .hint("write NAME@VERSION, such as pocl@6.0, or NAME@latest")
+        .hint("write NAME@VERSION, such as pocl@7.1, or NAME@latest")
         .of_kind(ErrorKind::usage);
   }
   return typed;
 }
 
+std::string TypedName::text() const {
+  return name + (version || latest ? "@" + version_text() : "") + (origin.empty() ? "" : "+" + origin);
+}
+
 bool TypedName::allows(const std::string& candidate) const {
   return !version || Version::parse(candidate).value_or(Version()).starts_with(*version);
+}
+
+bool TypedName::allows(const std::string& candidate, bool from_channel) const {
+  return allows(candidate) && (origin.empty() || (origin == kChannel) == from_channel);
 }
 
 const ChannelRelease* channel_release(const Recipe& recipe, const TypedName& typed) {
@@ -152,7 +171,7 @@ const ChannelRelease* channel_release(const Recipe& recipe, const TypedName& typ
   return nullptr;
 }
 
-std::vector<const Release*> candidate_releases(const Recipe& recipe, const TypedName& typed) {
+std::vector<const Release*> candidate_releases(const Recipe& recipe, const TypedName& typed, bool vanilla) {
   std::vector<const Release*> matching;
   Strings pinned;
   for (const auto& release : recipe.releases) {
@@ -164,7 +183,10 @@ std::vector<const Release*> candidate_releases(const Recipe& recipe, const Typed
         .hint("the pinned releases are {}", pinned.empty() ? "none" : listing(pinned))
         .of_kind(ErrorKind::usage);
   }
-  if (typed.latest && !matching.empty()) return {matching.front()};
+  if (typed.latest && !matching.empty()) {
+    const auto ours = std::ranges::find(matching, false, &Release::vanilla_only);
+    return {vanilla || ours == matching.end() ? matching.front() : *ours};
+  }
   const auto is_tested = [](const Release* release) { return release->tested; };
   if (std::any_of(matching.begin(), matching.end(), is_tested))
     std::erase_if(matching, std::not_fn(is_tested));

@@ -33,41 +33,64 @@ Variables read_variables(const Table& table, std::string_view key) {
   return variables;
 }
 
+std::string read_word(const Table& table, std::string_view key) {
+  const Strings parts = words(table.text(key));
+  if (parts.size() != 1 || parts[0].starts_with('-'))
+    throw table.complaint(key, fmt::format("`{}` must be one word", key));
+  return parts[0];
+}
+
 Source read_source(const Table& table) {
-  const std::string digest = table.sha256("sha256");
+  const Table debian = table.table("debian", {"package", "suite", "binary", "archive"});
+  const bool is_binary = debian.contains("binary") || debian.contains("archive");
+  if (const char* other = is_binary ? "sha256" : "files_sha256"; table.contains(other))
+    throw table.complaint(other, "a source with `debian.binary` has `files_sha256`, and any other `sha256`");
+  Source source{.sha256 = table.sha256(is_binary ? "files_sha256" : "sha256")};
   if (table.contains("url") == table.contains("debian")) {
     throw table.complaint("url", "a source needs either `url` or `debian`");
   }
-  if (table.contains("url")) return {.sha256 = digest, .url = table.text("url")};
-  const Table debian = table.table("debian", {"package", "suite"});
-  for (const char* key : {"package", "suite"}) {
-    const Strings parts = words(debian.text(key));
-    if (parts.size() != 1 || parts[0].starts_with('-')) {
-      throw debian.complaint(key, fmt::format("`{}` must be one word", key));
-    }
+  if (table.contains("url")) return {.sha256 = source.sha256, .url = table.text("url")};
+  source.debian_package = read_word(debian, "package");
+  source.debian_suite = read_word(debian, "suite");
+  if (is_binary) {
+    source.debian_binary = read_word(debian, "binary");
+    source.debian_archive = debian.inner_path("archive");
   }
-  return {.sha256 = digest, .debian_package = debian.text("package"), .debian_suite = debian.text("suite")};
+  return source;
+}
+
+void read_extra_sources(const Table& table, Release& release) {
+  for (const auto& entry :
+       table.tables("extra_source", {"sha256", "files_sha256", "url", "debian", "name"})) {
+    Source& source = release.extra_sources.emplace_back(read_source(entry));
+    source.part = checked_name(entry, "name", entry.text("name"));
+    if (has(release.parts(), source.part)) throw entry.complaint("name", "a part has this name already");
+  }
 }
 
 Release read_release(const Table& table) {
-  Release release{.version = table.version("version"), .tested = table.flag("tested")};
+  Release release{.version = table.version("version"),
+                  .tested = table.flag("tested"),
+                  .vanilla_only = table.flag("vanilla_only")};
   if (table.contains("llvm")) {
-    const Table llvm = table.table("llvm", {"min", "max", "preferred", "static"});
+    const Table llvm = table.table("llvm", {"min", "max", "preferred", "only_preferred", "static"});
     release.static_llvm = llvm.flag("static");
     release.llvm = {llvm.integer("min"), llvm.integer("max"),
-                    llvm.integer(llvm.contains("preferred") ? "preferred" : "max")};
+                    llvm.integer(llvm.contains("preferred") ? "preferred" : "max"),
+                    llvm.flag("only_preferred")};
     if (!release.llvm->accepts(release.llvm->preferred) || release.llvm->max > 99) {
       throw table.complaint("llvm", "`llvm` needs min <= preferred <= max <= 99");
     }
   }
   if (table.contains("loader")) release.loader = table.version("loader");
-  for (const auto& source : table.tables("source", {"sha256", "url", "debian", "part"})) {
+  for (const auto& source : table.tables("source", {"sha256", "files_sha256", "url", "debian", "part"})) {
     release.sources.push_back(read_source(source));
     release.sources.back().part = read_optional_name(source, "part");
     if (release.sources.back().part.empty() != release.sources.front().part.empty())
       throw source.complaint("sha256", "either every source of a release names its `part`, or none does");
   }
   if (release.sources.empty()) throw table.complaint("version", "a release needs a [[release.source]]");
+  read_extra_sources(table, release);
   return release;
 }
 
@@ -104,12 +127,19 @@ std::map<std::string, Strings> read_conditions(const Table& when) {
   return conditions;
 }
 
-Strings files_in_folders(const Table& rule, const AssetLister& list_assets) {
+// A folder stands for those of its files that have `ending`, in sorted order.
+Strings files_in_folders(const Table& rule, std::string_view key, std::string_view ending,
+                         const AssetLister& list_assets) {
   Strings files;
-  for (const auto& name : rule.inner_paths("files")) {
-    const Strings found = name.ends_with('/') && list_assets ? list_assets(name) : Strings{name};
-    if (found.empty())
-      throw rule.complaint("files", fmt::format("there is no file in {} beside the recipe", name));
+  for (const auto& name : rule.inner_paths(key)) {
+    const bool is_folder = name.ends_with('/') && list_assets;
+    Strings found = is_folder ? list_assets(name) : Strings{name};
+    std::erase_if(found, [&](const std::string& file) { return is_folder && !file.ends_with(ending); });
+    if (found.empty()) {
+      throw rule.complaint(key, fmt::format("there is no {}{}file in {} beside the recipe", ending,
+                                            ending.empty() ? "" : " ", name));
+    }
+    std::ranges::sort(found);
     append_new(files, found);
   }
   return files;
@@ -118,9 +148,9 @@ Strings files_in_folders(const Table& rule, const AssetLister& list_assets) {
 Rule read_rule(const Table& table, const AssetLister& list_assets) {
   Rule rule{.when = read_conditions(table.table("when", {"version", "cpu", "arch", "link", "family", "llvm",
                                                          "vanilla", "target", "toolchain"})),
-            .settings = {.patches = table.inner_paths("patches"),
+            .settings = {.patches = files_in_folders(table, "patches", ".patch", list_assets),
                          .needed_patches = table.inner_paths("needed_patches"),
-                         .files = files_in_folders(table, list_assets),
+                         .files = files_in_folders(table, "files", "", list_assets),
                          .switches = table.text_map("switches"),
                          .library = table.contains("library") ? table.inner_path("library") : "",
                          .discard = table.inner_paths("discard"),
@@ -131,7 +161,11 @@ Rule read_rule(const Table& table, const AssetLister& list_assets) {
                          .build_packages = read_packages(table, "build_packages"),
                          .run_packages = read_packages(table, "run_packages"),
                          .search_paths = read_variables(table, "search_paths"),
-                         .variables = read_variables(table, "variables")}};
+                         .variables = read_variables(table, "variables"),
+                         .features = read_names(table, "features"),
+                         .extra_sources = read_names(table, "extra_sources"),
+                         .extra_licenses = table.inner_paths("extra_licenses"),
+                         .notes = table.texts("notes")}};
   for (const auto& expectation : table.tables("expect", {"file", "contains", "problem"})) {
     rule.settings.expectations.push_back(
         {expectation.inner_path("file"), expectation.text("contains"), expectation.text("problem")});
@@ -276,8 +310,9 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
       .distro_by_family = read_distro_packages(top.table("distro", family_names()), top.contains("runtime")),
       .channel = read_channel(top, read_asset)};
 
-  for (const auto& table : top.tables(
-           "release", {"version", "tested", "llvm", "loader", "source", "toolchain", "host_toolchain_on"})) {
+  for (const auto& table :
+       top.tables("release", {"version", "tested", "vanilla_only", "llvm", "loader", "source", "extra_source",
+                              "toolchain", "host_toolchain_on"})) {
     refuse_later_keys(top, table, {"toolchain", "host_toolchain_on"});
     Release release = read_release(table);
     read_toolchains(table, read_asset, release);
@@ -294,9 +329,11 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
             [](const Release& left, const Release& right) { return left.version > right.version; });
 
   for (const auto& table :
-       top.tables("rule", {"when", "patches", "files", "switches", "expect", "library", "discard", "licenses",
-                           "tools", "run_tools", "build_packages", "run_packages", "search_paths",
-                           "variables", "needed_patches", "toolchain_licenses"})) {
+       top.tables("rule", {"when",         "patches",       "files",          "switches",
+                           "expect",       "library",       "discard",        "licenses",
+                           "tools",        "run_tools",     "build_packages", "run_packages",
+                           "search_paths", "variables",     "needed_patches", "toolchain_licenses",
+                           "features",     "extra_sources", "extra_licenses", "notes"})) {
     refuse_later_keys(top, table, {"needed_patches", "toolchain_licenses"});
     refuse_later_keys(top, table.table("when", {}), {"toolchain"});
     for (const char* key : {"search_paths", "variables"}) {

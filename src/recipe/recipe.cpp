@@ -16,6 +16,12 @@ bool applies(const Rule& rule, const Variables& circumstances) {
   });
 }
 
+Strings part_names(const std::vector<Source>& sources) {
+  Strings names;
+  for (const auto& source : sources) append_new(names, Strings{source.part});
+  return names;
+}
+
 }  // namespace
 
 std::string LlvmRange::text() const {
@@ -23,13 +29,15 @@ std::string LlvmRange::text() const {
 }
 
 Strings Release::parts() const {
-  Strings names;
-  for (const auto& source : sources) append_new(names, Strings{source.part});
-  return names;
+  return part_names(sources);
+}
+
+Strings Release::extra_names() const {
+  return part_names(extra_sources);
 }
 
 std::vector<Source> Release::sources_of(const std::string& part) const {
-  std::vector<Source> found = sources;
+  std::vector<Source> found = has(extra_names(), part) ? extra_sources : sources;
   std::erase_if(found, [&](const Source& source) { return source.part != part; });
   return found;
 }
@@ -78,7 +86,9 @@ BuildSettings Recipe::settings_for(const Variables& circumstances) const {
     for (const auto list :
          {&BuildSettings::patches, &BuildSettings::needed_patches, &BuildSettings::toolchain_licenses,
           &BuildSettings::files, &BuildSettings::discard, &BuildSettings::licenses, &BuildSettings::tools,
-          &BuildSettings::run_tools, &BuildSettings::build_packages, &BuildSettings::run_packages}) {
+          &BuildSettings::run_tools, &BuildSettings::build_packages, &BuildSettings::run_packages,
+          &BuildSettings::features, &BuildSettings::extra_sources, &BuildSettings::extra_licenses,
+          &BuildSettings::notes}) {
       append_new(merged.*list, added.*list);
     }
     for (const auto table :

@@ -18,6 +18,8 @@ struct LlvmRange {
   int min = 0;
   int max = 0;
   int preferred = 0;
+  // The others give a poorer build, so the pinned tool chain is better than one of them.
+  bool only_preferred = false;
 
   bool accepts(int llvm_major) const { return min <= llvm_major && llvm_major <= max; }
   std::string text() const;
@@ -25,6 +27,7 @@ struct LlvmRange {
 
 // A pin belongs to a location: two places may serve one release as different bytes.
 struct Source {
+  // Of the archive's bytes. With `debian_binary`, of the files in it: see digest_of_files.
   std::string sha256;
   // Either a URL, or a Debian source package.
   std::string url;
@@ -32,18 +35,26 @@ struct Source {
   std::string debian_suite;
   // Empty unless the release is made of several projects. Sources of one part are alternatives.
   std::string part;
+  // A binary package of that Debian source package which holds the source, patched, and the archive's path in
+  // it.
+  std::string debian_binary;
+  std::string debian_archive;
 };
 
 struct Release {
   Version version;
   // Whether this project has built and verified it.
   bool tested = false;
+  // Our patches are for another release, so this one is built only when --vanilla asks for upstream's.
+  bool vanilla_only = false;
   std::optional<LlvmRange> llvm;
   // Whether its rules can link LLVM statically.
   bool static_llvm = false;
   // The OpenCL version that the loader's development files must offer. Absent: it builds without them.
   std::optional<Version> loader;
   std::vector<Source> sources;
+  // Only unpacked, and only where a rule asks for them. Their `part` is their name.
+  std::vector<Source> extra_sources;
   // By architecture.
   std::map<std::string, PinnedPackages> toolchains;
   // Such as "debian-12": where the host's own tool chain is known to build it. Empty: wherever there is one.
@@ -51,6 +62,8 @@ struct Release {
 
   // In the order in which they are built.
   Strings parts() const;
+  Strings extra_names() const;
+  // Of a part, or of an extra source.
   std::vector<Source> sources_of(const std::string& part) const;
 };
 
@@ -82,6 +95,13 @@ struct BuildSettings {
   Strings run_packages;
   Variables search_paths;
   Variables variables;
+  // What the build offers, for its manifest.
+  Strings features;
+  Strings extra_sources;
+  // Each starts with the name of an extra source.
+  Strings extra_licenses;
+  // For the plan.
+  Strings notes;
 };
 
 struct Rule {

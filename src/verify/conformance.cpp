@@ -64,7 +64,7 @@ std::vector<CheckResult> check_known_answers(const ProbeOptions& options, const 
 }
 
 bool has_our_compiler(const Manifest& manifest) {
-  return has_patch(manifest, "compiler-hook.patch");
+  return manifest.has_feature(kOurCompiler);
 }
 
 std::string known_faults_of(const Manifest& manifest) {

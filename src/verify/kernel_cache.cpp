@@ -82,7 +82,7 @@ ProbeOptions at_users_cache(ProbeOptions options, const KnownRuntime* kind) {
 }
 
 bool mends_its_cache(const Manifest& manifest) {
-  return has_patch(manifest, "load-in-process.patch") && has_patch(manifest, "sturdy-cache.patch");
+  return manifest.has_feature(kSelfMendingCache);
 }
 
 }  // namespace clb

@@ -24,7 +24,7 @@ class LlvmShelf final : public PackageQueries {
   Strings automatic(const Strings& /*names*/) override { return {}; }
   std::string install_command(const Strings& names) const override { return "get " + join(names, " "); }
 
-  std::vector<int> majors{13, 14, 15, 16, 19, 22};
+  std::vector<int> majors{13, 14, 15, 16, 18, 19, 21, 22};
   int questions = 0;
 
  protected:
@@ -46,6 +46,8 @@ class Planning : public testing::Test {
     facts.has_loader = [this] { return has_loader; };
     facts.loader_development = [this] { return loader; };
     facts.find_build = [](const std::string&, const std::string&) { return std::nullopt; };
+    facts.known_builds = [](const std::string&) { return std::vector<Manifest>{}; };
+    facts.download_cost = facts.toolchain_cost;
   }
 
   void add_llvm(const char* version, bool has_static = true, bool packaged = true) {
@@ -78,45 +80,89 @@ class Planning : public testing::Test {
 
 }  // namespace
 
-TEST_F(Planning, PicksTheHighestOfferedLlvmThatFitsNotTheNewest) {
-  EXPECT_EQ(spec().llvm->major_version, 16);
+TEST_F(Planning, PicksLlvm19AndSoSpirvWhateverElseIsInstalled) {
+  add_llvm("21.1");
+  EXPECT_EQ(spec().llvm->major_version, 19);
+  EXPECT_EQ(spec({.toolchain = "host"}).llvm->major_version, 19);
+  EXPECT_THAT(spec().settings.features, testing::IsSupersetOf({kOurCompiler, kSpirv}));
+  EXPECT_THAT(plan().notes, IsEmpty());
   EXPECT_THAT(plan().packages,
-              testing::IsSupersetOf({"llvm-16-dev", "clang-16", "ocl-icd-opencl-dev", "binutils"}));
+              testing::IsSupersetOf({"llvm-19-dev", "clang-19", "ocl-icd-opencl-dev", "binutils"}));
+}
+
+TEST_F(Planning, AnotherLlvmBuildsOursWithoutSpirvAndSaysSo) {
+  for (const int other : {18, 21}) {
+    const BuildSettings settings = spec({.llvm_major = other}).settings;
+    EXPECT_THAT(settings.features,
+                testing::AllOf(testing::Contains(kOurCompiler), testing::Not(testing::Contains(kSpirv))));
+    EXPECT_THAT(settings.extra_sources, IsEmpty());
+    EXPECT_THAT(plan("pocl", {.llvm_major = other}).notes, ElementsAre(HasSubstr("takes no SPIR-V")));
+  }
+}
+
+TEST_F(Planning, ACachedBuildWithoutSpirvServesOnlyWhenItsLlvmIsNamed) {
+  const std::string key = spec({.llvm_major = 18}).key.digest();
+  facts.find_build = [&](const std::string&, const std::string& wanted) {
+    const Manifest manifest{.name = "pocl", .needs = {.architecture = "x86_64"}};
+    return wanted == key ? std::optional(ExistingBuild{manifest}) : std::nullopt;
+  };
+  EXPECT_THAT(builds_of(plan("pocl", {.llvm_major = 18})), IsEmpty());
+  EXPECT_THAT(builds_of(plan()), ElementsAre("pocl"));
 }
 
 TEST_F(Planning, PrefersAnInstalledLlvmAndLinksItAsItsFilesAllow) {
   add_llvm("19.1");
   add_llvm("15.0", false);
-  EXPECT_EQ(spec().llvm->major_version, 15);
-  EXPECT_EQ(spec().link(), "shared");
-  EXPECT_THAT(plan().run_packages, testing::Contains(HasSubstr("libllvm15")));
+  const InstallPlan older = plan("pocl@6.0", {.vanilla = true});
+  EXPECT_EQ(older.components.at(0).spec->link(), "shared");
+  EXPECT_THAT(older.run_packages, testing::Contains(HasSubstr("libllvm15")));
 }
 
 TEST_F(Planning, TakesAnLlvmThatIsMerelyOnPathOnlyWhenItMayInstallNone) {
-  add_llvm("17.0", true, false);
-  EXPECT_EQ(spec().llvm->major_version, 16);
+  add_llvm("19.1", true, false);
+  EXPECT_FALSE(spec().llvm->installed);
   facts.packages_barred_by = "--user";
-  EXPECT_EQ(spec().llvm->major_version, 17);
+  EXPECT_TRUE(spec().llvm->installed);
   EXPECT_THAT(plan().packages, IsEmpty());
 }
 
 TEST_F(Planning, RefusesAMismatchWithoutAskingThePackageManager) {
-  EXPECT_THAT(refusal_of([&] { plan("pocl", {.llvm_major = 19}); }), HasSubstr("needs LLVM 14 to 18"));
+  EXPECT_THAT(refusal_of([&] { plan("pocl", {.llvm_major = 22}); }), HasSubstr("needs LLVM 17 to 21"));
   EXPECT_EQ(shelf.questions, 0);
 }
 
 TEST_F(Planning, NamesAnUntestedReleaseWhereNoTestedOneFits) {
-  shelf.majors = {21};
+  shelf.majors = {22};
   EXPECT_THAT(refusal_of([&] { plan("pocl", {.toolchain = "host"}); }),
-              HasSubstr("(untested) fits LLVM 21: clbootstrap install pocl@7.2"));
-  EXPECT_THAT(plan("pocl@7.2").warnings, ElementsAre(HasSubstr("untested")));
+              HasSubstr("(untested) fits LLVM 22: clbootstrap install pocl@7.2 --vanilla"));
+  EXPECT_THAT(plan("pocl@7.2", {.vanilla = true}).warnings, ElementsAre(HasSubstr("untested")));
+}
+
+TEST_F(Planning, BuildsNoReleaseWithoutOurPatchesUnlessAskedTo) {
+  for (const Release& release : catalog.find("pocl").releases) {
+    const std::string name = "pocl@" + release.version.text();
+    EXPECT_THAT(plan(name, {.vanilla = true}).components.at(0).spec->settings.patches, IsEmpty());
+    if (name == "pocl@7.1") continue;
+    EXPECT_THAT(refusal_of([&] { plan(name); }), HasSubstr("without our patches"));
+  }
+  shelf.majors = {16};
+  EXPECT_THAT(refusal_of([&] { plan("pocl", {.toolchain = "host"}); }), HasSubstr("needs LLVM 17 to 21"));
+}
+
+TEST_F(Planning, TwoReleasesAndIntelsAreThreeRuntimes) {
+  facts.glibc = *Version::parse("2.36");
+  InstallPlanner planner(site, state, facts, {});
+  planner.add_named(catalog, {TypedName::parse("pocl@6.0"), TypedName::parse("pocl@7.1"), {"intel"}});
+  const InstallPlan three = planner.finish("test");
+  EXPECT_EQ(three.move.target.runtimes().size(), 3U);
+  EXPECT_THAT(builds_of(three), ElementsAre("pocl"));
 }
 
 TEST_F(Planning, TakesThePinnedPackagesWhereNoLlvmFitsOrThePairingIsUnknown) {
   EXPECT_EQ(spec().pinned, nullptr);
   shelf.majors = {21};
-  EXPECT_EQ(spec().toolchain_reason, "this host lacks a complete LLVM 14 to 18");
   add_llvm("18.1.8");
+  EXPECT_EQ(spec().toolchain_reason, "this host lacks a complete LLVM 19");
   facts.distribution = distribution_from("ID=ubuntu\nVERSION_ID=26.04");
   ASSERT_NE(spec().pinned, nullptr);
   EXPECT_THAT(plan().packages, ElementsAre("ocl-icd-libopencl1"));
@@ -137,19 +183,19 @@ TEST_F(Planning, SaysSoWhereKernelsAreNotLinkedInProcess) {
 }
 
 TEST_F(Planning, AnLlvmWithoutTheOtherBuildPackagesIsNotEnoughForAUser) {
-  add_llvm("16.0.6");
+  add_llvm("19.1.7");
   facts.packages_barred_by = "--user";
   EXPECT_THAT(spec().toolchain_reason, HasSubstr("this host lacks cmake"));
 }
 
 TEST_F(Planning, ThePinnedLoaderServesWhereTheHostsIsTooOld) {
   loader = Version::parse("2.2");
-  EXPECT_THAT(builds_of(plan("pocl@6.0")), ElementsAre("pocl"));
+  EXPECT_THAT(builds_of(plan("pocl@6.0", {.vanilla = true})), ElementsAre("pocl"));
   EXPECT_THAT(builds_of(plan("pocl@7.1")), ElementsAre("sdk", "pocl"));
 }
 
 TEST_F(Planning, ThePinnedLoaderServesWhereNoneCanBeInstalled) {
-  add_llvm("16.0.6");
+  add_llvm("19.1.7");
   has_loader = false;
   const std::string key = spec().key.digest();
   EXPECT_THAT(builds_of(plan()), ElementsAre("pocl"));
@@ -169,7 +215,7 @@ TEST(DependencyOrder, PutsEachAfterWhatItNeedsAndRefusesACircle) {
 
 TEST_F(Planning, TheKeyIsTheSameBeforeAndAfterLlvmIsInstalled) {
   const std::string bare = spec().key.digest();
-  add_llvm("16.0.6");
+  add_llvm("19.1.7");
   EXPECT_EQ(spec().key.digest(), bare);
 }
 
@@ -177,7 +223,7 @@ TEST_F(Planning, EveryOptionThatChangesTheBuildChangesTheKey) {
   std::set<std::string> keys;
   const std::vector<InstallOptions> variants{{},
                                              {.toolchain = "pinned"},
-                                             {.llvm_major = 15},
+                                             {.llvm_major = 18},
                                              {.link = "shared"},
                                              {.cpu = "native"},
                                              {.cpu = "haswell"},

@@ -99,10 +99,10 @@ TEST(Recipe, FillsOnlyItsOwnPlaceholdersAndOnlyOnce) {
 }
 
 TEST(Catalog, ANameMeansTheNewestTestedReleaseThatMatches) {
-  EXPECT_THAT(versions_for("PoCL"), ElementsAre("6.0"));
+  EXPECT_THAT(versions_for("PoCL"), ElementsAre("7.1", "6.0"));
   EXPECT_THAT(versions_for("pocl@v6"), ElementsAre("6.0"));
-  EXPECT_THAT(versions_for("pocl@7"), ElementsAre("7.2", "7.1", "7.0"));
-  EXPECT_THAT(versions_for("pocl@latest"), ElementsAre("7.2"));
+  EXPECT_THAT(versions_for("pocl@7"), ElementsAre("7.1"));
+  EXPECT_THAT(versions_for("pocl@latest"), ElementsAre("7.1"));
 }
 
 TEST(Catalog, TheUsersFolderExtendsAndOverrides) {

@@ -70,8 +70,9 @@ void show_llvm(Context& context, const CheckedLlvm& checked, const HostFacts& fa
 
 // Returns whether it can be built.
 bool show_release(Context& context, const Recipe& recipe, const Release& release,
-                  const std::vector<CheckedLlvm>& llvms, const InstallOptions& options,
-                  const HostFacts& facts, std::vector<Strings>& rows, Strings& notes) {
+                  const std::vector<CheckedLlvm>& llvms, InstallOptions options, const HostFacts& facts,
+                  std::vector<Strings>& rows, Strings& notes) {
+  options.vanilla = release.vanilla_only;
   std::map<std::string, Strings> by_verdict;
   Json verdicts = Json::array();
   for (const auto& llvm : llvms) {
@@ -88,18 +89,20 @@ bool show_release(Context& context, const Recipe& recipe, const Release& release
   const auto choice = spec ? spec->llvm : std::nullopt;
   if (spec && !release.toolchains.empty())
     notes.push_back(fmt::format("{} would be built with {}.", spec->label(), describe_toolchain(*spec)));
+  if (spec) append_new(notes, spec->settings.notes);
   Strings reasons;
   for (const auto& [verdict, majors] : by_verdict) reasons.push_back(verdict + ": " + join(majors, " "));
-  rows.push_back(
-      {recipe.name + "@" + release.version.text(), release.tested ? "tested" : "untested",
-       "needs " + release.llvm->text(),
-       choice ? fmt::format("would use {}{}", spec->pinned != nullptr ? "pinned " : "", choice->major_version)
-              : "cannot be built",
-       join(reasons, "; ")});
+  rows.push_back({recipe.name + "@" + release.version.text(), release.tested ? "tested" : "untested",
+                  "needs " + release.llvm->text(),
+                  choice ? fmt::format("would use {}{}{}", spec->pinned != nullptr ? "pinned " : "",
+                                       choice->major_version, release.vanilla_only ? ", with --vanilla" : "")
+                         : "cannot be built",
+                  join(reasons, "; ")});
   context.result()["releases"].push_back(
       {{"name", recipe.name},
        {"version", release.version.text()},
        {"tested", release.tested},
+       {"vanilla_only", release.vanilla_only},
        {"llvm", choice ? Json(choice->major_version) : Json()},
        {"toolchain", !spec ? Json() : Json(spec->pinned != nullptr ? "pinned" : "host")},
        {"toolchain_reason", spec ? Json(spec->toolchain_reason) : Json()},
@@ -110,7 +113,10 @@ bool show_release(Context& context, const Recipe& recipe, const Release& release
 int run_check(Context& context, const Arguments& arguments) {
   const TypedName typed = TypedName::parse(arguments.operands.empty() ? "pocl" : arguments.operands.front());
   const Recipe& recipe = context.catalog().find(typed.name);
-  const auto wanted = candidate_releases(recipe, typed);
+  auto wanted = candidate_releases(recipe, typed);
+  // `install` would build none of the others.
+  if (!std::ranges::all_of(wanted, &Release::vanilla_only))
+    std::erase_if(wanted, std::mem_fn(&Release::vanilla_only));
   context.result().update({{"llvms", Json::array()}, {"releases", Json::array()}});
   if (std::none_of(wanted.begin(), wanted.end(),
                    [](const Release* release) { return release->llvm.has_value(); })) {
@@ -163,7 +169,7 @@ CommandSpec check_command() {
   return {
       .name = "check",
       .summary = "Judge each LLVM, installed or on offer, against each release",
-      .operand = {"NAME", "Such as pocl (the default) or pocl@6.0"},
+      .operand = {"NAME", "Such as pocl (the default) or pocl@7.1"},
       .options = {toolchain_option(), {"--llvm-config", "PATH", "Judge only the LLVM of this llvm-config"}},
       .run = run_check};
 }

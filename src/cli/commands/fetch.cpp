@@ -12,14 +12,22 @@
 namespace clb {
 namespace {
 
-void fetch_release(Context& context, const Recipe& recipe, const Release& release) {
+void fetch_release(Context& context, const Recipe& recipe, const Release& release, const HostFacts& facts) {
   const Cache cache(context.site().cache, recipe.name);
-  auto sources = cached_sources(recipe, release, cache.sources());
+  // Every extra source, since the options of the install are not known.
+  const SourceRequest request{recipe, release, release.extra_names()};
+  auto sources = cached_sources(request, cache.sources());
   if (std::ranges::count(sources, "", &SourceArchive::sha256) > 0 && !context.dry_run()) {
     const Lock lock(cache.lock_file(), context.console());
-    sources = fetch_sources(recipe, release, cache.sources(), context.fetch_policy(), context.console());
+    try {
+      sources = fetch_sources(request, cache.sources(), context.fetch_policy(), context.console());
+    } catch (Error& error) {
+      if (error.kind != ErrorKind::interrupted)
+        append_new(error.hints, channel_hints(recipe, {recipe.name, release.version}, facts));
+      throw;
+    }
   }
-  for (const auto& [part, file, sha256] : sources) {
+  for (const auto& [part, file, sha256, is_extra] : sources) {
     context.result()["sources"].push_back({{"name", recipe.name},
                                            {"version", release.version.text()},
                                            {"file", file.string()},
@@ -79,13 +87,21 @@ int run_fetch(Context& context, const Arguments& arguments) {
       throw Error("{} comes only from the distribution, so it has no source to fetch", recipe.title);
     append_new(wanted, std::vector{std::pair{&recipe, releases.front()}});
   };
+  const InstallOptions options{.toolchain = arguments.text("--toolchain")};
+  const HostFacts facts = context.facts();
+  std::vector<TypedName> names;
   for (const auto& operand : operands_for_target(context, arguments))
-    want(TypedName::parse(operand), arguments.text("--from"));
+    names.push_back(TypedName::parse(operand));
+  for (const auto& typed : names) {
+    const std::string from = arguments.text("--from");
+    // As `install` does for the same words.
+    const bool from_channel = from == "any" && std::ranges::count(names, typed.name, &TypedName::name) > 1 &&
+                              takes_channel_build(context.catalog().find(typed.name), typed, options, facts);
+    want(typed, from_channel ? kChannel : from);
+  }
   context.result().update(
       {{"sources", Json::array()}, {"toolchains", Json::array()}, {"packages", Json::array()}});
 
-  const InstallOptions options{.toolchain = arguments.text("--toolchain")};
-  const HostFacts facts = context.facts();
   std::map<std::string, BuildSpec> pinned;
   // By index, since a recipe may add the one that its loader comes from.
   for (std::size_t next = 0; next < wanted.size(); ++next) {  // NOLINT(modernize-loop-convert)
@@ -93,10 +109,10 @@ int run_fetch(Context& context, const Arguments& arguments) {
     if (offered_toolchains(*recipe, *release, options, facts).pinned == nullptr) continue;
     const auto spec = choose_toolchain(*recipe, *release, options, facts);
     if (spec->pinned != nullptr) pinned.try_emplace(spec->pinned->digest(), *spec);
-    if (spec->pinned != nullptr && needs_pinned_loader({*spec}, false, facts))
+    if (spec->pinned != nullptr && needs_pinned_loader(*spec, false, false, facts))
       want({.name = recipe->loader_from}, "");
   }
-  for (const auto& [recipe, release] : wanted) fetch_release(context, *recipe, *release);
+  for (const auto& [recipe, release] : wanted) fetch_release(context, *recipe, *release, facts);
   for (const auto& entry : pinned) fetch_toolchain(context, entry.second);
   for (const auto& spec : built) fetch_packages(context, spec);
   return 0;
@@ -107,7 +123,7 @@ int run_fetch(Context& context, const Arguments& arguments) {
 CommandSpec fetch_command() {
   return {.name = "fetch",
           .summary = "Put what an install would download in the cache, for --offline",
-          .operand = {"NAME", "Such as pocl, pocl@6.0 or sdk", true, true},
+          .operand = {"NAME", "Such as pocl, pocl@7.1 or sdk", true, true},
           .options = {from_option(false), toolchain_option(), target_option()},
           .run = run_fetch,
           .changes_machine = true};

@@ -100,8 +100,10 @@ int run_install(Context& context, const Arguments& arguments) {
   planner.add_named(context.catalog(), names);
   InstallPlan plan = planner.finish("install " + join(operands, " "));
 
-  const bool uses_llvm = std::ranges::any_of(
-      plan.components, [](const auto& planned) { return planned.spec && planned.spec->llvm; });
+  const bool uses_llvm = std::ranges::any_of(plan.components, [](const auto& planned) {
+    return planned.spec ? planned.spec->llvm.has_value()
+                        : planned.existing && !planned.existing->manifest.built.llvm.empty();
+  });
   for (const char* option : {"--llvm", "--llvm-config", "--link"}) {
     if (arguments.flag(option) && !uses_llvm)
       throw Error("{} means nothing for {}: no LLVM is involved", option, listing(operands))
@@ -133,7 +135,7 @@ CommandSpec install_command() {
                {"--cpu", "portable|native|NAME", "Which CPUs the build is for (default: portable)"},
                conflict_option(),
                target_option(),
-               {"--vanilla", "", "Build upstream's source, patched only so that it compiles"},
+               {"--vanilla", "", "Build upstream's source, without our compiler and driver"},
                {"-D", "KEY=VALUE", "Pass a switch to CMake; may be repeated", {}, true},
                jobs_option(),
                license_option(),

@@ -32,7 +32,8 @@ Json list_release(const Recipe& recipe, const Version& version, const Generation
   if (has_source) origins.emplace_back("source");
   if (is_built) origins.emplace_back(kChannel);
   rows.push_back({recipe.name + "@" + version.text(),
-                  has_source ? fmt::format("source ({}{})", source->tested ? "tested" : "untested",
+                  has_source ? fmt::format("source ({}{}{})", source->tested ? "tested" : "untested",
+                                           source->vanilla_only ? "; only --vanilla" : "",
                                            llvm ? "; LLVM " + llvm->text() : "")
                              : "",
                   is_built ? kChannel : "",
@@ -41,6 +42,7 @@ Json list_release(const Recipe& recipe, const Version& version, const Generation
       {"version", version.text()},
       {"from", origins},
       {"tested", has_source ? source->tested : true},
+      {"vanilla_only", has_source && source->vanilla_only},
       {"default", is_default},
       {"active", in_use},
       {"llvm", llvm ? Json{{"min", llvm->min}, {"max", llvm->max}, {"preferred", llvm->preferred}} : Json()}};

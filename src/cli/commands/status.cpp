@@ -21,6 +21,7 @@ Json stored_build_json(const Manifest& manifest) {
           {"tested", manifest.built.tested},
           {"vanilla", manifest.built.vanilla},
           {"patches", manifest.built.patches},
+          {"features", manifest.features},
           {"cache_key", manifest.cache_key},
           {"size", manifest.total_size()}};
 }
@@ -99,6 +100,7 @@ void show_component(Context& context, const Component& component) {
       Strings patches;
       for (const fs::path patch : manifest->built.patches) patches.push_back(patch.stem());
       if (!manifest->channel) rows.push_back({"patches", patches.empty() ? "none" : join(patches, ", ")});
+      if (!manifest->features.empty()) rows.push_back({"features", join(manifest->features, ", ")});
       const std::string faults = known_faults_of(*manifest);
       json["known_faults"] = !faults.empty();
       if (!faults.empty()) {

@@ -21,7 +21,9 @@ Strings names_to_uninstall(Context& context, const Arguments& arguments, const S
     });
     if (!was_installed) context.catalog().find(typed.name);
     std::vector<Component> leaving = contents.of_recipe(typed.name);
-    std::erase_if(leaving, [&](const Component& component) { return !typed.allows(component.version); });
+    std::erase_if(leaving, [&](const Component& component) {
+      return !typed.allows(component.version, component.from_channel);
+    });
     if (const Component* active = contents.find(typed.name); active != nullptr && leaving.empty()) {
       throw Error("{} is what is installed, not {}", active->label(), operand)
           .hint("`clbootstrap uninstall {}` removes that; `clbootstrap gc` deletes old builds", typed.name);
@@ -29,9 +31,7 @@ Strings names_to_uninstall(Context& context, const Arguments& arguments, const S
     // The main one last, so that none that leaves takes its place.
     for (auto component = leaving.rbegin(); component != leaving.rend(); ++component)
       contents.retire(component->name);
-    append_new(
-        names,
-        Strings{contents.find(typed.name) == nullptr ? typed.name : typed.name + "@" + typed.version_text()});
+    append_new(names, Strings{contents.find(typed.name) == nullptr ? typed.name : typed.text()});
   }
   return names;
 }

@@ -11,7 +11,9 @@ std::vector<Component> components_named(const Strings& operands, const Generatio
   for (const auto& operand : operands) {
     const TypedName typed = TypedName::parse(operand);
     std::vector<Component> versions = active.of_recipe(typed.name);
-    std::erase_if(versions, [&](const Component& component) { return !typed.allows(component.version); });
+    std::erase_if(versions, [&](const Component& component) {
+      return !typed.allows(component.version, component.from_channel);
+    });
     if (versions.empty())
       throw Error("{} is not installed", operand).hint("clbootstrap install {}", shell_quote(operand));
     append_new(components, versions);
@@ -30,6 +32,12 @@ int run_upgrade(Context& context, const Arguments& arguments) {
       context.console().note(fmt::format("{} comes from the package {}, which the package manager upgrades",
                                          component.label(), component.package));
     const auto upgrade = upgrade_of(component, context.catalog(), session.site(), facts);
+    if (!upgrade && is_kept_build(component, context.catalog(), session.site())) {
+      context.console().note(
+          fmt::format("{} stays, since its version or LLVM was asked for, and our patches are now for "
+                      "another release. To move on: {} install {}",
+                      component.label(), context.command_for_site(), component.recipe()));
+    }
     if (!upgrade) continue;
     upgrades.push_back(*upgrade);
     context.result()["outdated"].push_back(
