@@ -3,7 +3,7 @@ description: Installs a runtime with clbootstrap, and proves it by running a ker
 
 inputs:
   runtime:
-    description: The runtime, such as pocl, pocl@7.1 or intel. A tested release of PoCL is built; any other comes from conda-forge.
+    description: The runtime, such as pocl, pocl@7.1+conda-forge or intel. pocl is our build of PoCL 7.1, from source.
     default: ''
   accept-license:
     description: Whether you accept the licence of a runtime that is not free software, such as intel; true or false.
@@ -45,7 +45,7 @@ runs:
         done
         [ -z "$RUNTIME" ] || [ -z "$VERSION" ] || { echo "::error::give runtime or version, not both" && exit 1; }
         wanted=${RUNTIME:-pocl${VERSION:+@$VERSION}}
-        [[ $wanted =~ ^\ *[[:alnum:]][[:alnum:]@._-]*\ *$ ]] || { echo "::error::runtime and version take one name" && exit 1; }
+        [[ $wanted =~ ^\ *[[:alnum:]][[:alnum:]@+._-]*\ *$ ]] || { echo "::error::runtime and version take one name" && exit 1; }
         words="$wanted${RUNTIME:+ --from any}"
         [ "${SDK,,}" = false ] || words="$words sdk"
         [ "${ACCEPT_LICENSE,,}" = false ] || words="$words --accept-license"

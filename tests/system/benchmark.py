@@ -3,7 +3,8 @@
 # are of wall time. Rows use the builds of an earlier run, unless the recipe or the tool's source has changed.
 #
 # native        `install pocl --cpu native`, once, with the source and the build packages present, and with packing,
-#               unpacking and both proofs. Against stacks.build_by_hand, with GCC and the same LLVM
+#               unpacking and both proofs. Against stacks.build_by_hand: PoCL 7.1 and the SPIR-V translator,
+#               with GCC and the same LLVM
 # portable      The same with three variants of the kernel library, against upstream's eight
 # bundle        The portable build into a minimal root, with the loader's package and both proofs, against
 #               `apt-get install pocl-opencl-icd`. Both have their packages downloaded. Median of 3
@@ -78,7 +79,7 @@ def machine(stack):
 
 def native_build():
     yield compared("Cold install, `--cpu native`", stacks.cost_of_building(stacks.native),
-                   "By hand", stacks.cost_of_building(stacks.by_hand), 0.45)
+                   "By hand", stacks.cost_of_building(stacks.by_hand), 0.3)
     yield compared("The same with `--toolchain pinned`, downloads aside", stacks.cost_of_building(stacks.pinned_native),
                    "By hand", stacks.cost_of_building(stacks.by_hand), 0.3)
 

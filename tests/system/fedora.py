@@ -61,7 +61,7 @@ def repository():
     plain = ["cmake", "ninja-build", "patch", "pkgconf-pkg-config", "findutils", "binutils", "hwloc-libs", "libstdc++",
              "libgcc", "gcc", "glibc-devel", "opencl-headers", "compiler-rt", "python3", *TOOL_PACKAGES]
     return {
-        **{name: {} for name in plain}, **llvm_packages(18), **llvm_packages(20), **llvm_packages(DEFAULT_LLVM),
+        **{name: {} for name in plain}, **llvm_packages(19), **llvm_packages(20), **llvm_packages(DEFAULT_LLVM),
         "fedora-release": dict(version="43", provides=["/bin/sh", "system-release", "system-release(releasever) = 43"]),
         "hwloc-devel": dict(requires=["hwloc-libs"]),
         "gcc-c++": dict(requires=["gcc"]),
@@ -70,7 +70,7 @@ def repository():
         "OpenCL-ICD-Loader": dict(version="3.0.6", provides=[LOADER], conflicts=["ocl-icd"]),
         "OpenCL-ICD-Loader-devel": dict(requires=["OpenCL-ICD-Loader"], provides=["pkgconfig(OpenCL)"],
                                         conflicts=["ocl-icd-devel"]),
-        "pocl": pocl_package("7.0"),
+        "pocl": pocl_package("7.2"),
         "hashcat": dict(requires=["pocl"]),
         "hashcat-doc": dict(requires=["hashcat"]),
         "lstopo": dict(requires=["(hwloc-libs >= 1 or no-such-package)"]),
@@ -143,7 +143,7 @@ def add_pocl_recipe(root):
                    for family, found in real["distro"].items())
     source = tomllib.loads(tiny.recipe())["release"][0]["source"][0]
     for release in real["release"]:
-        fields = {**release, "source": None, "toolchain": None, "host_toolchain_on": None}
+        fields = {**release, "source": None, "extra_source": None, "toolchain": None, "host_toolchain_on": None}
         more += "[[release]]\n" + "".join(f"{key} = {inline(value)}\n" for key, value in fields.items() if value is not None)
         more += f"source = [{inline(source)}]\n"
     for rule in real["rule"]:

@@ -28,23 +28,33 @@ def cost_of(action):
 
 @layer(machines.bare)
 def ready_to_build(root):
-    """PoCL's source, and the packages that we or a build by hand need."""
+    """The sources, and the packages that we or a build by hand need."""
     root.apt_install("g++", "make", "cmake", "ninja-build", "patch", "pkg-config", "libhwloc-dev", "ocl-icd-opencl-dev",
-                     "clang-16", "lld-16", "llvm-16-dev", "libclang-16-dev", "libclang-cpp16-dev",
+                     "clang-19", "lld-19", "llvm-19-dev", "libclang-19-dev", "libclang-cpp19-dev", "python3",
                      "libxml2-dev", "libzstd-dev", "zlib1g-dev")
     root.add_tool()
     root.tool("fetch", "pocl")
 
 
 def build_by_hand(root, *switches):
-    (source,) = (root / CACHE).rglob("pocl-6.0.tar.gz")
+    """The SPIR-V translator as a static library, and then PoCL with it."""
     script = """
-        mkdir -p /tmp/pocl/build && tar -xf "$0" -C /tmp/pocl --strip-components=1 && cd /tmp/pocl/build
-        cmake -DCMAKE_BUILD_TYPE=Release -DENABLE_ICD=ON -DWITH_LLVM_CONFIG=/usr/bin/llvm-config-16 \\
+        unpack() { mkdir -p "/tmp/pocl/$1/build" && tar -xf "$0/$2.tar.gz" -C "/tmp/pocl/$1" --strip-components=1; }
+        unpack headers pocl-7.1-spirv-headers
+        unpack translator pocl-7.1-spirv-translator
+        unpack pocl pocl-7.1
+        cd /tmp/pocl/translator/build
+        cmake -DCMAKE_BUILD_TYPE=Release -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DLLVM_DIR=/usr/lib/llvm-19/lib/cmake/llvm \\
+          -DLLVM_EXTERNAL_SPIRV_HEADERS_SOURCE_DIR=/tmp/pocl/headers -DLLVM_SPIRV_INCLUDE_TESTS=OFF ..
+        make -j"$(nproc)" LLVMSPIRVLib
+        cd /tmp/pocl/pocl/build
+        cmake -DCMAKE_BUILD_TYPE=Release -DENABLE_ICD=ON -DWITH_LLVM_CONFIG=/usr/bin/llvm-config-19 \\
+          -DLLVM_SPIRV_INCLUDEDIR=/tmp/pocl/translator/include -DLLVM_SPIRV_LIB=/tmp/pocl/translator/build/lib/SPIRV/libLLVMSPIRVLib.a \\
           -DENABLE_TESTS=OFF -DENABLE_EXAMPLES=OFF "$@" ..
+        grep -q '^#define HAVE_LLVM_SPIRV_LIB' config.h
         make -j"$(nproc)"
         make install"""
-    cost = cost_of(lambda: root.run("sh", "-ec", script, f"/{source.relative_to(root.path)}", *switches))
+    cost = cost_of(lambda: root.run("sh", "-ec", script, f"{CACHE}/sources/pocl", *switches))
     root.write(COST, json.dumps(cost))
     root.write(f"{VENDORS}/pocl.icd", (root / "/usr/local/etc/OpenCL/vendors/pocl.icd").read_bytes())
     shutil.rmtree(root / "/tmp/pocl")
@@ -118,15 +128,29 @@ def trixie(folder):
     machines.bootstrap_debian("trixie", folder)
 
 
-@layer(trixie)
-def bare_trixie(root):
-    """Can start the tool under test, and has the loader."""
+@layer()
+def forky(folder):
+    machines.bootstrap_debian("forky", folder)
+
+
+def add_tool_libraries(root):
+    """Lets a later Debian start the tool under test, and gives it the loader."""
     root.run("apt-get", "update")
     root.apt_install("libcurl4t64", "libarchive13t64", "libtomlplusplus3t64", "ocl-icd-libopencl1")
-    # What the tool, built on Debian 12, needs and Debian 13 lacks.
+    # What the tool, built on Debian 12, needs and later releases lack.
     below = machines.bare.folders()[0]
     for library in [*below.glob("usr/lib/*/libfmt.so.9"), *below.glob("usr/lib/*/libboost_filesystem.so.*")]:
         shutil.copy(library, root / library.relative_to(below))
+
+
+@layer(trixie)
+def bare_trixie(root):
+    add_tool_libraries(root)
+
+
+@layer(forky)
+def bare_forky(root):
+    add_tool_libraries(root)
 
 
 @layer(bare_trixie)
@@ -136,17 +160,18 @@ def trixie_pocl(root):
 
 def build_with_llvm(root, major):
     root.add_tool()
-    assert f"LLVM {major}." in root.tool("install", "pocl", "--llvm", major, "--yes").text
-
-
-@layer(machines.bare, RECIPE)
-def with_llvm_14(root):
-    build_with_llvm(root, "14")
+    said = root.tool("install", "pocl", "--llvm", major, "--yes").text
+    assert f"LLVM {major}." in said and "takes no SPIR-V" in said
 
 
 @layer(bare_trixie, RECIPE)
-def with_llvm_18(root):
-    build_with_llvm(root, "18")
+def with_llvm_17(root):
+    build_with_llvm(root, "17")
+
+
+@layer(bare_forky, RECIPE)
+def with_llvm_21(root):
+    build_with_llvm(root, "21")
 
 
 def install_from_conda(root, package):

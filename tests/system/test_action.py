@@ -90,7 +90,7 @@ def test_with_both_caches_hit_nothing_is_compiled(runner_root):
     runner.run()
     assert not runner.saved and not {"g++", "cmake"} & set(root.packages())
     assert runner.environment["OCL_ICD_VENDORS"] == "/etc/OpenCL/vendors/"
-    runner.shell("user_program | grep 'PoCL 6.0' && clbootstrap status")
+    runner.shell("user_program | grep 'PoCL 7.1' && clbootstrap status")
 
     with pytest.raises(AssertionError, match="cache must be true or false"):
         Runner(root, "/src/clbootstrap", restore, cache="maybe").run()
@@ -112,7 +112,7 @@ def test_with_the_sdk_later_steps_can_compile():
         runner = Runner(root, machines.copy_checkout(root), restore, sdk="True")
         runner.run()
         assert not runner.saved
-        runner.shell("cc /tmp/user_program.c -lOpenCL -o /tmp/x && /tmp/x | grep 'PoCL 6.0'")
+        runner.shell("cc /tmp/user_program.c -lOpenCL -o /tmp/x && /tmp/x | grep 'PoCL 7.1'")
 
 
 @pytest.mark.full
@@ -127,7 +127,7 @@ def test_from_a_git_url_it_builds_the_tool_and_saves_both_caches(runner_root):
                  f"git clone -q file://{origin} \"$GITHUB_ACTION_PATH\" && rm -rf {origin}")
     runner.run()
     assert sorted(runner.saved.values()) == [f"{TEMP}/clbootstrap/cache/bundles", f"{TEMP}/clbootstrap/tool"]
-    runner.shell("user_program | grep 'PoCL 6.0'")
+    runner.shell("user_program | grep 'PoCL 7.1'")
 
     uncached = Runner(root, "/home/ordinary/action", None, cache="false")
     uncached.run()
@@ -147,7 +147,7 @@ def test_actionlint_accepts_the_workflow_and_the_action_that_it_uses(tmp_path):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("inputs, version", [({"runtime": "pocl@7.1"}, "PoCL 7.1"), ({"runtime": "intel", "accept-license": "true"}, "LINUX")])
+@pytest.mark.parametrize("inputs, version", [({"runtime": "pocl@7.1+conda-forge"}, "PoCL 7.1"), ({"runtime": "intel", "accept-license": "true"}, "LINUX")])
 def test_a_matrix_over_runtimes(runner_root, inputs, version):
     root = runner_root
     shutil.copytree(built_runtimes.real_packages.folders()[0] / CACHE.lstrip("/"), root / TEMP / "clbootstrap/cache")

@@ -115,7 +115,7 @@ def test_a_store_that_was_moved_or_changed_is_damaged(root):
 def test_a_release_that_cannot_be_built_here_names_the_channel(root):
     built_runtimes.add_recipe(root, built=["9.0"], url="file:///srv/absent.tar.gz")
     assert "install tiny@9.0 --from conda-forge" in root.tool("install", "tiny@9", status=1).stderr
-    assert "pocl@7.1 --from conda-forge" in root.tool("install", "pocl@7.1", "--user", status=1).stderr
+    assert "pocl@7.1 --from conda-forge" in root.tool("install", "pocl", "--user", "--toolchain", "host", status=1).stderr
     releases = {found["name"]: found["releases"] for found in root.tool("list", "--json").json["recipes"]}
     assert [release["from"] for release in releases["tiny"]] == [["source", "conda-forge"], ["source"]]
     assert [release["from"] for release in releases["intel"]] == [["conda-forge"]]

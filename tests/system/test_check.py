@@ -12,26 +12,26 @@ def llvm_root(machine):
 
 
 def judge(root, status):
-    return root.tool("check", "pocl@6.0", "--llvm-config", "/usr/bin/llvm-config-16", "--json", status=status).json["llvms"][0]
+    return root.tool("check", "pocl@7.1", "--llvm-config", "/usr/bin/llvm-config-19", "--json", status=status).json["llvms"][0]
 
 
 def replace_program(root, name, script):
-    (root / f"/usr/lib/llvm-16/bin/{name}").unlink()
-    root.write(f"/usr/lib/llvm-16/bin/{name}", f"#!/bin/sh\n{script}\n", 0o755)
+    (root / f"/usr/lib/llvm-19/bin/{name}").unlink()
+    root.write(f"/usr/lib/llvm-19/bin/{name}", f"#!/bin/sh\n{script}\n", 0o755)
 
 
 def test_half_an_llvm_is_told_from_a_whole_one(llvm_root):
     assert judge(llvm_root, 0)["problems"] == []
     replace_program(llvm_root, "clang", "echo 'Debian clang version 15.0.6'")
-    (llvm_root / "/usr/lib/llvm-16/include/clang/Basic/Version.h").unlink()
+    (llvm_root / "/usr/lib/llvm-19/include/clang/Basic/Version.h").unlink()
     for library in ["libclang-cpp.so", "libclangBasic.a"]:
-        (llvm_root / "/usr/lib/llvm-16/lib" / library).unlink()
+        (llvm_root / "/usr/lib/llvm-19/lib" / library).unlink()
     assert judge(llvm_root, 1)["problems"] == ["its clang is of LLVM 15", "no Clang headers", "no Clang libraries"]
 
 
 def test_a_mismatch_names_the_command_that_would_work(llvm_root):
-    said = llvm_root.tool("install", "pocl@6.0", "--llvm", "19", status=1).stderr
-    assert "LLVM 16 is installed: clbootstrap install pocl@6.0 --llvm 16" in said
+    said = llvm_root.tool("install", "pocl", "--llvm", "22", status=1).stderr
+    assert "LLVM 19 is installed: clbootstrap install pocl@7.1 --llvm 19" in said
 
 
 def test_an_llvm_that_does_not_know_the_cpu_gets_the_best_name_that_the_flags_allow(llvm_root):
@@ -43,7 +43,7 @@ def test_an_llvm_that_does_not_know_the_cpu_gets_the_best_name_that_the_flags_al
 
     tiny.add_recipe(llvm_root)
     recipe = llvm_root / tiny.RECIPES / "tiny.toml"
-    recipe.write_text(recipe.read_text().replace("tested = true", "llvm = { min = 16, max = 16 }"))
+    recipe.write_text(recipe.read_text().replace("tested = true", "llvm = { min = 19, max = 19 }"))
     assert "does not know this CPU" in llvm_root.tool("install", "tiny", "--cpu", "native", "--conflict", "keep").stderr
     active = {entry["name"]: entry for entry in llvm_root.tool("status", "--json").json["active"]}
     assert active["tiny"]["cpu"] == verdict["cpu"]

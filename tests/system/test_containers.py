@@ -66,7 +66,7 @@ def with_the_built_tool(buildah):
 def test_a_kernel_runs_in_the_runtime_image_for_any_user(buildah):
     buildah.build("opencl", DOCKERFILE, *with_the_built_tool(buildah))
     for said in buildah.run("opencl", "user_program", users=["0", "12345:12345"]):
-        assert "PoCL 6.0" in said
+        assert "PoCL 7.1" in said
     [left] = buildah.run("opencl", "find", "/opt", "/tmp", "/var/tmp", "/var/lib/apt/lists", "-mindepth", "1", "-maxdepth", "1")
     assert left == "/opt/clbootstrap"
 
@@ -83,16 +83,16 @@ def test_the_development_target_and_the_documented_copy(buildah):
     buildah.build("opencl", DOCKERFILE, *with_the_built_tool(buildah), "--target", "development")
     [said] = buildah.run("opencl", "sh", "-c", "cc /srv/user_program.c -o /tmp/a -lOpenCL && /tmp/a maths && clbootstrap verify",
                          users=["12345:12345"])
-    assert "PoCL 6.0" in said
+    assert "PoCL 7.1" in said
 
     snippet = re.search(r"```dockerfile\n(FROM debian:12-slim\nCOPY --from.*?)```", (CHECKOUT / "docs/guide/ci-and-containers.md").read_text(), re.S)[1]
     (buildah.folder / "Dockerfile").write_text(snippet.replace("debian:12-slim", "localhost/base"))
     buildah.build("own", buildah.folder / "Dockerfile")
-    assert "PoCL 6.0" in buildah.run("own", "user_program", "maths", users=["12345:12345"])[0]
+    assert "PoCL 7.1" in buildah.run("own", "user_program", "maths", users=["12345:12345"])[0]
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("runtime, version", [("pocl@7.1", "PoCL 7.1"), ("intel --accept-license", "LINUX")])
+@pytest.mark.parametrize("runtime, version", [("pocl@7.1+conda-forge", "PoCL 7.1"), ("intel --accept-license", "LINUX")])
 def test_an_image_with_another_runtime(buildah, runtime, version):
     packages = built_runtimes.real_packages.folders()[0] / CACHE.lstrip("/")
     buildah.image("built", "base", {shipped.STANDALONE: shipped.tool_package("unpacked"), CACHE: packages})

@@ -80,9 +80,9 @@ def debian_13():
 @pytest.mark.full
 def test_the_first_command_of_the_readme_passes_on_debian_13(debian_13):
     said = (debian_13 / "/src/first-command.log").read_text()
-    assert "PoCL 6.0 is installed and verified" in said and "warning:" not in said
+    assert "PoCL 7.1 is installed and verified" in said and "warning:" not in said
     assert "warning:" not in (debian_13 / "/src/clbootstrap/build/bootstrap.log").read_text()
-    assert "LLVM 18" in debian_13.run("user_program", "maths").stdout
+    assert "LLVM 19" in debian_13.run("user_program", "maths").stdout
 
 
 @pytest.mark.full

@@ -41,9 +41,9 @@ def test_a_build_gets_a_versioned_shared_llvm_and_keeps_the_installed_loader(roo
     dnf(root, "install", loader)
     before = machine_state(root)
     runtime = root.tool("install", "pocl", "--yes", "--json").json["components"][0]
-    assert (runtime["version"], runtime["llvm"], runtime["link"]) == ("6.0", 18, "shared")
+    assert (runtime["version"], runtime["llvm"], runtime["link"]) == ("7.1", 19, "shared")
     now = installed(root)
-    assert {"llvm18-devel", "clang18-devel", "gcc-c++", loader, f"{loader}-devel", "opencl-headers"} <= now
+    assert {"llvm19-devel", "clang19-devel", "gcc-c++", loader, f"{loader}-devel", "opencl-headers"} <= now
     assert not now & {other, f"{other}-devel", "llvm-devel", "compiler-rt"}
     assert platforms(root) == ["Tiny"]
     assert "Nothing to do" in root.tool("install", "pocl").stdout
@@ -55,7 +55,7 @@ def test_a_build_gets_a_versioned_shared_llvm_and_keeps_the_installed_loader(roo
 def test_the_shared_llvm_outlives_the_build_packages_and_an_autoremove(root):
     root.tool("install", "pocl", "--remove-build-deps", "--yes")
     dnf(root, "autoremove")
-    assert installed(root) == {"fedora-release", "ocl-icd", "clang18-libs", "llvm18-libs", "libstdc++", "libgcc"}
+    assert installed(root) == {"fedora-release", "ocl-icd", "clang19-libs", "llvm19-libs", "libstdc++", "libgcc"}
 
 
 @pytest.mark.parametrize("mode, working", [("disable", ["Tiny"]), ("remove", ["Tiny"]), ("keep", ["Packaged", "Tiny"])])
@@ -65,7 +65,7 @@ def test_each_conflict_mode_is_undone_by_rollback_and_by_uninstall(root, mode, w
     before, marks = machine_state(root), dependencies(root)
     assert "pocl" in marks
     for undo in [["rollback"], ["uninstall", "pocl", "--purge"]]:
-        assert "from the package pocl 7.0-1.fc43" in root.tool("install", "pocl", "--conflict", mode, "--yes").stderr
+        assert "from the package pocl 7.2-1.fc43" in root.tool("install", "pocl", "--conflict", mode, "--yes").stderr
         assert platforms(root) == working
         assert ("pocl" in installed(root)) == (mode != "remove")
         root.tool(*undo, "--yes")
@@ -77,14 +77,14 @@ def test_a_newer_package_a_dependant_and_fail_each_stop_the_install(root):
     dnf(root, "install", "hashcat-doc")
     before = machine_state(root)
     said = root.tool("install", "pocl", "--yes", status=1).stderr
-    assert "7.0, which is newer than 6.0" in said
-    assert "install pocl --from distro" in said and "install pocl@latest" in said and "--conflict disable" in said
+    assert "7.2, which is newer than 7.1" in said
+    assert "install pocl --from distro" in said and "install pocl@latest --vanilla" in said and "--conflict disable" in said
     said = root.tool("install", "pocl", "--conflict", "remove", "--yes", status=1).stderr
     assert "would also remove hashcat and hashcat-doc" in said
     assert POCL_ICD in root.tool("install", "pocl", "--conflict", "fail", "--yes", status=1).stderr
     assert machine_state(root) == before and not (root / PREFIX).exists()
 
-    runtime = root.tool("install", "pocl@latest", "--yes", "--json").json["components"][0]
+    runtime = root.tool("install", "pocl@latest", "--vanilla", "--yes", "--json").json["components"][0]
     assert (runtime["version"], runtime["llvm"]) == ("7.2", 21)
     assert "llvm-devel" in installed(root)
 
@@ -92,20 +92,19 @@ def test_a_newer_package_a_dependant_and_fail_each_stop_the_install(root):
 def test_an_upgrade_brings_the_registration_back_and_both_work(root):
     dnf(root, "install", "pocl")
     root.tool("install", "pocl", "--conflict", "disable", "--yes")
-    publish(root, {"pocl": fedora.pocl_package("7.1")})
+    publish(root, {"pocl": fedora.pocl_package("7.3")})
     dnf(root, "upgrade")
     assert platforms(root) == ["Packaged", "Tiny"]
     assert "it is back, so both are registered" in root.tool("status").stdout
     root.tool("install", "pocl", "--conflict", "disable", "--yes")
     assert platforms(root) == ["Tiny"]
     root.tool("uninstall", "pocl", "--yes")
-    assert [(file.name, file.read_text()) for file in (root / VENDORS).iterdir()] == [("pocl.icd", "libpocl.so.2.7.1")]
+    assert [(file.name, file.read_text()) for file in (root / VENDORS).iterdir()] == [("pocl.icd", "libpocl.so.2.7.3")]
 
 
-def test_where_no_tested_release_fits_an_untested_one_is_named(root):
-    root.write("/etc/dnf/dnf.conf", (root / "/etc/dnf/dnf.conf").read_text() + "exclude=llvm18* clang18*\n")
-    said = root.tool("install", "pocl", "--yes", status=1).stderr
-    assert "needs LLVM 14 to 18" in said and "7.2 (untested) fits LLVM 21: clbootstrap install pocl@7.2" in said
+def test_without_llvm_19_or_a_pinned_one_another_serves(root):
+    root.write("/etc/dnf/dnf.conf", (root / "/etc/dnf/dnf.conf").read_text() + "exclude=llvm19* clang19*\n")
+    assert root.tool("install", "pocl", "--dry-run", "--json").json["components"][0]["llvm"] == 21
     assert [llvm["major"] for llvm in root.tool("check", "pocl@7.2", "--json").json["llvms"]] == [20, 21]
 
 
@@ -155,7 +154,7 @@ def test_an_ordinary_user_plans_without_root_and_installs_through_sudo(root):
 def test_no_package_is_swapped_for_another(root, harm, words):
     dnf(root, "install", "OpenCL-ICD-Loader", "binutils")
     next((root / "/srv/fedora").glob("*/pocl-*.rpm")).unlink()
-    publish(root, {"pocl": {**fedora.pocl_package("7.1"), **harm}})
+    publish(root, {"pocl": {**fedora.pocl_package("7.3"), **harm}})
     before = machine_state(root)
     said = root.tool("install", "pocl", "--from", "distro", "--yes", status=1).stderr
     assert words in said and "Nothing was changed." in said
@@ -225,7 +224,7 @@ def test_a_held_lock_is_waited_for(root, file):
 
 
 def test_an_image_based_host_is_shown_a_route_before_anything_changes(root):
-    dnf(root, "install", "llvm18-devel", "clang18-devel", "OpenCL-ICD-Loader")
+    dnf(root, "install", "llvm19-devel", "clang19-devel", "OpenCL-ICD-Loader")
     root.write("/run/ostree-booted", "")
     before = machine_state(root)
     for options, missing in [(["pocl"], ["gcc-c++"]), (["pocl@5.0"], ["PACKAGE"]), (["pocl", "--from", "distro"], ["pocl"]),
@@ -293,7 +292,7 @@ def test_a_stand_in_for_dnf_5_takes_every_command_and_its_replies_are_read(root)
     (root / "/usr/bin/dnf").symlink_to("dnf5")
 
     root.tool("install", "pocl", "--conflict", "remove", "--yes")
-    assert {"llvm18-devel", "llvm18-libs"} <= set(root.tool("status", "--json").json["added_packages"])
+    assert {"llvm19-devel", "llvm19-libs"} <= set(root.tool("status", "--json").json["added_packages"])
     assert platforms(root) == ["Tiny"]
     root.tool("uninstall", "pocl", "--purge", "--yes", "--offline")
     (root / "/usr/bin/dnf4").rename(root / "/usr/bin/dnf")

@@ -26,11 +26,6 @@ def bullseye(folder):
     machines.bootstrap_debian("bullseye", folder)
 
 
-@layer()
-def forky(folder):
-    machines.bootstrap_debian("forky", folder)
-
-
 @layer(machines.bare)
 def sources(root):
     root.add_tool()
@@ -58,13 +53,13 @@ def newest_glibc(top):
     return max(int(minor) for minor in re.findall(r"Name: GLIBC_2\.(\d+)", said))
 
 
-@pytest.mark.parametrize("debian", [bullseye, forky], ids=["11", "testing"])
+@pytest.mark.parametrize("debian", [bullseye, stacks.forky], ids=["11", "testing"])
 def test_the_first_command_of_the_readme_ends_in_a_verified_kernel(debian):
     with debian.root() as root, online(root):
         machines.run_first_command(root)
         said = (root / "/src/first-command.log").read_text()
         print(said)
-        assert "with the pinned tool chain" in said and "PoCL 6.0 is installed and verified" in said and "warning:" not in said
+        assert "with the pinned tool chain" in said and "PoCL 7.1 is installed and verified" in said and "warning:" not in said
         assert not [name for name in root.packages() if "llvm" in name or "clang" in name or "hwloc" in name]
         root.run("/src/clbootstrap/build/clbootstrap", "verify")
 
@@ -88,7 +83,7 @@ def test_an_ordinary_user_with_no_compiler_loader_or_sudo_needs_one_command():
         assert root.packages() == untouched.packages() and not {"sudo", "gcc", "binutils", "ocl-icd-libopencl1"} & set(root.packages())
         shutil.rmtree(root / HOME / ".cache/clbootstrap")
         shipped.add_user_program(root)
-        assert "LLVM 18" in root.run(USERS_TOOL, "run", "--", "user_program", "maths", user="ordinary").stdout
+        assert "LLVM 19" in root.run(USERS_TOOL, "run", "--", "user_program", "maths", user="ordinary").stdout
         root.run(USERS_TOOL, "verify", user="ordinary")
 
 
@@ -98,7 +93,8 @@ def test_that_users_bundle_needs_only_glibc_2_28_and_has_the_licences_of_what_it
     assert manifest["needs"]["glibc"] == "2.28" and newest_glibc(entry.parent) <= 28
     assert all(GLIBC.fullmatch(name) for name in manifest["needs"]["libraries"]) and manifest["needs"]["tools"] == []
     assert "PATH)" not in host("readelf", "--dynamic", entry / manifest["library"], capture_output=True).stdout
-    assert {path.split("/")[1] for path in manifest["licenses"]} == {"pocl", "llvmdev", "clangdev", "libstdcxx", "libgcc", "zlib", "zstd"}
+    assert {path.split("/")[1] for path in manifest["licenses"]} == {
+        "pocl", "spirv-translator", "spirv-headers", "llvmdev", "clangdev", "libstdcxx", "libgcc", "zlib", "zstd"}
 
 
 @layer(inputs=machines.FIRST_COMMAND_INPUTS)
@@ -156,8 +152,10 @@ def test_the_tarball_finds_each_distributions_certificates(place, tmp_path):
          "-keyout", tmp_path / "both.pem", "-out", tmp_path / "public.pem", capture_output=True)
     public = (tmp_path / "public.pem").read_text()
     (tmp_path / "both.pem").write_text((tmp_path / "both.pem").read_text() + public)
-    (source,) = sources.folders()[0].rglob("pocl-6.0.tar.gz")
-    with bullseye.root() as root, web.serving(body=source.read_bytes(), certificate=tmp_path / "both.pem") as server:
+    files = {f"/{file.name}": file for file in sources.folders()[0].rglob("sources/pocl/*")}
+    with bullseye.root() as root, web.serving(body=files.pop("/pocl-7.1.tar.gz").read_bytes(), certificate=tmp_path / "both.pem") as server:
+        for name, file in files.items():
+            root.write(f"{CACHE}/sources/pocl{name}", file.read_bytes())
         add_tarball_and_bundle(root)
         fetch = [shipped.TOOL, "fetch", "pocl", "--toolchain", "host", "--mirror", server.url]
         assert "install the package ca-certificates" in root.run(*fetch, status=1).stderr
@@ -167,10 +165,10 @@ def test_the_tarball_finds_each_distributions_certificates(place, tmp_path):
 
 @pytest.mark.parametrize("gcc, compiler", [(15, "Clang"), (16, "GNU")])
 def test_the_host_route_builds_with_the_libstdcxx_and_cmake_of_fedora(machine, gcc, compiler):
-    """As there: LLVM 18, shared, beside a later GCC."""
+    """As there: LLVM 19, shared, beside a later GCC."""
     root = machine(machines.builder)
     shutil.copytree(sources.folders()[0] / CACHE.lstrip("/"), root / "/root/.cache/clbootstrap")
-    channel.create_environment(root / "/opt/fedora", "llvmdev=18", "clangdev=18", "clangxx=18", "llvm-tools=18", f"gxx={gcc}",
+    channel.create_environment(root / "/opt/fedora", "llvmdev=19", "clangdev=19", "clangxx=19", "llvm-tools=19", f"gxx={gcc}",
                                f"libstdcxx-devel_linux-64={gcc}", "cmake=4", "pkg-config", "zlib", "zstd", inside="/opt/fedora")
     settings = {"PATH": "/opt/fedora/bin:/usr/local/bin:/usr/bin", "LD_LIBRARY_PATH": "/opt/fedora/lib", "CMAKE_PREFIX_PATH": "/opt/fedora"}
     said = root.tool("install", "pocl", "--user", "--toolchain", "host", "--llvm-config", "/opt/fedora/bin/llvm-config",

@@ -214,7 +214,7 @@ def test_a_pinned_bundle_runs_on_a_root_that_has_only_glibc(only_glibc):
     host("tar", "-xf", top / "pocl.tar.zst", "-C", top)
     (library,) = top.rglob("libpocl-*.so")
     env = {"OCL_ICD_VENDORS": f"/{library.relative_to(top)}"}
-    assert "PoCL 6.0" in only_glibc.run("chroot", "/srv/only", "/user_program", "maths", env=env).stdout
+    assert "PoCL 7.1" in only_glibc.run("chroot", "/srv/only", "/user_program", "maths", env=env).stdout
 
 
 @pytest.mark.full
@@ -229,7 +229,7 @@ def test_importing_it_there_takes_no_package(only_glibc):
         host("mount", "--bind", only_glibc / name, only_glibc / "/srv/only" / name)
     said = only_glibc.run("chroot", "/srv/only", "/tool/bin/clbootstrap", "import", "/pocl.tar.zst", "--yes").stdout
     assert "installed and verified" in said
-    assert "PoCL 6.0" in only_glibc.run("chroot", "/srv/only", "/user_program", "maths").stdout
+    assert "PoCL 7.1" in only_glibc.run("chroot", "/srv/only", "/user_program", "maths").stdout
 
 
 @pytest.mark.full

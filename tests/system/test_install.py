@@ -47,9 +47,12 @@ def test_a_dry_run_shows_the_plan_and_changes_nothing(pocl_root):
     (["install", "pcol"], 2, "did you mean pocl?"),
     (["install", "pocl@9.9"], 2, "the pinned releases are 7.2"),
     (["install", "pocl@six"], 2, '"six" is not a version'),
-    (["install", "pocl", "--llvm", "19"], 1, "PoCL 6.0 needs LLVM 14 to 18, but --llvm asks for 19"),
+    (["install", "pocl", "--llvm", "22"], 1, "PoCL 7.1 needs LLVM 17 to 21, but --llvm asks for 22"),
+    (["install", "pocl", "--llvm", "16"], 1, "PoCL 6.0, which takes LLVM 16, would be built without our patches"),
+    (["install", "pocl@6.0"], 1, "for upstream's: clbootstrap install pocl@6.0 --vanilla"),
+    (["install", "pocl@6.0", "--from", "any"], 1, "clbootstrap install pocl@6.0 --from conda-forge"),
     (["install", "pocl", "--llvm-config", "/bin/true"], 1, "does not answer as llvm-config does"),
-    (["install", "pocl", "--no-deps"], 1, "apt-get install --no-install-recommends llvm-16-dev"),
+    (["install", "pocl", "--no-deps"], 1, "apt-get install --no-install-recommends llvm-19-dev"),
     (["install", "pocl"], 2, "pass --yes"),
     (["install", "tiny@8", "tiny@8"], 2, "named twice"),
     (["install", "tiny", "--jobs", "0"], 2, "--jobs takes a whole number"),
@@ -190,9 +193,9 @@ def test_a_machine_without_package_lists_can_be_checked_without_changing_it(mach
     root.run("sh", "-c", "rm /var/lib/apt/lists/*Packages* /var/lib/apt/lists/*Release")
     before = root.snapshot("/var/lib/apt", "/etc", "/opt")
     report = root.tool("check", "--json", user="ordinary").json
-    (release,) = [release for release in report["releases"] if release["version"] == "6.0"]
-    assert release["llvm"] == 16
-    assert {"major": 19, "verdict": "too new"} in release["llvms"]
+    (release,) = [release for release in report["releases"] if release["version"] == "7.1"]
+    assert release["llvm"] == 19
+    assert {"major": 16, "verdict": "too old"} in release["llvms"]
     assert root.snapshot("/var/lib/apt", "/etc", "/opt") == before
 
 

@@ -120,7 +120,7 @@ def test_a_long_run_is_right(root, seed, count, env):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("stack", [stacks.native, stacks.pinned, stacks.with_llvm_14], ids=["native", "pinned", "llvm14"])
+@pytest.mark.parametrize("stack", [stacks.native, stacks.pinned, stacks.with_llvm_17], ids=["native", "pinned", "llvm17"])
 def test_other_builds_are_right(machine, stack):
     root = other_root(machine, stack)
     fuzz(root, "finds")

@@ -29,9 +29,9 @@ def check(root, program, *arguments, variant=None):
     return root.run(program, *arguments, env={"POCL_KERNELLIB_NAME": variant}).stdout
 
 
-@pytest.fixture(params=[pytest.param(machines.first_install, id="llvm16"),
-                        pytest.param(stacks.with_llvm_14, id="llvm14", marks=pytest.mark.full),
-                        pytest.param(stacks.with_llvm_18, id="llvm18", marks=pytest.mark.full)])
+@pytest.fixture(params=[pytest.param(machines.first_install, id="llvm19"),
+                        pytest.param(stacks.with_llvm_17, id="llvm17", marks=pytest.mark.full),
+                        pytest.param(stacks.with_llvm_21, id="llvm21", marks=pytest.mark.full)])
 def root(machine, request):
     return machine(request.param)
 

@@ -63,4 +63,4 @@ def test_the_readmes_tour_and_the_pages_on_bundles_and_the_sdk():
         root.apt_install("pkg-config")
         root.write("/root/main.c", (FIXTURES / "user_program.c").read_text())
         said = run_block(root, blocks("docs/reference/bundles.md")[0] + blocks("docs/reference/sdk.md")[0] + "./a.out", cwd="/root").stdout
-        assert "Wrote /root/pocl.tar.zst" in said and "-lOpenCL" in said and "PoCL 6.0" in said.splitlines()[-1]
+        assert "Wrote /root/pocl.tar.zst" in said and "-lOpenCL" in said and "PoCL 7.1" in said.splitlines()[-1]

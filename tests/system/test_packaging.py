@@ -23,7 +23,7 @@ def install_pocl_with_the_deb(deb):
         shutil.copy(deb, root / "/srv/tool.deb")
         root.apt_install("/srv/tool.deb")
         machines.add_real_bundle(root)
-        assert "PoCL 6.0 is installed and verified" in root.run("/usr/bin/clbootstrap", "install", "pocl", "--yes").stdout
+        assert "PoCL 7.1 is installed and verified" in root.run("/usr/bin/clbootstrap", "install", "pocl", "--yes").stdout
 
 
 def test_the_deb_has_no_lintian_errors_and_installs_pocl():
@@ -135,5 +135,5 @@ def test_with_no_checkout_the_tool_builds_and_verifies_pocl(install_tool):
     with machines.minimal.root() as root:
         root.run("apt-get", "update")
         tool = install_tool(root)
-        assert "PoCL 6.0 is installed and verified" in root.run(tool, "install", "pocl", "--yes").stdout
+        assert "PoCL 7.1 is installed and verified" in root.run(tool, "install", "pocl", "--yes").stdout
         assert "Every result is right" in root.run(tool, "verify").stdout

@@ -24,7 +24,7 @@ def disk_use(root):
 def test_it_runs_with_no_compiler_and_says_what_is_inside():
     with shipped.imported.root() as root:
         assert not [name for name in root.packages() if re.search("-dev$|llvm|clang|^gcc$|^gcc-..$|^cpp|curl|binutils|hwloc", name)]
-        assert "PoCL 6.0" in root.run("user_program", "maths").stdout
+        assert "PoCL 7.1" in root.run("user_program", "maths").stdout
 
         entry = next((root / PREFIX).glob("store/*"))
         manifest = json.loads((entry / "manifest.json").read_text())
@@ -32,6 +32,7 @@ def test_it_runs_with_no_compiler_and_says_what_is_inside():
         assert not [name for name in manifest["needs"]["libraries"] if re.search("stdc|gcc|hwloc", name)]
         licenses = "".join((entry / path).read_text() for path in manifest["licenses"])
         assert "pocl developers" in licenses and "LLVM Exceptions" in licenses
+        assert {"spirv-translator", "spirv-headers"} <= {path.split("/")[1] for path in manifest["licenses"]}
 
 
 def test_it_adds_at_most_a_quarter_of_what_apt_says_its_pocl_would():
@@ -59,7 +60,7 @@ def test_it_adds_at_most_a_quarter_of_what_debians_pocl_does():
     ("Nehalem", ""), pytest.param("Nehalem", "maths", marks=pytest.mark.full), pytest.param("Haswell", "maths", marks=pytest.mark.full)])
 def test_it_runs_on_an_older_cpu(cpu, mode):
     with shipped.imported.root() as root:
-        assert "PoCL 6.0" in root.run(*shipped.emulator(root, cpu), "/usr/local/bin/user_program", mode).stdout
+        assert "PoCL 7.1" in root.run(*shipped.emulator(root, cpu), "/usr/local/bin/user_program", mode).stdout
 
 
 @pytest.mark.full
@@ -67,7 +68,7 @@ def test_the_bundle_and_the_tarball_work_on_debian_13():
     with trixie.root() as root:
         shipped.import_with_the_tarball(root)
         root.run(TOOL, "verify")
-        assert "PoCL 6.0" in root.run("user_program", "maths").stdout
+        assert "PoCL 7.1" in root.run("user_program", "maths").stdout
 
 
 def test_a_user_import_names_a_missing_library_and_plans_to_bring_the_loader(machine):
@@ -108,7 +109,7 @@ def test_its_deb_works_beside_debians_pocl_and_goes_without_a_trace(machine):
     before = root.snapshot("/etc"), root.packages()
     root.apt_install("/srv/pocl.deb")
     both = root.run("user_program", "all").stdout
-    assert "PoCL 6.0" in both and "PoCL 3.1" in both
+    assert "PoCL 7.1" in both and "PoCL 3.1" in both
     root.run("apt-get", "remove", "--yes", "clbootstrap-pocl")
     assert (root.snapshot("/etc"), root.packages()) == before
     assert not (root / "/usr/lib/clbootstrap-pocl").exists()

@@ -1,5 +1,6 @@
 """The real PoCL, through real apt and the real loader."""
 
+import json
 import shutil
 import subprocess
 
@@ -19,14 +20,16 @@ def test_the_first_command_of_the_readme_gives_a_minimal_debian_a_working_pocl()
     with machines.first_install.root() as root:
         tool = "/src/clbootstrap/build/clbootstrap"
         said = (root / "/src/first-command.log").read_text()
-        assert "PoCL 6.0 is installed and verified" in said
+        assert "PoCL 7.1 is installed and verified" in said
         assert "Device 0: cpu" in said
         assert "warning:" not in said
+        (active,) = json.loads(root.run(tool, "status", "--json").stdout)["active"]
+        assert set(active["features"]) == {"our-compiler", "spirv", "self-mending-cache"}
 
         root.apt_install("clinfo")
-        assert "PoCL 6.0" in root.run("clinfo").stdout
+        assert "PoCL 7.1" in root.run("clinfo").stdout
         machines.build_user_program(root)
-        assert "PoCL 6.0" in root.run("user_program").stdout
+        assert "PoCL 7.1" in root.run("user_program").stdout
 
         before = root.snapshot("/etc", PREFIX, CACHE)
         again = root.run(*machines.readme_first_command(), cwd="/src/clbootstrap")
@@ -47,12 +50,12 @@ def test_kernels_need_no_program_and_the_tree_can_move(machine):
     add_user_program(root)
     root.tool("install", "pocl", "--yes")
     assert not [name for name in root.packages() if name.endswith("-dev") or "llvm" in name or name in ["gcc", "binutils"]]
-    assert "PoCL 6.0" in root.run("/usr/local/bin/user_program", "maths", env={"PATH": None}).stdout
+    assert "PoCL 7.1" in root.run("/usr/local/bin/user_program", "maths", env={"PATH": None}).stdout
 
     library = root.tool("status", "--json").json["active"][0]["library"]
     (root / PREFIX).rename(root / "/srv/moved here")
     root.write(f"{VENDORS}/clbootstrap-pocl.icd", library.replace(PREFIX, "/srv/moved here"))
-    assert "PoCL 6.0" in root.run("user_program", env={"POCL_CACHE_DIR": "/tmp/empty"}).stdout
+    assert "PoCL 7.1" in root.run("user_program", env={"POCL_CACHE_DIR": "/tmp/empty"}).stdout
 
 
 def test_beside_debians_pocl_both_work_or_ours_alone(pocl_root):
@@ -62,13 +65,13 @@ def test_beside_debians_pocl_both_work_or_ours_alone(pocl_root):
 
     root.tool("install", "pocl", "--conflict", "keep", "--yes")
     both = root.run("user_program", "all").stdout
-    assert "PoCL 6.0" in both and "PoCL 3.1" in both
+    assert "PoCL 7.1" in both and "PoCL 3.1" in both
 
     root.tool("install", "pocl", "--conflict", "disable", "--yes")
     assert "PoCL 3.1" not in root.run("user_program", "all").stdout
 
     running = root.start("user_program", "wait", stdin=subprocess.PIPE)
-    assert "PoCL 6.0" in running.stdout.readline()
+    assert "PoCL 7.1" in running.stdout.readline()
     root.tool("uninstall", "pocl", "--yes")
     assert "is using it" in root.tool("gc", "--keep", "0").stderr
     running.stdin.write("after the switch\n")
@@ -81,21 +84,21 @@ def test_beside_debians_pocl_both_work_or_ours_alone(pocl_root):
 
 
 @pytest.mark.full
-def test_llvm_14_builds_for_this_cpu(pocl_root):
-    result = pocl_root.tool("install", "pocl", "--llvm", "14", "--cpu", "native", "--yes")
+def test_it_builds_for_this_cpu(pocl_root):
+    result = pocl_root.tool("install", "pocl", "--cpu", "native", "--yes")
     assert "crashes on a CPU with fewer features" in result.stderr
-    assert "LLVM 14" in pocl_root.run("user_program", "maths").stdout
+    assert "LLVM 19" in pocl_root.run("user_program", "maths").stdout
 
 
 @pytest.mark.full
-def test_llvm_15_builds_shared_and_its_libraries_outlive_an_autoremove(pocl_root):
+def test_it_builds_shared_and_its_libraries_outlive_an_autoremove(pocl_root):
     root = pocl_root
-    root.tool("install", "pocl", "--llvm", "15", "--link", "shared", "--cpu", "native", "--conflict", "remove",
+    root.tool("install", "pocl", "--link", "shared", "--cpu", "native", "--conflict", "remove",
               "--remove-build-deps", "--yes")
     root.run("apt-get", "autoremove", "--yes")
-    assert "llvm-15-dev" not in root.packages()
-    assert root.packages()["libllvm15"] == "installed"
-    assert "LLVM 15" in root.run("user_program", "maths").stdout
+    assert "llvm-19-dev" not in root.packages()
+    assert root.packages()["libllvm19"] == "installed"
+    assert "LLVM 19" in root.run("user_program", "maths").stdout
 
 
 @pytest.mark.full
@@ -103,28 +106,29 @@ def test_an_ordinary_user_builds_with_an_llvm_outside_the_systems_folders(machin
     root = machine(machines.first_install)
     root.run("useradd", "--create-home", "ordinary")
     machines.build_user_program(root)
-    root.run("cp", "--recursive", "--dereference", "/usr/lib/llvm-16/bin", "/usr/lib/llvm-16/lib",
-             "/usr/lib/llvm-16/include", "--target-directory", root.run("mktemp", "-d", "/srv/llvm.XXX").stdout.strip())
+    root.run("cp", "--recursive", "--dereference", "/usr/lib/llvm-19/bin", "/usr/lib/llvm-19/lib",
+             "/usr/lib/llvm-19/include", "--target-directory", root.run("mktemp", "-d", "/srv/llvm.XXX").stdout.strip())
     llvm = next((root / "/srv").glob("llvm.*")).rename(root / "/srv/llvm")
     llvm.chmod(0o755)
-    shutil.rmtree(root / "/usr/lib/llvm-16")
+    shutil.rmtree(root / "/usr/lib/llvm-19")
     before = root.snapshot("/etc", PREFIX), root.packages()
 
     root.tool("install", "pocl", "--user", "--cpu", "native", user="ordinary", env={"CMAKE_PREFIX_PATH": "/srv/llvm"})
     status = root.tool("status", "--user", "--json", user="ordinary").json
     assert status["active"][0]["library"].startswith("/home/ordinary/.local/share/clbootstrap/")
-    assert "PoCL 6.0" in root.tool("run", "--user", "--", "user_program", "maths", user="ordinary").stdout
+    assert "PoCL 7.1" in root.tool("run", "--user", "--", "user_program", "maths", user="ordinary").stdout
     assert (root.snapshot("/etc", PREFIX), root.packages()) == before
 
 
 @pytest.mark.full
-def test_vanilla_builds_with_only_the_needed_patch_and_a_soname_of_its_own(machine):
+@pytest.mark.parametrize("name, version", [("pocl", "7.1"), ("pocl@6.0", "6.0")])
+def test_vanilla_builds_with_no_patch_and_a_soname_of_its_own(machine, name, version):
     root = machine(stacks.ready_to_build)
     machines.build_user_program(root)
-    assert "--vanilla keeps what" in root.tool("install", "pocl", "--vanilla", "--cpu", "native", "--yes").stderr
-    assert "PoCL 6.0" in root.run("user_program", "maths").stdout
+    root.tool("install", name, "--vanilla", "--cpu", "native", "--yes")
+    assert f"PoCL {version}" in root.run("user_program", "maths").stdout
     (active,) = root.tool("status", "--json").json["active"]
-    assert active["patches"] == ["pocl/patches/include-cstdint.patch"]
+    assert active["patches"] == active["features"] == []
     assert active["known_faults"]
-    assert "barriers under conditions" in root.tool("verify").stderr
+    assert version != "6.0" or "barriers under conditions" in root.tool("verify").stderr
     assert "soname: [libpocl-" in root.run("readelf", "--dynamic", active["library"]).stdout

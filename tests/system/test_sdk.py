@@ -39,7 +39,7 @@ def test_from_no_development_package_to_programs_that_pass(machine):
     shutil.copy(FIXTURES / "user_program.c", root / "/root/x.c")
     root.run("cc", "x.c", "-lOpenCL", cwd="/root", status=1)
     root.tool("run", "--", "cc", "x.c", "-lOpenCL", cwd="/root")
-    assert "PoCL 6.0" in root.run("/root/a.out").stdout
+    assert "PoCL 7.1" in root.run("/root/a.out").stdout
 
     # Both loaders, and ours only under `run`.
     under_run = ["clbootstrap", "run", "--"]
@@ -126,7 +126,7 @@ def test_options_are_refused_where_they_mean_nothing(machine):
     root = machine(machines.bare)
     for arguments in [["pocl", "--target", WINDOWS], ["sdk", "--target", "aarch64-linux-gnu"]]:
         assert f"sdk takes --target {WINDOWS}" in root.tool("install", *arguments, status=2).stderr
-    assert "--llvm means nothing for sdk" in root.tool("install", "sdk", "--llvm", "16", status=2).stderr
+    assert "--llvm means nothing for sdk" in root.tool("install", "sdk", "--llvm", "19", status=2).stderr
     assert f"install sdk --target {WINDOWS}" in root.tool("run", "--target", WINDOWS, "--", "true", status=1).stderr
     planned = root.tool("install", "sdk", "--target", WINDOWS, "--dry-run", "--json").json
     assert "g++-mingw-w64-x86-64-posix" in planned["packages"] and planned["components"][0]["name"] == f"sdk-{WINDOWS}"
@@ -160,6 +160,6 @@ def test_pocl_builds_on_a_host_with_no_loader(machine):
     root.apt_install(*[name for name in planned if "opencl" not in name])
     shutil.copytree(machines.first_install.folders()[0] / CACHE.lstrip("/") / "sources/pocl", root / CACHE / "sources/pocl")
     installed = root.tool("install", "pocl", "--cpu", "native", "--user", "--cache-dir", CACHE)
-    assert "PoCL 6.0 and OpenCL SDK 2025.07.22 are installed and verified" in installed.stdout
+    assert "PoCL 7.1 and OpenCL SDK 2025.07.22 are installed and verified" in installed.stdout
     assert not [name for name in root.packages() if "opencl" in name]
     root.tool("verify", "--deep")

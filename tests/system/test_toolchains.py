@@ -179,10 +179,10 @@ def test_a_build_that_would_depend_on_the_cache_is_refused(root, server):
 
 @pytest.mark.parametrize("options, status, words", [
     (["tiny", "--cache-dir", "/srv/my cache"], 1, "has a space in its path"),
-    (["pocl", "--llvm", "16"], 2, "--llvm does not go with --toolchain pinned"),
+    (["pocl", "--llvm", "18"], 2, "--llvm does not go with --toolchain pinned"),
     (["pocl", "--link", "shared"], 2, "--link shared does not go"), (["pocl", "--vanilla"], 2, "--vanilla does not go"),
     (["pocl", "--from", "distro"], 2, "--toolchain is for builds from source"),
-    (["pocl@7.1"], 1, "no tool chain is pinned for PoCL 7.1")])
+    (["pocl@7.2", "--vanilla"], 1, "no tool chain is pinned for PoCL 7.2")])
 def test_what_cannot_go_with_the_pinned_one_is_refused(root, server, options, status, words):
     assert words in root.tool("install", *options, "--toolchain", "pinned", status=status).stderr and server.requests == []
 
@@ -190,9 +190,9 @@ def test_what_cannot_go_with_the_pinned_one_is_refused(root, server, options, st
 def test_check_says_which_one_and_why(root):
     assert "would be built with the host's tool chain, since it is known to work on Debian" in root.tool("check").stdout
     fedora.os_release(root, ID="ubuntu", VERSION_ID="26.04", PRETTY_NAME="Ubuntu 26.04")
-    (release,) = root.tool("check", "pocl@6.0", "--json").json["releases"]
-    assert (release["llvm"], release["toolchain"], release["toolchain_reason"]) == (18, "pinned", "that of Ubuntu 26.04 is not known to work")
-    assert root.tool("check", "pocl@6.0", "--toolchain", "host", "--json").json["releases"][0]["llvm"] == 16
+    (release,) = root.tool("check", "pocl@7.1", "--json").json["releases"]
+    assert (release["llvm"], release["toolchain"], release["toolchain_reason"]) == (19, "pinned", "that of Ubuntu 26.04 is not known to work")
+    assert root.tool("check", "pocl@7.1", "--toolchain", "host", "--json").json["releases"][0]["llvm"] == 19
 
 
 @layer()

@@ -95,7 +95,7 @@ def test_the_real_pocl_works_from_an_odd_prefix(machine):
     root = machine(machines.builder)
     machines.add_real_bundle(root)
     root.tool("install", "pocl", "--yes", "--prefix", f"/opt/{ODD}")
-    assert "PoCL 6.0" in root.run("sh", "-c", 'eval "$(clbootstrap env --prefix "$0")"; user_program', f"/opt/{ODD}").stdout
+    assert "PoCL 7.1" in root.run("sh", "-c", 'eval "$(clbootstrap env --prefix "$0")"; user_program', f"/opt/{ODD}").stdout
 
 
 @pytest.mark.full
