@@ -17,7 +17,8 @@ void InstallPlanner::add_named(const Catalog& catalog, const std::vector<TypedNa
   origins.reserve(names.size());
   for (const auto& typed : names) origins.emplace_back(typed, origin_for(catalog.find(typed.name), typed));
   // The first takes the recipe's own name, which should not go to upstream's build where ours comes too.
-  std::ranges::stable_partition(origins, [](const auto& entry) { return entry.second != kChannel; });
+  std::stable_partition(origins.begin(), origins.end(),
+                        [](const auto& entry) { return entry.second != kChannel; });
   for (const auto& [typed, origin] : origins) {
     options_.from = origin;
     add(catalog.find(typed.name), typed);
