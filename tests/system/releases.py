@@ -11,13 +11,16 @@ import shutil
 import signal
 import sys
 
+import built_runtimes
 import machines
 from machines import CACHE, PREFIX
+from patients import add_conda_stand_in
 from roots import FIXTURES
 
 RELEASED = FIXTURES / "released"
 RECIPES = "/srv/released/recipes"
 BUNDLE = "/srv/released/frozen.tar.zst"
+SITE_PACKAGES = "/srv/venv/lib/python3.11/site-packages"
 KERNEL = "kernel void add(global int* a) { a[0] = 1; }\n"
 
 # Run in this order on one machine. Each is recorded with its exit status and its JSON.
@@ -39,6 +42,13 @@ def add_inputs(root, release):
     shutil.copytree(release / "recipes", root / RECIPES)
     root.write("/srv/released/kernel.cl", KERNEL)
     root.environment["CLBOOTSTRAP_RECIPES"] = RECIPES
+
+
+def add_environments(root):
+    """A conda environment, and a virtualenv whose wheel has a loader of its own. Neither finds a runtime without a link."""
+    add_conda_stand_in(root)
+    root.write("/srv/venv/pyvenv.cfg", "")
+    root.write(f"{SITE_PACKAGES}/pyopencl.libs/libOpenCL-1a2b.so.1.0.0", (root / "/cl/lib/libOpenCL.so.1").read_bytes())
 
 
 def take_tour(root):
@@ -63,7 +73,8 @@ def kill_at_rename(root, ordinal, *command):
 
 def save_folders(root, folder, *paths):
     for path in paths:
-        shutil.copytree(root / path, folder / path.lstrip("/"), ignore=shutil.ignore_patterns("lock", "logs"))
+        shutil.copytree(root / path, folder / path.lstrip("/"), symlinks=True,
+                        ignore=shutil.ignore_patterns("lock", "logs", "reserve", "pyopencl.libs"))
 
 
 def freeze(release):
@@ -87,6 +98,15 @@ def freeze(release):
         kill_at_rename(root, 4, "rollback", "--yes")
         assert (root / PREFIX / ".clbootstrap/journal.json").exists()
         save_folders(root, release / "half-done", f"{PREFIX}/.clbootstrap", f"{PREFIX}/vendors", "/etc/OpenCL")
+        root.tool("install", "frozen@9", "--yes")
+        add_environments(root)
+        root.tool("link", "/srv/venv", "/cl")
+        save_folders(root, release / "linked", f"{PREFIX}/.clbootstrap/links", "/cl/etc", SITE_PACKAGES)
+    with machine() as root:
+        built_runtimes.add_recipe(root)
+        root.tool("install", "tiny", "--from", "conda-forge", "--yes")
+        root.tool("export", "tiny", "-o", BUNDLE)
+        shutil.copy(root / BUNDLE, release / "channel.tar.zst")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,15 @@ ICD = f"{VENDORS}/clbootstrap-frozen.icd"
 STABLE = {"schema", "ok", "command", "changed", "dry_run", "generation", "action", "needs_consent", "from", "kind", "builds",
           "scope", "prefix", "unfinished", "cached", "format", "conflict", "registration", "number", "parent"}
 
-pytestmark = pytest.mark.parametrize("release", sorted(releases.RELEASED.iterdir()), ids=lambda folder: folder.name)
+
+def releases_with(name):
+    return pytest.mark.parametrize("release", [found.parent for found in sorted(releases.RELEASED.glob(f"*/{name}"))],
+                                   ids=lambda folder: folder.name)
+
+
+@pytest.fixture(params=sorted(releases.RELEASED.iterdir()), ids=lambda folder: folder.name)
+def release(request):
+    return request.param
 
 
 @pytest.fixture
@@ -30,7 +38,9 @@ def restore(root, folder):
     if (folder / "etc").exists():
         shutil.rmtree(root / "/etc/OpenCL")
     for file in folder.rglob("*"):
-        if file.is_file():
+        if file.is_symlink():
+            (root / file.relative_to(folder)).symlink_to(file.readlink())
+        elif file.is_file():
             root.write(file.relative_to(folder), file.read_bytes(), 0o755 if file.stat().st_mode & 0o100 else 0o644)
 
 
@@ -116,4 +126,26 @@ def test_a_cached_build_serves_unless_the_recipe_has_changed_what_its_key_left_o
         assert root.tool("install", "frozen@8", "--dry-run", "--json").json["components"][0]["builds"], new
     recipe.write_text(text)
     assert "Unpack Frozen 8.0 from the cache" in root.tool("install", "frozen@8", "--yes", "--offline").stderr
+    root.run("user_program")
+
+
+@releases_with("linked")
+def test_links_open_follow_a_switch_and_go_without_a_trace(root, release):
+    restore(root, release / "installed")
+    releases.add_environments(root)
+    unlinked = root.snapshot("/cl", "/srv/venv")
+    restore(root, release / "linked")
+    assert {link["environment"] for link in root.tool("status", "--json").json["links"]} == {"/cl", "/srv/venv"}
+    root.tool("rollback", "--yes")
+    assert [link["standing"] for link in root.tool("status", "--json").json["links"]] == ["linked", "linked"]
+    assert "/store/frozen-8.0-" in root.run("/cl/program", env={"LD_DEBUG": "libs"}).stderr
+    root.tool("uninstall", "frozen", "--purge", "--yes")
+    assert root.snapshot("/cl", "/srv/venv") == unlinked
+
+
+@releases_with("channel.tar.zst")
+def test_a_bundle_of_conda_forges_packages_imports(root, release):
+    shutil.copy(release / "channel.tar.zst", root / releases.BUNDLE)
+    root.tool("import", releases.BUNDLE, "--yes")
+    assert root.tool("status", "--json").json["active"][0]["from"] == "conda-forge"
     root.run("user_program")
