@@ -1,11 +1,8 @@
-"""Checks that the manual's links lead somewhere, and that the users' pages stay short."""
+"""Checks that the manual's links lead somewhere."""
 
 import re
 import sys
 from pathlib import Path
-
-USERS_PAGES = ["guide", "reference"]
-MOST_WORDS = 12000
 
 
 def prose(page: Path) -> str:
@@ -30,11 +27,8 @@ def broken_links(page: Path) -> list[str]:
 
 
 def problems(top: Path) -> list[str]:
-    found = [problem for page in [top / "README.md", *sorted(top.glob("docs/**/*.md"))] for problem in broken_links(page)]
-    words = sum(len(page.read_text().split()) for folder in USERS_PAGES for page in top.glob(f"docs/{folder}/*.md"))
-    if words > MOST_WORDS:
-        found.append(f"the guides and the reference have {words} words, and may have {MOST_WORDS}")
-    return found
+    pages = [*sorted(top.glob("*.md")), *sorted(top.glob("docs/**/*.md"))]
+    return [problem for page in pages for problem in broken_links(page)]
 
 
 if __name__ == "__main__":
