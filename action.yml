@@ -4,13 +4,10 @@ description: Installs a runtime with clbootstrap, and proves it by running a ker
 inputs:
   runtime:
     description: The runtime, such as pocl, pocl@7.1 or intel. A tested release of PoCL is built; any other comes from conda-forge.
-    default: ''
+    default: pocl
   accept-license:
     description: Whether you accept the licence of a runtime that is not free software, such as intel; true or false.
     default: 'false'
-  version:
-    description: In place of runtime, the release of PoCL to build from source, such as 6.0 or latest.
-    default: ''
   sdk:
     description: Whether to install the headers, loader and C++ bindings too, for jobs that compile; true or false.
     default: 'false'
@@ -34,7 +31,6 @@ runs:
         SDK: ${{ inputs.sdk }}
         ACCEPT_LICENSE: ${{ inputs.accept-license }}
         RUNTIME: ${{ inputs.runtime }}
-        VERSION: ${{ inputs.version }}
       run: |
         for name in CACHE SDK ACCEPT_LICENSE; do
           value=${!name}
@@ -43,10 +39,9 @@ runs:
             *) echo "::error::${name,,} must be true or false, not '$value'" && exit 1 ;;
           esac
         done
-        [ -z "$RUNTIME" ] || [ -z "$VERSION" ] || { echo "::error::give runtime or version, not both" && exit 1; }
-        wanted=${RUNTIME:-pocl${VERSION:+@$VERSION}}
-        [[ $wanted =~ ^\ *[[:alnum:]][[:alnum:]@._-]*\ *$ ]] || { echo "::error::runtime and version take one name" && exit 1; }
-        words="$wanted${RUNTIME:+ --from any}"
+        wanted=${RUNTIME:-pocl}
+        [[ $wanted =~ ^\ *[[:alnum:]][[:alnum:]@._-]*\ *$ ]] || { echo "::error::runtime takes one name, such as pocl@7.1" && exit 1; }
+        words="$wanted --from any"
         [ "${SDK,,}" = false ] || words="$words sdk"
         [ "${ACCEPT_LICENSE,,}" = false ] || words="$words --accept-license"
         echo "words=$words" >>"$GITHUB_OUTPUT"

@@ -6,18 +6,14 @@ namespace clb {
 namespace {
 
 std::optional<ExistingBuild> existing_build_of(const BuildSpec& spec, const HostFacts& facts) {
-  if (auto existing = facts.find_build(spec.recipe->name, spec.key.digest())) return existing;
-  auto earlier =
-      spec.format_1_key ? facts.find_build(spec.recipe->name, spec.format_1_key->digest()) : std::nullopt;
-  return earlier && fits_format_1_bundle(spec, earlier->manifest) ? earlier : std::nullopt;
+  return facts.find_build(spec.recipe->name, spec.key.digest());
 }
 
 std::optional<BuildChoice> reuse_build(std::vector<BuildSpec> specs, const HostFacts& facts,
                                        const Component* active) {
   // The one in use comes first, so that asking again changes nothing.
   std::stable_partition(specs.begin(), specs.end(), [&](const BuildSpec& spec) {
-    return active != nullptr && (spec.key.digest() == active->cache_key ||
-                                 (spec.format_1_key && spec.format_1_key->digest() == active->cache_key));
+    return active != nullptr && spec.key.digest() == active->cache_key;
   });
   for (auto& spec : specs) {
     if (auto existing = existing_build_of(spec, facts))

@@ -28,10 +28,10 @@ Strings packages_for(const BuildSpec& spec, Strings names) {
   return fill_placeholders(names, {{"llvm", spec.llvm ? std::to_string(spec.llvm->major_version) : ""}});
 }
 
-CacheKey format_1_key_of(const BuildSpec& spec, const HostFacts& facts) {
+CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
   const BuildSettings& settings = spec.settings;
   const Strings pins = pins_of(spec.release->sources);
-  Variables fields{{"format", "1"},
+  Variables fields{{"format", "2"},
                    {"name", spec.recipe->name},
                    {"version", spec.release->version.text()},
                    {"source", join(pins, " ")},
@@ -56,12 +56,6 @@ CacheKey format_1_key_of(const BuildSpec& spec, const HostFacts& facts) {
   for (const auto& [name, value] : settings.search_paths) fields["search_path." + name] = value;
   for (const auto& [name, value] : settings.variables) fields["variable." + name] = value;
   if (!spec.recipe->depends.empty()) fields["depends"] = join(spec.recipe->depends, " ");
-  return {fields};
-}
-
-CacheKey key_of(const BuildSpec& spec, const CacheKey& format_1_key) {
-  Variables fields = format_1_key.fields;
-  fields["format"] = "2";
   fields["title"] = spec.recipe->title;
   fields["tested"] = spec.release->tested ? "true" : "false";
   fields["library_prefix"] = spec.recipe->runtime.library_prefix;
@@ -79,12 +73,6 @@ CacheKey key_of(const BuildSpec& spec, const CacheKey& format_1_key) {
 }
 
 }  // namespace
-
-bool fits_format_1_bundle(const BuildSpec& spec, const Manifest& manifest) {
-  return manifest.title == spec.recipe->title && manifest.built.tested == spec.release->tested &&
-         manifest.runtime.library_prefix == spec.recipe->runtime.library_prefix &&
-         manifest.needs.tools == spec.settings.run_tools && manifest.needs.packages == spec.run_packages;
-}
 
 Strings programs_to_build(const BuildSpec& spec) {
   Strings programs{"cmake", "ninja", "readelf"};
@@ -131,9 +119,7 @@ BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const Bu
     spec.run_packages[family.name] =
         packages_for(spec, recipe.settings_for(circumstances_of(spec, facts, family.name)).run_packages);
   }
-  const CacheKey format_1_key = format_1_key_of(spec, facts);
-  spec.key = key_of(spec, format_1_key);
-  if (spec.pinned == nullptr) spec.format_1_key = format_1_key;
+  spec.key = key_of(spec, facts);
   return spec;
 }
 

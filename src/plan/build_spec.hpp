@@ -27,8 +27,6 @@ struct BuildSpec {
   Strings build_packages;
   std::map<std::string, Strings> run_packages;
   CacheKey key;
-  // Under which 0.1.0 would have kept it. Nothing if that could not have built it.
-  std::optional<CacheKey> format_1_key;
   // Empty for a build that exists.
   std::string toolchain_reason;
 
@@ -36,9 +34,6 @@ struct BuildSpec {
   // static or shared; empty without LLVM.
   std::string link() const { return !llvm ? "" : llvm->static_link ? "static" : "shared"; }
 };
-
-// Whether a bundle that was found under format_1_key agrees in what that key left out.
-bool fits_format_1_bundle(const BuildSpec& spec, const Manifest& manifest);
 
 // The recipe's tools, and the compilers that the user named.
 Strings programs_to_build(const BuildSpec& spec);

@@ -47,9 +47,7 @@ std::string why_build_differs(const Upgrade& upgrade, const Recipe& recipe, cons
   if (release.llvm && upgrade.options.named_llvm)
     specs = {choose_toolchain(recipe, release, upgrade.options, facts).value()};
   for (const auto& spec : specs) {
-    if (spec.key.digest() == manifest.cache_key ||
-        (spec.format_1_key && spec.format_1_key->digest() == manifest.cache_key))
-      return "";
+    if (spec.key.digest() == manifest.cache_key) return "";
   }
   const auto alike = std::ranges::find_if(specs, [&](const BuildSpec& spec) {
     return spec.link() == manifest.built.link &&

@@ -167,14 +167,6 @@ void read_toolchains(const Table& table, const AssetReader& read_asset, Release&
   }
 }
 
-// So that a release that reads only format 1 refuses the file by its number, not by one of its keys.
-void refuse_later_keys(const Table& top, const Table& table, const Strings& keys) {
-  for (const auto& key : keys) {
-    if (top.integer("format") == 1 && table.contains(key))
-      throw table.complaint(key, fmt::format("`{}` needs format = 2", key));
-  }
-}
-
 Runtime read_runtime(const Table& top) {
   if (top.contains("runtime") == top.contains("kit"))
     throw top.complaint("runtime", "a recipe needs either [runtime] or [kit]");
@@ -228,7 +220,6 @@ std::vector<ByteEdit> read_edits(const Table& release) {
 }
 
 ChannelRecipe read_channel(const Table& top, const AssetReader& read_asset) {
-  refuse_later_keys(top, top, {"channel"});
   if (top.contains("channel") && top.contains("kit"))
     throw top.complaint("channel", "[channel] is for a [runtime]");
   const Table table = top.table("channel", {"release", "keep", "keep_unchanged", "host_libraries",
@@ -278,7 +269,6 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
 
   for (const auto& table : top.tables(
            "release", {"version", "tested", "llvm", "loader", "source", "toolchain", "host_toolchain_on"})) {
-    refuse_later_keys(top, table, {"toolchain", "host_toolchain_on"});
     Release release = read_release(table);
     read_toolchains(table, read_asset, release);
     for (const auto& earlier : recipe.releases) {
@@ -297,8 +287,6 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
        top.tables("rule", {"when", "patches", "files", "switches", "expect", "library", "discard", "licenses",
                            "tools", "run_tools", "build_packages", "run_packages", "search_paths",
                            "variables", "needed_patches", "toolchain_licenses"})) {
-    refuse_later_keys(top, table, {"needed_patches", "toolchain_licenses"});
-    refuse_later_keys(top, table.table("when", {}), {"toolchain"});
     for (const char* key : {"search_paths", "variables"}) {
       if (recipe.is_runtime() && table.contains(key))
         throw table.complaint(key, fmt::format("`{}` is for a [kit]; a [runtime] has `environment`", key));

@@ -86,7 +86,7 @@ def test_with_both_caches_hit_nothing_is_compiled(runner_root):
         add_bundles(root, path)
         return (root / path / f"pocl/{key.removeprefix('clbootstrap-')}.tar.zst").exists()
 
-    runner = Runner(root, machines.copy_checkout(root), restore, version="6.0")
+    runner = Runner(root, machines.copy_checkout(root), restore, runtime="pocl@6.0")
     runner.run()
     assert not runner.saved and not {"g++", "cmake"} & set(root.packages())
     assert runner.environment["OCL_ICD_VENDORS"] == "/etc/OpenCL/vendors/"

@@ -78,7 +78,6 @@ TEST(Recipe, ComplaintsNameTheFileTheLineAndTheFix) {
               HasSubstr("small.toml:6: `version` must be text in quotes\n\nwrite version = \"6.0\""));
   EXPECT_THAT(complaint("lib/", "../"), HasSubstr("small.toml:9: `library` must be a relative path"));
   EXPECT_THAT(complaint("format = 1", "format = 3"), HasSubstr("needs a newer clbootstrap"));
-  EXPECT_THAT(complaint("library =", "needed_patches = []\nlibrary ="), HasSubstr("needs format = 2"));
   EXPECT_THAT(complaint("[runtime]", "[runtime"), HasSubstr("small.toml:3:"));
   EXPECT_THAT(complaint("library =", "patches = ['gone.patch']\nlibrary ="),
               HasSubstr("cannot read gone.patch"));
