@@ -69,6 +69,7 @@ Switch switch_to_contents(const State& state, Generation contents, const std::st
   if (contents.same_contents(state.active())) return switch_to(state, state.active());
   contents.number = state.last_number + 1;
   contents.parent = state.current;
+  contents.parent_deleted = false;
   contents.reason = reason;
   contents.created.clear();
   return switch_to(state, contents);
@@ -80,6 +81,13 @@ Switch plan_rollback(const State& state, std::optional<int> number) {
         .hint("`clbootstrap status` lists the generations");
   }
   const Generation* target = state.find(number.value_or(state.active().parent));
+  // An earlier ancestor can stand in for a deleted parent, but not if going there would uninstall everything.
+  if (!number && target->empty() && !state.active().empty() && state.has_lost_parent(state.active())) {
+    throw Error("there is nothing to go back to: the generation before {} has been deleted, by gc or a purge",
+                state.current)
+        .hint("`clbootstrap status` lists the generations that are left")
+        .hint("to remove all that is installed: clbootstrap rollback --to 0");
+  }
   if (target != nullptr) return switch_to(state, *target);
   Strings numbers{"0"};
   for (const auto& generation : state.generations) numbers.push_back(std::to_string(generation.number));

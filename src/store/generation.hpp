@@ -86,6 +86,9 @@ struct Generation {
   std::vector<Component> components;
   // By doctor --fix.
   std::vector<IcdOverride> repairs;
+  // Whether the one that it was made from was deleted, and `parent` is an earlier ancestor. 0.2.0 did not
+  // record it.
+  std::optional<bool> parent_deleted;
 
   const Component* find(const std::string& name) const;
   // The main one first.

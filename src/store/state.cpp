@@ -25,6 +25,7 @@ void to_json(Json& json, const Generation& generation) {
   json = {{"number", generation.number},         {"parent", generation.parent},
           {"created", generation.created},       {"reason", generation.reason},
           {"components", generation.components}, {"repairs", generation.repairs}};
+  if (generation.parent_deleted) json["parent_deleted"] = *generation.parent_deleted;
 }
 
 void from_json(const Json& json, Generation& generation) {
@@ -36,6 +37,7 @@ void from_json(const Json& json, Generation& generation) {
     generation.components.push_back(component);
   }
   json.at("repairs").get_to(generation.repairs);
+  if (json.contains("parent_deleted")) generation.parent_deleted = json.at("parent_deleted").get<bool>();
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State, user_scope, vendors_folder, current, last_number, generations,
@@ -94,10 +96,20 @@ std::string State::fingerprint() const {
   return sha256_of(json_text(Json::array({current, last_number, generations})));
 }
 
+bool State::has_lost_parent(const Generation& generation) const {
+  // With no record, any gap between the two may have been its parent.
+  const auto between = std::ranges::count_if(generations, [&](const Generation& other) {
+    return other.number > generation.parent && other.number < generation.number;
+  });
+  return generation.parent_deleted.value_or(between < generation.number - generation.parent - 1);
+}
+
 void State::drop_generations(const std::vector<int>& numbers) {
   for (auto& generation : generations) {
-    while (generation.parent != 0 && has(numbers, generation.parent))
+    while (generation.parent != 0 && has(numbers, generation.parent)) {
       generation.parent = find(generation.parent)->parent;
+      generation.parent_deleted = true;
+    }
   }
   std::erase_if(generations, [&](const Generation& generation) { return has(numbers, generation.number); });
 }

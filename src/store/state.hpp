@@ -30,6 +30,8 @@ struct State {
   Strings entries() const;
   // Changes whenever the generations do, or which of them is current.
   std::string fingerprint() const;
+  // Whether the generation that it was made from has been deleted.
+  bool has_lost_parent(const Generation& generation) const;
   // Forgets generations; their children inherit their parents.
   void drop_generations(const std::vector<int>& numbers);
 };

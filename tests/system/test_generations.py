@@ -3,6 +3,8 @@
 import shutil
 import subprocess
 
+import pytest
+
 import tiny
 from machines import CACHE, PREFIX, builder
 
@@ -63,6 +65,23 @@ def test_gc_keeps_three_and_the_active_one(root):
     assert active_version(root) == "1"
     root.tool("gc", "--keep", "0")
     assert [build["version"] for build in status(root)["builds"]] == ["1"]
+    root.tool("rollback")
+    assert active_version(root) is None, "generation 1 was made from the original set-up"
+
+
+@pytest.mark.parametrize("commands", [
+    ["install tiny@8", "install tiny@9", "gc --keep 0"],
+    ["install tiny@8", "uninstall tiny", "install tiny@8", "install tiny@9", "rollback --to 2", "gc --keep 1", "rollback --to 4"],
+    ["install tiny second", "uninstall second --purge"]], ids=["gc", "empty ancestor", "purge"])
+def test_a_rollback_to_a_deleted_generation_is_refused_and_uninstalls_nothing(root, commands):
+    tiny.add_recipe(root, "second")
+    for command in commands:
+        root.tool(*command.split())
+    said = root.tool("rollback", status=1).stderr
+    assert "there is nothing to go back to" in said and "rollback --to 0" in said and active_version(root) == "9.0"
+    root.tool("rollback", "--to", "0")
+    root.tool("gc", "--keep", "0")
+    root.tool("install", "tiny")
     root.tool("rollback")
     assert active_version(root) is None
 

@@ -20,7 +20,7 @@ THEIRS = f"{VENDORS}/pocl.icd"
 COMMANDS = ["install tiny@8", "install tiny@9", "import /srv/7.tar.zst", "use tiny@7", "use tiny@8", "use tiny@9", "rollback", "rollback",
             "rollback --to 0", "gc --keep 0", "gc --keep 2", "uninstall tiny", "uninstall tiny --purge", "doctor --fix"]
 # Why a command may be refused on a healthy machine.
-REFUSALS = "another run has changed the install|nothing to roll back|the store has no build|is damaged: its folder is gone"
+REFUSALS = "another run has changed the install|nothing to roll back|nothing to go back to|the store has no build|is damaged: its folder is gone"
 
 
 @dataclasses.dataclass(frozen=True)

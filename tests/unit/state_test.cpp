@@ -38,4 +38,13 @@ TEST(State, ChildrenOfDroppedGenerationsInheritTheirParents) {
   EXPECT_THAT(state.entries(), ElementsAre("e1", "e3"));
 }
 
+TEST(State, WithNoRecordAGapCountsAsALostParent) {
+  State state = chain_of_three();
+  EXPECT_FALSE(state.has_lost_parent(state.active()));
+  state.drop_generations({1, 2});
+  state.generations.back().parent_deleted.reset();
+  state = parse_state(state_text(state), "state");
+  EXPECT_TRUE(state.has_lost_parent(state.active()));
+}
+
 }  // namespace clb
