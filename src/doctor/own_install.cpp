@@ -4,10 +4,10 @@
 #include "doctor/ownership.hpp"
 #include "host/cpu.hpp"
 #include "icd/vendors.hpp"
+#include "ops/known_faults.hpp"
 #include "os/files.hpp"
 #include "plan/origin.hpp"
 #include "store/entries.hpp"
-#include "verify/conformance.hpp"
 
 namespace clb {
 namespace {
@@ -41,9 +41,6 @@ bool check_build(Examination& exam, const Site& site, const Component& component
     exam.report(finding);
     return false;
   }
-  if (const std::string faults = known_faults_of(*manifest); !faults.empty())
-    exam.report({"known-faults", Severity::warning, folder, faults,
-                 fmt::format("{} install {}", exam.patient.command, component.versioned_name())});
   const Strings lacking = without(manifest->needs.cpu_features, detect_cpu().features);
   if (lacking.empty()) return true;
   exam.report({"built-for-another-cpu", Severity::error, folder,
@@ -51,6 +48,16 @@ bool check_build(Examination& exam, const Site& site, const Component& component
                            component.label(), manifest->built.cpu, listing(lacking, 6)),
                install + " --cpu portable"});
   return false;
+}
+
+void check_known_faults(Examination& exam, const Site& site, const Component& component) {
+  const auto faults = known_faults_of(component, site.prefix);
+  if (!faults) return;
+  const bool mendable = faults->rebuild_mends;
+  exam.report({"known-faults", mendable ? Severity::warning : Severity::note,
+               component.entry.empty() ? component.package : (site.prefix.store() / component.entry).string(),
+               faults->sentence,
+               mendable ? fmt::format("{} install {}", exam.patient.command, component.recipe()) : ""});
 }
 
 void check_own_registration(Examination& exam, const Site& site, const Component& component) {
@@ -121,6 +128,7 @@ void check_own_install(Examination& exam) {
       append_new(exam.explained, std::vector{site.registration_of(component),
                                              site.prefix.own_vendors() / own_icd_name(component.name)});
     if (!component.is_runtime()) continue;
+    check_known_faults(exam, site, component);
     check_own_registration(exam, site, component);
     check_set_aside(exam, component);
   }

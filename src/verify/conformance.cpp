@@ -67,15 +67,4 @@ bool has_our_compiler(const Manifest& manifest) {
   return has(manifest.built.patches, "pocl/6.0/compiler-hook.patch");
 }
 
-std::string known_faults_of(const Manifest& manifest) {
-  if (manifest.runtime.platform != "Portable Computing Language" || manifest.version != "6.0" ||
-      has_our_compiler(manifest))
-    return "";
-  return fmt::format(
-      "This build of {} {} is {}, and computes some valid kernels wrongly, such as those with barriers under "
-      "conditions.",
-      manifest.title, manifest.version,
-      manifest.built.vanilla ? "unpatched" : "from before the kernel compiler was mended");
-}
-
 }  // namespace clb

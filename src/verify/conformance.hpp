@@ -15,7 +15,4 @@ std::vector<CheckResult> check_known_answers(const ProbeOptions& options, const 
 // Whether the build has our kernel compiler, so that a wrong answer is a failure of ours, and not a warning.
 bool has_our_compiler(const Manifest& manifest);
 
-// For a build of ours without it: what is wrong, as a sentence. Empty for any other.
-std::string known_faults_of(const Manifest& manifest);
-
 }  // namespace clb

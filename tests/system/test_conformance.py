@@ -4,6 +4,7 @@ import xml.etree.ElementTree as xml
 
 import pytest
 
+import built_runtimes
 import channel
 import machines
 import shipped
@@ -33,6 +34,7 @@ def test_debians_pocl_installs_and_verifies_with_warnings_and_fails_conformance_
     root = machine(machines.debian_pocl)
     said = root.tool("install", "pocl", "--from", "distro", "--yes").stderr
     assert "warning: on PoCL 3.1, a struct that is passed by value and changed is shared" in said
+    assert root.tool("status", "--json").json["active"][0]["known_faults"]
     plain = root.tool("verify", "--json")
     assert any("large private arrays" in warning for warning in plain.json["warnings"])
 
@@ -65,14 +67,34 @@ def test_status_and_doctor_name_a_build_of_ours_from_before_the_mends(root):
     recipe.write_text(recipe.read_text().replace('"Tiny"', '"Portable Computing Language"'))
     root.tool("install", "pocl")
     status = root.tool("status", "--json").json
-    assert status["active"][0]["known_faults"] and "For the mended one: clbootstrap install pocl@6.0" in status["warnings"][0]
+    assert status["active"][0]["known_faults"] and "For the mended one: clbootstrap install pocl" in status["warnings"][0]
     finding = examine(root, warnings=["known-faults"])["known-faults"]
-    assert finding["fix"] == "clbootstrap install pocl@6.0"
+    assert finding["fix"] == "clbootstrap install pocl"
 
     root.write(f"{tiny.RECIPES}/pocl/6.0/compiler-hook.patch", "--- /dev/null\n+++ b/hook\n@@ -0,0 +1 @@\n+hook\n")
     tiny.add_recipe(root, "pocl", versions=["6.0"], rule='patches = ["pocl/6.0/compiler-hook.patch"]')
     follow(root, finding)
     assert not root.tool("status", "--json").json["active"][0]["known_faults"]
+
+
+@pytest.mark.parametrize("version, faulty", [("7.1", True), ("99.0", False)])
+def test_status_and_doctor_name_the_faults_of_conda_forges_builds(root, version, faulty):
+    built_runtimes.add_recipe(root, "pocl", built=[version])
+    recipe = root / tiny.RECIPES / "pocl.toml"
+    recipe.write_text(recipe.read_text().replace('"Tiny"', '"Portable Computing Language"'))
+    root.tool("install", "pocl", "--from", "conda-forge")
+    assert root.tool("status", "--json").json["active"][0]["known_faults"] == faulty
+    assert ("computes some valid kernels wrongly" in root.tool("status").stdout) == ("known-faults" in examine(root)) == faulty
+
+
+@pytest.mark.full
+@channel.needs_micromamba
+@pytest.mark.parametrize("runtime", ["pocl@5.0", "pocl@6.0", "pocl@7.1", "intel"])
+def test_known_faults_agrees_with_the_known_answers_of_each_real_build(machine, runtime):
+    root = machine(built_runtimes.real_packages)
+    root.tool("install", runtime, "--from", "conda-forge", "--accept-license", "--yes")
+    answers = root.tool("verify", "--conformance", "--json", "--runtime", runtime, "--timeout", "20", status=None)
+    assert root.tool("status", "--json").json["active"][0]["known_faults"] == ("failed" in verdicts(answers).values())
 
 
 @pytest.mark.full

@@ -1,11 +1,11 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
+#include "ops/known_faults.hpp"
 #include "ops/links.hpp"
 #include "os/files.hpp"
 #include "plan/origin.hpp"
 #include "plan/upgrade.hpp"
 #include "store/entries.hpp"
-#include "verify/conformance.hpp"
 
 namespace clb {
 namespace {
@@ -99,18 +99,20 @@ void show_component(Context& context, const Component& component) {
       Strings patches;
       for (const fs::path patch : manifest->built.patches) patches.push_back(patch.stem());
       if (!manifest->channel) rows.push_back({"patches", patches.empty() ? "none" : join(patches, ", ")});
-      const std::string faults = known_faults_of(*manifest);
-      json["known_faults"] = !faults.empty();
-      if (!faults.empty()) {
-        context.console().warn(fmt::format("{}\nFor the mended one: {} install {}", faults,
-                                           context.command_for_site(), component.versioned_name()));
-      }
     }
     rows.push_back({"library", json["library"]});
     if (!entry_damage(site.prefix, component.entry, Scrutiny::sizes).empty()) {
       context.console().warn(
           fmt::format("the files of {} are damaged; `clbootstrap doctor` says more", component.label()));
     }
+  }
+  const auto faults = known_faults_of(component, site.prefix);
+  json["known_faults"] = faults.has_value();
+  if (faults && faults->rebuild_mends) {
+    context.console().warn(fmt::format("{}\nFor the mended one: {} install {}", faults->sentence,
+                                       context.command_for_site(), component.recipe()));
+  } else if (faults) {
+    rows.push_back({"faults", faults->sentence});
   }
   add_upgrade(context, component, json, rows);
   if (component.is_runtime()) add_registration(site, component, json, rows);

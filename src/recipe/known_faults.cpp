@@ -1,0 +1,20 @@
+#include "recipe/known_faults.hpp"
+
+#include "base/embedded.hpp"
+#include "recipe/table.hpp"
+
+namespace clb {
+
+std::string upstream_fault(const std::string& platform, const Version& version) {
+  const std::string path = "recipes/host/known-faults.toml";
+  const toml::table document = parse_document(embedded_files().at(path), path);
+  const Table top(document, {"format", "runtime"});
+  for (const auto& table : top.tables("runtime", {"platform", "up_to", "fault"})) {
+    const Version newest = table.version("up_to");
+    if (table.text("platform") == platform && (version <= newest || version.starts_with(newest)))
+      return table.text("fault");
+  }
+  return "";
+}
+
+}  // namespace clb
