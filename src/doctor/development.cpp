@@ -3,6 +3,7 @@
 #include "os/files.hpp"
 #include "os/paths.hpp"
 #include "os/process.hpp"
+#include "os/trusted_program.hpp"
 
 namespace clb {
 namespace {
@@ -34,8 +35,8 @@ std::string development_cure(const Examination& exam) {
 }
 
 void check_development_files(Examination& exam) {
-  auto compiler = find_program("cc");
-  if (!compiler) compiler = find_program("clang");
+  auto compiler = find_trusted_program("cc");
+  if (!compiler) compiler = find_trusted_program("clang");
   // Nobody builds programs here.
   if (!compiler) return;
   // It says nothing about OpenCL if the compiler fails without it too.

@@ -3,10 +3,11 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/sha256.hpp"
+#include "fetch/client_settings.hpp"
 #include "fetch/download.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
-#include "os/trust.hpp"
+#include "os/trusted_program.hpp"
 
 namespace clb {
 namespace {
@@ -46,8 +47,7 @@ Error client_failure(const std::string& message, const Outcome& outcome, const f
   }
   Error error = Error("{}", message).quoting(last_lines(outcome.output, 12));
   if (contains(outcome.output, "No CA certificates"))
-    error.hints.emplace_back(
-        "install the package ca-certificates, or name a file of them in MAMBA_SSL_VERIFY");
+    error.hints.emplace_back("install the package ca-certificates, or name a file of them in SSL_CERT_FILE");
   return error;
 }
 
@@ -63,13 +63,20 @@ void copy_package_licenses(const PinnedPackage& package, const fs::path& prefix,
   }
 }
 
+void copy_archives(const std::vector<PinnedPackage>& packages, const fs::path& from, const fs::path& to) {
+  for (const auto& package : packages) {
+    std::error_code absent_or_fetched;
+    fs::copy_file(from / package.file_name(), to / package.file_name(), absent_or_fetched);
+  }
+}
+
 }  // namespace
 
 std::optional<fs::path> find_channel_client() {
   for (const auto& name : Strings{"micromamba", variable("MAMBA_EXE").value_or("mamba"), "conda",
                                   variable("CONDA_EXE").value_or("conda")}) {
-    if (auto own = find_program(name); own && is_trusted_file(*own)) return own;
-    if (auto systems = find_program(fs::path(name).filename(), kSystemPath)) return systems;
+    if (auto program = find_trusted_program(name)) return program;
+    if (auto namesake = find_trusted_program(fs::path(name).filename())) return namesake;
   }
   return std::nullopt;
 }
@@ -110,20 +117,20 @@ void ChannelClient::download(const std::vector<PinnedPackage>& packages, const f
                              const fs::path& scratch) const {
   // Into an empty environment of our making, since `create` would list one in the user's home.
   make_folders(scratch / "empty/conda-meta");
+  make_folders(scratch / "packages");
   write_file(scratch / "empty/conda-meta/history", "");
   Strings argv{program_,   "install",         "--yes",     "--download-only", "--no-deps",
                "--prefix", scratch / "empty", "--channel", kChannel,          "--override-channels"};
   for (const auto& package : packages)
     argv.push_back(fmt::format("{}=={}={}", package.name, package.version, package.build));
-  Environment environment = current_environment();
-  environment["CONDA_PKGS_DIRS"] = scratch / "packages";
-  environment["XDG_CACHE_HOME"] = scratch / "cache";
-  environment.erase("CONDA_SUBDIR");
+  const ClientSettings settings = download_settings(program_, scratch);
+  argv.insert(argv.end(), settings.options.begin(), settings.options.end());
   const Outcome outcome = run({.argv = argv,
-                               .environment = environment,
+                               .environment = settings.environment,
                                .merge_errors = true,
                                .on_line = [&](const std::string& line) { reporter_.detail(line); }});
 
+  for (const auto& cache : settings.other_caches) copy_archives(packages, cache, scratch / "packages");
   const Strings altered = keep_arrived_packages(packages, scratch / "packages", folder);
   Strings missing;
   for (const auto& package : packages) {
@@ -146,12 +153,9 @@ void ChannelClient::unpack(const std::vector<PinnedPackage>& packages, const fs:
   std::string list = "@EXPLICIT\n";
   for (const auto& package : packages) list += (folder / package.file_name()).string() + "\n";
   write_file(scratch / "packages.txt", list);
-  Environment environment = clean_environment({"LD_LIBRARY_PATH"});
-  environment["HOME"] = environment["TMPDIR"] = scratch;
-  environment["CONDA_PKGS_DIRS"] = scratch / "packages";
   const Outcome outcome = run({.argv = {program_, "create", "--yes", "--offline", "--prefix", prefix,
                                         "--file", scratch / "packages.txt"},
-                               .environment = environment,
+                               .environment = offline_settings(scratch),
                                .merge_errors = true,
                                .on_line = [&](const std::string& line) { reporter_.detail(line); }});
   if (!outcome.succeeded()) {

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
+#include "os/trust.hpp"
 
 namespace clb {
 namespace {
@@ -110,7 +111,7 @@ std::vector<Llvm> find_llvms(const Architecture& architecture) {
   for (const auto& folder : llvm_search_folders()) {
     if (!is_new(folder)) continue;
     for (const auto& file : list_folder(folder)) {
-      if (!is_llvm_config_name(file.filename()) || !is_new(file)) continue;
+      if (!is_llvm_config_name(file.filename()) || !is_trusted_file(file) || !is_new(file)) continue;
       try {
         Llvm llvm = inspect_llvm(file, architecture);
         if (seen.insert(llvm.lib_folder / llvm.version.text()).second) found.push_back(std::move(llvm));

@@ -18,13 +18,14 @@ from pathlib import Path
 import pytest
 
 import tiny
+import web
 from roots import CHECKOUT, host, layer
 
 CLIENT_PIN = CHECKOUT / "recipes/host/micromamba.toml"
 CLIENT = tomllib.loads(CLIENT_PIN.read_text())["x86_64"]
 PLACEHOLDER = "/opt/anaconda1anaconda2anaconda3"
 
-needs_micromamba = pytest.mark.skipif(not shutil.which("micromamba"), reason="micromamba is not on PATH")
+needs_micromamba = pytest.mark.skipif(not shutil.which("micromamba"), reason="micromamba is not on PATH, and could not be fetched")
 
 
 def create_environment(folder, *specs, inside=None):
@@ -43,6 +44,7 @@ def pinned_micromamba(folder):
          "--prefix", folder / "empty", f"micromamba={CLIENT['file'].split('-')[1]}",
          env={**os.environ, "CONDA_PKGS_DIRS": str(folder / "packages")})
     shutil.move(next(folder.rglob("bin/micromamba")), folder / CLIENT["file"])
+    (folder / CLIENT["file"]).chmod(0o755)
     shutil.rmtree(folder / "packages")
 
 
@@ -55,6 +57,7 @@ class Files(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self, with_body=True):
         self.server.requests.append(self.path)
+        self.server.logins.add(self.headers.get("Authorization"))
         body = self.server.files.get(self.path)
         body = body.read_bytes() if isinstance(body, Path) else body
         self.send_response(404 if body is None else 200)
@@ -72,10 +75,10 @@ class Files(http.server.BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def serving(files):
+def serving(files, certificate=None):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Files) as server:
-        server.files, server.cut, server.requests = files, set(), []
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.files, server.cut, server.requests, server.logins = files, set(), [], set()
+        web.set_address(server, certificate)
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
         try:
             yield server

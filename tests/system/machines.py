@@ -53,6 +53,11 @@ def minimal(folder):
     bootstrap_debian("bookworm", folder)
 
 
+@layer()
+def bullseye(folder):
+    bootstrap_debian("bullseye", folder)
+
+
 # While working on the tool, CLBOOTSTRAP_TEST_REUSE=1 saves building PoCL again after every edit of src/.
 REUSE = os.environ.get("CLBOOTSTRAP_TEST_REUSE") and not os.environ.get("CI")
 FIRST_COMMAND_INPUTS = [] if REUSE else [

@@ -12,18 +12,13 @@ import machines
 import shipped
 import stacks
 import web
-from machines import CACHE
+from machines import CACHE, bullseye
 from roots import CHECKOUT, host, layer
 
 pytestmark = [pytest.mark.full, channel.needs_micromamba]
 HOME = "/home/ordinary"
 USERS_TOOL = f"{HOME}/clbootstrap/build/clbootstrap"
 GLIBC = re.compile(r"lib(c|m|dl|rt|pthread)\.so\.\d|ld-linux-x86-64\.so\.2")
-
-
-@layer()
-def bullseye(folder):
-    machines.bootstrap_debian("bullseye", folder)
 
 
 @layer()
@@ -152,12 +147,9 @@ def test_the_tarball_starts_whatever_is_on_the_library_path():
 @pytest.mark.parametrize("place", ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
                                    "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"])
 def test_the_tarball_finds_each_distributions_certificates(place, tmp_path):
-    host("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1",
-         "-keyout", tmp_path / "both.pem", "-out", tmp_path / "public.pem", capture_output=True)
-    public = (tmp_path / "public.pem").read_text()
-    (tmp_path / "both.pem").write_text((tmp_path / "both.pem").read_text() + public)
+    certificate, public = web.make_certificate(tmp_path)
     (source,) = sources.folders()[0].rglob("pocl-6.0.tar.gz")
-    with bullseye.root() as root, web.serving(body=source.read_bytes(), certificate=tmp_path / "both.pem") as server:
+    with bullseye.root() as root, web.serving(body=source.read_bytes(), certificate=certificate) as server:
         add_tarball_and_bundle(root)
         fetch = [shipped.TOOL, "fetch", "pocl", "--toolchain", "host", "--mirror", server.url]
         assert "install the package ca-certificates" in root.run(*fetch, status=1).stderr

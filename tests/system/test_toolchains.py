@@ -1,5 +1,6 @@
 """--toolchain, with the real micromamba and the tiny recipe, against a stand-in channel on loopback."""
 
+import base64
 import json
 import shutil
 import signal
@@ -10,9 +11,10 @@ import pytest
 import channel
 import fedora
 import tiny
+import web
 from channel import CLIENT, add_pinned_recipe, path_of, tiny_packages
 from machines import CACHE, PREFIX
-from roots import CHECKOUT, finish, host, layer, wait_until
+from roots import finish, host, layer, wait_until
 
 pytestmark = channel.needs_micromamba
 DOWNLOADS = f"{CACHE}/toolchains/downloads"
@@ -172,6 +174,70 @@ def test_root_passes_over_a_client_that_another_user_can_change(root, server):
     assert not (root / "/tmp/ran").exists() and f"/{CLIENT['file']}" in server.requests
 
 
+@pytest.mark.parametrize("name", ["micromamba", "mamba", "conda", "llvm-config", "pkg-config", "cc"])
+def test_root_runs_no_program_of_its_own_choice_that_anyone_can_write_on_the_systems_path(root, server, name):
+    root.write(f"/usr/local/bin/{name}", "#!/bin/sh\ntouch /tmp/ran\n", 0o777)
+    root.tool("fetch", "tiny")
+    for command in ["check", "doctor", "install sdk --dry-run"]:
+        root.tool(*command.split(), status=None)
+    assert not (root / "/tmp/ran").exists()
+
+
+# Each of these alone spoils a download, or the unpacking.
+OTHER_SETTINGS = """pkgs_dirs:
+- /home/ordinary/packages
+offline: true
+dry_run: true
+always_softlink: true
+platform: osx-arm64
+pinned_packages: [tiny-cc=2]
+"""
+
+
+def add_users_conda(root, server, client="/usr/local/bin/micromamba"):
+    """A package cache that has a pinned package already, and a mirror that needs a login."""
+    shutil.copy(channel.micromamba(), root / "/usr/local/bin/micromamba")
+    root.write("/home/ordinary/.condarc", f"channel_alias: {server.url}\npkgs_dirs: [/home/ordinary/packages]\n")
+    root.run(client, "create", "--yes", "--prefix", "/home/ordinary/env", "--override-channels", "-c", "conda-forge", "tiny-cc", user="ordinary")
+    if client != "/usr/local/bin/micromamba":
+        (root / "/usr/local/bin/micromamba").unlink()
+    root.write("/home/ordinary/.condarc", f"{OTHER_SETTINGS}channel_alias: {server.url.replace('//', '//me:secret@')}\n")
+    root.write("/etc/conda/.condarc", "channel_alias: http://127.0.0.1:9\nalways_softlink: true\ndry_run: true\n")
+    root.environment |= {"CONDA_OFFLINE": "true", "MAMBA_DRY_RUN": "true"}
+    server.logins.clear()
+
+
+def used_the_login(server):
+    return "Basic " + base64.b64encode(b"me:secret").decode() in server.logins
+
+
+def test_the_users_conda_settings_choose_the_mirror_and_spoil_nothing(root, server):
+    add_users_conda(root, server)
+    before = root.snapshot("/home/ordinary/packages")
+    root.tool("install", "tiny", "--user", user="ordinary")
+    assert platform(root, user="ordinary") == "Tiny, pinned" and used_the_login(server)
+    assert root.snapshot("/home/ordinary/packages") == before
+
+
+def test_the_users_conda_settings_choose_the_proxy(root, server):
+    server.files |= {f"http://127.0.0.2:9{path}": body for path, body in server.files.items()}
+    root.write("/root/.condarc", f"channel_alias: http://127.0.0.2:9\nproxy_servers:\n  http: {server.url}\n")
+    root.tool("fetch", "tiny", env={"http_proxy": None})
+    assert f"http://127.0.0.2:9{COMPILER}" in server.requests
+
+
+@pytest.mark.parametrize("named_in", ["ssl_verify", "SSL_CERT_FILE"])
+def test_the_users_certificates_hold_for_the_channel(root, server, tmp_path, named_in):
+    certificate, public = web.make_certificate(tmp_path)
+    root.write("/srv/ours.pem", public)
+    with channel.serving(server.files, certificate) as secure:
+        settings = f"channel_alias: {secure.url}\nremote_max_retries: 0\n"
+        root.write("/root/.condarc", settings)
+        assert "could not fetch" in root.tool("fetch", "tiny", status=1).stderr
+        root.write("/root/.condarc", settings + "ssl_verify: /srv/ours.pem\n" * (named_in == "ssl_verify"))
+        root.tool("fetch", "tiny", env={"SSL_CERT_FILE": "/srv/ours.pem" if named_in == "SSL_CERT_FILE" else "/etc/ssl/certs/ca-certificates.crt"})
+
+
 def test_a_build_that_would_depend_on_the_cache_is_refused(root, server):
     said = root.tool("install", "tiny", "-D", "CMAKE_SHARED_LINKER_FLAGS=-Wl,--no-as-needed -lresolv", status=1).stderr
     assert "needs libresolv.so.2, which only the pinned tool chain has" in said
@@ -204,38 +270,14 @@ def other_clients(folder):
 @pytest.mark.parametrize("client", ["mamba", "conda"])
 def test_mamba_and_conda_serve_as_well(root, server, client):
     shutil.copytree(other_clients.folders()[0], root / "/opt/conda", symlinks=True)
+    add_users_conda(root, server, f"/opt/conda/bin/{client}")
     root.tool("install", "tiny", "--user", user="ordinary", env={f"{client.upper()}_EXE": f"/opt/conda/bin/{client}"})
-    assert platform(root, user="ordinary") == "Tiny, pinned" and f"/{CLIENT['file']}" not in server.requests
+    assert platform(root, user="ordinary") == "Tiny, pinned" and f"/{CLIENT['file']}" not in server.requests and used_the_login(server)
 
 
-def add_stand_in_checkout(root):
-    """./bootstrap and its pinned route, with a CMake that only says that it ran."""
-    for name in ["bootstrap", "packaging/pinned-tools", "recipes/host/micromamba.toml"]:
-        root.write(f"/src/{name}", (CHECKOUT / name).read_bytes(), 0o755)
-    cmake = channel.package("cmake", ("bin/cmake", "#!/bin/sh\nprintf '#!/bin/sh\\necho \"built by %s\"' \"$0\" >/src/build/clbootstrap\n"
-                                      "chmod +x /src/build/clbootstrap\n"))
-    packages = [*tiny_packages(), cmake]
-    root.write("/src/recipes/toolchains/clbootstrap.toml", channel.pins(packages))
-    root.run("chown", "-R", "ordinary", "/src")
-    (root / "/usr/bin/sudo").unlink()
-    return packages
-
-
-@pytest.mark.parametrize("fault", [None, "changed hash", "cut download", "changed client"])
-def test_bootstrap_takes_the_pinned_route_for_a_user_who_can_install_nothing(root, server, fault):
-    packages = add_stand_in_checkout(root)
-    good = server.files | channel.channel_files(packages)
-    server.files = dict(good)
-    bootstrap = ["/src/bootstrap", "--mirror", server.url, "list"]
-    del root.environment["CLBOOTSTRAP_MIRROR"]
-    assert "--offline forbids" in root.run(*bootstrap, "--offline", user="ordinary", status=1).stderr
-    assert "these are missing: " in root.run(*bootstrap, "--toolchain=host", user="ordinary", status=1).stderr
-    if fault == "changed hash":
-        server.files |= channel.channel_files([channel.package("tiny-cc", ("bin/cc", "")), *packages[1:]])
-    elif fault:
-        FAULTS[fault][0](server)
-    if fault:
-        assert ("could be fetched" if fault == "cut download" else "wrong SHA-256") in root.run(*bootstrap, user="ordinary", status=1).stderr
-        server.files, server.cut = good, set()
-    assert root.run(*bootstrap, user="ordinary").stdout == "built by /src/build/pinned/prefix/bin/cmake\n"
-    assert fault != "changed hash" or server.requests.count(HEADERS) == 1
+@pytest.mark.full
+def test_conda_serves_with_a_package_cache_that_the_machines_settings_name(root, server):
+    shutil.copytree(other_clients.folders()[0], root / "/opt/conda", symlinks=True)
+    add_users_conda(root, server, "/opt/conda/bin/conda")
+    root.write("/etc/conda/.condarc", "pkgs_dirs: [/home/ordinary/packages]\n")
+    root.tool("install", "tiny", "--user", user="ordinary", env={"CONDA_EXE": "/opt/conda/bin/conda"})

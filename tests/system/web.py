@@ -6,6 +6,7 @@ import ssl
 import threading
 
 import tiny
+from roots import host
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -37,17 +38,30 @@ class Handler(http.server.BaseHTTPRequestHandler):
         pass
 
 
+def make_certificate(folder):
+    """For 127.0.0.1, signed by itself. Returns a file with the key too, and the public text."""
+    host("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1",
+         "-keyout", folder / "both.pem", "-out", folder / "public.pem", capture_output=True)
+    public = (folder / "public.pem").read_text()
+    (folder / "both.pem").write_text((folder / "both.pem").read_text() + public)
+    return folder / "both.pem", public
+
+
+def set_address(server, certificate):
+    """`certificate` is a file with the key too, and makes it HTTPS."""
+    server.url = f"http{'s' if certificate else ''}://127.0.0.1:{server.server_port}"
+    if certificate:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate)
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+
+
 @contextlib.contextmanager
 def serving(*script, body=None, certificate=None):
-    """`certificate` is a file with the key too, and makes it HTTPS."""
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.logins, server.script = [], [], list(script or ["whole"])
         server.body = body or tiny.source()
-        server.url = f"http{'s' if certificate else ''}://127.0.0.1:{server.server_port}"
-        if certificate:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(certificate)
-            server.socket = context.wrap_socket(server.socket, server_side=True)
+        set_address(server, certificate)
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
         try:
             yield server
