@@ -7,6 +7,8 @@ set(CMAKE_MAKE_PROGRAM "${CMAKE_PREFIX_PATH}/bin/ninja" CACHE FILEPATH "")
 set(CMAKE_FIND_USE_CMAKE_SYSTEM_PATH OFF)
 set(CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH OFF)
 set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
+# The prefix has GNU libiconv's header, which hides glibc's and names the functions of that library.
+set(Iconv_IS_BUILT_IN OFF)
 
 # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH. The libraries were linked against a later libstdc++ than
 # the compiler's, which is there when they run.
