@@ -132,6 +132,15 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return value;
 }
 
+std::optional<std::uint64_t> parse_size(std::string_view text) {
+  const std::string size = lowercase(trim(text));
+  const std::size_t unit = size.empty() ? std::string_view::npos : std::string_view("kmg").find(size.back());
+  const std::size_t shift = unit == std::string_view::npos ? 0 : 10 * (unit + 1);
+  const auto number = parse_integer(size.substr(0, size.size() - (shift == 0 ? 0 : 1)));
+  if (!number || *number < 0 || *number > INT64_MAX >> shift) return std::nullopt;
+  return static_cast<std::uint64_t>(*number) << shift;
+}
+
 bool is_variable_name(std::string_view text) {
   const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   return !text.empty() && !parse_integer(text.substr(0, 1)) && std::all_of(text.begin(), text.end(), allowed);

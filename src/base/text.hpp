@@ -33,6 +33,8 @@ std::string human_size(std::uint64_t bytes);
 
 // The whole text as a decimal number.
 std::optional<std::int64_t> parse_integer(std::string_view text);
+// Bytes, or a whole number with K, M or G, which are powers of 1024.
+std::optional<std::uint64_t> parse_size(std::string_view text);
 
 // Letters, digits and underscores, not starting with a digit.
 bool is_variable_name(std::string_view text);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bundle/eviction.hpp"
 #include "fetch/sources.hpp"
 #include "plan/build_spec.hpp"
 
@@ -10,6 +11,8 @@ struct BuildPolicy {
   // The default is as many as cores and memory allow.
   std::optional<unsigned> jobs;
   bool keep_paths = false;
+  // Of the cached bundles of all recipes, in bytes.
+  std::uint64_t cache_limit = kDefaultBundleCacheLimit;
 };
 
 // Fetches and builds, and leaves the bundle and the log in the cache. Nothing else remains, whatever happens.

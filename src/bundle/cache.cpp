@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/sha256.hpp"
+#include "bundle/eviction.hpp"
 #include "os/files.hpp"
 #include "os/lock.hpp"
 #include "os/trust.hpp"
@@ -44,6 +45,7 @@ std::optional<PackedBundle> Cache::find_bundle(const std::string& key, Reporter&
   const fs::path file = bundle_file(key, ".tar.zst");
   if (!path_exists(file)) return std::nullopt;
   refuse_untrusted_file(file);
+  if (!hold_bundle(file)) return std::nullopt;
   try {
     const std::string digest = sha256_of_file(file);
     if (digest != trim(read_file(bundle_file(key, ".sha256")))) throw Error("its SHA-256 has changed");
@@ -62,7 +64,12 @@ PackedBundle Cache::add_bundle(const fs::path& folder, const CacheKey& key) cons
   const std::string digest = key.digest();
   const fs::path file = bundle_file(digest, ".tar.zst");
   make_folders(bundles());
+  // Evicting the one that this replaces would take the new one's hash with it.
+  hold_bundle(file);
   try {
+    do {
+      write_file(unfinished_name(file), "");
+    } while (!hold_bundle(unfinished_name(file)));
     pack_bundle(folder, unfinished_name(file));
     PackedBundle bundle{file, sha256_of_file(unfinished_name(file)), read_manifest(folder)};
     write_durably(bundle_file(digest, ".key"), key.text());

@@ -36,7 +36,7 @@ class Cache {
   // The recipes of which the cache in `root` holds anything.
   static Strings names_in(const fs::path& root);
 
-  // A damaged bundle is reported, and counts as absent.
+  // Neither bundle is evicted while this process lives. A damaged one is reported, and counts as absent.
   std::optional<PackedBundle> find_bundle(const std::string& key, Reporter& reporter) const;
   PackedBundle add_bundle(const fs::path& folder, const CacheKey& key) const;
 

@@ -112,6 +112,15 @@ OptionSpec license_option() {
 BuildPolicy build_policy(Context& context, const Arguments& arguments) {
   BuildPolicy policy{.fetch = context.fetch_policy(), .keep_paths = context.site().user_scope};
   if (const auto jobs = arguments.number("--jobs", 1)) policy.jobs = static_cast<unsigned>(*jobs);
+  if (arguments.flag("--cache-limit")) {
+    const auto bytes = parse_size(arguments.text("--cache-limit"));
+    if (!bytes) {
+      throw Error("--cache-limit takes a size such as 500M or 2G, not \"{}\"",
+                  arguments.text("--cache-limit"))
+          .of_kind(ErrorKind::usage);
+    }
+    policy.cache_limit = *bytes == 0 ? UINT64_MAX : *bytes;
+  }
   return policy;
 }
 

@@ -56,6 +56,8 @@ const std::vector<OptionSpec>& global_options() {
       {"--prefix", "DIR", "Where builds and state are kept"},
       {"--vendors-dir", "DIR", "Where runtimes are registered"},
       {"--cache-dir", "DIR", "Where sources, logs and finished builds are cached"},
+      {"--cache-limit", "SIZE",
+       "How much the cached builds may take, such as 500M (default: 1G; 0 for no limit)"},
       {"--recipes", "DIR", "More recipes, or replacements for the built-in ones"},
       {"--trust", "DIR", "Let root use this folder although another user can write to it", {}, true},
       {"--mirror", "URL", "Fetch sources from here, and from nowhere else"},

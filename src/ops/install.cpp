@@ -54,6 +54,7 @@ void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPol
                        Session& session) {
   session.require_privilege();
   const State state = session.state();
+  for (const auto& bundle : plan.move.bundles) note_use_of_bundle(bundle.file);
   // A source that cannot be had should not cost the machine its build packages.
   for (const auto* planned : plan.builds()) {
     const Cache cache(session.site().cache, planned->spec->recipe->name);
@@ -91,6 +92,10 @@ void carry_out_install(InstallPlan& plan, const HostFacts& facts, const BuildPol
       if (plan.unmet_packages.empty()) throw;
       throw std::move(error).hint("these packages are missing: {}",
                                   facts.packages->install_command(plan.unmet_packages));
+    }
+    if (const std::size_t evicted = limit_cached_bundles(cache.root(), policy.cache_limit); evicted > 0) {
+      session.reporter().note(fmt::format("Deleted {} from the cache, to keep it within {}",
+                                          counted(evicted, "old bundle"), human_size(policy.cache_limit)));
     }
   }
   switch_with_channel_bundles(plan, state, policy, session);

@@ -21,6 +21,11 @@ Descriptor::Descriptor(fs::path path, int flags, mode_t mode)
   if (number_ < 0) throw_errno((flags & O_ACCMODE) == O_RDONLY ? "read" : "write", path_);
 }
 
+std::optional<Descriptor> Descriptor::try_open(const fs::path& path, int flags) {
+  const int number = open(path.c_str(), flags | O_CLOEXEC);
+  return number < 0 ? std::nullopt : std::optional(Descriptor(number, path));
+}
+
 Descriptor Descriptor::in_memory() {
   const int number = memfd_create("output", MFD_CLOEXEC);
   if (number < 0) throw_errno("create", "a file in memory");
@@ -72,6 +77,16 @@ void Descriptor::set_mode(mode_t mode) const {
 void Descriptor::sync() const {
   // EINVAL: this file system has nothing to flush for a folder.
   if (fsync(number_) != 0 && errno != EINVAL) throw_errno("write", path_);
+}
+
+int Descriptor::try_lock(short kind, off_t byte) const {
+  struct flock range {};
+  range.l_type = kind;
+  range.l_whence = SEEK_SET;
+  range.l_start = byte;
+  range.l_len = 1;
+  if (fcntl(number_, F_OFD_SETLK, &range) == 0) return 0;
+  return errno == EACCES ? EAGAIN : errno;
 }
 
 }  // namespace clb

@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 class Descriptor {
  public:
   Descriptor(fs::path path, int flags, mode_t mode = 0644);
+  // Nothing on any failure. It creates no file.
+  static std::optional<Descriptor> try_open(const fs::path& path, int flags);
   static Descriptor in_memory();
   Descriptor(Descriptor&& other) noexcept
       : number_(std::exchange(other.number_, -1)), path_(std::move(other.path_)) {}
@@ -44,6 +46,10 @@ class Descriptor {
   // Whatever the umask.
   void set_mode(mode_t mode) const;
   void sync() const;
+  // Locks one byte as F_RDLCK or F_WRLCK until the file is closed, against this process's other descriptors
+  // too. Unlike with flock, only who may write the file can keep readers out. Returns 0, EAGAIN if another
+  // has the byte, or another errno.
+  int try_lock(short kind, off_t byte = 0) const;
 
  private:
   Descriptor(int number, fs::path path) : number_(number), path_(std::move(path)) {}

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -88,6 +89,27 @@ bool has_room(const fs::path& path, std::uint64_t bytes) {
 
 bool is_on_noexec_mount(const fs::path& path) {
   return (file_system_of(path).f_flag & ST_NOEXEC) != 0;
+}
+
+bool may_be_in_use_elsewhere(const fs::path& path, std::time_t last_change) {
+  constexpr std::time_t kDay = std::time_t{24} * 60 * 60;
+  // NFS, Lustre, GPFS, BeeGFS, Ceph, CIFS, SMB2 and FUSE.
+  static const std::vector<std::uint32_t> shared{0x6969,     0x0BD00BD0, 0x47504653, 0x19830326,
+                                                 0x00C36400, 0xFF534D42, 0xFE534D42, 0x65735546};
+  struct statfs mount {};
+  return last_change > std::time(nullptr) - kDay && statfs(path.c_str(), &mount) == 0 &&
+         std::ranges::count(shared, static_cast<std::uint32_t>(mount.f_type)) > 0;
+}
+
+std::uint64_t disk_usage(const fs::path& path) {
+  constexpr std::uint64_t kBlock = 512;
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0) return 0;
+  std::uint64_t bytes = static_cast<std::uint64_t>(status.st_blocks) * kBlock;
+  if (S_ISDIR(status.st_mode)) {
+    for (const auto& inner : list_folder(path)) bytes += disk_usage(inner);
+  }
+  return bytes;
 }
 
 std::vector<fs::path> missing_folders(const fs::path& path) {

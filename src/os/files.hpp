@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -32,6 +33,10 @@ std::uint64_t free_space(const fs::path& path);
 // Whether a few new files of this size in all would fit.
 bool has_room(const fs::path& path, std::uint64_t bytes = std::uint64_t{1} << 20U);
 bool is_on_noexec_mount(const fs::path& path);
+// Whether it is on a network file system and was changed within a day, so another machine may be using it.
+bool may_be_in_use_elsewhere(const fs::path& path, std::time_t last_change);
+// Of a file or a whole tree. Links are not followed.
+std::uint64_t disk_usage(const fs::path& path);
 
 // The folders that make_folders would create, outermost first.
 std::vector<fs::path> missing_folders(const fs::path& path);

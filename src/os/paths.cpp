@@ -9,7 +9,6 @@
 #include "os/trust.hpp"
 
 namespace clb {
-namespace {
 
 std::vector<fs::path> usable_scratch_folders() {
   std::vector<fs::path> folders{variable("TMPDIR").value_or(""),
@@ -26,8 +25,6 @@ std::vector<fs::path> usable_scratch_folders() {
   });
   return folders;
 }
-
-}  // namespace
 
 fs::path real_path(const fs::path& path) {
   std::error_code error;

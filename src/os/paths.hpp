@@ -16,6 +16,8 @@ fs::path real_path(const fs::path& path);
 // What exists of a path with wildcards, sorted.
 std::vector<fs::path> matching_paths(const Strings& patterns);
 
+// The usual temporary folders that we can write to, and that are safe to.
+std::vector<fs::path> usable_scratch_folders();
 bool has_room_for_kernels(const fs::path& folder);
 // The first of the usual temporary folders that is not full.
 fs::path temporary_folder();

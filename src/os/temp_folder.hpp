@@ -1,13 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
+#include <vector>
+
+#include "os/descriptor.hpp"
 
 namespace clb {
 
-namespace fs = std::filesystem;
-
-// A new private folder that goes, with all in it, when this does.
+// A new private folder that goes, with all in it, when this does. It is locked meanwhile, so one that a
+// killed run has left can be told from one in use.
 class TempFolder {
  public:
   // Under temporary_folder().
@@ -21,6 +24,12 @@ class TempFolder {
 
  private:
   fs::path path_;
+  std::optional<Descriptor> lock_;
 };
+
+// Those in `parent` that this user's killed runs have left.
+std::vector<fs::path> abandoned_temp_folders(const fs::path& parent);
+// Returns whether it was one, and is gone.
+bool remove_abandoned_temp_folder(const fs::path& folder);
 
 }  // namespace clb

@@ -97,6 +97,8 @@ int run_export(Context& context, const Arguments& arguments) {
 
   context.console().step("Packing " + label);
   const fs::path folder = context.site().prefix.store() / manifest.entry_name();
+  // `gc` cannot know where an export was killed.
+  for (const auto& left : abandoned_temp_folders(file.parent_path())) remove_abandoned_temp_folder(left);
   // Beside the file, so that it appears whole or not at all.
   const TempFolder scratch(file.parent_path(), ".clbootstrap-");
   const fs::path unfinished = scratch.path() / ("export." + format);
