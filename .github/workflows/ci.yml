@@ -18,9 +18,8 @@ jobs:
       options: --privileged
     steps:
       - name: Install git, so that the checkout is a repository
-        run: apt-get update -qq && apt-get install -qq --yes --no-install-recommends bzip2 ca-certificates git
+        run: apt-get update -qq && apt-get install -qq --yes --no-install-recommends ca-certificates git
       - uses: actions/checkout@v6
-      - uses: mamba-org/setup-micromamba@v2
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
 
@@ -31,6 +30,6 @@ jobs:
       - uses: actions/checkout@v6
       - uses: ./
         with:
-          version: '6.0'
+          runtime: pocl
           cache: true
       - run: clbootstrap verify

@@ -33,33 +33,37 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        image: ["debian:12", "debian:13", "ubuntu:22.04", "ubuntu:24.04", "ubuntu:26.04", "fedora:43", "fedora:44"]
+        image: ["debian:12", "debian:13", "ubuntu:24.04", "ubuntu:26.04", "fedora:43", "fedora:44"]
         runtime: ${{ fromJSON(needs.releases.outputs.names) }}
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
         exclude:
           - { image: "debian:12", runtime: mesa }
-          - { image: "ubuntu:22.04", runtime: "pocl --toolchain host" }
+        # Ubuntu 22.04 is too old to build the tool or PoCL with its own packages, and tool chains are pinned only for x86-64.
+        include:
+          - { image: "ubuntu:22.04", runtime: pocl, runner: ubuntu-24.04 }
+          - { image: "ubuntu:22.04", runtime: "pocl --from distro", runner: ubuntu-24.04 }
     env:
       RUNTIME: ${{ matrix.runtime }}
     steps:
       - uses: actions/checkout@v6
       - name: Build the tool
         run: ./bootstrap --yes --version
+      # Through ./bootstrap, which lends certificates to an image that has none.
       - name: Install, verify and uninstall
         shell: bash
         run: |
           read -ra runtime <<<"$RUNTIME"
           # An old release may fit none of the distribution's LLVMs. Saying so is the right answer.
-          if ! build/clbootstrap install "${runtime[@]}" --dry-run 2>plan.log; then
+          if ! ./bootstrap install "${runtime[@]}" --dry-run 2>plan.log; then
             cat plan.log
             grep -q 'no complete one is installed or offered' plan.log
             echo "Not built: no LLVM here fits $RUNTIME." | tee -a "$GITHUB_STEP_SUMMARY"
             exit
           fi
-          build/clbootstrap install "${runtime[@]}" --yes
-          build/clbootstrap run -- build/clbootstrap verify
-          build/clbootstrap uninstall "${runtime[0]%@*}" --purge --yes
-          test -z "$(find /etc/OpenCL -name '*.icd' 2>/dev/null)"
+          ./bootstrap install "${runtime[@]}" --yes
+          ./bootstrap run -- build/clbootstrap verify
+          ./bootstrap uninstall "${runtime[0]%@*}" --purge --yes
+          test -z "$(compgen -G '/etc/OpenCL/vendors/*.icd')"
       - name: Show the build's log
         if: failure()
         run: tail -n 200 build/*.log /var/cache/clbootstrap/logs/*/*.log
