@@ -13,7 +13,7 @@ set(ENV{LC_ALL} C)
 string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)
 file(WRITE "${doc}/changelog" "clbootstrap (${CPACK_PACKAGE_VERSION}) unstable; urgency=medium
 
-  * Version ${CPACK_PACKAGE_VERSION}. The repository's log has the changes.
+  * Version ${CPACK_PACKAGE_VERSION}. CHANGELOG.md has the changes.
 
  -- ${CPACK_PACKAGE_CONTACT}  ${date}
 ")

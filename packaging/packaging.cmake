@@ -11,7 +11,7 @@ install_manual(man ${CMAKE_INSTALL_MANDIR}/man1 clbootstrap.1)
 install_manual(bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions clbootstrap)
 install_manual(zsh ${CMAKE_INSTALL_DATADIR}/zsh/site-functions _clbootstrap)
 install_manual(fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d clbootstrap.fish)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
