@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/sha256.hpp"
+#include "bundle/eviction.hpp"
 #include "os/files.hpp"
 #include "os/lock.hpp"
 #include "os/trust.hpp"
@@ -44,6 +45,7 @@ std::optional<PackedBundle> Cache::find_bundle(const std::string& key, Reporter&
   const fs::path file = bundle_file(key, ".tar.zst");
   if (!path_exists(file)) return std::nullopt;
   refuse_untrusted_file(file);
+  if (!hold_bundle(file)) return std::nullopt;
   try {
     const std::string digest = sha256_of_file(file);
     if (digest != trim(read_file(bundle_file(key, ".sha256")))) throw Error("its SHA-256 has changed");
@@ -58,11 +60,33 @@ std::optional<PackedBundle> Cache::find_bundle(const std::string& key, Reporter&
   }
 }
 
+std::vector<Manifest> Cache::bundle_manifests() const {
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> files;
+  for (const auto& file : list_folder(bundles())) {
+    std::error_code gone;
+    if (file.string().ends_with(".tar.zst")) files.emplace(fs::last_write_time(file, gone), file);
+  }
+  std::vector<Manifest> manifests;
+  for (const auto& entry : files) {
+    try {
+      manifests.push_back(read_packed_manifest(entry.second));
+    } catch (const Error& error) {
+      if (error.kind == ErrorKind::interrupted) throw;
+    }
+  }
+  return manifests;
+}
+
 PackedBundle Cache::add_bundle(const fs::path& folder, const CacheKey& key) const {
   const std::string digest = key.digest();
   const fs::path file = bundle_file(digest, ".tar.zst");
   make_folders(bundles());
+  // Evicting the one that this replaces would take the new one's hash with it.
+  hold_bundle(file);
   try {
+    do {
+      write_file(unfinished_name(file), "");
+    } while (!hold_bundle(unfinished_name(file)));
     pack_bundle(folder, unfinished_name(file));
     PackedBundle bundle{file, sha256_of_file(unfinished_name(file)), read_manifest(folder)};
     write_durably(bundle_file(digest, ".key"), key.text());

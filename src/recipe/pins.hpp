@@ -28,7 +28,7 @@ struct PinnedPackage {
 
 // A tool chain, or a runtime as the channel has built it.
 struct PinnedPackages {
-  // Its file's, such as "llvm-18".
+  // Its file's, such as "llvm-19".
   std::string name;
   std::string architecture;
   // That of its sysroot, and so the oldest that its builds run on.

@@ -64,18 +64,7 @@ std::vector<CheckResult> check_known_answers(const ProbeOptions& options, const 
 }
 
 bool has_our_compiler(const Manifest& manifest) {
-  return has_patch(manifest, "compiler-hook.patch");
-}
-
-std::string known_faults_of(const Manifest& manifest) {
-  if (manifest.runtime.platform != "Portable Computing Language" || manifest.version != "6.0" ||
-      has_our_compiler(manifest))
-    return "";
-  return fmt::format(
-      "This build of {} {} is {}, and computes some valid kernels wrongly, such as those with barriers under "
-      "conditions.",
-      manifest.title, manifest.version,
-      manifest.built.vanilla ? "unpatched" : "from before the kernel compiler was mended");
+  return manifest.has_feature(kOurCompiler);
 }
 
 }  // namespace clb

@@ -50,8 +50,8 @@ def test_a_slip_in_a_recipe_gives_the_file_the_line_and_the_fix(root):
 
 def test_every_command_takes_a_name_however_it_is_spelt(root):
     root.tool("install", "tiny@8")
-    for name in ["PoCL", "pocl@v6.0", "pocl@6"]:
-        assert root.tool("fetch", name, "--dry-run", "--json").json["sources"][0]["version"] == "6.0"
+    for name in ["PoCL", "pocl@v7.1", "pocl@7", " PoCL@7+Source"]:
+        assert root.tool("fetch", name, "--dry-run", "--json").json["sources"][0]["version"] == "7.1"
     checked = [root.tool("check", name, "--offline", status=None).stdout for name in ["pocl@6.0", "PoCL@v6"]]
     assert "6.0" in checked[0] and checked[0] == checked[1]
     for name in ["TinY", "tiny@v8.0", " TINY@8 "]:
@@ -95,7 +95,7 @@ def test_the_real_pocl_works_from_an_odd_prefix(machine):
     root = machine(machines.builder)
     machines.add_real_bundle(root)
     root.tool("install", "pocl", "--yes", "--prefix", f"/opt/{ODD}")
-    assert "PoCL 6.0" in root.run("sh", "-c", 'eval "$(clbootstrap env --prefix "$0")"; user_program', f"/opt/{ODD}").stdout
+    assert "PoCL 7.1" in root.run("sh", "-c", 'eval "$(clbootstrap env --prefix "$0")"; user_program', f"/opt/{ODD}").stdout
 
 
 @pytest.mark.full
