@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.19)
 project(clbootstrap_compiler CXX)
 
-set(LLVM_CONFIG llvm-config CACHE STRING "The llvm-config of an LLVM from 14 to 18")
+set(LLVM_CONFIG llvm-config CACHE STRING "The llvm-config of an LLVM from 17 to 21")
 foreach(query includedir libdir libs)
   execute_process(COMMAND "${LLVM_CONFIG}" --${query} OUTPUT_VARIABLE llvm_${query}
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)

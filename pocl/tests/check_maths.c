@@ -1,6 +1,6 @@
-// check_maths own|library ROUNDS OPTIONS WIDTH...: prints the worst error of each maths function, ours or those
-// of PoCL's library, on the first device, and exits with 1 if any is beyond OpenCL's bound. A WIDTH is a
-// vector's, 1, or 0 for work-items that stay scalar.
+// check_maths own|library ROUNDS OPTIONS WIDTH...: prints the worst error of each maths function, ours or
+// those of PoCL's library, on the first device, and exits with 1 if any is beyond OpenCL's bound. A WIDTH is
+// a vector's, 1, or 0 for work-items that stay scalar.
 #include <string.h>
 
 #include "library_maths_cases.h"
@@ -14,20 +14,22 @@ static cl_kernel kernel_for(Precision precision, int width, const char* options)
   char lanes[16] = "";
   if (width > 1) sprintf(lanes, "%d", width);
   const char* stored = precision == kDouble ? "double" : "float";
-  char* end = source + sprintf(source,
-                               "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-                               "#undef vload\n#undef vstore\n#define vload(i, p) p[i]\n#define vstore(x, i, p) p[i] = x\n"
-                               "#define WHOLE convert_int%1$s_sat\n#define REAL convert_%2$s%1$s\n"
-                               "kernel void k(global %4$s %3$s* a, global %3$s* b, global %3$s* out, int which) {"
-                               "  size_t i = get_global_id(0);"
-                               "  %2$s%1$s x = REAL(vload%1$s(i, a)), y = REAL(vload%1$s(i, b)), z; int%1$s n;",
-                               lanes, precisions[precision].name, stored, width == 0 ? "volatile" : "");
+  char* end =
+      source +
+      sprintf(source,
+              "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+              "#undef vload\n#undef vstore\n#define vload(i, p) p[i]\n#define vstore(x, i, p) p[i] = x\n"
+              "#define WHOLE convert_int%1$s_sat\n#define REAL convert_%2$s%1$s\n"
+              "kernel void k(global %4$s %3$s* a, global %3$s* b, global %3$s* out, int which) {"
+              "  size_t i = get_global_id(0);"
+              "  %2$s%1$s x = REAL(vload%1$s(i, a)), y = REAL(vload%1$s(i, b)), z; int%1$s n;",
+              lanes, precisions[precision].name, stored, width == 0 ? "volatile" : "");
   for (int which = 0; which < checked_count; ++which) {
     const Function* function = &checked[which];
     end += sprintf(end, "if (which == %d) x = ", which);
-    end += function->call != NULL
-               ? sprintf(end, "%s; else ", function->call)
-               : sprintf(end, "%s(x%s); else ", function->name, function->second != NULL ? function->second : "");
+    end += function->call != NULL ? sprintf(end, "%s; else ", function->call)
+                                  : sprintf(end, "%s(x%s); else ", function->name,
+                                            function->second != NULL ? function->second : "");
   }
   sprintf(end, "; vstore%1$s(convert_%2$s%1$s(x), i, out); }", lanes, stored);
   return kernel_of(source, options);
@@ -39,7 +41,8 @@ typedef struct {
   int width;
 } Worst;
 
-static Worst worst_of(int which, Precision precision, int rounds, const cl_kernel* kernels, const int* widths) {
+static Worst worst_of(int which, Precision precision, int rounds, const cl_kernel* kernels,
+                      const int* widths) {
   static long double exact[kCount];
   Worst worst = {0};
   for (int round = 1; round <= rounds; ++round) {
@@ -79,8 +82,9 @@ int main(int argc, char** argv) {
       // No bound of cl_khr_fp16 is below 1, but for the functions that are rounded correctly.
       const bool within = worst.error <= fmin(checked[which].bound, precision == kHalf ? 1 : INFINITY);
       all_within &= within;
-      printf("%s %s of %s: %.2f ULP, %La at %La, %La, width %d\n", within ? "right" : "WRONG", checked[which].name,
-             precisions[precision].name, worst.error, worst.got, worst.x, worst.y, worst.width);
+      printf("%s %s of %s: %.2f ULP, %La at %La, %La, width %d\n", within ? "right" : "WRONG",
+             checked[which].name, precisions[precision].name, worst.error, worst.got, worst.x, worst.y,
+             worst.width);
     }
   }
   return all_within ? 0 : 1;

@@ -3,7 +3,7 @@
 ; RUN(OFF): POCL_SKIP_PASSES=guard-vector-loops run_passes $test 0x0x0 instcombine
 
 ; CHECK-LABEL: @from_one(
-; CHECK: sub <4 x i32> <i32 1,
+; CHECK: sub {{.*}}<4 x i32> <i32 1,
 ; CHECK-NOT: asm
 ; OFF-LABEL: @from_one(
 ; OFF: add i32 %{{.*}}, -1

@@ -120,6 +120,27 @@ CASES = {
         "int a = g; for (int i = 0; i < n + g / 1024; i++) a += work_group_broadcast(a, i) & 1; out[g] = a;",
         [g + 4 for g in IDS], options="-cl-std=CL3.0"),
 
+    "a sub-group function under a condition": Case(
+        "int a = g; if (get_group_id(0) * n > 9) a = sub_group_reduce_add(1) - get_sub_group_size() - g; out[g] = a;",
+        [g if g < 128 else -g for g in IDS], options="-cl-std=CL3.0"),
+    "sub-group functions in a loop": Case(
+        """int a = 0, lane = get_sub_group_local_id();
+           for (int i = 0; i < n; i++) {
+             a += sub_group_scan_exclusive_add(i) - i * lane + 1;
+             if (i & 1) a += sub_group_broadcast(g, i) - (g - lane); else a += sub_group_all(lane >= 0) != 0;
+           }
+           out[g] = a;""",
+        [5 + 4 + 3] * N, options="-cl-std=CL3.0"),
+    "variables of the program, unoptimised": Case(
+        "if (g == 0) counter = 0; out[g] = table[g & 3] * scale + next(g);", [(g % 4 + 1) * 7 + (g + 1) % 4 + 1 for g in IDS],
+        "global int counter = 3, scale = 7, table[] = {1, 2, 3, 4}; int next(int g) { return table[(g + 1) & 3]; }",
+        options="-cl-std=CL3.0 -cl-opt-disable"),
+    "each index comes from the two before it": Case(
+        "int x0 = g + in[0], x1 = 2 * g + in[0], sum = 0; global int* middle = in + 4096;"
+        + "".join(f"int x{j} = x{j - 1} - x{j - 2} + out[{2048 + j}]; sum += middle[x{j}];" for j in range(2, 62)) + "out[g] = sum;",
+        # The indices repeat after six steps, and each six add up to nothing.
+        [60 * 4096] * N),
+
     "a large global offset": Case(
         "out[g - get_global_offset(0)] = get_global_offset(0) >> 20;", [3] * N, offset=(3 << 20,)),
     "many work-groups along z": Case(

@@ -182,6 +182,28 @@ def test_asking_for_a_binary_compiles_no_kernel_and_spoils_no_variable(root):
     root.run("host_program", "binary", env={"POCL_KERNEL_CACHE": "0"})
 
 
+def test_a_binary_from_another_build_is_refused(root):
+    """The other build is a copy of this one's library, with another build id in it."""
+    root.run("host_program", "save-binary")
+    root.run("host_program", "load-binary", env={"POCL_CACHE_DIR": "/tmp/empty"})
+    (library,) = (root / "/opt/clbootstrap").rglob("libpocl-*.so")
+    build_id = library.stem.removeprefix("libpocl-").encode()
+    library.write_bytes(library.read_bytes().replace(build_id, build_id[::-1]))
+    assert "clCreateProgramWithBinary gave -42" in root.run("host_program", "load-binary", status=1).stderr
+    root.run("host_program", "binary")
+
+
+def test_the_cache_drops_its_oldest_programs_to_stay_within_its_limit(root):
+    def stored(limit):
+        for number in range(8):
+            source = f"kernel void k(global int* out, global int* in, int n) {{ *out = {number}; }}"
+            env = {"POCL_CACHE_DIR": f"/tmp/{limit}", "POCL_CACHE_MAX_SIZE": str(limit)}
+            assert kernel_runner.launch(root, source, (1,), env=env)[1][0] == number
+        return len(list((root / f"/tmp/{limit}").rglob("program.bc")))
+
+    assert stored(0) == 8 and 1 <= stored("100K") < 8
+
+
 @pytest.mark.parametrize("units, under, parts", [(1, [], 0), (2, [], 0), (7, [], 3), (7, ["prlimit", f"--as={1 << 30}"], 3)])
 def test_busy_queues_run_each_work_group_once_and_in_order(root, units, under, parts):
     env = {"POCL_CPU_MIN_CU_COUNT": str(units), "POCL_CPU_MAX_CU_COUNT": str(units), "MALLOC_ARENA_MAX": "2"}

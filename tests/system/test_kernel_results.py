@@ -12,7 +12,7 @@ import stacks
 from kernel_faults import Case
 from roots import CHECKOUT, FIXTURES, layer
 
-CHECKS = [CHECKOUT / "pocl/tests" / name for name in ["check_maths.c", "check_images.c", "maths_cases.h"]]
+CHECKS = [CHECKOUT / "pocl/tests" / name for name in ["check_maths.c", "check_images.c", "maths_cases.h", "library_maths_cases.h"]]
 COUNT = 4096
 
 
@@ -45,8 +45,15 @@ def kernel(name, body, guard="i < n"):
     (1, "", [0, 1, 3], None), (1, "", [1, 4], "avx2"), (1, "-cl-opt-disable", [1], None),
     *(pytest.param(40, "", [0, 1, 2, 3, 4, 8, 16], variant, marks=pytest.mark.full) for variant in [None, "avx2"])])
 def test_maths_functions_keep_opencls_bounds_in_vector_and_scalar_code(root, rounds, options, widths, variant):
-    said = check(root, "check_maths", rounds, options, *widths, variant=variant)
-    assert "right pow of double" in said and "WRONG" not in said
+    said = check(root, "check_maths", "own", rounds, options, *widths, variant=variant)
+    assert "right pow of double" in said and "right pow of half" in said and "WRONG" not in said
+
+
+@pytest.mark.parametrize("rounds, widths, variant", [
+    (1, [4], None), *(pytest.param(4, [1, 3, 8], variant, marks=pytest.mark.full) for variant in [None, "avx2", "sse2"])])
+def test_the_maths_of_pocls_library_keeps_them_too(root, rounds, widths, variant):
+    said = check(root, "check_maths", "library", rounds, "", *widths, variant=variant)
+    assert "right tan of float" in said and "right trunc of half" in said and "WRONG" not in said
 
 
 @pytest.mark.parametrize("variant", [None, "avx2"])
@@ -63,6 +70,7 @@ AT_THE_EDGES = {
     f"{SHORTS}[16383 - in[g] % 2] + {BYTES}[3 * g + 29698] * (g == 1022)": lambda g: g % 2 * 8191 + (g == 1022) * 255,
     "g < n + 1000 ? in[g + 7187] : g >= n + 1010 ? in[g - 1015] : 1": lambda g: g + 7187 if g < 1005 else g - 1015 if g >= 1015 else 1,
     "in[min(g + 7175, 8191)] + in[max(g - n, 0)]": lambda g: min(g + 7175, 8191) + max(g - 5, 0),
+    f"({BYTES} + 32761 + n)[(uint)in[g] / (n + 507)] + g": lambda g: g,
     "in[g] & 1 ? in[in[g] * (g & 1 ? 1 : -n)] : 0": lambda g: g * (g % 2),
 }
 

@@ -230,8 +230,8 @@ bool Shapes::is_worth_a_bet(const BranchInst& branch) const {
     return false;
   };
   const auto is_logic = [](const Value* part) { return part->getType()->isIntegerTy(1); };
-  return any_of(successors(branch.getParent()), ends_soon) && is_small_tree(branch.getCondition(), is_logic) &&
-         compares_global_id(branch.getCondition());
+  return any_of(successors(branch.getParent()), ends_soon) &&
+         is_small_tree(branch.getCondition(), is_logic) && compares_global_id(branch.getCondition());
 }
 
 // A bound on a local ID may part the lanes in every work-group.

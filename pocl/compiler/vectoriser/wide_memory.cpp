@@ -140,9 +140,8 @@ class AccessWriter {
   Parts load_block(Value* mask) {
     Type* vector = values_.vector_of(type_->getScalarType());
     if (mask != nullptr)
-      return {in_order_of_block(
-          tagged(builder_.CreateMaskedLoad(vector, block_address(0), align_, in_order_of_block(mask),
-                                           Constant::getNullValue(vector))))};
+      return {in_order_of_block(tagged(builder_.CreateMaskedLoad(
+          vector, block_address(0), align_, in_order_of_block(mask), Constant::getNullValue(vector))))};
 
     // In units of an element or, if the stride is no multiple of that, of a byte. The last piece overlaps the
     // one before it, so as to end with the last element.
