@@ -26,6 +26,7 @@ OURS = "ours"
 START = "start"
 START_ROUNDS = 7
 INTEL = "intel"
+EARLIER = "earlier"
 # PoCL 3.1 has no such variable.
 HELD_TO_AVX2 = {"POCL_KERNELLIB_NAME": "avx2", "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2"}
 
@@ -152,20 +153,26 @@ def targets_of(report):
     for group, peers in report["ratios"].items():
         if ratio := peers.get(INTEL, {}).get("warm_ms"):
             yield f"Geometric mean of {group}, against {INTEL}", ratio, 0.8
-    against_pocls = {name: over_the_fastest(workload["times"], "warm_ms", but=INTEL) for name, workload in report["workloads"].items()}
+    for what, ratio in report["ratios"].get("all", {}).get(EARLIER, {}).items():
+        if ratio:
+            yield f"Geometric mean of {what}, against the {EARLIER} build", ratio, 1.05
+        each = {name: mean_ratio([workload], what, EARLIER) for name, workload in report["workloads"].items()}
+        for name in [name for name in each if each[name] and each[name] > 1.15]:
+            yield f"{what} of {name}, against the {EARLIER} build", each[name], 1.15
+    against_pocls = {name: over_the_fastest(workload["times"], "warm_ms", but=[INTEL, EARLIER]) for name, workload in report["workloads"].items()}
     worst_first = sorted((name for name in against_pocls if against_pocls[name]), key=against_pocls.get, reverse=True)
     for name in worst_first[:1] + [name for name in worst_first[1:] if against_pocls[name] > 1.1]:
         yield f"{name}, against the fastest other PoCL", against_pocls[name], 1.1
     start = report.get(START, {})
     if INTEL in start:
         yield f"Process start to first result, against {INTEL}", start[OURS]["first_s"] / start[INTEL]["first_s"], 0.9
-    if len(start) > 1:
+    if set(start) - {OURS, EARLIER}:
         yield "An empty kernel, against the fastest peer", over_the_fastest(start, "alone_us"), 1.0
         yield "10,000 of them queued, against the fastest peer", over_the_fastest(start, "queued_ms"), 1.0
 
 
-def over_the_fastest(times, what, but=None):
-    theirs = [figures[what] for runtime, figures in times.items() if runtime not in [OURS, but] and what in figures]
+def over_the_fastest(times, what, but=(EARLIER,)):
+    theirs = [figures[what] for runtime, figures in times.items() if runtime not in [OURS, *but] and what in figures]
     return times[OURS][what] / min(theirs) if theirs and what in times[OURS] else None
 
 

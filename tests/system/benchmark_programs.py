@@ -46,14 +46,16 @@ def files_of_peer(root, prefix):
     return ":".join([f"{prefix}{VENDORS}/{registration.name}", *(file for file in newer if (root / file).exists())])
 
 
-def compare(root, library, homes, variables, arguments):
+def compare(root, libraries, homes, variables, arguments):
     for script in [WORKLOADS, COMPARISON]:
         shutil.copy(script, root / "/srv")
     shipped.add_user_program(root)
     kernel_runner.add_program(root, "launch_latency")
-    share(root, library.parents[1])
-    root.write("/srv/ours.icd", str(library))
-    runtimes = {**{peer: files_of_peer(root, prefix) for peer, prefix in PEERS.items()}, "ours": "/srv/ours.icd"}
+    runtimes = {peer: files_of_peer(root, prefix) for peer, prefix in PEERS.items()}
+    for name, library in libraries.items():
+        share(root, library.parents[1])
+        runtimes[name] = f"/srv/{name}.icd"
+        root.write(runtimes[name], str(library))
     references = WORK / "references" / f"{programs_and_peers.key()}-{digest_of(WORKLOADS)[:10]}"
     return root.start("python3", f"/srv/{COMPARISON.name}", *(f"--runtime={name}={files}" for name, files in runtimes.items()),
                       "--homes", share(root, homes), "--references", share(root, references), "--output", "/srv/report.json",
@@ -63,17 +65,20 @@ def compare(root, library, homes, variables, arguments):
 def main():
     parser = argparse.ArgumentParser("tests/benchmark-programs", description=__doc__, allow_abbrev=False)
     parser.add_argument("--library", type=Path, help="lib/libpocl-ID.so of an installed tree; default: build one with the pinned tool chain")
+    parser.add_argument("--earlier", type=Path, help="the same of an earlier build of ours, as a further peer")
     parser.add_argument("--env", action="append", default=[], metavar="NAME=VALUE", help="for every runtime; may be repeated")
     parser.add_argument("--homes", type=Path, help="keep each run's home, with its kernel cache, in this folder")
     parser.add_argument("--output", type=Path, default=Path("build/real-programs.json"))
     options, arguments = parser.parse_known_args()
     library = options.library or next((stacks.pinned.folders()[0] / PREFIX.lstrip("/")).glob("store/pocl-*/lib/libpocl-*.so"))
-    library, output = (CHECKOUT / library).resolve(), CHECKOUT / options.output
-    if not library.is_file():
-        parser.error(f"{library} is not a file")
+    libraries = {name: (CHECKOUT / file).resolve() for name, file in {"earlier": options.earlier, "ours": library}.items() if file}
+    for file in libraries.values():
+        if not file.is_file():
+            parser.error(f"{file} is not a file")
 
+    output = CHECKOUT / options.output
     with tempfile.TemporaryDirectory() as scratch, programs_and_peers.root() as root:
-        status = compare(root, library, CHECKOUT / (options.homes or scratch), dict(pair.split("=", 1) for pair in options.env), arguments)
+        status = compare(root, libraries, CHECKOUT / (options.homes or scratch), dict(pair.split("=", 1) for pair in options.env), arguments)
         if (root / "/srv/report.json").exists():
             output.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(root / "/srv/report.json", output)
