@@ -75,6 +75,10 @@ def save_folders(root, folder, *paths):
     for path in paths:
         shutil.copytree(root / path, folder / path.lstrip("/"), symlinks=True,
                         ignore=shutil.ignore_patterns("lock", "logs", "reserve", "pyopencl.libs"))
+    # A dangling link in the checkout would break whatever copies it.
+    for link in [found for found in folder.rglob("*") if found.is_symlink()]:
+        link.with_name(link.name + ".symlink").write_text(str(link.readlink()))
+        link.unlink()
 
 
 def freeze(release):

@@ -38,8 +38,8 @@ def restore(root, folder):
     if (folder / "etc").exists():
         shutil.rmtree(root / "/etc/OpenCL")
     for file in folder.rglob("*"):
-        if file.is_symlink():
-            (root / file.relative_to(folder)).symlink_to(file.readlink())
+        if file.suffix == ".symlink":
+            (root / file.relative_to(folder).with_suffix("")).symlink_to(file.read_text())
         elif file.is_file():
             root.write(file.relative_to(folder), file.read_bytes(), 0o755 if file.stat().st_mode & 0o100 else 0o644)
 
@@ -102,6 +102,13 @@ def test_an_install_opens_rolls_back_and_goes_without_a_trace(root, release):
     root.run("user_program")
     root.tool("uninstall", "frozen", "--purge", "--yes")
     assert root.snapshot("/etc/OpenCL", "/opt") == root.original
+
+
+def test_upgrade_rebuilds_only_a_build_with_an_older_cache_key(root, release):
+    restore(root, release / "installed")
+    assert root.tool("upgrade", "--yes", "--json").json["changed"] != has_todays_cache_keys(release)
+    assert not root.tool("status", "--json").json["active"][0]["outdated"]
+    root.run("user_program")
 
 
 def test_a_half_done_switch_is_undone(root, release):

@@ -178,7 +178,7 @@ def test_root_passes_over_a_client_that_another_user_can_change(root, server):
 def test_root_runs_no_program_of_its_own_choice_that_anyone_can_write_on_the_systems_path(root, server, name):
     root.write(f"/usr/local/bin/{name}", "#!/bin/sh\ntouch /tmp/ran\n", 0o777)
     root.tool("fetch", "tiny")
-    for command in ["check", "doctor", "install sdk --dry-run"]:
+    for command in ["check", "doctor", "install pocl --toolchain host --dry-run"]:
         root.tool(*command.split(), status=None)
     assert not (root / "/tmp/ran").exists()
 
