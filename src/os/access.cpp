@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/writers.hpp"
+
 namespace clb {
 
 std::optional<Barrier> barrier_to(const fs::path& file) {
@@ -46,7 +48,7 @@ std::string mode_and_owner(const fs::path& file) {
 bool only_root_can_change(const fs::path& file) {
   struct stat status {};
   return stat(file.c_str(), &status) == 0 && status.st_uid == 0 && (status.st_mode & S_IWOTH) == 0 &&
-         (status.st_gid == 0 || (status.st_mode & S_IWGRP) == 0);
+         !group_writer(file, status);
 }
 
 }  // namespace clb

@@ -7,6 +7,7 @@
 #include "os/access.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
+#include "os/writers.hpp"
 
 namespace clb {
 namespace {
@@ -32,7 +33,6 @@ bool is_vouched_for(const fs::path& path) {
   });
 }
 
-// An access control list that lets anyone write shows in the group's bits.
 std::optional<Weakness> weakness_of(const fs::path& path, const struct stat& status) {
   const bool is_link = S_ISLNK(status.st_mode);
   const bool is_open = !is_link && (status.st_mode & (S_IWGRP | S_IWOTH)) != 0;
@@ -42,7 +42,8 @@ std::optional<Weakness> weakness_of(const fs::path& path, const struct stat& sta
                               name_of_user(status.st_uid)};
   }
   if ((status.st_mode & S_IWOTH) != 0) return Weakness{path, "can be written by anyone", "go-w"};
-  return Weakness{path, "can be written by the group " + name_of_group(status.st_gid), "g-w"};
+  const auto writer = group_writer(path, status);
+  return writer ? std::optional(Weakness{path, "can be written by " + *writer, "g-w"}) : std::nullopt;
 }
 
 // Resolves the path as the kernel would, and judges every folder and link on the way.

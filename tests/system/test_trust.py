@@ -1,9 +1,13 @@
 """Root, and folders that another user can write to."""
 
+import os
+import struct
+
 import pytest
 
 import tiny
 from machines import CACHE, PREFIX, VENDORS
+from patients import add_conda_stand_in
 from roots import finish, wait_until
 from test_privilege import allow_sudo
 
@@ -35,6 +39,29 @@ def test_root_refuses_a_folder_that_another_user_can_change(root, option):
         said = refusal(root, "install", "tiny", option, "/srv/a/b")
         assert words in said and "--trust /srv/a/b" in said and "Nothing was changed." in said
         assert root.snapshot("/srv", "/opt", "/home", "/etc/OpenCL", CACHE) == before
+
+
+def allow_by_acl(path, user):
+    """As `setfacl -m u:USER:rwx` does. An entry is a tag, its permissions and an id."""
+    anyone = 2**32 - 1
+    entries = [(1, 7, anyone), (2, 7, user), (4, 5, anyone), (16, 7, anyone), (32, 5, anyone)]
+    os.setxattr(path, "system.posix_acl_access", struct.pack("<I", 2) + b"".join(struct.pack("<HHI", *entry) for entry in entries))
+
+
+def test_a_folder_that_roots_group_can_write_to_is_judged_by_who_is_in_that_group(root):
+    """micromamba makes such folders."""
+    add_conda_stand_in(root)
+    root.tool("install", "tiny")
+    shell(root, "chmod -R g+w /cl; useradd --system --uid 11 --gid 0 --shell /sbin/nologin --no-user-group operator")
+    root.tool("link", "/cl")
+    for opening, closing, who in [("usermod -aG root ordinary", "gpasswd -d ordinary root", "ordinary"), ("useradd -g 0 app", "userdel app", "app")]:
+        shell(root, opening)
+        assert f"/cl can be written by the group root, which has {who} in it" in refusal(root, "link", "/cl")
+        shell(root, closing)
+    allow_by_acl(root / "/cl/lib", 0)
+    root.tool("link", "/cl")
+    allow_by_acl(root / "/cl/lib", 1)
+    assert "/cl/lib can be written by the user daemon" in refusal(root, "link", "/cl")
 
 
 def test_a_dry_run_of_a_rebuild_already_refuses_the_cache(root):
