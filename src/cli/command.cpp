@@ -61,6 +61,7 @@ const std::vector<OptionSpec>& global_options() {
       {"--mirror", "URL", "Fetch sources from here, and from nowhere else"},
       {"--offline", "", "Use no network"},
       {"-y,--yes", "", "Agree to the plan without being asked"},
+      {"--allow-first", "", "Let our runtime displace another vendor's first platform; --yes does not"},
       {"--dry-run", "", "Show the plan, and change nothing"},
       {"--json", "", "Print the result as one JSON object"},
       {"-q,--quiet", "", "Print only results, warnings and errors"},

@@ -58,7 +58,7 @@ const Catalog& Context::catalog() {
 
 Session& Context::session() {
   if (!session_) {
-    SessionOptions options{arguments_.flag("--offline"), dry_run()};
+    SessionOptions options{arguments_.flag("--offline"), dry_run(), allows_first()};
     for (const char* option : {"--quiet", "--verbose"}) {
       if (arguments_.flag(option)) options.step_options.emplace_back(option);
     }

@@ -18,6 +18,7 @@ class Context {
   bool dry_run() const { return arguments_.flag("--dry-run"); }
   bool verbose() const { return arguments_.flag("--verbose"); }
   bool accepts_license() const { return arguments_.flag("--accept-license"); }
+  bool allows_first() const { return arguments_.flag("--allow-first"); }
   FetchPolicy fetch_policy() const { return {arguments_.flag("--offline"), arguments_.text("--mirror")}; }
 
   const Site& site();

@@ -12,11 +12,11 @@ Environment environment_for_looking(const Site& site, const Generation& generati
   Environment environment = current_environment();
   // As after `env --with-system`, whose folder holds more than ours.
   const auto folder = variable("OCL_ICD_VENDORS");
-  const bool in_view =
-      folder && std::ranges::any_of(generation.runtimes(), [&](const Component& component) {
-        const std::string name = own_icd_name(component.name);
-        return real_path(fs::path(*folder) / name) == real_path(site.prefix.own_vendors() / name);
-      });
+  const bool in_view = folder && std::ranges::any_of(generation.runtimes(), [&](const Component& component) {
+                         const fs::path own =
+                             real_path(site.prefix.own_vendors() / own_icd_name(component.name));
+                         return std::ranges::count(icd_files_as_listed(*folder), own, real_path) > 0;
+                       });
   if (site.vendors != kSystemVendorsFolder && !in_view && !(site.user_scope && generation.runtimes().empty()))
     point_loader_at(environment, site.vendors);
   add_what_runtimes_need(environment, site, generation);

@@ -58,6 +58,11 @@ std::string verdict(const Diagnosis& diagnosis) {
   const std::size_t warnings = diagnosis.count(Severity::warning);
   if (errors > 0)
     return counted(errors, "error") + (warnings > 0 ? ", " + counted(warnings, "warning") : "") + ".";
+  if (std::ranges::count(diagnosis.findings, "install-not-loaded", &Finding::id) > 0) {
+    return fmt::format(
+        "Programs here do not get the runtime that clbootstrap installed. A kernel ran right on {}. {}.",
+        counted(diagnosis.working_devices, "other device"), counted(warnings, "warning"));
+  }
   const bool out_of_view = std::ranges::count(diagnosis.findings, "install-not-in-view", &Finding::id) > 0;
   return fmt::format("OpenCL works{}: a kernel ran right on {}{}.",
                      out_of_view ? " through `run` and `env`, but not yet in this shell" : "",

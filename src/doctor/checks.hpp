@@ -17,6 +17,7 @@ void check_variables(Examination& exam);
 void check_icd_files(Examination& exam);
 void check_each_runtime(Examination& exam);
 void check_runtimes_together(Examination& exam);
+void check_own_in_view(Examination& exam);
 void check_unregistered(Examination& exam);
 void check_surroundings(Examination& exam);
 void check_default_platform(Examination& exam);
@@ -30,12 +31,12 @@ struct Check {
 };
 
 // In the order in which they run.
-inline constexpr std::array kChecks{Check{check_own_install, false}, Check{check_loader, false},
-                                    Check{check_variables, false},   Check{check_icd_files, false},
-                                    Check{check_each_runtime},       Check{check_runtimes_together},
-                                    Check{check_unregistered},       Check{check_surroundings},
-                                    Check{check_default_platform},   Check{check_gpus},
-                                    Check{check_development_files},  Check{check_llvm, false}};
+inline constexpr std::array kChecks{
+    Check{check_own_install, false}, Check{check_loader, false}, Check{check_variables, false},
+    Check{check_icd_files, false},   Check{check_each_runtime},  Check{check_runtimes_together},
+    Check{check_own_in_view, false}, Check{check_unregistered},  Check{check_surroundings},
+    Check{check_default_platform},   Check{check_gpus},          Check{check_development_files},
+    Check{check_llvm, false}};
 
 // The command that brings headers and libOpenCL.so.
 std::string development_cure(const Examination& exam);

@@ -8,6 +8,7 @@
 // - The kernel is built in a new folder where the user's cache is, which is then deleted; if that fails, it
 // is
 //   built elsewhere. Cached kernels are not run, but each file's length is checked against its own headers.
+// - Our own runtimes must be among those that this shell's programs get, and not ahead of a GPU.
 // - What this shell's programs bring is tried too: the active environment's loader, and any hwloc on
 //   LD_LIBRARY_PATH.
 #pragma once

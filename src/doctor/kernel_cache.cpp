@@ -90,6 +90,15 @@ void check_kernel_cache(Examination& exam, const Driver& driver, const std::opti
                     damaged.size() > 1 ? fmt::format("; so are {} more", damaged.size() - 1) : "");
     finding.fix = obstacle == 0 ? removal_of_programs(cache.folder, damaged) : finding.fix;
     if (exam.blames(finding.culprit)) return;
+  } else if (const auto shortage = cache_shortage(exam.options(), driver.kind, driver.name)) {
+    finding.id = "cache-full";
+    finding.severity = shortage->stops_programs ? Severity::error : Severity::warning;
+    finding.message =
+        fmt::format("{}. That {}. {}", subject, shortage->text,
+                    shortage->stops_programs
+                        ? "A very small kernel fits, but a program with more will fail to build them."
+                        : "Kernels go elsewhere for now, but a program that was building one when "
+                          "the room ran out has failed.");
   } else if (const fs::path closed = closed_subfolder(cache.folder); !closed.empty()) {
     finding.id = "cache-unwritable";
     finding.severity = Severity::warning;

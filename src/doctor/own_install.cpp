@@ -124,16 +124,6 @@ void check_own_install(Examination& exam) {
     check_own_registration(exam, site, component);
     check_set_aside(exam, component);
   }
-  const auto& environment = patient.options.environment;
-  if (!patient.generation.runtimes().empty() && environment.contains("OCL_ICD_VENDORS") &&
-      environment.at("OCL_ICD_VENDORS") != variable("OCL_ICD_VENDORS")) {
-    exam.report(
-        {"install-not-in-view", Severity::note, "OCL_ICD_VENDORS",
-         fmt::format("This examines {}, which programs in this shell do not read. They reach it through "
-                     "`{} run`, or after the command below.",
-                     site.vendors.string(), patient.command),
-         fmt::format("eval \"$({} env)\"", patient.command)});
-  }
 }
 
 }  // namespace clb

@@ -1,5 +1,7 @@
 #include "doctor/checks.hpp"
 #include "doctor/ownership.hpp"
+#include "doctor/shadowed_library.hpp"
+#include "verify/surroundings.hpp"
 
 namespace clb {
 namespace {
@@ -50,6 +52,26 @@ const Driver* least_wanted(const Examination& exam, const Drivers& clashing) {
   });
 }
 
+// One copy of a library, standing in for another, may be why they clash.
+void explain_shadowing(const Examination& exam, const Drivers& clashing, Finding& finding) {
+  const auto shadowed = find_shadowed_library(clashing, exam.options(), [&](const ProbeOptions& options) {
+    return !failure_together(clashing, options);
+  });
+  if (!shadowed) return;
+  // A repair sets a runtime aside, and is then known by that one's file.
+  if (!finding.repair) finding.culprit = shadowed->loaded;
+  finding.message +=
+      fmt::format(" A process holds only one {}. {} loads {} first, and {} needs its own, {}.",
+                  shadowed->wanted.filename().string(), shadowed->earlier->label(), shadowed->loaded.string(),
+                  shadowed->victim->label(), shadowed->wanted.string());
+  finding.fix = fmt::format("export LD_PRELOAD={}${{LD_PRELOAD:+:$LD_PRELOAD}}",
+                            shell_quote(shadowed->wanted.string()));
+  const std::string refusal = load_library(with_preloaded(exam.options(), {shadowed->loaded}),
+                                           shadowed->victim->name, !exam.rules.is_ocl_icd)
+                                  .dlerror;
+  if (!refusal.empty()) finding.details = refusal;
+}
+
 // Returns the one that is to go.
 const Driver* report_clash(Examination& exam, const Drivers& clashing, const ProbeFailure& failure) {
   Strings labels;
@@ -70,6 +92,8 @@ const Driver* report_clash(Examination& exam, const Drivers& clashing, const Pro
   } else if (copies_of_one) {
     finding.repair = exam.repair_icd(loser->source.icd, std::nullopt);
   }
+  // Each experiment would wait for the time-out.
+  if (!failure.timed_out) explain_shadowing(exam, clashing, finding);
   // Mending an .icd may be what brings them together.
   for (const Driver* driver : clashing) {
     if (driver == loser || !finding.repair) exam.withdraw_repair(driver->source.icd);

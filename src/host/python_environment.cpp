@@ -16,6 +16,44 @@ fs::path loader_in_wheel(const fs::path& site_packages) {
   return {};
 }
 
+// "3.11" of python3.11, pypy3.11-c or 3.11.2. Empty if it has no minor number.
+std::string python_version_in(const std::string& text) {
+  const auto start = text.find_first_of("0123456789");
+  if (start == std::string::npos) return "";
+  const Strings numbers =
+      split(text.substr(start, text.find_first_not_of("0123456789.", start) - start), '.');
+  return numbers.size() < 2 ? "" : numbers[0] + "." + numbers[1];
+}
+
+bool is_interpreter_name(const std::string& name) {
+  return std::ranges::any_of(Strings{"python", "pypy"}, [&](const std::string& start) {
+    return name.starts_with(start) &&
+           name.find_first_not_of("0123456789.t", start.size()) == std::string::npos;
+  });
+}
+
+// venv writes `version`; virtualenv and uv write `version_info`.
+std::string configured_python_version(const fs::path& root) {
+  for (const auto& line : lines(try_read_file(root / "pyvenv.cfg").value_or(""))) {
+    const Strings setting = split(line, '=');
+    if (setting.size() == 2 && has(Strings{"version", "version_info"}, trim(setting[0])))
+      return python_version_in(setting[1]);
+  }
+  return "";
+}
+
+// The files decide, as pyvenv.cfg does not follow an upgrade of the system's Python. Nothing is run to ask.
+Strings python_versions(const fs::path& root) {
+  Strings versions;
+  for (const auto& program : list_folder(root / "bin")) {
+    std::error_code dangling;
+    if (!is_interpreter_name(program.filename()) || !fs::exists(program, dangling)) continue;
+    const std::string named = python_version_in(real_path(program).filename());
+    append_new(versions, Strings{named.empty() ? configured_python_version(root) : named});
+  }
+  return without(versions, {""});
+}
+
 }  // namespace
 
 std::optional<PythonEnvironment> PythonEnvironment::at(const fs::path& folder) {
@@ -45,12 +83,31 @@ std::string PythonEnvironment::label() const {
   return (is_conda ? "the conda environment " : "the virtualenv ") + root.string();
 }
 
-fs::path PythonEnvironment::site_packages() const {
+std::vector<fs::path> PythonEnvironment::all_site_packages() const {
+  std::vector<fs::path> folders;
   for (const auto& folder : list_folder(root / "lib")) {
-    if (folder.filename().string().starts_with("python") && path_exists(folder / "site-packages"))
-      return real_path(folder / "site-packages");
+    if (is_interpreter_name(folder.filename()) && path_exists(folder / "site-packages"))
+      append_new(folders, std::vector{real_path(folder / "site-packages")});
   }
-  return {};
+  return folders;
+}
+
+std::vector<fs::path> PythonEnvironment::live_site_packages() const {
+  std::vector<fs::path> folders;
+  for (const auto& version : python_versions(root)) {
+    for (const auto& folder : list_folder(root / "lib")) {
+      if (is_interpreter_name(folder.filename()) && python_version_in(folder.filename()) == version &&
+          path_exists(folder / "site-packages")) {
+        append_new(folders, std::vector{real_path(folder / "site-packages")});
+      }
+    }
+  }
+  return folders;
+}
+
+fs::path PythonEnvironment::site_packages() const {
+  const std::vector<fs::path> folders = live_site_packages();
+  return folders.empty() ? fs::path() : folders.front();
 }
 
 fs::path PythonEnvironment::wheel_home() const {

@@ -18,7 +18,13 @@ struct PythonEnvironment {
 
   // "the conda environment /opt/conda"
   std::string label() const;
-  // Empty if it has no Python.
+  // The folder that conda's loader reads.
+  fs::path condas_vendors() const { return root / "etc/OpenCL/vendors"; }
+  // An environment that was remade with another Python keeps the folder of the one before.
+  std::vector<fs::path> all_site_packages() const;
+  // Those that an interpreter in bin/ reads. That of bin/python comes first.
+  std::vector<fs::path> live_site_packages() const;
+  // The first of those. Empty if it has no Python.
   fs::path site_packages() const;
   // PyOpenCL's folder, if that came as a wheel with a loader in it.
   fs::path wheel_home() const;

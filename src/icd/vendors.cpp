@@ -30,6 +30,16 @@ std::vector<Registration> read_registrations(const fs::path& folder) {
   return registrations;
 }
 
+std::vector<fs::path> icd_files_as_listed(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
+       at.increment(error)) {
+    if (at->path().extension() == ".icd") files.push_back(at->path());
+  }
+  return files;
+}
+
 std::string own_icd_name(const std::string& recipe_name) {
   return "clbootstrap-" + recipe_name + ".icd";
 }

@@ -32,8 +32,10 @@ struct Registration {
 Registration read_registration(const fs::path& file);
 // Every name that ends in .icd, sorted.
 std::vector<Registration> read_registrations(const fs::path& folder);
+// The same files in the order of readdir, in which every loader opens them.
+std::vector<fs::path> icd_files_as_listed(const fs::path& folder);
 
-// "clbootstrap-NAME.icd"
+// "clbootstrap-NAME.icd". Beside other vendors' files it may need a number: see icd/placement.hpp.
 std::string own_icd_name(const std::string& recipe_name);
 // Such a name belongs to an install, in this prefix or another.
 bool has_own_icd_name(const fs::path& file);

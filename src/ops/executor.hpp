@@ -5,8 +5,9 @@
 // 2. Put the bundle in the store, and run a kernel on it through a private vendors folder.
 // 3. Write the journal.
 // 4. Install the packages that the new generation needs.
-// 5. Restore and add registrations; only then set aside and remove others.
-// 6. Run a kernel through the system's loader, with the loader's variables cleared. Root does so as `nobody`,
+// 5. Restore and add registrations, ours after other vendors'; only then set aside and remove others.
+// 6. Check that another vendor's first platform is still the first.
+//    Run a kernel through the system's loader, with the loader's variables cleared. Root does so as `nobody`,
 //    unless no temporary folder is open to all and allows exec.
 // 7. Write the state. This is the commit; a failure before it undoes 4 and 5.
 // 8. Remove the packages that the new generation drops.

@@ -2,8 +2,9 @@
 
 #include "base/sha256.hpp"
 #include "base/stored_json.hpp"
-#include "icd/vendors.hpp"
+#include "icd/placement.hpp"
 #include "ops/locate.hpp"
+#include "ops/python_startup.hpp"
 #include "os/files.hpp"
 #include "os/trust.hpp"
 
@@ -27,30 +28,8 @@ std::optional<fs::path> own_records(const Site& site) {
   return folder ? std::optional(*folder / ("links-" + short_hash(site.prefix.root()))) : std::nullopt;
 }
 
-fs::path condas_vendors(const fs::path& environment) {
-  return environment / "etc/OpenCL/vendors";
-}
-
-// A wheel's loader, or the system's, can be reached only through a variable. Python runs such a file at
-// start.
-fs::path startup_file(const PythonEnvironment& python, const Site& site) {
-  const bool is_needed =
-      !python.site_packages().empty() && (!python.is_conda || !python.wheel_home().empty());
-  return is_needed
-             ? python.site_packages() / fmt::format("clbootstrap-{}.pth", short_hash(site.prefix.root()))
-             : fs::path();
-}
-
-std::string startup_text(const Site& site) {
-  std::string folder;
-  for (const char letter : (site.vendors / "").string()) {
-    const auto code = static_cast<unsigned char>(letter);
-    folder += code < ' ' || code > '~' || letter == '"' || letter == '\\' ? fmt::format("\\x{:02x}", code)
-                                                                          : std::string(1, letter);
-  }
-  return fmt::format(
-      "import os; os.path.isdir(b\"{0}\") and os.environb.setdefault(b\"OCL_ICD_VENDORS\", b\"{0}\")\n",
-      folder);
+PythonStartup startup_of(const PythonEnvironment& python, const Site& site) {
+  return {python, site, "clbootstrap-" + short_hash(site.prefix.root())};
 }
 
 bool leads_to_us(const fs::path& file, const Site& site) {
@@ -59,32 +38,46 @@ bool leads_to_us(const fs::path& file, const Site& site) {
 }
 
 std::vector<fs::path> files_in_place(const PythonEnvironment& python, const Site& site) {
-  std::vector<fs::path> files = list_folder(condas_vendors(python.root));
+  std::vector<fs::path> files = list_folder(python.condas_vendors());
   std::erase_if(files, [&](const fs::path& file) { return !leads_to_us(file, site); });
-  for (const auto& file :
-       python.site_packages().empty() ? std::vector<fs::path>{} : list_folder(python.site_packages())) {
-    if (file.filename() == fmt::format("clbootstrap-{}.pth", short_hash(site.prefix.root())))
-      files.push_back(file);
-  }
+  append_new(files, placement_leftovers(python.condas_vendors()));
+  append_new(files, startup_of(python, site).in_place());
   return files;
+}
+
+std::vector<Component> runtimes_for_conda(const PythonEnvironment& python, const Generation& active) {
+  return python.is_conda ? active.runtimes() : std::vector<Component>{};
+}
+
+void link_for_conda(const fs::path& vendors, const Site& site, const Component& runtime) {
+  if (const fs::path present = own_icd_in(vendors, runtime.name);
+      path_exists(present) && !leads_to_us(present, site) && !has(placement_leftovers(vendors), present)) {
+    throw Error("{} is there already, and is not this install's", present.string());
+  }
+  make_folders(vendors);
+  const fs::path file = place_last(vendors, runtime.name);
+  if (leads_to_us(file, site)) return;
+  fs::create_symlink(site.prefix.own_vendors() / own_icd_name(runtime.name), unfinished_name(file));
+  rename_durably(unfinished_name(file), file);
 }
 
 void put_in_force(const Link& link, const Site& site, const Generation& active) {
   const auto python = PythonEnvironment::at(link.environment);
-  if (!python || is_up_to_date(link, site, active)) return;
+  if (!python) return;
+  const std::vector<Component> runtimes = runtimes_for_conda(*python, active);
+  const bool comes_last = std::ranges::all_of(runtimes, [&](const Component& runtime) {
+    return foreign_icds_after(own_icd_in(python->condas_vendors(), runtime.name)).empty();
+  });
+  if (comes_last && is_up_to_date(link, site, active)) return;
   refuse_untrusted_environment(*python);
+  for (const auto& runtime : runtimes) link_for_conda(python->condas_vendors(), site, runtime);
+  const PythonStartup startup = startup_of(*python, site);
+  if (!active.runtimes().empty()) startup.write();
   const std::vector<fs::path> wanted = files_of_link(*python, site, active);
-  for (const auto& file : wanted) {
-    if (file.extension() == ".pth") {
-      write_durably(file, startup_text(site));
-    } else if (!leads_to_us(file, site)) {
-      if (path_exists(file)) throw Error("{} is there already, and is not this install's", file.string());
-      make_folders(file.parent_path());
-      fs::create_symlink(site.prefix.own_vendors() / file.filename(), file);
-    }
-  }
   for (const auto& file : files_in_place(*python, site)) {
-    if (!has(wanted, file)) remove_durably(file);
+    if (has(wanted, file)) continue;
+    if (file == startup.merged_folder()) fs::remove_all(file);
+    remove_durably(file);
   }
 }
 
@@ -96,8 +89,8 @@ void remove_record_folders(const Site& site) {
 }  // namespace
 
 void refuse_untrusted_environment(const PythonEnvironment& python) {
-  refuse_untrusted_folder(python.is_conda ? condas_vendors(python.root) : python.root, kEnvironmentRole);
-  if (!python.site_packages().empty()) refuse_untrusted_folder(python.site_packages(), kEnvironmentRole);
+  refuse_untrusted_folder(python.is_conda ? python.condas_vendors() : python.root, kEnvironmentRole);
+  for (const auto& folder : python.all_site_packages()) refuse_untrusted_folder(folder, kEnvironmentRole);
   if (!python.own_loader().empty()) refuse_untrusted_file(python.own_loader());
 }
 
@@ -120,21 +113,29 @@ std::vector<Link> links_of(const Site& site) {
 std::vector<fs::path> files_of_link(const PythonEnvironment& python, const Site& site,
                                     const Generation& active) {
   std::vector<fs::path> files;
-  for (const auto& runtime : python.is_conda ? active.runtimes() : std::vector<Component>{})
-    files.push_back(condas_vendors(python.root) / own_icd_name(runtime.name));
-  std::ranges::sort(files);
-  if (!active.runtimes().empty() && !startup_file(python, site).empty())
-    files.push_back(startup_file(python, site));
+  for (const auto& runtime : runtimes_for_conda(python, active))
+    files.push_back(own_icd_in(python.condas_vendors(), runtime.name));
+  if (const PythonStartup startup = startup_of(python, site);
+      !active.runtimes().empty() && !startup.files().empty()) {
+    files.push_back(startup.merged_folder());
+    append_new(files, startup.files());
+  }
   return files;
 }
 
 bool is_up_to_date(const Link& link, const Site& site, const Generation& active) {
   const auto python = PythonEnvironment::at(link.environment);
-  return python && files_in_place(*python, site) == files_of_link(*python, site, active);
+  if (!python) return false;
+  const std::vector<fs::path> wanted = files_of_link(*python, site, active);
+  if (!std::ranges::is_permutation(files_in_place(*python, site), wanted)) return false;
+  // A virtualenv whose Python is gone needs no file, and gets no runtime.
+  return active.runtimes().empty() || (!wanted.empty() && startup_of(*python, site).is_current());
 }
 
 Environment with_link(Environment environment, const PythonEnvironment& python, const Site& site) {
-  if (path_exists(startup_file(python, site))) environment.emplace("OCL_ICD_VENDORS", site.vendors / "");
+  const PythonStartup startup = startup_of(python, site);
+  if (!startup.files().empty() && path_exists(startup.files().front()))
+    environment.emplace("OCL_ICD_VENDORS", startup.merged_folder() / "");
   return environment;
 }
 
@@ -147,7 +148,7 @@ Link add_link(const PythonEnvironment& python, const Site& site, const Generatio
   for (const auto& earlier : links_of(site)) {
     if (earlier.record == link.record) link = earlier;
   }
-  if (python.is_conda) append_new(link.created_folders, missing_folders(condas_vendors(python.root)));
+  if (python.is_conda) append_new(link.created_folders, missing_folders(python.condas_vendors()));
   // First, so that no file is ever there without it.
   make_folders(*folder);
   write_durably(link.record, stored_text({{"environment", python.root.string()},

@@ -25,7 +25,7 @@ std::vector<Link> links_of(const Site& site);
 // What a link puts in the environment now.
 std::vector<fs::path> files_of_link(const PythonEnvironment& python, const Site& site,
                                     const Generation& active);
-// Whether they are there, and no others of ours.
+// Whether they are there and right, and no others of ours are.
 bool is_up_to_date(const Link& link, const Site& site, const Generation& active);
 // As the environment's programs get it through a link.
 Environment with_link(Environment environment, const PythonEnvironment& python, const Site& site);

@@ -1,10 +1,9 @@
 #include "ops/merged_vendors.hpp"
 
-#include <unistd.h>
-
 #include "base/sha256.hpp"
 #include "icd/icd_text.hpp"
 #include "icd/vendors.hpp"
+#include "ops/ordered_vendors.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 #include "os/trust.hpp"
@@ -13,11 +12,7 @@
 namespace clb {
 namespace {
 
-constexpr const char* kCallersLabel = "own-";
 constexpr const char* kOneRuntimeLabel = "-only-";
-
-// Each is to be a link to its .icd, or without one to name the library.
-using FolderContents = std::map<std::string, DriverSource>;
 
 std::string merged_name_start(const Site& site) {
   return "vendors-" + sha256_of(site.prefix.root().string()).substr(0, 12);
@@ -28,41 +23,27 @@ bool is_merged_folder(const fs::path& folder, const Site& site) {
          folder.filename().string().starts_with(merged_name_start(site));
 }
 
-// Programs may be reading the folder, and other runs writing it, so what is right is left alone.
-void fill_folder(const Site& site, const fs::path& folder, const FolderContents& contents) {
+void fill_folder(const Site& site, const fs::path& folder, const std::vector<DriverSource>& sources) {
   refuse_untrusted_folder(site.cache, kCacheRole);
-  make_trusted_folders(folder);
-  std::error_code raced;
-  for (const auto& file : list_folder(folder)) {
-    if (file.extension() == ".icd" && !contents.contains(file.filename())) fs::remove(file, raced);
-  }
-  for (const auto& [name, source] : contents) {
-    if (path_exists(folder / name)) continue;
-    const fs::path unfinished = folder / fmt::format("{}.new", getpid());
-    fs::remove(unfinished);
-    if (source.icd.empty()) {
-      write_file(unfinished, icd_bytes_for(source.library_name));
-    } else {
-      fs::create_symlink(fs::absolute(source.icd), unfinished);
-    }
-    fs::rename(unfinished, folder / name);
-  }
+  fill_in_order(folder, sources);
 }
 
-void add_registrations(FolderContents& contents, const fs::path& folder, const std::string& label) {
-  for (const auto& registration : read_registrations(folder)) {
-    contents[label + registration.file.filename().string()] = {.icd = registration.file,
-                                                               .library_name = registration.library_name};
-  }
+std::vector<DriverSource> sources_listed_in(const fs::path& folder) {
+  std::vector<DriverSource> sources;
+  for (const auto& file : icd_files_as_listed(folder))
+    sources.push_back({.icd = file, .library_name = read_registration(file).library_name});
+  return sources;
 }
 
 // A library that is registered twice gives its platform twice.
-bool holds_library_of(const FolderContents& contents, const DriverSource& source,
-                      const Environment& environment) {
+void add_once(std::vector<DriverSource>& sources, const DriverSource& source,
+              const Environment& environment) {
   const auto library = locate_library(intended_library(source.library_name), environment);
-  return library && std::ranges::any_of(contents, [&](const auto& entry) {
-           return locate_library(entry.second.library_name, environment) == library;
-         });
+  const bool is_there = std::ranges::any_of(sources, [&](const DriverSource& other) {
+    return (!source.icd.empty() && other.icd == source.icd) ||
+           (library && locate_library(intended_library(other.library_name), environment) == library);
+  });
+  if (!is_there) sources.push_back(source);
 }
 
 }  // namespace
@@ -76,32 +57,35 @@ fs::path merged_vendors(const Site& site, const Environment& environment) {
   const bool registered = site.vendors == kSystemVendorsFolder;
   if (registered && !has_own_choice) return site.vendors;
 
-  FolderContents contents;
-  add_registrations(contents, kSystemVendorsFolder, registered ? "" : "system-");
-  if (!registered) add_registrations(contents, site.prefix.own_vendors(), "");
   fs::path folder = site.cache / merged_name_start(site);
+  std::vector<DriverSource> others;
   if (is_merged_folder(callers.folder, site) &&
       !contains(callers.folder.filename().string(), kOneRuntimeLabel)) {
+    // Only the folder still knows what the caller's variable named before `env` replaced it.
+    if (callers.folder != folder) others = sources_in_order(callers.folder);
     folder = callers.folder;
-    for (const auto& source : callers.sources) {
-      if (source.icd.filename().string().starts_with(kCallersLabel)) contents[source.icd.filename()] = source;
-    }
   } else if (has_own_choice) {
     folder += "-" + sha256_of(fs::absolute(environment.at(callers.chosen_by)).string()).substr(0, 12);
-    for (const auto& source : callers.sources) {
-      if (holds_library_of(contents, source, environment)) continue;
-      contents[kCallersLabel + (source.icd.empty() ? "library.icd" : source.icd.filename().string())] =
-          source;
-    }
+    others = callers.sources;
   }
-  fill_folder(site, folder, contents);
+  std::ranges::copy(sources_listed_in(kSystemVendorsFolder), std::back_inserter(others));
+
+  // What the caller's programs got first stays first, and ours come last.
+  std::vector<DriverSource> sources;
+  for (const auto& source : others) {
+    if (!source.library_name.empty() && !is_within(source.library_name, site.prefix.store()))
+      add_once(sources, source, environment);
+  }
+  for (const auto& source : sources_listed_in(site.prefix.own_vendors()))
+    add_once(sources, source, environment);
+  fill_folder(site, folder, sources);
   return folder;
 }
 
 fs::path vendors_with_only(const Site& site, const std::string& library) {
   fs::path folder =
       site.cache / (merged_name_start(site) + kOneRuntimeLabel + sha256_of(library).substr(0, 12));
-  fill_folder(site, folder, {{"chosen.icd", {.library_name = library}}});
+  fill_folder(site, folder, {{.library_name = library}});
   return folder;
 }
 

@@ -7,7 +7,7 @@
 
 namespace clb {
 
-// A folder with our runtimes, the system's, and those that `environment` points the loader at.
+// A folder with the runtimes that `environment` points the loader at, then the system's, then ours.
 fs::path merged_vendors(const Site& site, const Environment& environment);
 // A folder that registers this library and no other.
 fs::path vendors_with_only(const Site& site, const std::string& library);

@@ -12,14 +12,6 @@
 #include "verify/probe_environment.hpp"
 
 namespace clb {
-namespace {
-
-bool has_gpu(const Platform& platform) {
-  return std::any_of(platform.devices.begin(), platform.devices.end(),
-                     [](const Device& device) { return device.type == "GPU"; });
-}
-
-}  // namespace
 
 const Platform* platform_of(const Component& component, const Site& site, const Survey& survey) {
   const auto library = Origin::of(component).library(component, site);
@@ -41,7 +33,11 @@ bool has_our_compiler(const Component& component, const Site& site) {
 }
 
 Proof::Proof(const Site& site, const Generation& from, const Switch& move, Reporter& reporter)
-    : site_(site), from_(from), target_(move.target), reporter_(reporter) {
+    : site_(site),
+      from_(from),
+      target_(move.target),
+      may_come_first_(move.may_come_first),
+      reporter_(reporter) {
   for (const auto& component : target_.components) {
     const Component* before = from.find(component.name);
     if (before == nullptr || *before != component || target_.number == from.number)
@@ -166,8 +162,8 @@ void Proof::note_working_devices() {
         bystanders_.push_back({platform.library, platform.name, device.index, device.name});
     }
   }
-  const Survey now = survey_platforms(options_for(site_.vendors));
-  if (!now.platforms.empty() && has_gpu(now.platforms.front())) first_gpu_platform_ = now.platforms.front();
+  const ProbeOptions as_it_is = options_for(site_.vendors);
+  orders_before_ = platform_orders(survey_platforms(as_it_is), as_it_is);
 }
 
 void Proof::before_switch() {
@@ -183,11 +179,45 @@ void Proof::before_switch() {
   note_working_devices();
 }
 
+// Another copy of the same runtime is no other vendor, and nor is a build of ours.
+void Proof::refuse_displacement(const Overtaking& change, const Survey& survey) const {
+  const auto newcomer = std::ranges::find_if(arriving_, [&](const Component& component) {
+    const Platform* platform = platform_of(component, site_, survey);
+    return platform != nullptr && is_same_platform(*platform, change.ahead);
+  });
+  if (newcomer == arriving_.end() || is_within(change.behind.library, real_path(site_.prefix.store())) ||
+      Registration{.library = change.behind.library}.is_runtime(newcomer->library_prefix)) {
+    return;
+  }
+  throw Error("{} cannot be registered after the other vendors in {}: {}", newcomer->label(),
+              site_.vendors.string(), change.as_first_platform())
+      .hint(
+          "to leave other programs as they are: clbootstrap install {} --user, then clbootstrap run -- "
+          "PROGRAM",
+          newcomer->recipe())
+      .hint(
+          "to register it all the same, run this again with --allow-first; a finished build is not repeated");
+}
+
+void Proof::check_first_platform(const Survey& survey, const ProbeOptions& options) const {
+  if (may_come_first_) return;
+  const std::vector<PlatformOrder> orders = platform_orders(survey, options);
+  for (std::size_t rule = 0; rule < orders.size(); ++rule) {
+    if (const auto change = change_of_first(orders_before_.at(rule), orders[rule]))
+      refuse_displacement(*change, survey);
+  }
+  // This switch has taken nobody's first platform, but it could not mend the order either.
+  if (const auto order = ahead_of_hardware(orders, site_.prefix.store())) {
+    reporter_.warn(fmt::format(
+        "with {}, programs get {} before {}, and no name in {} changes that.\n"
+        "To give them that device first: uninstall, install again with --user, and start the programs that "
+        "need the CPU with clbootstrap run",
+        order->loaders, order->ahead.name, order->behind.name, site_.vendors.string()));
+  }
+}
+
 // With our own rights, as before the switch: a GPU may be closed to others.
-void Proof::check_bystanders() const {
-  if (bystanders_.empty() && !first_gpu_platform_) return;
-  const ProbeOptions options = options_for(site_.vendors);
-  const Survey survey = survey_platforms(options);
+void Proof::check_bystanders(const Survey& survey, const ProbeOptions& options) const {
   for (const auto& working : bystanders_) {
     const auto platform =
         std::find_if(survey.platforms.begin(), survey.platforms.end(), [&](const Platform& listed) {
@@ -204,16 +234,13 @@ void Proof::check_bystanders() const {
         .hint("to keep the two apart: clbootstrap install {} --user, then clbootstrap run -- PROGRAM",
               arriving_.front().name);
   }
-  if (first_gpu_platform_ && !survey.platforms.empty() && !has_gpu(survey.platforms.front())) {
-    reporter_.warn(fmt::format(
-        "{} was the first platform, and now {} is. Programs that take the first will no longer use the GPU.\n"
-        "To avoid that: clbootstrap rollback, install again with --user, and start programs that need it "
-        "with clbootstrap run",
-        first_gpu_platform_->name, survey.platforms.front().name));
-  }
 }
 
 void Proof::after_switch() const {
+  const ProbeOptions own_rights = orders_before_.empty() ? ProbeOptions{} : options_for(site_.vendors);
+  const Survey beside_others = orders_before_.empty() ? Survey{} : survey_platforms(own_rights);
+  // Before any kernel, since programs that start meanwhile already get the new order.
+  if (!orders_before_.empty()) check_first_platform(beside_others, own_rights);
   prove_under_own_loader();
   if (arriving_.empty()) return;
   ProbeOptions options = options_for(site_.vendors);
@@ -236,7 +263,7 @@ void Proof::after_switch() const {
     if (error.kind == ErrorKind::interrupted) throw;
     throw std::move(error).hint("another registration may be to blame: clbootstrap doctor");
   }
-  check_bystanders();
+  check_bystanders(beside_others, own_rights);
 }
 
 }  // namespace clb

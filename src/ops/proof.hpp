@@ -4,7 +4,7 @@
 #include "base/reporter.hpp"
 #include "os/temp_folder.hpp"
 #include "plan/switch.hpp"
-#include "verify/probe.hpp"
+#include "verify/platform_order.hpp"
 
 namespace clb {
 
@@ -19,7 +19,8 @@ class Proof {
   // Before anything is registered: each new build computes a right answer on its own, and we note which of
   // the other runtimes' devices do.
   void before_switch();
-  // As programs will see it: the new runtimes work, and so does every device that did before.
+  // As programs will see it: the new runtimes work, so does every device that did before, and another
+  // vendor's first platform is still the first.
   void after_switch() const;
 
  private:
@@ -41,18 +42,22 @@ class Proof {
   void prove_loader(const Component& loader) const;
   void prove_under_own_loader() const;
   void note_working_devices();
-  void check_bystanders() const;
+  void refuse_displacement(const Overtaking& change, const Survey& survey) const;
+  void check_first_platform(const Survey& survey, const ProbeOptions& options) const;
+  void check_bystanders(const Survey& survey, const ProbeOptions& options) const;
 
   const Site& site_;
   const Generation& from_;
   const Generation& target_;
+  bool may_come_first_;
   Reporter& reporter_;
   // In the prefix if that has room, because kernels are libraries and /tmp may be mounted noexec.
   std::optional<TempFolder> scratch_;
   std::vector<Component> arriving_;
   std::vector<Component> arriving_kits_;
   std::vector<WorkingDevice> bystanders_;
-  std::optional<Platform> first_gpu_platform_;
+  // Empty if no other runtime stays registered.
+  std::vector<PlatformOrder> orders_before_;
 };
 
 }  // namespace clb

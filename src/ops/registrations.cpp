@@ -1,6 +1,6 @@
 #include "ops/registrations.hpp"
 
-#include "icd/vendors.hpp"
+#include "icd/placement.hpp"
 #include "os/files.hpp"
 #include "os/trust.hpp"
 #include "plan/origin.hpp"
@@ -16,16 +16,33 @@ std::vector<fs::path> own_files_of(const Site& site, const Component& component)
   return files;
 }
 
-void register_component(const Site& site, const Component& component) {
-  for (const auto& file : own_files_of(site, component)) {
+// `leaving` is the files of others that are about to be set aside.
+fs::path last_place_for(const fs::path& file, const Component& component, const Strings& leaving,
+                        Reporter& reporter) {
+  const bool was_registered = path_exists(file);
+  fs::path place = place_last(file.parent_path(), component.name, leaving);
+  if (was_registered && place != file) {
+    reporter.note(fmt::format("{} is now {}, so that loaders list it after the other vendors' files",
+                              file.string(), place.filename().string()));
+  }
+  return place;
+}
+
+void register_component(const Site& site, const Component& component, const Strings& leaving,
+                        Reporter& reporter) {
+  for (fs::path file : own_files_of(site, component)) {
     make_trusted_folders(file.parent_path());
     if (Origin::of(component).registers_itself()) {
       // A link, so that it follows the package's upgrades.
       remove_durably(unfinished_name(file));
       fs::create_symlink(site.registration_of(component), unfinished_name(file));
       rename_durably(unfinished_name(file), file);
-    } else if (const IcdOverride wanted{file, icd_bytes_for(site.prefix.library_of(component))};
-               !is_in_force(wanted)) {
+      continue;
+    }
+    if (file.parent_path() != site.prefix.own_vendors())
+      file = last_place_for(file, component, leaving, reporter);
+    if (const IcdOverride wanted{file, icd_bytes_for(site.prefix.library_of(component))};
+        !is_in_force(wanted)) {
       const bool cramped = fs::is_regular_file(fs::symlink_status(file)) && !has_room(file, kIcdLimit);
       (cramped ? overwrite_in_place : write_durably)(file, *wanted.bytes);
     }
@@ -95,11 +112,17 @@ void move_registrations(const Site& site, const Generation& from, const Generati
       reporter.warn(fmt::format("{} has been changed by someone else since; their version stays", file));
     }
   }
-  for (const auto& component : to.components) register_component(site, component);
+  // Writing a file may change its place in the folder, so ours take theirs afterwards.
   impose_those(true);
+  Strings leaving;
+  for (const auto& [file, wanted] : after) {
+    if (!wanted.bytes) leaving.push_back(file);
+  }
+  for (const auto& component : to.components) register_component(site, component, leaving, reporter);
   impose_those(false);
   for (const auto& component : from.components)
     unregister_component(site, component, to.find(component.name), reporter);
+  for (const auto& file : placement_leftovers(site.vendors)) remove_durably(file);
 }
 
 }  // namespace clb

@@ -8,7 +8,8 @@
 namespace clb {
 
 // Adds every registration of `to` before it takes any of `from` away, so that some runtime works at every
-// moment. It may be repeated, or run the other way, from any point at which it was cut off.
+// moment. It may be repeated, or run the other way, from any point at which it was cut off. Our files are
+// put after other vendors', whether they are new or not.
 // `packages` may be null; `drifted` is Switch::drifted.
 void move_registrations(const Site& site, const Generation& from, const Generation& to,
                         const Strings& drifted, PackageQueries* packages, Reporter& reporter);

@@ -72,7 +72,8 @@ void Session::require_privilege() {
   refuse_unwritable_site(site_);
 }
 
-void Session::perform(const Step& step) {
+void Session::perform(Step step) {
+  if (auto* move = std::get_if<Switch>(&step)) move->may_come_first = options_.allow_first;
   if (!through_sudo_) {
     refuse_unwritable_site(site_);
     fingerprint_ = executor_.value().perform(step, fingerprint_);

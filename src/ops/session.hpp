@@ -7,6 +7,7 @@ namespace clb {
 struct SessionOptions {
   bool offline = false;
   bool dry_run = false;
+  bool allow_first = false;
   // Passed on to the steps that go through sudo.
   Strings step_options;
 };
@@ -29,7 +30,7 @@ class Session {
 
   // Throws now, rather than after a build, if the steps could not be carried out.
   void require_privilege();
-  void perform(const Step& step);
+  void perform(Step step);
 
  private:
   Site site_;

@@ -38,7 +38,10 @@ std::string step_text(const StepRequest& request) {
             {"fingerprint", request.fingerprint}};
   if (const auto* step = std::get_if<AddPackages>(&request.step)) json["add_packages"] = *step;
   if (const auto* step = std::get_if<ShieldPackages>(&request.step)) json["shield_packages"] = *step;
-  if (const auto* step = std::get_if<Switch>(&request.step)) json["switch"] = *step;
+  if (const auto* step = std::get_if<Switch>(&request.step)) {
+    json["switch"] = *step;
+    if (step->may_come_first) json["allow_first"] = true;
+  }
   if (const auto* step = std::get_if<Cleanup>(&request.step)) json["cleanup"] = *step;
   // On one line, for sudo's log.
   return json_text(Json::parse(stored_text(json, kStepFormat)), -1);
@@ -54,6 +57,8 @@ StepRequest parse_step(const std::string& text) {
     if (json.contains("add_packages")) request.step = json["add_packages"].get<AddPackages>();
     if (json.contains("shield_packages")) request.step = json["shield_packages"].get<ShieldPackages>();
     if (json.contains("switch")) request.step = json["switch"].get<Switch>();
+    if (auto* move = std::get_if<Switch>(&request.step))
+      move->may_come_first = json.value("allow_first", false);
     if (json.contains("cleanup")) request.step = json["cleanup"].get<Cleanup>();
     check_step_names(request.step);
     return request;

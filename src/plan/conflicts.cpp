@@ -1,6 +1,7 @@
 #include "plan/conflicts.hpp"
 
 #include "base/error.hpp"
+#include "icd/placement.hpp"
 #include "os/files.hpp"
 #include "plan/origin.hpp"
 
@@ -57,7 +58,7 @@ bool is_other_version(const Registration& registration, const Component& compone
 std::vector<Rival> find_rivals(const Component& component, const Site& site, const HostFacts& facts) {
   std::vector<Rival> rivals;
   for (const auto& registration : facts.registrations) {
-    if (registration.file.filename() == own_icd_name(component.name)) {
+    if (is_own_icd_of(registration.file, component.name)) {
       refuse_other_prefix(registration, component, site);
     } else if (component.is_main() && !is_other_version(registration, component, site) && !site.user_scope &&
                registration.file != component.package_icd &&

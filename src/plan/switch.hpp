@@ -27,6 +27,8 @@ struct Switch {
   std::vector<IncomingBundle> bundles;
   // Files to write or set aside again although both generations agree on them.
   Strings drifted;
+  // --allow-first: a new runtime may take the place of another vendor's first platform.
+  bool may_come_first = false;
 
   bool changes_anything() const { return target.number != from || !bundles.empty() || !drifted.empty(); }
 };

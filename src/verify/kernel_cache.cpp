@@ -6,6 +6,8 @@
 #include "base/error.hpp"
 #include "os/descriptor.hpp"
 #include "os/files.hpp"
+#include "os/trust.hpp"
+#include "verify/loader.hpp"
 
 namespace clb {
 namespace {
@@ -35,6 +37,47 @@ bool is_cut_short(const fs::path& path) {
   } catch (const Error&) {
     return false;
   }
+}
+
+// One small program takes some 40 KiB, and a library such as clFFT many times that.
+constexpr std::size_t kLeastCacheRoom = std::size_t{1} << 20U;
+
+// Only a write shows a spent quota.
+bool takes_kernels(const fs::path& folder) {
+  if (!has_room(folder, kLeastCacheRoom)) return false;
+  if (!is_safe_for_scratch(folder)) return true;
+  try {
+    const TempFolder trial(folder, "clbootstrap-kernels-");
+    const Descriptor file(trial.path() / "room", O_WRONLY | O_CREAT);
+    file.write(std::string(kLeastCacheRoom, 'k'));
+    file.sync();
+    return true;
+  } catch (const Error& error) {
+    if (error.kind == ErrorKind::interrupted) throw;
+    return false;
+  }
+}
+
+// Whether the runtime, with its cache at this place, still tries to keep a kernel there.
+bool fills_cache_in(const fs::path& folder, ProbeOptions options, const KnownRuntime& kind,
+                    const std::string& library) {
+  // Root makes no folder where another user could swap it, and so cannot try.
+  if (!is_safe_for_scratch(folder)) return has_room(folder, 1);
+  std::optional<TempFolder> cache;
+  try {
+    cache.emplace(folder, "clbootstrap-kernels-");
+  } catch (const Error&) {
+    return false;
+  }
+  const TempFolder elsewhere;
+  options.fresh_cache = false;
+  options.environment[kind.cache.variable] = cache->path();
+  options.environment["TMPDIR"] = elsewhere.path();
+  const Isolation alone(options, {library});
+  for (const auto& platform : survey_platforms(alone.options()).platforms) {
+    if (!platform.devices.empty()) run_kernel(alone.options(), platform, platform.cpu_or_first_device());
+  }
+  return !list_folder(cache->path()).empty();
 }
 
 }  // namespace
@@ -79,6 +122,20 @@ ProbeOptions at_users_cache(ProbeOptions options, const KnownRuntime* kind) {
   options.fresh_cache = cache.obstacle() == 0 && has_room(cache.folder, 1);
   if (options.fresh_cache) options.scratch = nearest_existing(cache.folder);
   return options;
+}
+
+std::optional<CacheShortage> cache_shortage(const ProbeOptions& options, const KnownRuntime* kind,
+                                            const std::string& library) {
+  if (kind == nullptr || kind->cache.variable.empty()) return std::nullopt;
+  const KernelCache cache = KernelCache::of(kind, options.environment);
+  if (cache.obstacle() != 0) return std::nullopt;
+  const fs::path existing = nearest_existing(cache.folder);
+  if (takes_kernels(existing)) return std::nullopt;
+  const std::uint64_t space = free_space(existing);
+  return CacheShortage{fills_cache_in(existing, options, *kind, library),
+                       space == 0                ? "is full"
+                       : space < kLeastCacheRoom ? "has only " + human_size(space) + " free"
+                                                 : "has reached its quota or its limit of files"};
 }
 
 bool mends_its_cache(const Manifest& manifest) {

@@ -24,6 +24,18 @@ struct KernelCache {
 // Options for a run whose kernels go where this user's would.
 ProbeOptions at_users_cache(ProbeOptions options, const KnownRuntime* kind);
 
+// A cache that may take our small kernel, but has no room for a real program's.
+struct CacheShortage {
+  // Otherwise the runtime keeps its kernels elsewhere for now.
+  bool stops_programs = false;
+  // "has only 16 KiB free"
+  std::string text;
+};
+
+// Nothing if there is room, or the cache cannot be written at all, or we do not know where it is.
+std::optional<CacheShortage> cache_shortage(const ProbeOptions& options, const KnownRuntime* kind,
+                                            const std::string& library);
+
 // Whether the build notices a cached file that is cut short, and makes it again.
 bool mends_its_cache(const Manifest& manifest);
 

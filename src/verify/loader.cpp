@@ -52,16 +52,6 @@ Isolation::Isolation(ProbeOptions options, const Strings& libraries)
   point_loader_at(options_.environment, vendors_.path());
 }
 
-std::vector<fs::path> icd_files_as_listed(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
-       at.increment(error)) {
-    if (at->path().extension() == ".icd") files.push_back(at->path());
-  }
-  return files;
-}
-
 LoaderView loader_view(const LoaderRules& rules, const Environment& environment) {
   LoaderView view{.folder = rules.default_folder};
   for (const auto& name : split(obeyed(rules, environment, "OCL_ICD_FILENAMES").value_or(""), ':')) {

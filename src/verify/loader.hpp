@@ -64,9 +64,6 @@ struct LoaderView {
 
 LoaderView loader_view(const LoaderRules& rules, const Environment& environment);
 
-// The .icd files of a folder in the order of readdir, which is the loaders'.
-std::vector<fs::path> icd_files_as_listed(const fs::path& folder);
-
 // The file that dlopen would find under the environment's LD_LIBRARY_PATH, with symlinks followed.
 std::optional<fs::path> locate_library(const std::string& name, const Environment& environment);
 

@@ -10,6 +10,7 @@ from machines import VENDORS
 from roots import CHECKOUT, FIXTURES, layer
 
 KHRONOS = {"LD_LIBRARY_PATH": "/srv/khronos"}
+CUDA = {"LD_LIBRARY_PATH": "/srv/cuda"}
 CONDA = "/srv/conda"
 OLD_HWLOC = "/srv/mpi"
 LOADER = "/usr/lib/x86_64-linux-gnu/libOpenCL.so.1.0.0"
@@ -69,6 +70,24 @@ def add_good_driver(root, name="good", **options):
     tiny.add_driver(root, f"/usr/lib/lib{name}.so", f"{VENDORS}/{name}.icd", platform=name.title(), **options)
 
 
+def platforms(root, *prefix, **how):
+    """The names that a program gets, in order. `prefix` is a command that runs it."""
+    listed = root.run(*prefix, "clinfo", "-l", **how).stdout.splitlines()
+    return [line.split(": ")[1] for line in listed if line.startswith("Platform")]
+
+
+@layer(machines.builder)
+def with_python(root):
+    root.apt_install("python3")
+
+
+@layer(machines.builder)
+def with_cudas_loader(root):
+    channel.create_environment(root / "/srv/toolkit", "cuda-opencl", "--no-deps", inside="/srv/toolkit")
+    (loader,) = (root / "/srv/toolkit/targets").glob("*/lib/libOpenCL.so.1")
+    root.write("/srv/cuda/libOpenCL.so.1", loader.read_bytes())
+
+
 @layer(machines.debian_pocl)
 def with_mesa(root):
     root.apt_install("mesa-opencl-icd")
@@ -98,7 +117,6 @@ def with_many_runtimes(root):
 def with_conda_loader(root):
     """With PyOpenCL. Installed for the path that it has inside the root, which conda writes into the library."""
     channel.create_environment(root / CONDA, "pyopencl", inside=CONDA)
-    root.run("chmod", "-R", "go-w", CONDA)
 
 
 @layer(machines.debian_pocl)

@@ -69,6 +69,9 @@ class Root:
             host("mount", "-t", "tmpfs", "-o", disk, "tmpfs", self.folder)
         self.path = self.folder / "root"
         self.environment = dict(ENVIRONMENT)
+        # A tmpfs lists the newest file first, so there no install can come after a driver that a test has just added.
+        if host("stat", "-f", "-c", "%T", self.folder, capture_output=True).stdout.strip() == "tmpfs":
+            self.environment["CLBOOTSTRAP_ALLOW_FIRST"] = "1"
         self.children = []
         upper = upper or self.folder / "upper"
         for folder in [self.path, upper, self.folder / "work"]:
@@ -122,6 +125,13 @@ class Root:
     def mount_tmpfs(self, path, options):
         (self / path).mkdir(parents=True, exist_ok=True)
         host("mount", "-t", "tmpfs", "-o", options, "tmpfs", self / path)
+
+    def mount_ext4(self, path):
+        """It lists a folder by a hash of each name, and with a fixed seed always in the same way."""
+        image = self.folder / f"{uuid.uuid4().hex}.img"
+        host("mkfs.ext4", "-q", "-E", f"hash_seed={uuid.UUID(int=1)}", image, "32M", stdout=subprocess.DEVNULL)
+        (self / path).mkdir(parents=True, exist_ok=True)
+        host("mount", "-o", "loop", image, self / path)
 
     def fill_disk(self, folder="/srv"):
         """Takes every block and, where they are few, every inode. Returns the folder to delete afterwards."""

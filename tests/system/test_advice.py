@@ -92,9 +92,10 @@ STAGED = {
 }
 
 # Where the test that finds the fault goes on to do this.
-FOLLOWED_ELSEWHERE = """cache-damaged cache-noexec cache-shared cache-unusable driver-crashes driver-unregistered environment-loader
+FOLLOWED_ELSEWHERE = """cache-damaged cache-full cache-noexec cache-shared cache-unusable driver-crashes driver-unregistered environment-loader
     environment-unlinked gpu-no-access headers-missing icd-library-off-path icd-malformed icd-misnamed icd-misplaced icd-unreadable icd-unsafe
-    install-damaged install-not-in-view install-unfinished install-unregistered kernel-link-failed known-faults library-clash
+    install-comes-first install-damaged install-not-in-view install-not-loaded
+    install-unfinished install-unregistered kernel-link-failed known-faults library-clash
     library-dependency-missing library-unreadable limit-too-low loader-outdated loader-shadowed loader-stub program-loader
     program-loader-missing program-variable runtimes-clash sys-missing""".split()
 NEEDS_HARDWARE = "gpu-no-runtime gpu-node-missing runtime-idle runtime-not-enabled".split()

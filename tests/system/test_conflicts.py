@@ -127,7 +127,7 @@ def test_other_copies_are_known_by_their_library_and_other_vendors_are_left_alon
     said = root.tool("install", "tiny", "--yes").stderr
     assert "by hand.icd, owned by no package, names /usr/local/lib/libpocl.so.2.13.0" in said
     assert "pocl.icd, left by the removed package pocl-opencl-icd, names libpocl.so.2.10.0, which is gone" in said
-    assert sorted(file.name for file in (root / VENDORS).glob("*.icd")) == ["clbootstrap-tiny.icd", "pocl-in-name-only.icd"]
+    assert sorted(file.name for file in (root / VENDORS).glob("*.icd")) == [tiny.registration(root).name, "pocl-in-name-only.icd"]
     root.tool("uninstall", "tiny", "--yes")
     assert root.snapshot("/etc", "/usr/local/etc") == before
 
@@ -144,23 +144,6 @@ def test_an_install_that_costs_another_vendor_its_device_is_undone(pocl_root):
 def test_a_device_that_was_broken_before_does_not_stop_an_install(root):
     tiny.add_driver(root, "/usr/lib/libvendor.so", f"{VENDORS}/vendor.icd", fault="crash:run", device="GPU")
     assert "warning" not in root.tool("install", "tiny").stderr
-
-
-def test_a_gpu_that_loses_the_first_place_is_a_warning(root):
-    # ocl-icd puts GPUs first. This stands in for a loader that does not sort, and lists ours first.
-    root.write("/tmp/reverse.c", """
-        #define _GNU_SOURCE
-        #include <dlfcn.h>
-        int clGetPlatformIDs(unsigned room, void** out, unsigned* count) {
-          int status = ((int (*)(unsigned, void**, unsigned*))dlsym(RTLD_NEXT, "clGetPlatformIDs"))(room, out, count);
-          if (out && room == 2) { void* first = out[0]; out[0] = out[1]; out[1] = first; }
-          return status;
-        }""")
-    root.run("cc", "-shared", "-fPIC", "/tmp/reverse.c", "-o", "/usr/lib/libreverse.so")
-    root.write("/etc/ld.so.preload", "/usr/lib/libreverse.so\n")
-    tiny.add_driver(root, "/usr/lib/libvendor.so", f"{VENDORS}/vendor.icd", device="GPU")
-    said = root.tool("install", "tiny").stderr
-    assert "Other was the first platform, and now Tiny is" in said and "--user" in said and "clbootstrap run" in said
 
 
 def test_a_registration_of_another_prefix_stops_the_install(root):

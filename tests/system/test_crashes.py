@@ -61,6 +61,9 @@ def kill_points(calls, thorough):
         counts[name] += 1
         if not re.search(f"{PREFIX}|/etc/OpenCL|/toolchains/work-[^/]*\"", line) or " = -1 " in line or (name == "openat" and "O_CREAT" not in line):
             continue
+        # How many names are tried for the last place depends on the file system's hash, and they too are all alike.
+        if re.search(r"\+([2-9]|\d\d+)\.icd\"", line) and name in ["symlink", "unlink"]:
+            continue
         in_scratch = re.search("scratch-|/reserve", line) and not name.startswith("rename")
         if thorough or not (in_scratch or name in ["openat", "write", "fchmod"] or (name == "fsync" and "-new>" not in line)):
             yield name, counts[name], line
@@ -82,7 +85,7 @@ class SavedFolders:
     def restore(self):
         for index, folder in enumerate(self.folders):
             shutil.rmtree(self.root / folder, ignore_errors=True)
-            shutil.copytree(self.root / f"/srv/saved/{index}", self.root / folder, symlinks=True)
+            shutil.copytree(self.root / f"/srv/saved/{index}", self.root / folder, symlinks=True, dirs_exist_ok=True)
 
 
 def kill_at_each_write(root, command, thorough):

@@ -6,11 +6,15 @@ import shutil
 import pytest
 
 import built_runtimes
-from machines import PREFIX
-from patients import add_conda_stand_in, add_good_driver, examine, follow
+import tiny
+from machines import PREFIX, VENDORS
+from patients import add_conda_stand_in, add_good_driver, examine, follow, platforms, with_python
 from test_privilege import allow_sudo
 
 ACTIVE = {"CONDA_PREFIX": "/cl"}
+VENV = "/srv/it's a venv"
+PACKAGES = f"{VENV}/lib/python3.11/site-packages"
+IN_VENV = [f"{VENV}/bin/python", "-c", "import os, sys; os.execvp(sys.argv[1], sys.argv[1:])"]
 
 
 @pytest.fixture
@@ -100,15 +104,73 @@ def test_what_is_no_environment_or_no_longer_one(root):
     assert standings(root) == {}
 
 
-def test_a_virtualenv_needs_a_link_only_where_its_loader_finds_nothing(root):
-    packages = "/srv/venv/lib/python3.11/site-packages"
-    root.write("/srv/venv/pyvenv.cfg", "")
-    (root / packages).mkdir(parents=True)
-    root.tool("install", "tiny")
-    assert "without a link" in root.tool("link", env={"VIRTUAL_ENV": "/srv/venv"}).stdout
-    root.write(f"{packages}/pyopencl.libs/libOpenCL-1a2b.so.1.0.0", (root / "/cl/lib/libOpenCL.so.1").read_bytes())
-    root.tool("link", "/srv/venv")
-    (startup,) = (root / packages).glob("*.pth")
-    assert 'setdefault(b"OCL_ICD_VENDORS", b"/etc/OpenCL/vendors/")' in startup.read_text()
-    root.tool("uninstall", "tiny")
-    assert not startup.exists()
+@pytest.fixture
+def venv(machine):
+    """A machine with a real virtualenv."""
+    made = machine(with_python)
+    tiny.add_recipe(made)
+    made.run("python3", "-m", "venv", "--without-pip", VENV)
+    return made
+
+
+def test_a_virtualenv_needs_a_link_only_where_its_loader_finds_nothing(venv):
+    add_conda_stand_in(venv)
+    venv.tool("install", "tiny")
+    assert "without a link" in venv.tool("link", env={"VIRTUAL_ENV": VENV}).stdout
+    venv.write(f"{PACKAGES}/pyopencl.libs/libOpenCL-1a2b.so.1.0.0", (venv / "/cl/lib/libOpenCL.so.1").read_bytes())
+    before = venv.snapshot(VENV)
+    venv.tool("link", VENV)
+    assert platforms(venv, *IN_VENV, env={"LD_LIBRARY_PATH": "/cl/lib"}) == ["Tiny"]
+    venv.tool("uninstall", "tiny")
+    assert venv.snapshot(VENV) == before
+
+
+def test_a_link_to_a_users_install_adds_ours_and_hides_nothing(venv):
+    unsorted = {"env": {"OCL_ICD_PLATFORM_SORT": "none"}}
+    add_good_driver(venv, "card", device="GPU")
+    venv.tool("install", "tiny", "--user", "--prefix", "/srv/mine")
+    venv.tool("link", VENV, "--prefix", "/srv/mine")
+    # This user cannot write to the virtualenv.
+    assert platforms(venv, *IN_VENV, user="ordinary", **unsorted) == ["Card", "Tiny"]
+
+    # Drivers come and go, and nobody runs `link` again.
+    add_good_driver(venv, "later", device="GPU")
+    system = platforms(venv, **unsorted)
+    assert platforms(venv, *IN_VENV, user="ordinary", **unsorted) == system
+    assert platforms(venv, *IN_VENV, **unsorted) == [*system, "Tiny"]
+    assert venv.tool("status", "--json", "--prefix", "/srv/mine").json["links"][0]["standing"] == "linked"
+    (venv / VENDORS / "card.icd").unlink()
+    assert platforms(venv, *IN_VENV, **unsorted) == ["Later", "Tiny"]
+    assert platforms(venv, *IN_VENV, env={"OCL_ICD_VENDORS": VENDORS}) == ["Later"]
+
+
+def test_a_link_that_hid_the_systems_runtimes_is_rewritten_by_the_next_change(venv):
+    add_good_driver(venv, "card", device="GPU")
+    venv.tool("install", "tiny@8", "--user")
+    venv.tool("link", VENV)
+    (startup,) = (venv / PACKAGES).glob("*.pth")
+    shutil.rmtree(next((venv / VENV).glob("*.vendors")))
+    startup.write_text('import os; os.environb.setdefault(b"OCL_ICD_VENDORS", b"/root/.local/share/clbootstrap/vendors/")\n')
+    assert (platforms(venv, *IN_VENV), standings(venv)) == (["Tiny"], {VENV: "out of date"})
+    venv.tool("install", "tiny@9")
+    assert (platforms(venv, *IN_VENV), standings(venv)) == (["Card", "Tiny"], {VENV: "linked"})
+
+
+def test_a_virtualenv_that_was_remade_with_another_python(venv):
+    stale = venv / VENV / "lib/python3.10/site-packages"
+    stale.mkdir(parents=True)
+    venv.tool("install", "tiny", "--user")
+    venv.tool("link", VENV)
+    assert platforms(venv, *IN_VENV) == ["Tiny"] and not os.listdir(stale)
+
+    # As if it had been linked before it was remade.
+    (startup,) = (venv / PACKAGES).glob("*.pth")
+    startup.rename(stale / startup.name)
+    assert standings(venv) == {VENV: "out of date"}
+    venv.tool("link", VENV)
+    assert platforms(venv, *IN_VENV) == ["Tiny"] and not os.listdir(stale)
+
+    # As after an upgrade of the system's Python, which has no folder here.
+    shutil.rmtree((venv / PACKAGES).parent)
+    assert "has no Python to link" in venv.tool("link", VENV, status=1).stderr
+    assert standings(venv) == {VENV: "out of date"}

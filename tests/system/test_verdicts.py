@@ -8,7 +8,9 @@ import pytest
 import channel
 import machines
 import patients
-from patients import CONDA, LOADER, OLD_HWLOC, add_conda_stand_in, add_good_driver, add_library, add_program, examine, follow
+import tiny
+from machines import VENDORS
+from patients import CONDA, KHRONOS, LOADER, OLD_HWLOC, add_conda_stand_in, add_good_driver, add_library, add_program, examine, follow
 from roots import FIXTURES
 
 
@@ -19,10 +21,44 @@ def all_fail(root, finding, program="user_program", **how):
     return examine(root, errors=[finding], **how)[finding]
 
 
+def register_in_order(root, *libraries):
+    """In place of all others. Names do not decide the order, so the files are made first and filled as they are listed."""
+    for file in (root / VENDORS).iterdir():
+        file.unlink()
+    for number in range(len(libraries)):
+        root.write(f"{VENDORS}/{number}.icd", "")
+    for name, library in zip(os.listdir(root / VENDORS), libraries):
+        root.write(f"{VENDORS}/{name}", f"{library}\n")
+
+
 @pytest.mark.parametrize("options, finding", [("ro", "cache-unwritable"), ("noexec", "cache-noexec")])
 def test_a_home_that_cannot_take_kernels(pocl_root, options, finding):
     pocl_root.mount_tmpfs("/home/ordinary", options)
     all_fail(pocl_root, finding, user="ordinary")
+
+
+def test_a_home_that_is_too_small_for_kernels(machine):
+    root = machine(machines.builder)
+    machines.add_real_bundle(root)
+    root.tool("install", "pocl", "--yes", "--no-deps")
+    how = {"user": "ordinary"}
+
+    def check_verdicts(*program):
+        verified, examined = root.tool("verify", status=None, **how), root.tool("doctor", "--json", status=None, **how)
+        works = root.run(*program, status=None, **how).returncode == 0
+        assert (verified.returncode == 0, examined.returncode == 0) == (works, works)
+        assert "the kernel cache /home/ordinary/.cache/pocl/kcache" in verified.stderr
+        (found,) = [finding for finding in examined.json["findings"] if finding["severity"] != "note"]
+        assert found["id"].startswith("cache-")
+        return found
+
+    # A program may fill the cache as it fails, and the runtime then keeps its kernels elsewhere.
+    root.mount_tmpfs("/home/ordinary", "size=16k")
+    root.run("user_program", status=None, **how)
+    check_verdicts("user_program")
+    # This has room for one small kernel, and the program has three.
+    root.mount_tmpfs("/home/ordinary", "size=64k")
+    follow(root, check_verdicts("user_program", "maths"), program="user_program maths", **how)
 
 
 @pytest.mark.parametrize("pattern", ["*.so", pytest.param("program.bc", marks=pytest.mark.full)])
@@ -146,3 +182,44 @@ def test_an_install_that_this_shell_does_not_see_is_not_simply_said_to_work(root
     root.tool("install", "tiny", "--user")
     assert "not yet in this shell" in root.tool("doctor").stdout and "only through" in root.tool("verify").stderr
     assert "not yet" not in root.tool("run", "--", "clbootstrap", "doctor").stdout
+    add_good_driver(root)
+    assert f"get Good (from {VENDORS}/good.icd)" in examine(root)["install-not-in-view"]["message"]
+
+
+def test_a_runtime_of_ours_that_variables_keep_from_programs(machine):
+    root = machine(patients.with_khronos)
+    tiny.add_recipe(root)
+    root.tool("install", "tiny")
+    tiny.add_driver(root, "/srv/card/libcard.so", platform="Card", device="GPU")
+    env = {**KHRONOS, "OCL_ICD_FILENAMES": "/srv/card/libcard.so", "OCL_ICD_VENDORS": "/srv/card"}
+    found = examine(root, warnings=["install-not-loaded", "variable-hides-runtimes"], env=env)["install-not-loaded"]
+    assert "get Card (from OCL_ICD_FILENAMES). Tiny 9.0 is not among them: OCL_ICD_VENDORS=/srv/card points" in found["message"]
+    assert "OpenCL works" not in root.tool("doctor", env=env).stdout
+    follow(root, found, env=env)
+
+
+def test_a_runtime_that_gets_anothers_cxx_library_in_place_of_its_own(root):
+    """A stand-in for the test below."""
+    add_good_driver(root)
+    for name, source in [("old", "int older(void) { return 1; }"), ("new", "int older(void) { return 1; } int newer(void) { return 1; }")]:
+        add_library(root, f"/srv/{name}/libcxx.so.6", source)
+        root.write("/tmp/needs.c", f"int {name}er(void); int (*used)(void) = {name}er;")
+        root.run("cc", "-shared", "-fPIC", "/tmp/tiny.c", "/tmp/needs.c", f"/srv/{name}/libcxx.so.6", f"-Wl,-rpath,/srv/{name}",
+                 "-o", f"/srv/{name}/lib{name}.so")
+    register_in_order(root, "/srv/old/libold.so", "/srv/new/libnew.so")
+    found = examine(root, errors=["runtimes-clash"])["runtimes-clash"]
+    assert found["culprit"] == "/srv/old/libcxx.so.6" and "needs its own, /srv/new/libcxx.so.6" in found["message"]
+    assert "newer" in found["details"]
+    follow(root, found)
+
+
+@pytest.mark.full
+def test_conda_forges_intel_runtime_after_debians_pocl(pocl_root):
+    root = pocl_root
+    channel.create_environment(root / "/srv/intel", "intel-opencl-rt", inside="/srv/intel")
+    (intel,) = [file for file in (root / "/srv/intel/etc/OpenCL/vendors").glob("*.icd") if not file.is_symlink()]
+    register_in_order(root, (root / VENDORS / "pocl.icd").read_text().strip(), intel.read_text().strip())
+    assert len(patients.platforms(root)) == 1
+    found = examine(root, errors=["runtimes-clash"])["runtimes-clash"]
+    assert found["culprit"].endswith("/libstdc++.so.6") and re.search("GLIBCXX|CXXABI", found["details"])
+    follow(root, found)

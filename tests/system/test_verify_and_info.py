@@ -66,7 +66,7 @@ def test_which_devices_are_tested(root):
     assert [platform["name"] for platform in root.tool("info", "--device", "gpu", "--json").json["platforms"]] == ["Card"]
     assert "nothing matches" in root.tool("info", "--platform", "none", status=1).stderr
 
-    (root / VENDORS / "clbootstrap-tiny.icd").unlink()
+    tiny.registration(root).unlink()
     assert "does not list Tiny" in root.tool("verify", status=1).stderr
 
 

@@ -16,6 +16,12 @@ RECIPES = "/srv/recipes"
 ICD = "/etc/OpenCL/vendors/clbootstrap-tiny.icd"
 
 
+def registration(root, folder="/etc/OpenCL/vendors"):
+    """The host's path to our one .icd. Beside another vendor's it may have a number in its name."""
+    (file,) = (root / folder).glob("clbootstrap-tiny*.icd")
+    return file
+
+
 @functools.cache
 def source():
     buffer = io.BytesIO()

@@ -5,35 +5,73 @@
 #include "ops/exposure.hpp"
 #include "ops/links.hpp"
 #include "ops/proof.hpp"
+#include "verify/platform_order.hpp"
 #include "verify/probe_environment.hpp"
 #include "verify/surroundings.hpp"
 
 namespace clb {
 namespace {
 
-// Nothing if each runtime of ours runs a kernel for the environment's programs.
-std::optional<ProbeFailure> failure_in(const PythonEnvironment& python, const Site& site,
-                                       const Generation& active) {
-  Environment environment = with_link(neutral_environment(kSystemVendorsFolder, true), python, site);
+// What the environment's programs start with, if they have no link.
+ProbeOptions options_in(const PythonEnvironment& python, const Site& site, const Generation& active) {
+  Environment environment = neutral_environment(kSystemVendorsFolder, true);
   add_what_runtimes_need(environment, site, active);
-  const Trial trial = try_as_program(surrounding_of(python).applied_to({.environment = environment}));
-  for (const auto& runtime : trial.works() ? active.runtimes() : std::vector<Component>{}) {
+  return surrounding_of(python).applied_to({.environment = environment});
+}
+
+// It fails unless each runtime of ours runs a kernel for the environment's programs.
+Trial trial_in(const PythonEnvironment& python, const Site& site, const Generation& active) {
+  ProbeOptions options = options_in(python, site, active);
+  options.environment = with_link(options.environment, python, site);
+  Trial trial = try_as_program(options);
+  for (const auto& runtime : active.runtimes()) {
     const Platform* platform = platform_of(runtime, site, trial.survey);
-    if (platform == nullptr || platform->devices.empty())
-      return ProbeFailure{"platform", "the loader does not list " + runtime.label()};
+    if (trial.works() && (platform == nullptr || platform->devices.empty()))
+      trial.failure = ProbeFailure{"platform", "the loader does not list " + runtime.label()};
   }
-  return trial.failure;
+  return trial;
+}
+
+// Throws unless the link adds our runtimes, and leaves the environment's programs what they had.
+void prove_link(Context& context, const PythonEnvironment& python, const Generation& active,
+                const PlatformOrder& before) {
+  Trial trial = trial_in(python, context.site(), active);
+  const PlatformOrder after = surveyed_order(trial.survey);
+  for (const auto& platform : before.platforms) {
+    const auto is_it = [&](const Platform& listed) { return is_same_platform(listed, platform); };
+    if (trial.works() && std::ranges::none_of(after.platforms, is_it))
+      trial.failure = ProbeFailure{"device", platform.name + " no longer has a device"};
+  }
+  if (trial.failure) {
+    throw Error("with the link, programs of {} fail {}", python.label(), trial.failure->text())
+        .quoting(trial.failure->log)
+        .hint("to find the cause: {} doctor -- PROGRAM", context.command_for_site());
+  }
+  const auto change = change_of_first(before, after);
+  if (!change || context.allows_first()) return;
+  throw Error("our runtimes cannot be listed after the others of {}: {}", python.label(),
+              change->as_first_platform())
+      .hint("to show them to one program only: {} run -- PROGRAM", context.command_for_site())
+      .hint("to link all the same, run this again with --allow-first");
+}
+
+Error no_python_in(const PythonEnvironment& python) {
+  return Error("{} has no Python to link: nothing in its bin/ reads a site-packages folder in its lib/",
+               python.label())
+      .hint("if its Python was removed or upgraded, make it again: python3 -m venv --clear {}",
+            shell_quote(python.root.string()));
 }
 
 void link_environment(Context& context, const PythonEnvironment& python, const Generation& active) {
   const Site& site = context.site();
+  if (!python.is_conda && python.site_packages().empty()) throw no_python_in(python);
   // Until conda has installed a loader, there is nothing to try.
   const bool can_be_tried = !python.is_conda || !python.own_loader().empty();
   refuse_untrusted_environment(python);
   const bool was_linked = is_linked(python, site);
   Json& json = context.result()["links"].emplace_back(
       Json{{"environment", python.root.string()}, {"linked", was_linked}});
-  if (can_be_tried && !failure_in(python, site, active) && !was_linked) {
+  if (can_be_tried && !was_linked && trial_in(python, site, active).works()) {
     // A second registration would list each platform twice.
     return context.print(
         fmt::format("Programs of {} find the runtimes without a link. Nothing to do.", python.label()));
@@ -41,15 +79,17 @@ void link_environment(Context& context, const PythonEnvironment& python, const G
   std::vector<Action> actions;
   for (const auto& file : files_of_link(python, site, active))
     actions.push_back({"link", "Write " + file.string()});
-  if (actions.empty()) throw Error("{} has no Python to link", python.label());
   if (!context.approve(actions)) return;
 
+  const bool is_new = can_be_tried && !was_linked;
+  const PlatformOrder before =
+      surveyed_order(is_new ? survey_platforms(options_in(python, site, active)) : Survey{});
   const Link link = add_link(python, site, active);
-  if (const auto failure = can_be_tried ? failure_in(python, site, active) : std::nullopt) {
+  try {
+    if (can_be_tried) prove_link(context, python, active, before);
+  } catch (const Error&) {
     if (!was_linked) remove_link(link, site);
-    throw Error("with the link, programs of {} fail {}", python.label(), failure->text())
-        .quoting(failure->log)
-        .hint("to find the cause: {} doctor -- PROGRAM", context.command_for_site());
+    throw;
   }
   json["linked"] = true;
   context.result()["changed"] = true;
@@ -58,9 +98,11 @@ void link_environment(Context& context, const PythonEnvironment& python, const G
       "Linked {}. {}", python.label(),
       can_be_tried ? "A kernel ran right through its loader."
                    : "It has no OpenCL loader yet; one that conda installs will follow the link."));
-  if (const auto folder = variable("OCL_ICD_VENDORS"))
-    context.console().warn(
-        fmt::format("this shell sets OCL_ICD_VENDORS={}, which its loader reads instead", *folder));
+  for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
+    if (const auto folder = variable(name))
+      context.console().warn(
+          fmt::format("this shell sets {}={}, which its loader reads instead", name, *folder));
+  }
 }
 
 int run_link(Context& context, const Arguments& arguments) {

@@ -193,6 +193,23 @@ std::optional<ProbeFailure> failure_in_surroundings(const Targets& targets, cons
   return std::nullopt;
 }
 
+// The check's one small kernel may fit where a program's do not. Returns the failure, or else warns.
+std::optional<ProbeFailure> failure_for_lack_of_room(const Context& context, const Targets& targets,
+                                                     const ProbeOptions& options) {
+  for (const auto& platform : targets.platforms) {
+    const KnownRuntime* kind = known_runtimes().recognise(platform.library.filename());
+    const auto shortage = cache_shortage(options, kind, platform.library);
+    if (!shortage) continue;
+    const std::string text = fmt::format(
+        "the kernel cache {} {}", KernelCache::of(kind, options.environment).folder.string(), shortage->text);
+    if (shortage->stops_programs) return ProbeFailure{"build", text + ", which is too little for programs"};
+    context.console().warn(
+        fmt::format("{}, so a program may have failed to build a kernel; name another folder in {}", text,
+                    kind->cache.variable));
+  }
+  return std::nullopt;
+}
+
 int verify_all_runtimes(Context& context, const Arguments& arguments,
                         const std::optional<Descriptor>& junit) {
   const bool conformance = arguments.flag("--conformance");
@@ -229,9 +246,11 @@ int run_verify(Context& context, const Arguments& arguments) {
   context.result().update({{"devices", Json::array()}, {"failure", nullptr}});
   const Scope scope = scope_from(arguments, context.site());
   if (targets.failures.empty()) {
-    if (const auto failure = failure_in_surroundings(targets, options, scope))
-      targets = {.failures = {*failure}};
+    auto failure = failure_in_surroundings(targets, options, scope);
+    if (!failure) failure = failure_for_lack_of_room(context, targets, options);
+    if (failure) targets = {.failures = {*failure}};
   }
+  const std::size_t warnings_on_set_up = context.console().warnings().size();
   std::vector<TestSuite> suites;
   for (const auto& failure : targets.failures) suites.push_back({"OpenCL", {{"find_device", "", failure}}});
   for (const auto& platform : targets.platforms) {
@@ -254,8 +273,9 @@ int run_verify(Context& context, const Arguments& arguments) {
       throw std::move(error).hint("to find the cause: {} doctor", context.command_for_site());
     }
   }
-  if (context.console().warnings().empty()) {
-    context.print(fmt::format("Every result is right, on {}.", counted(suites.size(), "device")));
+  if (context.console().warnings().size() == warnings_on_set_up) {
+    context.print(fmt::format("Every result is right, on {}{}.", counted(suites.size(), "device"),
+                              warnings_on_set_up > 0 ? ", but see the warning above" : ""));
     if (!view.is_one_runtime() && options.environment.contains("OCL_ICD_VENDORS") &&
         options.environment.at("OCL_ICD_VENDORS") != variable("OCL_ICD_VENDORS"))
       context.console().note(

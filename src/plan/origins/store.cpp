@@ -1,9 +1,10 @@
+#include "icd/placement.hpp"
 #include "plan/origins/origins.hpp"
 
 namespace clb {
 
 fs::path StoreOrigin::registration(const Component& runtime, const Site& site) const {
-  return site.vendors / own_icd_name(runtime.name);
+  return own_icd_in(site.vendors, runtime.name);
 }
 
 std::string StoreOrigin::library_name(const Component& runtime, const Site& site) const {
@@ -16,8 +17,7 @@ std::optional<fs::path> StoreOrigin::library(const Component& runtime, const Sit
 
 std::string StoreOrigin::arrival(const Component& component, const Site& site) const {
   if (!component.is_runtime()) return fmt::format("Offer {} through `env` and `run`", component.label());
-  return fmt::format("Verify {} and register it as {}", component.label(),
-                     registration(component, site).string());
+  return fmt::format("Verify {} and register it in {}", component.label(), site.vendors.string());
 }
 
 std::string StoreOrigin::departure(const Component& runtime, const Site& site) const {
