@@ -60,8 +60,14 @@ class Device:
     def name(self) -> str:
         return ", ".join(self.text("clGetDeviceInfo", self.device, key) for key in [DEVICE_NAME, DRIVER_VERSION])
 
-    def build(self, case: Case, cleanup: ExitStack) -> c_void_p:
-        program = self.create("clCreateProgramWithSource", self.context, 1, byref(c_char_p(case.source.encode())), None)
+    def program(self, code: str | bytes) -> c_void_p:
+        """Of OpenCL C, or of SPIR-V's bytes."""
+        if isinstance(code, bytes):
+            return self.create("clCreateProgramWithIL", self.context, code, c_size_t(len(code)))
+        return self.create("clCreateProgramWithSource", self.context, 1, byref(c_char_p(code.encode())), None)
+
+    def build(self, case: Case, spirv: bytes | None, cleanup: ExitStack) -> c_void_p:
+        program = self.program(spirv or case.source)
         cleanup.callback(self.call, "clReleaseProgram", program)
         try:
             self.call("clBuildProgram", program, 0, None, f"-w {case.launch.options}".encode(), None, None)
@@ -71,9 +77,9 @@ class Device:
         cleanup.callback(self.call, "clReleaseKernel", kernel)
         return kernel
 
-    def run(self, case: Case) -> list[bytes]:
+    def run(self, case: Case, spirv: bytes | None) -> list[bytes]:
         with ExitStack() as cleanup:
-            kernel, buffers, results = self.build(case, cleanup), {}, {}
+            kernel, buffers, results = self.build(case, spirv, cleanup), {}, {}
             for argument in case.buffers:
                 contents = argument.contents()
                 host = results[argument.name] = ctypes.create_string_buffer(contents, len(contents))
@@ -112,13 +118,13 @@ def main() -> None:
         sys.exit(str(error))
     answer(device.name())
     while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
-        case, seconds = pickle.load(sys.stdin.buffer)
+        case, spirv, seconds = pickle.load(sys.stdin.buffer)
         # Either signal ends the process.
         signal.setitimer(signal.ITIMER_PROF, seconds)
         signal.setitimer(signal.ITIMER_REAL, seconds * CLOCK_ALLOWANCE)
         result: list[bytes] | str
         try:
-            result = device.run(case)
+            result = device.run(case, spirv)
         except Refused as error:
             result = str(error)
         signal.setitimer(signal.ITIMER_REAL, 0)

@@ -21,6 +21,7 @@ from generator import Program, generate
 from oracle import Oracle, Undefined, build_runner
 from runtime import COMPLAINT, CRASH, ERROR, HANG, RIGHT, WRONG, NoDevice, Runtime, Verdict
 from shrinker import Shrinker
+from spirv import NoSpirv, compile_to_spirv
 
 # A hang is shrunk under a shorter limit, or each step would take the whole of the long one.
 SECONDS_WHILE_SHRINKING = 3
@@ -35,7 +36,10 @@ class Bench:
         self.oracle, self.runtime = Oracle(runner, folder), Runtime(folder, options.timeout, options.silent)
 
     def judge(self, tried: case.Case, seconds: float | None = None) -> Verdict:
-        return self.runtime.judge(tried, self.oracle.run(tried), seconds)
+        wanted, spirv = self.oracle.run(tried), None
+        if self.options.spirv:
+            spirv = compile_to_spirv(tried.source, f"{tried.launch.options} {self.options.clang_options}")
+        return self.runtime.judge(tried, wanted, spirv, seconds)
 
     def replay(self, file: Path) -> Verdict:
         return self.judge(case.parse(file.read_text()))
@@ -45,7 +49,7 @@ class Bench:
             nonlocal verdict
             try:
                 now = self.judge(candidate.case(), min(SECONDS_WHILE_SHRINKING, self.options.timeout))
-            except Undefined:
+            except (Undefined, NoSpirv):
                 return False
             # Any kernel can be cut down to one that is refused for a good reason.
             same = now.kind == verdict.kind and (now.kind != ERROR or gist(now) == gist(verdict))
@@ -89,6 +93,8 @@ def verdicts(subjects: list[int | Path], options: argparse.Namespace) -> Iterato
             bench = idle.get()
             try:
                 return subject, bench.fuzz(subject) if isinstance(subject, int) else bench.replay(subject)
+            except NoSpirv as error:
+                raise ValueError(f"{subject} could not be made SPIR-V: {error}") from None
             except (Undefined, ValueError) as error:
                 raise ValueError(f"{subject} is no valid case: {error}") from None
             finally:
@@ -134,6 +140,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--timeout", type=positive, default=30, metavar="SECONDS",
                         help="of CPU time for one kernel (default: 30)")
     parser.add_argument("--build-options", metavar="TEXT", help="in place of those that a seed picks")
+    parser.add_argument("--spirv", action="store_true", help="give the runtime SPIR-V, made by clang-N and llvm-spirv-N")
+    parser.add_argument("--clang-options", metavar="TEXT", default="", help="for --spirv, such as --clang-options=-O2")
     parser.add_argument("--silent", action="store_true", help="fail a kernel for which the runtime prints anything")
     parser.add_argument("--show", action="store_true", help="print the kernel of --seed, and run nothing")
     return parser.parse_args()

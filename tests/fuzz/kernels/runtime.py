@@ -66,12 +66,13 @@ class Runtime:
             self.process = None
             shutil.rmtree(self.cache, ignore_errors=True)
 
-    def judge(self, case: Case, wanted: list[bytes], seconds: float | None = None) -> Verdict:
+    def judge(self, case: Case, wanted: list[bytes], spirv: bytes | None, seconds: float | None = None) -> Verdict:
+        """The runtime gets `spirv`, if there is any, in place of the case's source."""
         process = self.process or self.start()
         assert process.stdin and process.stdout
         os.truncate(self.log, 0)
         try:
-            pickle.dump((case, seconds or self.seconds), process.stdin)
+            pickle.dump((case, spirv, seconds or self.seconds), process.stdin)
             process.stdin.flush()
             answer = pickle.load(process.stdout)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):

@@ -1,0 +1,25 @@
+// What PoCL's code calls. PoCL's own support for SPIR-V stays switched off: it would parse a module in the
+// program's process, and would go round our passes.
+#pragma once
+
+#include <CL/cl.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Adds cl_khr_il_program and the versions of SPIR-V to a CPU device, if this build has the translator.
+void clb_spirv_describe_device(cl_device_id device);
+
+cl_bool clb_spirv_has_header(const void* module, size_t bytes);
+
+// Copies the module into a new program, and lists its specialisation constants.
+cl_int clb_spirv_keep_module(cl_program program, const void* module, size_t bytes);
+
+// Makes the program's binary for one device, not yet linked with the builtins. Otherwise the build log says
+// why.
+cl_int clb_spirv_compile(cl_program program, cl_uint device_index);
+
+#ifdef __cplusplus
+}
+#endif

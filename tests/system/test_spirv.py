@@ -1,0 +1,86 @@
+"""SPIR-V on our PoCL. spirv_host.py has the scenarios."""
+
+import shutil
+
+import pytest
+
+import machines
+import shipped
+from roots import CHECKOUT, FIXTURES, TOOL_FOLDER, layer
+
+FOLDER = "/srv/spirv"
+PRELOAD = "/usr/local/lib/through_spirv.so"
+KINDS = sorted({file.stem for file in (CHECKOUT / "kernels/known_answers").iterdir()} - {"common"})
+
+
+@layer(machines.builder, [*shipped.BUILT, FIXTURES / "through_spirv.c"])
+def our_pocl_and_spirv_tools(root):
+    root.apt_install("python3", "clang-15", "llvm-spirv-15", "spirv-tools")
+    shutil.copy(FIXTURES / "through_spirv.c", root / "/tmp")
+    root.run("cc", "-shared", "-fPIC", "/tmp/through_spirv.c", "-o", PRELOAD, "-lOpenCL")
+    root.add_tool()
+    machines.add_real_bundle(root)
+    root.tool("install", "pocl", "--yes")
+
+
+@pytest.fixture
+def root(machine):
+    made = machine(our_pocl_and_spirv_tools)
+    shutil.copytree(CHECKOUT / "tests/fuzz/kernels", made / FOLDER)
+    shutil.copy(CHECKOUT / "tests/system/spirv_host.py", made / FOLDER)
+    return made
+
+
+def play(root, *scenario, **environment):
+    return root.run("python3", "spirv_host.py", *scenario, cwd=FOLDER, env=environment)
+
+
+@pytest.mark.parametrize("scenario", ["entry_points", "specialisation_constants", "compile_and_link", "division_by_zero",
+                                      "memory_across_barriers", "variables", "builtins_as_in_opencl_c", "nonsense",
+                                      "endless_translation", "damaged"])
+def test_scenario(root, scenario):
+    play(root, scenario)
+
+
+@pytest.mark.full
+def test_many_damaged_modules(root):
+    play(root, "damaged", 1000, 3000)
+
+
+def test_the_barrier_scenario_needs_protect_shared_memory(root):
+    said = root.run("python3", "spirv_host.py", "memory_across_barriers", cwd=FOLDER, status=1,
+                    env={"POCL_SKIP_PASSES": "protect-shared-memory"}).stderr
+    assert "assert got == wanted" in said
+
+
+def test_a_saved_binary_runs_with_an_empty_cache(root):
+    play(root, "save_binary", POCL_CACHE_DIR=f"{FOLDER}/first")
+    play(root, "load_binary", POCL_CACHE_DIR=f"{FOLDER}/second")
+
+
+def test_kernels_are_vectorised(root):
+    assert play(root, "vectorised", POCL_VECTORIZER_REMARKS="1").stderr.count("work-items vectorised") == 2
+
+
+def test_the_program_does_not_notice_the_translator(root):
+    play(root, "unnoticed", MALLOC_ARENA_MAX="1")
+
+
+def test_the_known_answers(root):
+    shutil.copy(TOOL_FOLDER / "clbootstrap-probe", root / FOLDER)
+    root.run("./clbootstrap-probe", "answers", 0, 0, "all", *KINDS, cwd=FOLDER,
+             env={"LD_PRELOAD": PRELOAD, "THROUGH_SPIRV": "./spirv.py"})
+    assert len(list((root / FOLDER).glob("module-*.spv"))) == len(KINDS)
+
+
+def test_the_fuzzers_finds_and_some_seeds(root):
+    for subjects, count in [(["finds"], len(list((root / FOLDER).glob("finds/*.cl")))), (["--count", 16], 16)]:
+        assert f"{count} kernels: {count} right" in root.run("./fuzz.py", "--spirv", *subjects, cwd=FOLDER).stdout
+
+
+def test_compile_takes_a_module_and_shows_the_log_of_a_damaged_one(root):
+    root.write(f"{FOLDER}/k.cl", "kernel void put_one(global int* out) { *out = 1; }")
+    root.run("sh", "-c", "./spirv.py <k.cl >k.spv", cwd=FOLDER)
+    assert root.tool("compile", f"{FOLDER}/k.spv", "--json").json["kernels"] == ["put_one"]
+    root.write(f"{FOLDER}/cut.spv", (root / FOLDER / "k.spv").read_bytes()[:-4])
+    assert "it ends inside a function" in root.tool("compile", f"{FOLDER}/cut.spv", status=1).text
