@@ -20,9 +20,7 @@ constexpr Intrinsic::ID kLaneWiseIntrinsics[] = {
     Intrinsic::minnum,     Intrinsic::nearbyint,  Intrinsic::rint,  Intrinsic::round, Intrinsic::roundeven,
     Intrinsic::sadd_sat,   Intrinsic::smax,       Intrinsic::smin,  Intrinsic::sqrt,  Intrinsic::ssub_sat,
     Intrinsic::trunc,      Intrinsic::uadd_sat,   Intrinsic::umax,  Intrinsic::umin,  Intrinsic::usub_sat,
-#if LLVM_VERSION_MAJOR >= 17
     Intrinsic::is_fpclass,
-#endif
 };
 
 }  // namespace
@@ -107,11 +105,6 @@ Value* first_lane(IRBuilder<>& builder, Value* mask) {
 Value* every_lane(IRBuilder<>& builder, Value* mask) {
   Value* bits = mask_bits(builder, mask);
   return builder.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType()));
-}
-
-Value* as_pointer_to(IRBuilder<>& builder, Type* type, Value* pointer) {
-  return builder.CreatePointerCast(pointer,
-                                   PointerType::get(type, pointer->getType()->getPointerAddressSpace()));
 }
 
 Function* add_function_beside(Function& other, FunctionType* type) {
