@@ -1,12 +1,14 @@
 // In place of PoCL's clCreateProgramWithIL.c. Only the header is checked here: a module that is damaged
 // further on fails to build, where there is a log to say why.
+#include <alloca.h>
+
 #include "pocl_cl.h"
 #include "pocl_shared.h"
 #include "spirv/hooks.h"
 
 static cl_int create_with_il(cl_context context, const void* il, size_t length, cl_program* made) {
   if (!IS_CL_OBJECT_VALID(context)) return CL_INVALID_CONTEXT;
-  cl_device_id devices[context->num_devices];
+  cl_device_id* devices = alloca(context->num_devices * sizeof(cl_device_id));
   cl_uint count = 0;
   for (cl_uint at = 0; at < context->num_devices; ++at)
     if (context->devices[at]->num_ils_with_version > 0) devices[count++] = context->devices[at];

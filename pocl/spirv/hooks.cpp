@@ -5,6 +5,8 @@
 // clang-format on
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -33,6 +35,7 @@ bool allocate(Element*& array, size_t count) {
 
 Settings settings_of(cl_program program, cl_device_id device) {
   Settings settings;
+  settings.is_whole_program = program->binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
   for (size_t at = 0; at < program->num_spec_consts; ++at)
     if (program->spec_const_is_set[at] != 0)
       settings.spec_constants[program->spec_const_ids[at]] = program->spec_const_values[at];
@@ -93,6 +96,12 @@ cl_int clb_spirv_keep_module(cl_program program, const void* module, size_t byte
   }
   program->num_spec_consts = count;
   return CL_SUCCESS;
+}
+
+cl_bool clb_spirv_is_cached(const char* path) {
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  llvm::LLVMContext context;
+  return file && llvm::expectedToOptional(llvm::parseBitcodeFile(**file, context)) ? CL_TRUE : CL_FALSE;
 }
 
 cl_int clb_spirv_compile(cl_program program, cl_uint device_index) {

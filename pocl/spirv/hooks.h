@@ -16,6 +16,9 @@ cl_bool clb_spirv_has_header(const void* module, size_t bytes);
 // Copies the module into a new program, and lists its specialisation constants.
 cl_int clb_spirv_keep_module(cl_program program, const void* module, size_t bytes);
 
+// Whether the kernel cache has this program.bc, and no crash or full disk has cut it short.
+cl_bool clb_spirv_is_cached(const char* path);
+
 // Makes the program's binary for one device, not yet linked with the builtins. Otherwise the build log says
 // why.
 cl_int clb_spirv_compile(cl_program program, cl_uint device_index);

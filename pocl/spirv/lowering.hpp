@@ -9,7 +9,7 @@ namespace clb_spirv {
 
 void check_kernels(llvm::Module& program);
 void prepare_functions(llvm::Module& program, const Settings& settings);
-void prepare_variables(llvm::Module& program);
+void prepare_variables(llvm::Module& program, const Settings& settings);
 void merge_address_spaces(llvm::Module& program);
 void bind_builtins(llvm::Module& program, const llvm::Module& library);
 

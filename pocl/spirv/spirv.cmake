@@ -18,11 +18,9 @@ endfunction()
 clbootstrap_add_spirv_library(clbootstrap_spirv OBJECT -O1
   "${spirv}/hooks.cpp" "${spirv}/mismatched_calls.cpp" "${spirv}/outline.cpp")
 set_target_properties(clbootstrap_spirv PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_include_directories(clbootstrap_spirv PRIVATE "${PROJECT_SOURCE_DIR}/lib/CL")
+target_include_directories(clbootstrap_spirv SYSTEM PRIVATE
+  "$<TARGET_PROPERTY:lib_cl_llvm,INCLUDE_DIRECTORIES>" "${PROJECT_SOURCE_DIR}/lib/CL")
 target_sources(pocl PRIVATE $<TARGET_OBJECTS:clbootstrap_spirv>)
-
-# PoCL's files include ours as "spirv/NAME".
-file(CREATE_LINK "${spirv}" "${PROJECT_BINARY_DIR}/spirv" SYMBOLIC)
 
 if(NOT CLBOOTSTRAP_SPIRV_TRANSLATOR OR NOT CLBOOTSTRAP_SPIRV_HEADERS)
   return()

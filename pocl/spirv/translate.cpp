@@ -11,7 +11,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "../compiler/pipeline.hpp"
+#include "compiler/pipeline.hpp"
 #include "lowering.hpp"
 
 namespace clb_spirv {
@@ -79,7 +79,7 @@ std::string bitcode_of(std::string_view module, const Module& library, const Set
 
   check_kernels(*program);
   prepare_functions(*program, settings);
-  prepare_variables(*program);
+  prepare_variables(*program, settings);
   merge_address_spaces(*program);
   program->setTargetTriple(library.getTargetTriple());
   program->setDataLayout(library.getDataLayout());

@@ -18,6 +18,8 @@ struct Settings {
   std::map<uint32_t, uint64_t> spec_constants;
   // LLVM's name for it, or empty.
   std::string cpu;
+  // No other module will be linked to it.
+  bool is_whole_program = false;
   bool optimise = true;
   bool debug_information = false;
 };

@@ -327,11 +327,13 @@ def nonsense(host):
         (assemble(body="%a = OpIAdd %int %b %one\n%b = OpIAdd %int %a %one\nOpStore %datak %b"), "SPIR-V"),
         (importing("_Z9no_such_fPU3AS1i"), "no_such_f"),
         (importing("_Z13get_global_idj"), "another type"),
+        (compile_to_spirv("extern constant int _absent; kernel void k(global int* p) { *p = _absent; }"), "_absent"),
         (importing("pocl.barrier"), "belongs to the device"),
         (importing("llvm.amdgcn.s.sleep"), "SPIR-V"),
         (compile_to_spirv("int f(int n) { return n ? n * f(n - 1) : 1; } kernel void k(global int* p) { *p = f(*p); }"),
          "recursive"),
     ]:
+        print(words, flush=True)
         log = host.refusal(module)
         assert words in log, (words, log)
     host.assert_doubles(host.built(compile_to_spirv(DOUBLING)))

@@ -58,6 +58,16 @@ def test_a_saved_binary_runs_with_an_empty_cache(root):
     play(root, "load_binary", POCL_CACHE_DIR=f"{FOLDER}/second")
 
 
+def test_a_cached_program_is_used_and_one_that_is_cut_short_is_rebuilt(root):
+    play(root, "variables", POCL_CACHE_DIR=f"{FOLDER}/cache")
+    files = {file: file.stat().st_ino for file in (root / FOLDER / "cache").rglob("program.bc")}
+    play(root, "variables", POCL_CACHE_DIR=f"{FOLDER}/cache")
+    assert files and all(file.stat().st_ino == inode for file, inode in files.items())
+    for file in files:
+        file.write_bytes(file.read_bytes()[:-64])
+    play(root, "variables", POCL_CACHE_DIR=f"{FOLDER}/cache")
+
+
 def test_kernels_are_vectorised(root):
     assert play(root, "vectorised", POCL_VECTORIZER_REMARKS="1").stderr.count("work-items vectorised") == 2
 

@@ -16,10 +16,23 @@ bool is_usable_name(StringRef name) {
   return !name.empty() && !name.starts_with(".") && none_of(name, is_odd);
 }
 
+StringRef text_about(const Argument& argument, StringRef kind) {
+  return cast<MDString>(argument.getParent()->getMetadata(kind)->getOperand(argument.getArgNo()))
+      ->getString();
+}
+
+// The translator derives the base type's name from the type itself.
+bool is_image_or_sampler(const Argument& argument) {
+  const StringRef name = text_about(argument, "kernel_arg_base_type");
+  if (!argument.getType()->isPointerTy() || argument.hasByValAttr()) return false;
+  return name == "sampler_t" ||
+         (name.starts_with("image") && text_about(argument, "kernel_arg_access_qual") != "none");
+}
+
 bool can_be_set(const Argument& argument) {
   Type* type = argument.getType();
-  if (const auto* opaque = dyn_cast<TargetExtType>(type))
-    return opaque->getName() == "spirv.Image" || opaque->getName() == "spirv.Sampler";
+  if (is_image_or_sampler(argument)) return true;
+  if (type->isTargetExtTy() || text_about(argument, "kernel_arg_access_qual") != "none") return false;
   if (!type->isPointerTy()) return type->isSized();
   const unsigned space = type->getPointerAddressSpace();
   if (argument.hasByValAttr()) return space == kPrivate;
@@ -28,16 +41,14 @@ bool can_be_set(const Argument& argument) {
 
 // PoCL knows images and samplers by the names of their types, which a module may give as it likes.
 void correct_type_names(Function& kernel) {
-  const MDNode* given = kernel.getMetadata("kernel_arg_type");
-  const MDNode* derived = kernel.getMetadata("kernel_arg_base_type");
   SmallVector<Metadata*, 8> names;
   for (const Argument& argument : kernel.args()) {
-    auto* name = cast<MDString>(given->getOperand(argument.getArgNo()));
-    if (argument.getType()->isTargetExtTy())
-      name = cast<MDString>(derived->getOperand(argument.getArgNo()));
-    else if (name->getString() == "sampler_t")
-      name = MDString::get(kernel.getContext(), "struct sampler_t");
-    names.push_back(name);
+    StringRef name = text_about(argument, "kernel_arg_type");
+    if (is_image_or_sampler(argument))
+      name = text_about(argument, "kernel_arg_base_type");
+    else if (name == "sampler_t")
+      name = "struct sampler_t";
+    names.push_back(MDString::get(kernel.getContext(), name));
   }
   kernel.setMetadata("kernel_arg_type", MDNode::get(kernel.getContext(), names));
 }

@@ -89,9 +89,11 @@ class Merger final : ValueMapTypeRemapper, ValueMaterializer {
   }
 
   Function* declare(Function& old) {
+    // takeName() would not tell an intrinsic that it is one.
+    const std::string name = old.getName().str();
+    old.setName("");
     Function* function = Function::Create(cast<FunctionType>(remapType(old.getFunctionType())),
-                                          old.getLinkage(), "", old.getParent());
-    function->takeName(&old);
+                                          old.getLinkage(), name, old.getParent());
     function->setCallingConv(old.getCallingConv());
     AttributeList attributes = old.getAttributes();
     for (const unsigned index : attributes.indexes())

@@ -45,6 +45,8 @@ void prepare_call(CallInst& call) {
   if (callee->isIntrinsic()) return;
   call.setCallingConv(callee->getCallingConv());
   call.setAttributes(callee->getAttributes().removeFnAttributes(call.getContext()));
+  // Clang records `restrict` on the function alone, and that is where protect-shared-memory takes it away.
+  for (unsigned at = 0; at < call.arg_size(); ++at) call.removeParamAttr(at, Attribute::NoAlias);
   call.setConvergent();
   call.setTailCall(false);
 }

@@ -42,10 +42,7 @@ void inline_calls_of(const Functions& callees, Function& kernel) {
     Function* callee = call->getCalledFunction();
     if (!callees.contains(callee)) continue;
     // Or the inliner would record `restrict` in a form that protect-shared-memory does not take away.
-    for (Argument& argument : callee->args()) {
-      argument.removeAttr(Attribute::NoAlias);
-      call->removeParamAttr(argument.getArgNo(), Attribute::NoAlias);
-    }
+    for (Argument& argument : callee->args()) argument.removeAttr(Attribute::NoAlias);
     InlineFunctionInfo inlined;
     if (!InlineFunction(*call, inlined).isSuccess())
       refuse("function '" + callee->getName().str() + "' uses local memory, and cannot be inlined");
@@ -104,6 +101,8 @@ void move_into_kernels(ArrayRef<Constant*> locals) {
     return user->getCallingConv() == CallingConv::SPIR_KERNEL;
   };
   for (Function* kernel : make_filter_range(users, is_kernel)) inline_calls_of(users, *kernel);
+  // The inliner has folded them into constants again.
+  convertUsersOfConstantsToInstructions(locals);
   for (Function* kernel : make_filter_range(users, is_kernel)) give_own_copies(*kernel, locals);
   // Another module that calls one of these fails to link.
   for (Function* user : users)
@@ -143,13 +142,15 @@ void prepare_global(GlobalVariable& variable) {
 
 }  // namespace
 
-void prepare_variables(Module& program) {
+void prepare_variables(Module& program, const Settings& settings) {
   SmallVector<Constant*, 8> locals;
   for (GlobalVariable& variable : make_early_inc_range(program.globals())) {
     if (variable.getName() == "llvm.global_ctors" || variable.getName() == "llvm.global_dtors")
       refuse("it has constructors or destructors, which the device does not run");
     if (variable.use_empty() && (variable.isDeclaration() || variable.getName().starts_with("llvm."))) {
       variable.eraseFromParent();
+    } else if (variable.isDeclaration() && settings.is_whole_program) {
+      refuse("it imports the variable '" + variable.getName().str() + "', which nothing defines");
     } else if (variable.getAddressSpace() == kLocal) {
       check_local(variable);
       locals.push_back(&variable);
