@@ -1,5 +1,6 @@
 // PoCL's two CPU devices, on worker_pool.h: "cpu", and "cpu-minimal", which has one compute unit.
 // driver.cmake builds this file in place of upstream's pthread driver.
+#include "command_buffer.h"
 #include "common.h"
 #include "common_utils.h"
 #include "devices.h"
@@ -24,12 +25,11 @@ static clb_units units_of(cl_device_id device) {
 
 static void run_command(void* command) {
   _cl_command_node* node = command;
-  if (node->type == CL_COMMAND_NDRANGE_KERNEL) {
-    clb_launch_kernel(node, units_of(node->device));
-  } else {
-    pocl_exec_command(node);
-    clb_make_stranded_calls();
-  }
+  if (node->type == CL_COMMAND_COMMAND_BUFFER_KHR) node = clb_next_buffered_command(node);
+  if (node != NULL && node->type == CL_COMMAND_NDRANGE_KERNEL)
+    return clb_launch_kernel(node, units_of(node->device));
+  if (node != NULL) pocl_exec_command(node);
+  clb_make_stranded_calls();
 }
 
 static bool may_offer(const _cl_command_node* node) {
@@ -62,6 +62,7 @@ static cl_int init(unsigned index, cl_device_id device, const char* parameters) 
   const cl_int status = pocl_cpu_init_common(device);
   if (status != CL_SUCCESS) return status;
   device->global_mem_size = max(device->global_mem_size, LEAST_GLOBAL_MEMORY);
+  clb_offer_command_buffers(device);
 
   const clb_pool_settings settings = {.units = device->max_compute_units,
                                       .pinned = pocl_get_bool_option("POCL_AFFINITY", 0),
@@ -120,7 +121,8 @@ static void submit_if_ready(_cl_command_node* node, cl_event after) {
   if (node->state != POCL_COMMAND_READY || event->status != CL_QUEUED || !pocl_command_is_ready(event))
     return;
   pocl_update_event_submitted(event);
-  clb_pool_submit(node, units_of(node->device), after, may_offer(node));
+  // The worker that takes a command from a command buffer runs it.
+  if (clb_replay_of(event) == NULL) clb_pool_submit(node, units_of(node->device), after, may_offer(node));
 }
 
 static void submit(_cl_command_node* node, cl_command_queue queue) {
@@ -137,6 +139,15 @@ static void notify(cl_device_id device, cl_event event, cl_event finished) {
   pocl_unlock_events_inorder(event, finished);
   pocl_update_event_failed(CL_FAILED, NULL, 0, event, NULL);
   pocl_lock_events_inorder(finished, event);
+}
+
+// With no lock held, once the event has ended.
+static void broadcast(cl_event event) {
+  pocl_broadcast(event);
+  _cl_command_node* replay = clb_replay_of(event);
+  if (replay == NULL) return;
+  if (event->status == CL_COMPLETE) return clb_pool_submit(replay, units_of(replay->device), event, false);
+  pocl_update_event_failed(event->status, NULL, 0, replay->sync.event.event, NULL);
 }
 
 static void update_event(cl_device_id device, cl_event event) {
@@ -183,6 +194,7 @@ void clb_take_over_cpu_device(struct pocl_device_ops* ops) {
   ops->compute_local_size = compute_local_size;
   ops->submit = submit;
   ops->notify = notify;
+  ops->broadcast = broadcast;
   ops->update_event = update_event;
   ops->notify_event_finished = notify_event_finished;
   ops->join = join;

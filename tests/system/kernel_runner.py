@@ -7,8 +7,9 @@ import machines
 from roots import FIXTURES, layer
 
 FOLDER = "/srv/kernels"
-PROGRAMS = ["kernel_runner", "launch_once", "launch_latency", "host_program", "busy_queues"]
-SOURCES = [FIXTURES / "first_device.h", *(FIXTURES / f"{program}.c" for program in PROGRAMS)]
+PROGRAMS = ["kernel_runner", "launch_once", "launch_latency", "host_program", "busy_queues", "early_releases"]
+HEADERS = [FIXTURES / "first_device.h", FIXTURES / "checks.h"]
+SOURCES = [*HEADERS, *(FIXTURES / f"{program}.c" for program in PROGRAMS)]
 
 
 @layer(machines.builder, SOURCES)

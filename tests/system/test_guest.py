@@ -72,7 +72,7 @@ def test_each_extension_is_of_the_version_that_the_sdks_headers_call(root):
                 re.findall(r"(CL_\w+)_EXTENSION_VERSION CL_MAKE_VERSION\((\d+), (\d+), (\d+)\)", headers) if version != ["0"] * 3}
     offered = [line.split() for line in root.run("host_program", "extensions").stdout.splitlines()]
     pairs = {name: (version, declared[name]) for name, *version in offered if name in declared}
-    assert "cl_khr_subgroups" in pairs and "cl_khr_command_buffer" in declared
+    assert {"cl_khr_subgroups", "cl_khr_command_buffer", "cl_ext_buffer_device_address"} <= set(pairs)
     # A draft, below 1.0, may change anything from one version to the next.
     assert [name for name, (ours, theirs) in pairs.items() if ours != theirs and "0" in [ours[0], theirs[0]]] == []
 

@@ -1,0 +1,44 @@
+"""Our PoCL's queues, events and command buffers, as programs use them."""
+
+import re
+import shutil
+
+import pytest
+
+import kernel_runner
+import machines
+import sdk
+from roots import FIXTURES, host
+
+# glibc then overwrites all that is freed.
+SPOIL_FREED_MEMORY = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+
+
+@pytest.fixture
+def root():
+    with machines.first_install.root() as made:
+        yield made
+
+
+def run_cases(root, program):
+    """What each of the program's cases printed."""
+    cases = re.findall(r"\bCASE\((\w+)\)", (FIXTURES / f"{program}.c").read_text())
+    assert cases
+    return {case: root.run(program, case, env=SPOIL_FREED_MEMORY, timeout=60).stdout for case in cases}
+
+
+def test_an_object_lives_while_another_needs_it(root):
+    kernel_runner.add_program(root, "early_releases")
+    run_cases(root, "early_releases")
+
+
+def test_command_buffers_work_as_the_sdks_headers_define_them(root):
+    with machines.builder.root() as builder:
+        host("tar", "-xf", sdk.sdk_built.folders()[0] / sdk.BUNDLE.lstrip("/"), "-C", builder / "/tmp")
+        (header,) = (builder / "/tmp").rglob("include/CL/cl_ext.h")
+        shutil.copytree(header.parent, builder / "/srv/include/CL")
+        for file in [*kernel_runner.HEADERS, FIXTURES / "command_buffers.c"]:
+            shutil.copy(file, builder / "/srv")
+        builder.run("cc", "-I/srv/include", "/srv/command_buffers.c", "-o", "/srv/command_buffers", "-lOpenCL")
+        shutil.copy(builder / "/srv/command_buffers", root / "/usr/local/bin")
+    assert run_cases(root, "command_buffers")["printing"].split() == ["1", "2", "1", "2"]
