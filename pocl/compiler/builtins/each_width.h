@@ -1,12 +1,12 @@
 /* Includes the file that EACH_WIDTH_OF names once for scalars, and once for each width of vector. */
 
 #define PASTE_(a, b) a##b
-#define PASTE(a, b) PASTE_ (a, b)
-#define HALF PASTE (half, WIDTH)
-#define FLOAT PASTE (float, WIDTH)
-#define DOUBLE PASTE (double, WIDTH)
-#define INT PASTE (int, WIDTH)
-#define SHORT PASTE (short, WIDTH)
+#define PASTE(a, b) PASTE_(a, b)
+#define HALF PASTE(half, WIDTH)
+#define FLOAT PASTE(float, WIDTH)
+#define DOUBLE PASTE(double, WIDTH)
+#define INT PASTE(int, WIDTH)
+#define SHORT PASTE(short, WIDTH)
 
 #define WIDTH
 #define TO(type, x) ((type)(x))
@@ -16,7 +16,7 @@
 #undef TO
 #undef HALF_TRUTH
 
-#define TO(type, x) __builtin_convertvector ((x), type)
+#define TO(type, x) __builtin_convertvector((x), type)
 #define HALF_TRUTH SHORT
 #define WIDTH 2
 #include EACH_WIDTH_OF

@@ -56,7 +56,6 @@ void interleave(AllocaInst& variable, Instruction& access, uint64_t bytes) {
         builder.CreateMul(builder.CreateAdd(offset, number(part * bytes)), function.getArg(WorkItem::kWidth));
     Value* address =
         bytes_after(builder, bytes_after(builder, &variable, row), builder.CreateMul(lane, number(bytes)));
-    address = address;
     if (isa<LoadInst>(access))
       loaded.push_back(builder.CreateAlignedLoad(type->getScalarType(), address, Align(bytes)));
     else
