@@ -112,8 +112,10 @@ void merge_into_launcher(Module& module) {
 
 void set_llvm_options() {
   // Jump threading copies code around barriers, and hides from our passes where paths meet again.
+  // A load that sinks into a branch needs a mask, or a turn for each lane, once it is vectorised.
   const std::pair<StringRef, StringRef> settings[] = {{"jump-threading-threshold", "0"},
                                                       {"jump-threading-implication-search-threshold", "0"},
+                                                      {"instcombine-code-sinking", "false"},
                                                       {"vectorizer-min-trip-count", "2"}};
   for (const auto& [name, value] : settings)
     if (cl::Option* option = cl::getRegisteredOptions().lookup(name)) option->addOccurrence(1, name, value);

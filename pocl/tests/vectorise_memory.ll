@@ -118,6 +118,21 @@ define spir_kernel void @step_as_argument(ptr %a, ptr %b, i64 %step) #0 {
   ret void
 }
 
+; CHECK-LABEL: @looked_up_vectors(
+; CHECK-COUNT-4: load <4 x float>
+; CHECK: shufflevector {{.*}} <i32 0, i32 4, i32 1, i32 5>
+; CHECK: shufflevector {{.*}} <i32 2, i32 3, i32 6, i32 7>
+define spir_kernel void @looked_up_vectors(ptr %a, ptr %table) #0 {
+  %id = load i64, ptr @_local_id_x
+  %own = getelementptr i32, ptr %a, i64 %id
+  %index = load i32, ptr %own
+  %entry = getelementptr <4 x float>, ptr %table, i32 %index
+  %vector = load <4 x float>, ptr %entry
+  %second = extractelement <4 x float> %vector, i64 1
+  store float %second, ptr %own
+  ret void
+}
+
 ; CHECK-LABEL: @long_steps(
 ; CHECK: call void @llvm.prefetch
 define spir_kernel void @long_steps(ptr %a, i64 %step, i32 %n) #0 {

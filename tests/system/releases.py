@@ -48,6 +48,7 @@ def add_environments(root):
     """A conda environment, and a virtualenv whose wheel has a loader of its own. Neither finds a runtime without a link."""
     add_conda_stand_in(root)
     root.write("/srv/venv/pyvenv.cfg", "")
+    root.write("/srv/venv/bin/python3.11", "", 0o755)
     root.write(f"{SITE_PACKAGES}/pyopencl.libs/libOpenCL-1a2b.so.1.0.0", (root / "/cl/lib/libOpenCL.so.1").read_bytes())
 
 

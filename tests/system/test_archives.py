@@ -102,9 +102,10 @@ def test_a_bundle_past_a_limit_is_refused_before_it_is_unpacked(root, make, word
 
 def test_a_recipe_past_a_limit_is_refused(root):
     def patches(count):
-        return 'patches = [' + '"big",\n' * count + "]"
+        return 'patches = [' + "".join(f'"big{number}",\n' for number in range(count)) + "]"
 
-    root.write(f"{tiny.RECIPES}/big", bytes(4 * MIB))
+    for number in range(17):
+        root.write(f"{tiny.RECIPES}/big{number}", bytes(4 * MIB))
     root.write(f"{tiny.RECIPES}/huge", "")
     os.truncate(root / tiny.RECIPES / "huge", 2**40)
     dotted = "a." * 100 + "a"

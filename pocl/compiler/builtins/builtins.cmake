@@ -80,6 +80,8 @@ function(clbootstrap_compile_builtins file header sleef_config output)
     set(flags "-I${upstream}/libclc")
     if(name MATCHES "^sleef|/merged_sleef[.]cl$")
       set(flags -DMAX_PRECISION "-I${upstream}/sleef/include" -include "${sleef_config}")
+    elseif(name MATCHES "/three_elements[.]cl$")
+      set(flags -fno-slp-vectorize)
     endif()
     clbootstrap_run_clang("${file}" "${output}" DEPENDS "${header}" "${sleef_config}" "${CLBOOTSTRAP_BUILTINS}/each_width.h"
       FLAGS ${KERNEL_CL_FLAGS} ${DEVICE_CL_FLAGS} -O2 -include-pch "${header}"
@@ -101,6 +103,11 @@ function(make_kernel_bc output_name name variant use_sleef sleef_library sleef_c
     cmake_path(GET file STEM stem)
     list(FILTER sources EXCLUDE REGEX "^${stem}[.]cl?$")
   endforeach()
+  # LLVM knows these, and makes most of them one instruction, where SLEEF's take dozens. Upstream has both forms.
+  foreach(stem ceil cos exp exp2 fabs floor fma fmax fmin fmod ldexp log log10 log2 pow rint round sin sqrt trunc)
+    list(TRANSFORM sources REPLACE "^(sleef|libclc)-pocl/${stem}[.]cl$" "${stem}.cl")
+  endforeach()
+  list(REMOVE_ITEM sources sleef-pocl/scalars.cl)
   # pi_maths.cl has these.
   list(FILTER sources EXCLUDE REGEX "/(sin|cos|tan|atan)pi[.]cl$")
   list(TRANSFORM sources PREPEND "${CMAKE_SOURCE_DIR}/lib/kernel/")

@@ -6,6 +6,8 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include <array>
+
 #include "../cpu_features.hpp"
 #include "gathers.hpp"
 #include "indices.hpp"
@@ -18,6 +20,35 @@ namespace {
 int64_t bytes_per_element(Instruction& access) {
   return static_cast<int64_t>(
       access.getModule()->getDataLayout().getTypeAllocSize(getLoadStoreType(&access)->getScalarType()));
+}
+
+// Each lane's vector in, one vector for each element out. Left to find the shuffles for itself, LLVM takes
+// four times as many as these, which all stay within 128 bits.
+Parts transpose_in_fours(IRBuilder<>& builder, const Parts& lanes) {
+  const auto width = static_cast<int>(lanes.size());
+  const auto mix = [&](Value* left, Value* right, std::array<int, 4> pattern) {
+    SmallVector<int, 64> picks;
+    for (int start = 0; start < width; start += 4)
+      for (const int pick : pattern) picks.push_back(start + pick % 4 + pick / 4 * width);
+    return builder.CreateShuffleVector(left, right, picks);
+  };
+  Parts parts;
+  for (unsigned first = 0; first < part_count(lanes.front()->getType()); first += 4) {
+    Parts rows;
+    for (int row = 0; row < 4; ++row) {
+      Parts fours;
+      for (int lane = row; lane < width; lane += 4)
+        fours.push_back(builder.CreateShuffleVector(lanes[lane], createSequentialMask(first, 4, 0)));
+      rows.push_back(fours.size() == 1 ? fours.front() : concatenateVectors(builder, fours));
+    }
+    for (const int half : {0, 2}) {
+      Value* upper = mix(rows[0], rows[1], {half, half + 4, half + 1, half + 5});
+      Value* lower = mix(rows[2], rows[3], {half, half + 4, half + 1, half + 5});
+      parts.push_back(mix(upper, lower, {0, 1, 4, 5}));
+      parts.push_back(mix(upper, lower, {2, 3, 6, 7}));
+    }
+  }
+  return parts;
 }
 
 class AccessWriter {
@@ -213,6 +244,7 @@ class AccessWriter {
       pieces.push_back(tagged(builder_.CreateAlignedLoad(type_, address, getLoadStoreAlignment(&access_))));
     }
     if (!type_->isVectorTy()) return {join_parts(builder_, values_.vector_of(type_), pieces)};
+    if (bytes_ == 4 && count_ % 4 == 0 && width_ % 4 == 0) return transpose_in_fours(builder_, pieces);
     Value* whole = concatenateVectors(builder_, pieces);
     Parts parts;
     for (int part = 0; part < count_; ++part)
