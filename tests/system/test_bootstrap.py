@@ -1,4 +1,4 @@
-"""./bootstrap's pinned route: for real, and with a stand-in compiler from a channel on loopback."""
+"""./bootstrap's pinned route, with a stand-in compiler from a channel on loopback. test_every_linux.py runs it for real."""
 
 import shutil
 
@@ -13,18 +13,6 @@ from test_toolchains import FAULTS, HEADERS, add_users_conda, other_clients, ser
 
 pytestmark = channel.needs_micromamba
 BUILT = "built by /src/build/pinned/prefix/bin/cmake\n"
-
-
-def test_an_ordinary_user_in_a_minimal_root_builds_the_tool_with_the_pinned_compiler():
-    """Every other test runs a tool that was built with the host's libraries."""
-    with machines.minimal.root() as root, channel.serving({f"/{CLIENT['file']}": channel.micromamba()}) as mirror:
-        root.run("useradd", "--create-home", "ordinary")
-        checkout = machines.copy_checkout(root, "/home/ordinary/clbootstrap")
-        root.run("chown", "-R", "ordinary:", checkout)
-        channel.open_real_channel(root)
-        result = root.run("./bootstrap", "--mirror", mirror.url, "install", "pocl", "--user", "--dry-run", user="ordinary", cwd=checkout)
-        assert "pinned ones will serve" in result.stderr and "with the pinned tool chain" in result.stdout
-        assert "warning:" not in (root / checkout / "build/bootstrap.log").read_text()
 
 
 def add_stand_in_checkout(root):

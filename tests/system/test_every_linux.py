@@ -15,7 +15,7 @@ import web
 from machines import CACHE, bullseye
 from roots import CHECKOUT, host, layer
 
-pytestmark = [pytest.mark.full, channel.needs_micromamba]
+pytestmark = channel.needs_micromamba
 HOME = "/home/ordinary"
 USERS_TOOL = f"{HOME}/clbootstrap/build/clbootstrap"
 GLIBC = re.compile(r"lib(c|m|dl|rt|pthread)\.so\.\d|ld-linux-x86-64\.so\.2")
@@ -48,6 +48,7 @@ def newest_glibc(top):
     return max(int(minor) for minor in re.findall(r"Name: GLIBC_2\.(\d+)", said))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("debian", [bullseye, stacks.forky], ids=["11", "testing"])
 def test_the_first_command_of_the_readme_ends_in_a_verified_kernel(debian):
     with debian.root() as root, online(root):
@@ -61,25 +62,28 @@ def test_the_first_command_of_the_readme_ends_in_a_verified_kernel(debian):
 
 @layer(machines.minimal, machines.FIRST_COMMAND_INPUTS)
 def users_install(root):
+    """What most hosts get: the tool and PoCL, each built by its pinned tool chain."""
     add_ordinary_user(root)
     machines.copy_checkout(root, f"{HOME}/clbootstrap")
     root.run("chown", "-R", "ordinary:", HOME)
     with online(root):
         said = root.run("./bootstrap", "install", "pocl", "--user", user="ordinary", cwd=f"{HOME}/clbootstrap").text
-    root.write("/srv/said.log", said)
+    root.write("/srv/said.log", said + (root / HOME / "clbootstrap/build/bootstrap.log").read_text())
     root.run(USERS_TOOL, "export", "pocl", "-o", f"{HOME}/pocl.tar.zst", user="ordinary")
     root.run(USERS_TOOL, "gc", user="ordinary")
 
 
 def test_an_ordinary_user_with_no_compiler_loader_or_sudo_needs_one_command():
     with users_install.root() as root, machines.minimal.root() as untouched:
-        print((root / "/srv/said.log").read_text())
-        assert "installed and verified" in (root / "/srv/said.log").read_text()
+        said = (root / "/srv/said.log").read_text()
+        print(said)
+        assert "pinned ones will serve" in said and "with the pinned tool chain" in said
+        assert "installed and verified" in said and "warning:" not in said
         assert root.packages() == untouched.packages() and not {"sudo", "gcc", "binutils", "ocl-icd-libopencl1"} & set(root.packages())
         shutil.rmtree(root / HOME / ".cache/clbootstrap")
         shipped.add_user_program(root)
         assert "LLVM 19" in root.run(USERS_TOOL, "run", "--", "user_program", "maths", user="ordinary").stdout
-        root.run(USERS_TOOL, "verify", user="ordinary")
+        root.run(USERS_TOOL, "verify", "--conformance", user="ordinary")
 
 
 def test_that_users_bundle_needs_only_glibc_2_28_and_has_the_licences_of_what_it_links():
@@ -105,12 +109,14 @@ def add_tarball_and_bundle(root):
     shutil.copy(users_install.folders()[0] / HOME.lstrip("/") / "pocl.tar.zst", root / shipped.BUNDLE)
 
 
+@pytest.mark.full
 def test_the_tarball_needs_only_glibc_2_28():
     top = tarball.folders()[0] / "unpacked"
     assert newest_glibc(top) <= 28 and not list(top.rglob("libOpenCL*"))
     assert {"libcurl", "libarchive", "openssl", "fmt"} <= {folder.name.split("-")[0] for folder in top.glob("share/doc/*/licenses/*")}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("debian", [bullseye, stacks.trixie], ids=["11", "13"])
 def test_the_tarball_imports_that_bundle_on_another_release(debian):
     with debian.root() as root:
@@ -121,6 +127,7 @@ def test_the_tarball_imports_that_bundle_on_another_release(debian):
         root.run(shipped.TOOL, "verify")
 
 
+@pytest.mark.full
 def test_import_for_a_user_brings_the_loader_and_root_may_be_that_user():
     with bullseye.root() as root, online(root):
         add_tarball_and_bundle(root)
@@ -131,6 +138,7 @@ def test_import_for_a_user_brings_the_loader_and_root_may_be_that_user():
         assert (root.snapshot("/etc", "/usr"), root.packages()) == before
 
 
+@pytest.mark.full
 def test_the_tarball_starts_whatever_is_on_the_library_path():
     with machines.builder.root() as root:
         add_tarball_and_bundle(root)
@@ -140,6 +148,7 @@ def test_the_tarball_starts_whatever_is_on_the_library_path():
         assert "installed and verified" in said
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("place", ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
                                    "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"])
 def test_the_tarball_finds_each_distributions_certificates(place, tmp_path):
@@ -155,6 +164,7 @@ def test_the_tarball_finds_each_distributions_certificates(place, tmp_path):
         root.run(*fetch)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("gcc, compiler", [(15, "Clang"), (16, "GNU")])
 def test_the_host_route_builds_with_the_libstdcxx_and_cmake_of_fedora(machine, gcc, compiler):
     """As there: LLVM 19, shared, beside a later GCC."""
