@@ -18,7 +18,8 @@ endfunction()
 clbootstrap_add_spirv_library(clbootstrap_spirv OBJECT -O1
   "${spirv}/hooks.cpp" "${spirv}/mismatched_calls.cpp" "${spirv}/outline.cpp")
 set_target_properties(clbootstrap_spirv PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_include_directories(clbootstrap_spirv SYSTEM PRIVATE
+# As system folders these would come after LLVM's, where a tool chain may have other OpenCL headers than PoCL's own.
+target_include_directories(clbootstrap_spirv PRIVATE
   "$<TARGET_PROPERTY:lib_cl_llvm,INCLUDE_DIRECTORIES>" "${PROJECT_SOURCE_DIR}/lib/CL")
 target_sources(pocl PRIVATE $<TARGET_OBJECTS:clbootstrap_spirv>)
 
