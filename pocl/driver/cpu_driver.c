@@ -29,7 +29,7 @@ static void run_command(void* command) {
   if (node != NULL && node->type == CL_COMMAND_NDRANGE_KERNEL)
     return clb_launch_kernel(node, units_of(node->device));
   if (node != NULL) pocl_exec_command(node);
-  clb_make_stranded_calls();
+  clb_make_due_calls();
 }
 
 static bool may_offer(const _cl_command_node* node) {

@@ -8,8 +8,7 @@ set_property(TARGET pocl-devices-pthread PROPERTY SOURCES ${pocl_sources})
 set_property(TARGET pocl-devices-pthread PROPERTY UNITY_BUILD ON)
 set_property(TARGET pocl-devices-topology PROPERTY SOURCES "${driver}/topology.c")
 
-set(plain_sources allowance.cpp buffer_memory.cpp cache_folder.cpp cache_limit.cpp callback_thread.cpp loaded_kernels.cpp
-                  worker_pool.cpp)
+set(plain_sources allowance.cpp buffer_memory.cpp cache_folder.cpp cache_limit.cpp loaded_kernels.cpp worker_pool.cpp)
 list(TRANSFORM plain_sources PREPEND "${driver}/")
 add_library(clbootstrap_driver OBJECT ${plain_sources})
 target_compile_options(clbootstrap_driver PRIVATE -O2)

@@ -11,7 +11,7 @@
 #include "buffer_memory.h"
 #include "cache_folder.h"
 #include "cache_limit.h"
-#include "callback_thread.h"
+#include "callbacks.h"
 #include "worker_pool.h"
 
 #ifdef __cplusplus

@@ -109,7 +109,7 @@ static void end_event(_cl_command_node* node, cl_int status) {
   } else {
     POCL_UPDATE_EVENT_FAILED_MSG(status, node->sync.event.event, "NDRange Kernel        ");
   }
-  clb_make_stranded_calls();
+  clb_make_due_calls();
 }
 
 static void finish_launch(void* job) {
@@ -169,5 +169,6 @@ void clb_launch_kernel(_cl_command_node* node, clb_units units) {
   launch->command.pc.global_var_buffer = run->kernel->program->gvar_storage[node->program_device_i];
   pocl_setup_kernel_arg_array(&launch->command);
   pocl_update_event_running(node->sync.event.event);
+  clb_make_due_calls();
   clb_pool_spread(groups, units, launch, run_groups_on_enough_stack, finish_launch);
 }
