@@ -26,7 +26,8 @@ void to_json(Json& json, const Manifest& manifest) {
   if (!manifest.depends.empty()) json["depends"] = manifest.depends;
   if (manifest.channel) json["channel"] = *manifest.channel;
   // Even an empty list, where its absence would have features guessed.
-  if (!manifest.features.empty() || !manifest.built.patches.empty()) json["features"] = manifest.features;
+  if (!manifest.features.empty() || !features_of_early_manifest(manifest).empty())
+    json["features"] = manifest.features;
 }
 
 void from_json(const Json& json, Manifest& manifest) {

@@ -13,10 +13,10 @@ namespace {
 Strings variables_changed(const Environment& theirs, const Environment& ours) {
   Strings names;
   for (const auto* environment : {&theirs, &ours}) {
-    for (const auto& [name, value] : *environment) {
-      const bool matters =
-          std::ranges::any_of(Strings{"OCL_", "OPENCL_", "POCL_", "CL_", "LD_"},
-                              [&, &name = name](const auto& start) { return name.starts_with(start); });
+    for (const auto& variable : *environment) {
+      const std::string& name = variable.first;
+      const bool matters = std::ranges::any_of(Strings{"OCL_", "OPENCL_", "POCL_", "CL_", "LD_"},
+                                               [&](const auto& start) { return name.starts_with(start); });
       if (matters && (!theirs.contains(name) || !ours.contains(name) || theirs.at(name) != ours.at(name)))
         append_new(names, Strings{name});
     }

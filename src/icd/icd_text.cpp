@@ -68,7 +68,8 @@ IcdText read_icd_text(std::string_view bytes) {
 std::string visible_bytes(std::string_view bytes) {
   constexpr std::size_t kShown = 200;
   std::string text;
-  for (const unsigned char byte : bytes.substr(0, kShown)) {
+  for (const char letter : bytes.substr(0, kShown)) {
+    const auto byte = static_cast<unsigned char>(letter);
     if (const auto at = std::string_view("\n\r\t\"\\").find(static_cast<char>(byte));
         at != std::string::npos) {
       text += fmt::format("\\{}", "nrt\"\\"[at]);

@@ -41,7 +41,7 @@ Owned<Handle> create(const char* call, Function function, cl_int (*release)(Hand
 template <typename Query>
 std::string info_text(Query query) {
   std::size_t size = 0;
-  if (query(0, nullptr, &size) != CL_SUCCESS) return "";
+  if (query(std::size_t{0}, nullptr, &size) != CL_SUCCESS) return "";
   std::string text(size, '\0');
   if (query(size, text.data(), nullptr) != CL_SUCCESS) return "";
   return text.substr(0, text.find('\0'));

@@ -41,7 +41,7 @@ Json loader_identity() {
   Json identity = Json::object();
   if (query == nullptr) return identity;
   for (const auto& [key, name] : {std::pair{"version", 2U}, {"name", 3U}, {"vendor", 4U}})
-    identity[key] = info_text([&, name = name](auto... rest) { return query(name, rest...); });
+    identity[key] = info_text([&, asked = name](auto... rest) { return query(asked, rest...); });
   return identity;
 }
 
