@@ -1,16 +1,20 @@
 """The prepared machines that tests start from."""
 
+import contextlib
 import os
 import re
 import shutil
 from pathlib import Path
 
-from roots import CHECKOUT, FIXTURES, host, layer
+import channel
+from roots import CHECKOUT, FIXTURES, TOOL_FOLDER, host, layer
 
 TOOL_LIBRARIES = ["libcurl4", "libarchive13", "libfmt9", "libtomlplusplus3", "libboost-filesystem1.74.0"]
 CACHE = "/var/cache/clbootstrap"
 PREFIX = "/opt/clbootstrap"
 VENDORS = "/etc/OpenCL/vendors"
+HOME = "/home/ordinary"
+USERS_TOOL = f"{HOME}/clbootstrap/build/clbootstrap"
 
 
 def debian_mirror():
@@ -67,7 +71,7 @@ FIRST_COMMAND_INPUTS = [] if REUSE else [
 
 @layer(minimal, FIRST_COMMAND_INPUTS)
 def first_install(root):
-    """The README's first command, run for real. Every test of the real PoCL shares this one build."""
+    """The README's first command, run as root, which builds with Debian's packages. Only the long checks use it."""
     run_first_command(root)
 
 
@@ -91,6 +95,47 @@ def debian_pocl(root):
     root.apt_install("pocl-opencl-icd")
 
 
+@layer(bare)
+def sources(root):
+    root.add_tool()
+    root.tool("fetch", "pocl", "sdk", "--toolchain", "host")
+
+
+@contextlib.contextmanager
+def online(root):
+    """The real channel, and a mirror on loopback in place of GitHub, which the tests never try."""
+    files = [channel.micromamba(), *(sources.folders()[0] / CACHE.lstrip("/")).glob("sources/*/*")]
+    with channel.serving({f"/{file.name}": file for file in files}) as mirror:
+        channel.open_real_channel(root)
+        root.environment["CLBOOTSTRAP_MIRROR"] = mirror.url
+        yield
+
+
+@layer(minimal, FIRST_COMMAND_INPUTS)
+def users_install(root):
+    """What most hosts get: the tool and PoCL, each built by its pinned tool chain. Other tests share this build."""
+    root.run("useradd", "--create-home", "ordinary")
+    copy_checkout(root, f"{HOME}/clbootstrap")
+    root.run("chown", "-R", "ordinary:", HOME)
+    with online(root):
+        said = root.run("./bootstrap", "install", "pocl", "--user", user="ordinary", cwd=f"{HOME}/clbootstrap").text
+    root.write("/srv/said.log", said + (root / HOME / "clbootstrap/build/bootstrap.log").read_text())
+    root.run(USERS_TOOL, "export", "pocl", "-o", f"{HOME}/pocl.tar.zst", user="ordinary")
+    root.run(USERS_TOOL, "gc", user="ordinary")
+
+
+def real_cache():
+    return users_install.folders()[0] / HOME.lstrip("/") / ".cache/clbootstrap"
+
+
 def add_real_bundle(root, cache=CACHE):
     """Gives the root a cache with the real PoCL's source and bundle."""
-    shutil.copytree(first_install.folders()[0] / CACHE.lstrip("/"), root / cache, dirs_exist_ok=True)
+    for part in ["sources/pocl", "bundles/pocl"]:
+        shutil.copytree(real_cache() / part, root / cache / part, dirs_exist_ok=True)
+
+
+@layer(builder, [TOOL_FOLDER / "clbootstrap", *FIRST_COMMAND_INPUTS])
+def our_pocl(root):
+    root.add_tool()
+    add_real_bundle(root)
+    root.tool("install", "pocl", "--yes")

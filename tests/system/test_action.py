@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 import built_runtimes
+import fedora
 import machines
 import sdk
 import shipped
@@ -72,15 +73,21 @@ def runner_root():
         yield root
 
 
+def pose_as_ubuntu(root):
+    """As GitHub's runners are. They get the pinned tool chain, which made the bundle at hand."""
+    fedora.os_release(root, ID="ubuntu", ID_LIKE="debian", VERSION_ID="24.04")
+
+
 def add_bundles(root, path):
-    shutil.copytree(machines.first_install.folders()[0] / CACHE.lstrip("/") / "bundles", root / path)
+    shutil.copytree(machines.real_cache() / "bundles", root / path)
 
 
 def test_with_both_caches_hit_nothing_is_compiled(runner_root):
     root = runner_root
+    pose_as_ubuntu(root)
 
     def restore(key, path):
-        if key.startswith("clbootstrap-tool-debian-12-"):
+        if key.startswith("clbootstrap-tool-ubuntu-24.04-"):
             shipped.add_standalone_tool(root, path)
             return True
         add_bundles(root, path)
@@ -99,6 +106,7 @@ def test_with_both_caches_hit_nothing_is_compiled(runner_root):
 def test_with_the_sdk_later_steps_can_compile():
     with sdk.sdk_built.root() as root:
         root.apt_install("jq")
+        pose_as_ubuntu(root)
         shutil.copy(FIXTURES / "user_program.c", root / "/tmp")
 
         def restore(key, path):

@@ -7,7 +7,7 @@ KERNELS = sorted(file.stem for file in (CHECKOUT / "kernels/bench").iterdir())
 
 
 def test_every_kernel_is_right_and_timed_on_our_pocl_and_a_failing_device_is_named(machine):
-    root = machine(machines.first_install)
+    root = machine(machines.our_pocl)
     tiny.add_driver(root, "/usr/lib/libother.so", f"{VENDORS}/other.icd")
     result = root.tool("bench", "--json", status=1)
     devices = {device["platform"]: device for device in result.json["devices"]}

@@ -103,8 +103,17 @@ def test_the_key_follows_all_that_makes_another_build(root):
 
 def test_a_bare_machine_knows_the_key_that_the_real_build_has(machine):
     root = machine(machines.bare)
-    key = root.tool("install", "pocl", "--dry-run", "--json").json["cache_key"]
-    assert (machines.first_install.folders()[0] / CACHE.lstrip("/") / f"bundles/pocl/pocl-{key}.tar.zst").exists()
+    key = root.tool("install", "pocl", "--toolchain", "pinned", "--dry-run", "--json").json["cache_key"]
+    assert (machines.real_cache() / f"bundles/pocl/pocl-{key}.tar.zst").exists()
+
+
+def test_a_user_import_names_a_missing_library_and_its_package(root):
+    tiny.add_linked_recipe(root)
+    root.tool("install", "tiny", "--yes")
+    root.tool("export", "tiny", "-o", BUNDLE)
+    root.run("dpkg", "--purge", "--force-all", "libtinfo6")
+    said = root.tool("import", BUNDLE, "--user", user="ordinary", status=1).stderr
+    assert "needs what this machine lacks: libtinfo.so.6" in said and "--no-install-recommends libtinfo6" in said
 
 
 def test_remove_build_deps_is_planned_and_spares_what_the_runtime_needs(root):
@@ -269,7 +278,7 @@ def test_a_deb_is_reproducible_upgrades_and_satisfies_opencl_icd(machine):
 def test_an_rpm_is_reproducible_and_dnf_installs_it_beside_the_packaged_pocl(machine):
     root = machine(fedora.fedora)
     shutil.copy(tiny_exporter.folders()[0] / BUNDLE.lstrip("/"), root / BUNDLE)
-    needs = ["hwloc-libs", "no-such-package | libclang-cpp.so.18.1()(64bit)"]
+    needs = ["hwloc-libs", "no-such-package | libclang-cpp.so.19.1()(64bit)"]
     repack(root, lambda _, manifest: manifest["needs"].update(packages={"fedora": needs}))
     root.tool("import", BUNDLE, "--user", user="ordinary")
     for name, umask in [("tiny", "022"), ("again", "077")]:
@@ -280,7 +289,7 @@ def test_an_rpm_is_reproducible_and_dnf_installs_it_beside_the_packaged_pocl(mac
     fedora.dnf(root, "install", "pocl")
     before = root.snapshot("/etc"), fedora.installed(root)
     fedora.dnf(root, "install", "/tmp/tiny.rpm")
-    assert fedora.installed(root) - before[1] == {"clbootstrap-tiny", "glibc", "clang18-libs", "llvm18-libs"}
+    assert fedora.installed(root) - before[1] == {"clbootstrap-tiny", "glibc", "clang19-libs", "llvm19-libs"}
     assert len(root.run("user_program", "all").stdout.splitlines()) == 2
     fedora.dnf(root, "remove", "clbootstrap-tiny")
     assert (root.snapshot("/etc"), fedora.installed(root)) == before

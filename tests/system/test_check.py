@@ -4,11 +4,18 @@ import pytest
 
 import machines
 import tiny
+from roots import layer
+
+
+@layer(machines.builder)
+def with_llvm(root):
+    root.apt_install("clang-19", "llvm-19-dev", "libclang-19-dev", "libclang-cpp19-dev", "lld-19", "pkg-config", "libxml2-dev",
+                     "libzstd-dev", "zlib1g-dev")
 
 
 @pytest.fixture
 def llvm_root(machine):
-    return machine(machines.first_install)
+    return machine(with_llvm)
 
 
 def judge(root, status):

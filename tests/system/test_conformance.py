@@ -30,6 +30,7 @@ def test_ours_gets_every_kind_right(machine):
     assert root.tool("status", "--json").json["active"][0]["known_faults"] is False
 
 
+@pytest.mark.full
 def test_debians_pocl_installs_and_verifies_with_warnings_and_fails_conformance_by_name(machine):
     root = machine(machines.debian_pocl)
     said = root.tool("install", "pocl", "--from", "distro", "--yes").stderr

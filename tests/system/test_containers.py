@@ -55,7 +55,7 @@ def buildah(tmp_path):
 
 def real_cache():
     """So that PoCL is not built again."""
-    return {f"{CACHE}/bundles": machines.first_install.folders()[0] / CACHE.lstrip("/") / "bundles"}
+    return {f"{CACHE}/bundles": machines.real_cache() / "bundles"}
 
 
 def with_the_built_tool(buildah):

@@ -115,7 +115,7 @@ def test_a_kill_at_any_write_leaves_a_working_machine_and_the_next_run_finishes(
 
 
 @pytest.mark.parametrize("thorough", [False, pytest.param(True, marks=pytest.mark.full)], ids=["names", "every-write"])
-@pytest.mark.parametrize("scenario", ["channel", "link", "unlink", pytest.param("purge-links", marks=pytest.mark.full)])
+@pytest.mark.parametrize("scenario", ["link", "unlink", *(pytest.param(name, marks=pytest.mark.full) for name in ["channel", "purge-links"])])
 def test_so_does_a_kill_of_a_link_or_of_an_install_from_the_channel(root, scenario, thorough):
     built_runtimes.add_recipe(root)
     tiny.add_driver(root, "/usr/lib/libother.so", f"{VENDORS}/other.icd")

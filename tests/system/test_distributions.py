@@ -17,6 +17,7 @@ def machine_state(root):
     return root.snapshot("/etc"), root.packages(), root.run("apt-mark", "showmanual").stdout
 
 
+@pytest.mark.full
 def test_from_distro_adds_verifies_gives_way_to_a_build_and_is_undone(root):
     tiny.add_recipe(root, rule='run_packages = ["libhwloc15"]', more=PACKAGED)
     before = machine_state(root)

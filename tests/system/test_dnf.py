@@ -111,7 +111,7 @@ def test_without_llvm_19_or_a_pinned_one_another_serves(root):
 def test_from_distro_is_undone_except_for_what_has_come_to_be_needed(root):
     dnf(root, "install", "OpenCL-ICD-Loader", "llvm20-libs")
     before = machine_state(root)
-    assert "7.0 is installed and verified" in root.tool("install", "pocl", "--from", "distro", "--yes").stdout
+    assert "7.2 is installed and verified" in root.tool("install", "pocl", "--from", "distro", "--yes").stdout
     assert platforms(root) == ["Packaged"]
     root.tool("uninstall", "pocl", "--yes")
     assert machine_state(root) == before
@@ -227,8 +227,8 @@ def test_an_image_based_host_is_shown_a_route_before_anything_changes(root):
     dnf(root, "install", "llvm19-devel", "clang19-devel", "OpenCL-ICD-Loader")
     root.write("/run/ostree-booted", "")
     before = machine_state(root)
-    for options, missing in [(["pocl"], ["gcc-c++"]), (["pocl@5.0"], ["PACKAGE"]), (["pocl", "--from", "distro"], ["pocl"]),
-                             (["pocl@7.0", "--llvm", "20"], ["llvm-devel(major) = 20", "hwloc-devel"])]:
+    for options, missing in [(["pocl"], ["gcc-c++"]), (["pocl@5.0", "--vanilla"], ["PACKAGE"]), (["pocl", "--from", "distro"], ["pocl"]),
+                             (["pocl@7.0", "--vanilla", "--llvm", "20"], ["llvm-devel(major) = 20", "hwloc-devel"])]:
         said = root.tool("install", *options, "--yes", status=1).stderr
         route = next(line for line in said.splitlines() if "rpm-ostree install" in line)
         assert all(name in route for name in missing) and "clbootstrap import" in said and "Nothing was changed." in said

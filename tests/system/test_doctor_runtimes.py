@@ -46,10 +46,15 @@ def test_either_pocl_is_healthy_beside_mesa(machine):
     assert [platform["name"] for platform in report["platforms"]] == listed
 
 
-def test_our_pocl_is_healthy_until_its_files_go(real):
+def test_our_pocl_is_healthy(real):
     examine(real)
-    real.run("dpkg", "--purge", "--force-all", "libtinfo6")
-    found = examine(real, errors=["library-dependency-missing"])["library-dependency-missing"]
+
+
+def test_the_package_of_a_library_that_an_install_has_lost_is_named(root):
+    tiny.add_linked_recipe(root)
+    root.tool("install", "tiny", "--yes")
+    root.run("dpkg", "--purge", "--force-all", "libtinfo6")
+    found = examine(root, errors=["library-dependency-missing"])["library-dependency-missing"]
     assert found["culprit"] == "libtinfo.so.6" and found["fix"].endswith(" libtinfo6")
 
 
@@ -317,10 +322,10 @@ def test_half_an_llvm_is_named_only_where_there_is_no_runtime(root):
 def test_a_real_llvm_without_its_clang_library():
     with machines.first_install.root() as root:
         root.add_tool()
-        root.run("dpkg", "--purge", "libclang-cpp16-dev")
+        root.run("dpkg", "--purge", "libclang-cpp19-dev")
         assert "llvm-incomplete" not in examine(root)
         root.tool("uninstall", "pocl")
-        assert examine(root, errors=["no-runtime"])["llvm-incomplete"]["fix"].endswith(" libclang-cpp16-dev")
+        assert examine(root, errors=["no-runtime"])["llvm-incomplete"]["fix"].endswith(" libclang-cpp19-dev")
 
 
 def emulate_probe(root, cpu):

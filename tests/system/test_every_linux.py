@@ -1,6 +1,5 @@
 """The pinned tool chain for real: conda-forge's compilers, PoCL, and four releases of Debian."""
 
-import contextlib
 import json
 import re
 import shutil
@@ -12,33 +11,11 @@ import machines
 import shipped
 import stacks
 import web
-from machines import CACHE, bullseye
+from machines import CACHE, HOME, USERS_TOOL, bullseye, online, sources, users_install
 from roots import CHECKOUT, host, layer
 
 pytestmark = channel.needs_micromamba
-HOME = "/home/ordinary"
-USERS_TOOL = f"{HOME}/clbootstrap/build/clbootstrap"
 GLIBC = re.compile(r"lib(c|m|dl|rt|pthread)\.so\.\d|ld-linux-x86-64\.so\.2")
-
-
-@layer(machines.bare)
-def sources(root):
-    root.add_tool()
-    root.tool("fetch", "pocl", "sdk", "--toolchain", "host")
-
-
-@contextlib.contextmanager
-def online(root):
-    """The real channel, and a mirror on loopback in place of GitHub, which the tests never try."""
-    files = [channel.micromamba(), *(sources.folders()[0] / CACHE.lstrip("/")).glob("sources/*/*")]
-    with channel.serving({f"/{file.name}": file for file in files}) as mirror:
-        channel.open_real_channel(root)
-        root.environment["CLBOOTSTRAP_MIRROR"] = mirror.url
-        yield
-
-
-def add_ordinary_user(root):
-    root.run("useradd", "--create-home", "ordinary")
 
 
 def newest_glibc(top):
@@ -58,19 +35,6 @@ def test_the_first_command_of_the_readme_ends_in_a_verified_kernel(debian):
         assert "with the pinned tool chain" in said and "PoCL 7.1 is installed and verified" in said and "warning:" not in said
         assert not [name for name in root.packages() if "llvm" in name or "clang" in name or "hwloc" in name]
         root.run("/src/clbootstrap/build/clbootstrap", "verify")
-
-
-@layer(machines.minimal, machines.FIRST_COMMAND_INPUTS)
-def users_install(root):
-    """What most hosts get: the tool and PoCL, each built by its pinned tool chain."""
-    add_ordinary_user(root)
-    machines.copy_checkout(root, f"{HOME}/clbootstrap")
-    root.run("chown", "-R", "ordinary:", HOME)
-    with online(root):
-        said = root.run("./bootstrap", "install", "pocl", "--user", user="ordinary", cwd=f"{HOME}/clbootstrap").text
-    root.write("/srv/said.log", said + (root / HOME / "clbootstrap/build/bootstrap.log").read_text())
-    root.run(USERS_TOOL, "export", "pocl", "-o", f"{HOME}/pocl.tar.zst", user="ordinary")
-    root.run(USERS_TOOL, "gc", user="ordinary")
 
 
 def test_an_ordinary_user_with_no_compiler_loader_or_sudo_needs_one_command():

@@ -29,7 +29,7 @@ result = numpy.frombuffer(subprocess.check_output("vkfft_square", input=signal.t
 TRANSFORMS = {"clfft": (1024, "complex64", 1e-5, CLFFT), "vkfft": (64, "complex128", 1e-13, VKFFT)}
 
 
-@layer(machines.first_install, SOURCES)
+@layer(machines.our_pocl, SOURCES)
 def fft_libraries(root):
     root.apt_install("python3-pyopencl", "python3-gpyfft", "libvkfft-dev")
     for file in SOURCES:

@@ -20,7 +20,7 @@ needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="with one CPU, no limi
 
 @pytest.fixture
 def root():
-    with machines.first_install.root() as made:
+    with machines.our_pocl.root() as made:
         for program in ["host_program", "busy_queues"]:
             kernel_runner.add_program(made, program)
         yield made
@@ -82,7 +82,7 @@ def test_workers_stay_within_the_affinity_mask(root):
     for pinned in ["0", "1"]:
         units, _, workers = limits(root, "taskset", "--cpu-list", CPUS[-1], env={"POCL_AFFINITY": pinned})
         assert (units, workers) == (1, [CPUS[-1:]])
-    _, _, workers = limits(root, "taskset", "--cpu-list", f"{CPUS[0]},{CPUS[-1]}", env={"POCL_AFFINITY": "1", "POCL_CPU_MIN_CU_COUNT": "3"})
+    _, _, workers = limits(root, "taskset", "--cpu-list", f"{CPUS[0]},{CPUS[-1]}", env={"POCL_AFFINITY": "1", "POCL_CPU_MAX_CU_COUNT": "3"})
     assert sorted(workers) == [CPUS[:1], CPUS[:1], CPUS[-1:]]
 
 
@@ -120,7 +120,7 @@ def test_the_device_is_as_large_as_the_cgroup_allows(root, name):
 def test_too_little_address_space_gives_fewer_workers_or_an_error_code(root, limit):
     outcomes = []
     for mib in [40, 80, 160, 240, 320, 400, 480, 1000]:
-        env = {"POCL_CPU_MIN_CU_COUNT": "64", "POCL_CACHE_DIR": f"/tmp/{mib}"}
+        env = {"POCL_CPU_MAX_CU_COUNT": "64", "POCL_CACHE_DIR": f"/tmp/{mib}"}
         outcomes.append(root.run("prlimit", f"--{limit}={mib << 20}", "host_program", "run", env=env, status=None, timeout=60))
     assert [each.text for each in outcomes if each.returncode != 0 and not (each.returncode == 1 and " gave -" in each.stderr)] == []
     assert outcomes[0].returncode == 1 and outcomes[-2].returncode == outcomes[-1].returncode == 0
@@ -138,7 +138,7 @@ def test_buffers_that_reuse_memory_keep_their_contents_and_little_of_it_stays(ro
 def test_a_limit_on_threads_gives_fewer_workers_or_an_error_code(root):
     # The limit counts a user's threads on the whole host, so this one must be nobody else's.
     root.run("useradd", "--create-home", "--uid", "61734", "limited")
-    options = {"user": "limited", "env": {"POCL_CPU_MIN_CU_COUNT": "8"}}
+    options = {"user": "limited", "env": {"POCL_CPU_MAX_CU_COUNT": "8"}}
     assert len(limits(root, "prlimit", "--nproc=3", **options)[2]) == 2
     assert "clEnqueueNDRangeKernel gave -5" in root.run("prlimit", "--nproc=1", "host_program", "run", status=1, **options).stderr
 
@@ -187,7 +187,8 @@ def test_a_binary_from_another_build_is_refused(root):
     root.run("host_program", "save-binary")
     root.run("host_program", "load-binary", env={"POCL_CACHE_DIR": "/tmp/empty"})
     (library,) = (root / "/opt/clbootstrap").rglob("libpocl-*.so")
-    build_id = library.stem.removeprefix("libpocl-").encode()
+    # The compiler may split it into words.
+    build_id = library.stem.removeprefix("libpocl-").encode()[:8]
     library.write_bytes(library.read_bytes().replace(build_id, build_id[::-1]))
     assert "clCreateProgramWithBinary gave -42" in root.run("host_program", "load-binary", status=1).stderr
     root.run("host_program", "binary")
@@ -206,7 +207,7 @@ def test_the_cache_drops_its_oldest_programs_to_stay_within_its_limit(root):
 
 @pytest.mark.parametrize("units, under, parts", [(1, [], 0), (2, [], 0), (7, [], 3), (7, ["prlimit", f"--as={1 << 30}"], 3)])
 def test_busy_queues_run_each_work_group_once_and_in_order(root, units, under, parts):
-    env = {"POCL_CPU_MIN_CU_COUNT": str(units), "POCL_CPU_MAX_CU_COUNT": str(units), "MALLOC_ARENA_MAX": "2"}
+    env = {"POCL_CPU_MAX_CU_COUNT": str(units), "MALLOC_ARENA_MAX": "2"}
     assert root.run(*under, "busy_queues", "300", env=env, timeout=120).stdout == f"{parts} sub-devices\n"
 
 

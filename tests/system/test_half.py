@@ -40,7 +40,7 @@ SAMPLE = f"as_half((ushort)(g / 2 * {INFINITY - 1} / 511 + g % 2 * {SIGN}))"
 
 @pytest.fixture(params=[None, "sse2"])
 def results(machine, request):
-    root = machine(machines.first_install)
+    root = machine(machines.our_pocl)
 
     def of(*expressions):
         body = f"half h = {SAMPLE};" + "".join(f"out[{row} * 1024 + g] = {each};" for row, each in enumerate(expressions))

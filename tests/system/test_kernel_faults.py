@@ -10,9 +10,9 @@ from kernel_faults import CASES, Case, private_array, read_from_private_array
 OUT_OF_RESOURCES = "clEnqueueNDRangeKernel gave -5"
 
 
-@pytest.fixture(params=[pytest.param(machines.first_install, id="llvm19"),
+@pytest.fixture(params=[pytest.param(machines.our_pocl, id="llvm19"),
                         pytest.param(stacks.native, id="native", marks=pytest.mark.full),
-                        pytest.param(stacks.pinned, id="pinned", marks=pytest.mark.full),
+                        pytest.param(machines.first_install, id="host", marks=pytest.mark.full),
                         pytest.param(stacks.with_llvm_17, id="llvm17", marks=pytest.mark.full),
                         pytest.param(stacks.with_llvm_21, id="llvm21", marks=pytest.mark.full)])
 def root(machine, request):

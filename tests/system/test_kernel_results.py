@@ -29,7 +29,7 @@ def check(root, program, *arguments, variant=None):
     return root.run(program, *arguments, env={"POCL_KERNELLIB_NAME": variant}).stdout
 
 
-@pytest.fixture(params=[pytest.param(machines.first_install, id="llvm19"),
+@pytest.fixture(params=[pytest.param(machines.our_pocl, id="llvm19"),
                         pytest.param(stacks.with_llvm_17, id="llvm17", marks=pytest.mark.full),
                         pytest.param(stacks.with_llvm_21, id="llvm21", marks=pytest.mark.full)])
 def root(machine, request):

@@ -90,7 +90,7 @@ def complete_in_zsh(line, folder):
 def test_completion(complete, tmp_path):
     (tmp_path / "stack.tar.zst").touch()
     for line, word in [("imp", "import"), ("--user install po", "pocl"), ("import --sh", "--sha256"),
-                       ("install --conflict ke", "keep"), ("status --cache", "--cache-dir"), ("import sta", "stack.tar.zst"),
+                       ("install --conflict ke", "keep"), ("status --cache-d", "--cache-dir"), ("import sta", "stack.tar.zst"),
                        ("export pocl -o sta", "stack.tar.zst")]:
         assert word in re.split(r"[\s=]", complete(f"clbootstrap {line}", tmp_path)), line
 

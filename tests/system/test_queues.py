@@ -16,7 +16,7 @@ SPOIL_FREED_MEMORY = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.
 
 @pytest.fixture
 def root():
-    with machines.first_install.root() as made:
+    with machines.our_pocl.root() as made:
         yield made
 
 

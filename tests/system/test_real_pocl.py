@@ -16,6 +16,7 @@ def add_user_program(root):
     shutil.copy(machines.builder.folders()[0] / "usr/local/bin/user_program", root / "/usr/local/bin")
 
 
+@pytest.mark.full
 def test_the_first_command_of_the_readme_gives_a_minimal_debian_a_working_pocl():
     with machines.first_install.root() as root:
         tool = "/src/clbootstrap/build/clbootstrap"

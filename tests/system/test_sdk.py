@@ -158,7 +158,7 @@ def test_pocl_builds_on_a_host_with_no_loader(machine):
     root = machine(sdk_built)
     planned = root.tool("install", "pocl", "sdk", "--dry-run", "--json").json["packages"]
     root.apt_install(*[name for name in planned if "opencl" not in name])
-    shutil.copytree(machines.first_install.folders()[0] / CACHE.lstrip("/") / "sources/pocl", root / CACHE / "sources/pocl")
+    shutil.copytree(machines.real_cache() / "sources/pocl", root / CACHE / "sources/pocl")
     installed = root.tool("install", "pocl", "--cpu", "native", "--user", "--cache-dir", CACHE)
     assert "PoCL 7.1 and OpenCL SDK 2025.07.22 are installed and verified" in installed.stdout
     assert not [name for name in root.packages() if "opencl" in name]

@@ -40,7 +40,7 @@ def test_a_home_that_cannot_take_kernels(pocl_root, options, finding):
 def test_a_home_that_is_too_small_for_kernels(machine):
     root = machine(machines.builder)
     machines.add_real_bundle(root)
-    root.tool("install", "pocl", "--yes", "--no-deps")
+    root.tool("install", "pocl", "--yes")
     how = {"user": "ordinary"}
 
     def check_verdicts(*program):

@@ -7,6 +7,7 @@ import pytest
 
 import machines
 import patients
+import tiny
 from machines import VENDORS
 from patients import add_good_driver
 

@@ -71,3 +71,8 @@ def add_driver(root, library, icd=None, platform="Other", fault="", device="CPU"
              f'-DTINY_FAULT="{fault}"', f"-DTINY_DEVICE_TYPE=CL_DEVICE_TYPE_{device}")
     if icd:
         root.write(icd, f"{library}\n")
+
+
+def add_linked_recipe(root):
+    """Its driver needs libtinfo, which the tool does not."""
+    add_recipe(root, rule='run_packages = ["libtinfo6"]\nswitches = { CMAKE_C_STANDARD_LIBRARIES = "-Wl,--no-as-needed -l:libtinfo.so.6" }')

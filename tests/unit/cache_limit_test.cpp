@@ -196,6 +196,8 @@ TEST_F(KernelCacheLimit, ThreadsNeverLoseAnEntryThatTheyHold) {
   }
   for (auto& thread : threads) thread.join();
   EXPECT_EQ(lost, 0);
+  // A thread does not wait for another's sweep, so what it added meanwhile stays until the next one.
+  build(&program, 13);
   EXPECT_LE(size(), 9 * kProgramSize);
 }
 
