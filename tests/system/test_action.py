@@ -79,7 +79,7 @@ def pose_as_ubuntu(root):
 
 
 def add_bundles(root, path):
-    shutil.copytree(machines.real_cache() / "bundles", root / path)
+    shutil.copytree(machines.real_cache() / "bundles/pocl", root / path / "pocl")
 
 
 def test_with_both_caches_hit_nothing_is_compiled(runner_root):
@@ -114,12 +114,13 @@ def test_with_the_sdk_later_steps_can_compile():
                 shipped.add_standalone_tool(root, path)
                 return True
             add_bundles(root, path)
-            sdk.add_sdk_cache(root, f"{TEMP}/clbootstrap/cache", "bundles")
-            return all(any((root / path).glob(f"*/*-{each}.tar.zst")) for each in key.split("-")[2:]) and key.count("-") == 3
+            sdk.add_sdk_cache(root, f"{TEMP}/clbootstrap/cache", "sources")
+            return False
 
         runner = Runner(root, machines.copy_checkout(root), restore, sdk="True")
         runner.run()
-        assert not runner.saved
+        ((key, path),) = runner.saved.items()
+        assert [any((root / path).glob(f"*/*-{each}.tar.zst")) for each in key.split("-")[2:]] == [True, True]
         runner.shell("cc /tmp/user_program.c -lOpenCL -o /tmp/x && /tmp/x | grep 'PoCL 7.1'")
 
 

@@ -75,4 +75,5 @@ def add_driver(root, library, icd=None, platform="Other", fault="", device="CPU"
 
 def add_linked_recipe(root):
     """Its driver needs libtinfo, which the tool does not."""
-    add_recipe(root, rule='run_packages = ["libtinfo6"]\nswitches = { CMAKE_C_STANDARD_LIBRARIES = "-Wl,--no-as-needed -l:libtinfo.so.6" }')
+    add_recipe(root, rule='run_packages = ["libtinfo6"]',
+               more='[[rule]]\nswitches = { CMAKE_C_STANDARD_LIBRARIES = "-Wl,--no-as-needed -l:libtinfo.so.6" }')
