@@ -38,11 +38,13 @@ static bool may_offer(const _cl_command_node* node) {
          node->type == CL_COMMAND_MAP_BUFFER;
 }
 
-// The compiler wants most of a worker's stack.
+// A callback may want a lock that the program holds while it waits. The compiler wants most of a worker's
+// stack.
 static bool may_take(void* command, const void* awaited) {
   const size_t stack_for_compiler = (size_t)6 << 20;
   cl_event event = ((_cl_command_node*)command)->sync.event.event;
-  return (awaited == event || awaited == event->queue) && clbootstrap_stack_left() > stack_for_compiler;
+  return (awaited == event || awaited == event->queue) && POCL_ATOMIC_LOAD(event->callback_list) == NULL &&
+         clbootstrap_stack_left() > stack_for_compiler;
 }
 
 static void on_broken_fork(void) {
