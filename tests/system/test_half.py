@@ -86,3 +86,9 @@ def test_fma_nextafter_and_the_classes(results):
     assert down == [above(sample(g) ^ SIGN) ^ SIGN for g in range(1024)]
     assert classes == [is_normal + (2 if abs(h) >= 32768 else 8) + 4 * (h < 0) for is_normal, h in zip(normal, VALUES)]
     assert of_vector == [-is_normal for is_normal in normal]
+
+
+def test_vectors_are_loaded_and_stored_through_arrays_of_short(results):
+    (got,) = results("({ volatile short from[33], to[33]; for (int i = 0; i < 33; ++i) from[i] = g + i;"
+                     "vstore16(vload16(1, (private half*)from + 1), 1, (private half*)to); to[20]; })")
+    assert got == [g + 21 for g in range(1024)]

@@ -95,3 +95,10 @@ def test_printf_gets_its_arguments(root, variant):
     case = Case("S s = {{n - 3, 2, 3}};" + "\n".join(lines), [], helper, size=(1,), local=(1,))
     for options in ["-w", "-w -cl-opt-disable"]:
         assert launch(root, case, options, env={"POCL_KERNELLIB_NAME": variant})[0].stdout.splitlines() == list(lines.values())
+
+
+@pytest.mark.parametrize("version", ["1.1", "1.2", "3.0"])
+def test_every_version_of_opencl_c_has_the_image_functions(root, version):
+    root.write("/tmp/images.cl", """kernel void k(read_only image2d_t from, write_only image2d_t to, sampler_t sampler) {
+        write_imagef(to, get_image_dim(from) - 1, read_imagef(from, sampler, (int2)0)); }""")
+    assert root.tool("compile", "/tmp/images.cl", f"--options=-cl-std=CL{version}", "--json").json["kernels"] == ["k"]

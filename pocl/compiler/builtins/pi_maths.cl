@@ -15,7 +15,6 @@
     type rest = x - (scalar)2 * rint (x * (scalar)0.5f);                      \
     return sin (pi * ((scalar)0.5f - fabs (rest)));                           \
   }                                                                           \
-  type _CL_OVERLOADABLE tanpi (type x) { return sinpi (x) / cospi (x); }      \
   type _CL_OVERLOADABLE atanpi (type x) { return atan (x) / pi; }
 
 #define EACH_WIDTH_OF "pi_maths.cl"
@@ -25,5 +24,18 @@
 
 PI_MATHS (FLOAT, float, M_PI_F)
 PI_MATHS (DOUBLE, double, M_PI)
+
+DOUBLE _CL_OVERLOADABLE
+tanpi (DOUBLE x)
+{
+  return sinpi (x) / cospi (x);
+}
+
+/* In float, the errors of the two would add up to nearly all that OpenCL allows. */
+FLOAT _CL_OVERLOADABLE
+tanpi (FLOAT x)
+{
+  return TO (FLOAT, tanpi (TO (DOUBLE, x)));
+}
 
 #endif
