@@ -1,5 +1,5 @@
-// The program's callbacks become due while PoCL holds locks. The same thread calls them once it holds none, so
-// that a command's callbacks have run by the time that a wait for it ends.
+// The program's callbacks become due while PoCL holds locks. The same thread calls them once it holds none,
+// so that a command's callbacks have run by the time that a wait for it ends.
 #pragma once
 
 #ifdef __cplusplus
