@@ -18,4 +18,5 @@ set_target_properties(clbootstrap_compiler PROPERTIES
 target_include_directories(clbootstrap_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(clbootstrap_compiler PRIVATE "CLBOOTSTRAP_BUILD_ID=\"${CLBOOTSTRAP_ID}\"")
 target_sources(pocl PRIVATE $<TARGET_OBJECTS:clbootstrap_compiler>)
-target_sources(lib_cl_llvm PRIVATE "${CMAKE_CURRENT_LIST_DIR}/clang/preprocessing.cpp")
+target_sources(lib_cl_llvm PRIVATE "${CMAKE_CURRENT_LIST_DIR}/clang/preprocessing.cpp"
+               "${CMAKE_CURRENT_LIST_DIR}/clang/sources.cpp")

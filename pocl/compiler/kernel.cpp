@@ -18,6 +18,8 @@ constexpr char kSeldomDivergent[] = "clbootstrap.seldom_divergent";
 constexpr char kLaunchFacts[] = "clbootstrap.launch_facts";
 constexpr char kBytesPerItem[] = "clbootstrap.bytes_per_item";
 constexpr char kWorkItemLoop[] = "clbootstrap.work_items";
+// In the order of enum Barrier.
+constexpr std::array<const char*, 3> kBarrierNames = {"pocl.yield", "pocl.sub_group_barrier", "pocl.barrier"};
 
 uint64_t number_in(const MDOperand& operand) {
   return mdconst::extract<ConstantInt>(operand)->getZExtValue();
@@ -27,12 +29,16 @@ Metadata* as_metadata(LLVMContext& context, uint64_t number) {
   return ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(context), number));
 }
 
-uint64_t pocl_setting(const Module& module, StringRef key) {
+const MDOperand* find_pocl_setting(const Module& module, StringRef key) {
   if (const NamedMDNode* settings = module.getNamedMetadata("pocl_meta"))
     for (const MDNode* setting : settings->operands())
-      if (cast<MDString>(setting->getOperand(0))->getString() == key)
-        return number_in(setting->getOperand(1));
-  return 0;
+      if (cast<MDString>(setting->getOperand(0))->getString() == key) return &setting->getOperand(1);
+  return nullptr;
+}
+
+uint64_t pocl_setting(const Module& module, StringRef key) {
+  const MDOperand* setting = find_pocl_setting(module, key);
+  return setting != nullptr ? number_in(*setting) : 0;
 }
 
 StringRef name_of_declared_variable(const Value* address) {
@@ -43,11 +49,6 @@ StringRef name_of_declared_variable(const Value* address) {
 std::optional<unsigned> dimension_after(StringRef prefix, StringRef name) {
   if (!name.consume_front(prefix) || name.size() != 1 || name[0] < 'x' || name[0] > 'z') return std::nullopt;
   return name[0] - 'x';
-}
-
-StringRef name_of_callee(const Instruction& instruction) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  return call != nullptr && call->getCalledFunction() != nullptr ? call->getCalledFunction()->getName() : "";
 }
 
 }  // namespace
@@ -66,8 +67,34 @@ bool is_kernel(const Function& function) {
                                        function.getMetadata("kernel_arg_access_qual") != nullptr);
 }
 
+Function* launched_kernel(Module& module) {
+  const MDOperand* name = find_pocl_setting(module, "KernelName");
+  return name != nullptr ? module.getFunction(cast<MDString>(*name)->getString()) : nullptr;
+}
+
+bool is_local_variable(const GlobalVariable& variable) {
+  return variable.hasInitializer() && isa<UndefValue>(variable.getInitializer()) && !variable.isConstant();
+}
+
+std::optional<Barrier> barrier_kind(const Function& function) {
+  const auto* found = find(kBarrierNames, function.getName());
+  if (found == kBarrierNames.end()) return std::nullopt;
+  return static_cast<Barrier>(found - kBarrierNames.begin());
+}
+
+std::optional<Barrier> barrier_kind(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (call == nullptr || call->getCalledFunction() == nullptr) return std::nullopt;
+  return barrier_kind(*call->getCalledFunction());
+}
+
 bool is_barrier(const Instruction& instruction) {
-  return name_of_callee(instruction) == kBarrier;
+  return barrier_kind(instruction).has_value();
+}
+
+void add_barrier(IRBuilder<>& builder, Barrier kind) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  builder.CreateCall(module.getOrInsertFunction(kBarrierNames[static_cast<size_t>(kind)], builder.getVoidTy()));
 }
 
 SmallVector<Instruction*, 8> barriers_of(Function& function) {
@@ -81,7 +108,7 @@ void add_barrier_at_start(BasicBlock& block) {
   Instruction* first = block.getFirstNonPHI();
   if (is_barrier(*first)) return;
   IRBuilder<> builder(first);
-  builder.CreateCall(block.getModule()->getOrInsertFunction(kBarrier, builder.getVoidTy()));
+  add_barrier(builder, Barrier::kWorkGroup);
 }
 
 std::optional<unsigned> local_id_dimension(const Value* value) {
@@ -94,7 +121,7 @@ bool is_group_variable(const Value* address) {
   const StringRef name = name_of_declared_variable(address);
   for (const char* prefix : {"_local_size_", "_num_groups_", "_group_id_", "_global_offset_"})
     if (dimension_after(prefix, name)) return true;
-  return name == "_work_dim" || name == "_pocl_sub_group_size" || name == "_pocl_gvar_buffer";
+  return name == "_work_dim" || name == "_pocl_gvar_buffer" || name.starts_with("_launch_");
 }
 
 IntegerType* size_type(const Module& module) {
@@ -116,6 +143,23 @@ Value* local_size(IRBuilder<>& builder, unsigned dimension) {
   if (const uint64_t size = fixed_local_size(module, dimension)) return ConstantInt::get(type, size);
   return builder.CreateLoad(type,
                             module.getOrInsertGlobal(std::string("_local_size_") + "xyz"[dimension], type));
+}
+
+Value* items_in_group(IRBuilder<>& builder) {
+  Value* count = local_size(builder, 0);
+  for (const unsigned dimension : {1, 2}) count = builder.CreateMul(count, local_size(builder, dimension));
+  return count;
+}
+
+clbootstrap_kernel_traits traits_of(const Function& kernel) {
+  const MDNode* size = kernel.getMetadata("intel_reqd_sub_group_size");
+  return {size != nullptr ? static_cast<unsigned>(number_in(size->getOperand(0))) : 0,
+          kernel.getFnAttribute("uniform-work-group-size").getValueAsString() != "true"};
+}
+
+unsigned sub_group_size(const Function& kernel) {
+  const unsigned required = traits_of(kernel).required_sub_group_size;
+  return required != 0 ? required : CLBOOTSTRAP_SUB_GROUP_SIZE;
 }
 
 void add_launch_fact(Function& kernel, const clbootstrap_fact& fact) {
@@ -145,8 +189,7 @@ std::vector<clbootstrap_fact> launch_facts_of(const Function& kernel) {
 AllocaInst* add_group_array(IRBuilder<>& builder, Type* element, Align align, uint64_t spare) {
   Module& module = *builder.GetInsertBlock()->getModule();
   LLVMContext& context = module.getContext();
-  Value* count = local_size(builder, 0);
-  for (const unsigned dimension : {1, 2}) count = builder.CreateMul(count, local_size(builder, dimension));
+  Value* count = items_in_group(builder);
   if (spare > 0) count = builder.CreateAdd(count, ConstantInt::get(count->getType(), spare));
 
   AllocaInst* array = nullptr;
@@ -169,10 +212,15 @@ bool is_group_array(const Value* value) {
   return array != nullptr && array->getMetadata(kGroupArray) != nullptr;
 }
 
-AllocaInst* add_group_result(IRBuilder<>& builder, Type* type) {
+AllocaInst* add_group_variable(IRBuilder<>& builder, Type* type) {
   AllocaInst* variable = builder.CreateAlloca(type);
-  for (const char* mark : {kGroupArray, kGroupResult})
-    variable->setMetadata(mark, MDNode::get(builder.getContext(), {}));
+  variable->setMetadata(kGroupArray, MDNode::get(builder.getContext(), {}));
+  return variable;
+}
+
+AllocaInst* add_group_result(IRBuilder<>& builder, Type* type) {
+  AllocaInst* variable = add_group_variable(builder, type);
+  variable->setMetadata(kGroupResult, MDNode::get(builder.getContext(), {}));
   return variable;
 }
 

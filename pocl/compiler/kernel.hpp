@@ -20,10 +20,20 @@ bool is_sum(const llvm::Instruction& instruction);
 
 bool is_kernel(const llvm::Function& function);
 
-constexpr char kBarrier[] = "pocl.barrier";
+// The kernel that the module is compiled for. It may call others.
+llvm::Function* launched_kernel(llvm::Module& module);
+
+// Clang gives a `local` variable no initial value, and every other variable one.
+bool is_local_variable(const llvm::GlobalVariable& variable);
+
+// At a yield a work-item waits for nobody, and only lets the others run.
+enum class Barrier { kYield, kSubGroup, kWorkGroup };
+std::optional<Barrier> barrier_kind(const llvm::Function& function);
+std::optional<Barrier> barrier_kind(const llvm::Instruction& instruction);
 bool is_barrier(const llvm::Instruction& instruction);
+void add_barrier(llvm::IRBuilder<>& builder, Barrier kind);
 llvm::SmallVector<llvm::Instruction*, 8> barriers_of(llvm::Function& function);
-// After the block's PHI nodes, unless one is there already.
+// A work-group's, after the block's PHI nodes, unless a barrier is there already.
 void add_barrier_at_start(llvm::BasicBlock& block);
 
 // A kernel reads its IDs and sizes from variables that are declared, but never defined.
@@ -38,6 +48,9 @@ uint64_t fixed_local_size(const llvm::Module& module, unsigned dimension);
 // Whether the code is only for launches without a global offset.
 bool has_no_global_offset(const llvm::Module& module);
 llvm::Value* local_size(llvm::IRBuilder<>& builder, unsigned dimension);
+llvm::Value* items_in_group(llvm::IRBuilder<>& builder);
+// Of all sub-groups but the last.
+unsigned sub_group_size(const llvm::Function& kernel);
 
 // Those that add_launch_fact() was given.
 std::vector<clbootstrap_fact> launch_facts_of(const llvm::Function& kernel);
@@ -47,6 +60,8 @@ std::vector<clbootstrap_fact> launch_facts_of(const llvm::Function& kernel);
 llvm::AllocaInst* add_group_array(llvm::IRBuilder<>& builder, llvm::Type* element, llvm::Align align,
                                   uint64_t spare = 0);
 bool is_group_array(const llvm::Value* value);
+// One variable for the whole work-group. It counts as a group array.
+llvm::AllocaInst* add_group_variable(llvm::IRBuilder<>& builder, llvm::Type* type);
 // A variable in which the work-items of a region all leave the same value, for the code after their loop. It
 // counts as a group array.
 llvm::AllocaInst* add_group_result(llvm::IRBuilder<>& builder, llvm::Type* type);

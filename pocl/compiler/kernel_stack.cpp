@@ -10,7 +10,7 @@
 namespace clbootstrap {
 namespace {
 
-// For spilled registers, the C library and signal handlers.
+// For the C library and signal handlers.
 constexpr size_t kStackMargin = size_t{512} << 10;
 // A multiple of every page size.
 constexpr size_t kStackGuard = size_t{64} << 10;
@@ -71,6 +71,10 @@ size_t clbootstrap_stack_left(void) {
   thread_local const clbootstrap::StackBounds bounds = clbootstrap::bounds_of_own_stack();
   const size_t left = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - bounds.lowest;
   return left <= bounds.size ? left : 0;
+}
+
+size_t clbootstrap_stack_reach(size_t need) {
+  return need + clbootstrap::kStackMargin / 2;
 }
 
 bool clbootstrap_call_with_stack(size_t need, void (*work)(void*, void*), void* first, void* second) {

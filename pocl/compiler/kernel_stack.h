@@ -18,6 +18,9 @@ extern "C" {
 // Of this thread. 0 if the caller runs on a stack of its own making, as a coroutine does.
 size_t clbootstrap_stack_left(void);
 
+// How far below its own frame `work` may take the stack for its own.
+size_t clbootstrap_stack_reach(size_t need);
+
 // Calls work(first, second) on this thread, with `need` bytes of stack to spare. False if they cannot be had.
 bool clbootstrap_call_with_stack(size_t need, void (*work)(void*, void*), void* first, void* second);
 

@@ -19,7 +19,8 @@ using Instructions = SmallVector<const Instruction*, 8>;
 bool may_be_shared_variable(const Value* object) {
   if (const auto* variable = dyn_cast<GlobalVariable>(object))
     return !variable->isConstant() && !variable->isDeclaration();
-  return isa<Argument>(object) ? is_local_argument(object) : !isa<AllocaInst>(object);
+  return isa<Argument>(object) ? is_local_argument(object)
+                               : !isa<AllocaInst>(object) || is_group_array(object);
 }
 
 // Nothing if the access reaches no such variable, and null if it may reach any.

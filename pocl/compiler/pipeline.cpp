@@ -8,6 +8,7 @@
 
 #include "cpu_features.hpp"
 #include "kernel.hpp"
+#include "launch_variables.hpp"
 #include "optimiser.hpp"
 #include "passes/passes.hpp"
 #include "switches.h"
@@ -138,10 +139,11 @@ void finish_program(Module& program, bool optimise) {
 
 void optimise_work_item(Module& module, TargetMachine* machine) {
   // Each copy of a barrier would make one more region.
-  if (Function* barrier = module.getFunction(kBarrier)) {
-    barrier->setConvergent();
-    barrier->setCannotDuplicate();
-  }
+  for (Function& function : module)
+    if (barrier_kind(function)) {
+      function.setConvergent();
+      function.setCannotDuplicate();
+    }
   // Vectors made now would keep the work-item loops scalar.
   Optimiser optimiser(module, machine, /*vectorise=*/false);
   add_unrolling(optimiser.builder());
@@ -183,13 +185,15 @@ void compile_work_group(Module& module, TargetMachine* machine, RegisterPasses r
   const auto run = [&](const std::string& names) {
     run_named_passes(module, machine, register_pocl_passes, verify ? names + ",verify" : names);
   };
-  // Whatever asks for an ID or waits at a barrier is inlined, and `local` variables become arguments.
-  run("fix-min-legal-vec-size,function(inline-kernels),function(handle-samplers,infer-address-spaces,mem2reg)"
-      ","
-      "flatten-globals,flatten-barrier-subs,always-inline,automatic-locals,function(optimize-wi-gvars)");
+  fix_launch_variables(module);
+  inline_work_item_functions(module);
+  // PoCL's automatic-locals makes arguments of `local` variables.
+  run("fix-min-legal-vec-size,function(handle-samplers,infer-address-spaces,mem2reg),always-inline,"
+      "automatic-locals,function(optimize-wi-gvars)");
   optimise_work_item(module, machine);
   run(std::string("function(simplifycfg,loop-simplify,form-work-groups") + (vectorise ? ",vectorise)" : ")"));
   run("workgroup");
+  read_launch_variables_from_context(module);
   merge_into_launcher(module);
   run("always-inline,function(allocastoentry,simplifycfg)");
   optimise_work_group(module, machine, vectorise);

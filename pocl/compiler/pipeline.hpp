@@ -21,12 +21,20 @@ void set_llvm_options();
 // linked in. A module that has been through it is left alone.
 void finish_program(llvm::Module& program, bool optimise);
 
+// For a whole program, before the builtins are linked in. Moves its variables into the buffer that all its
+// kernels share, adds the kernel that fills that, and returns its size.
+uint64_t lower_program_variables(llvm::Module& program);
+// After the builtins are linked in, which brings all of their tables.
+void drop_unused_variables(llvm::Module& program);
+
 // An estimate, from a kernel that is linked but not yet compiled.
 struct PrivateNeed {
   uint64_t bytes;       // of one work-item
   uint64_t most_items;  // that a work-group may have within CLBOOTSTRAP_PRIVATE_LIMIT
 };
 PrivateNeed private_need_of(const llvm::Function& kernel);
+
+clbootstrap_kernel_traits traits_of(const llvm::Function& kernel);
 
 // Before a kernel is compiled for a launch.
 void add_launch_fact(llvm::Function& kernel, const clbootstrap_fact& fact);

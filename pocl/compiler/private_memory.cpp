@@ -23,7 +23,7 @@ CallTree measure_call_tree(const Function& function, DenseMap<const Function*, C
   // The empty entry also ends a recursion, which OpenCL forbids.
   if (const auto [entry, is_new] = known.try_emplace(&function); !is_new) return entry->second;
   CallTree tree;
-  tree.has_barrier = function.getName() == kBarrier;
+  tree.has_barrier = barrier_kind(function).has_value();
   for (const Instruction& instruction : instructions(function)) {
     const auto* call = dyn_cast<CallBase>(&instruction);
     if (call == nullptr || call->getCalledFunction() == nullptr) continue;

@@ -8,18 +8,24 @@
 namespace clbootstrap {
 using namespace llvm;
 
-Regions::Regions(Function& kernel) {
-  SmallPtrSet<BasicBlock*, 16> starts;
-  starts.insert(kernel.getEntryBlock().getSingleSuccessor());
-  for (Instruction* barrier : barriers_of(kernel)) {
-    starts.insert(barrier->getParent()->splitBasicBlock(barrier, "after_barrier"));
+std::vector<Instruction*> barriers_in_program_order(Function& kernel) {
+  std::vector<Instruction*> barriers;
+  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel))
+    copy_if(make_pointer_range(*block), std::back_inserter(barriers),
+            [](const Instruction* instruction) { return is_barrier(*instruction); });
+  return barriers;
+}
+
+Regions::Regions(Function& kernel, ArrayRef<Instruction*> barriers) {
+  const auto add_region = [&](BasicBlock* start) {
+    starts_[start] = size();
+    regions_.emplace_back().blocks.insert(start);
+  };
+  add_region(kernel.getEntryBlock().getSingleSuccessor());
+  for (Instruction* barrier : barriers) {
+    add_region(barrier->getParent()->splitBasicBlock(barrier, "after_barrier"));
     barrier->eraseFromParent();
   }
-  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel))
-    if (starts.contains(block)) {
-      starts_[block] = size();
-      regions_.emplace_back().blocks.insert(block);
-    }
 
   for (Region& region : regions_)
     for (size_t next = 0; next < region.blocks.size(); ++next) {

@@ -18,11 +18,14 @@ struct Region {
   llvm::SmallSetVector<unsigned, 2> exits;
 };
 
-// In the order of the program, loops aside.
+// Loops aside.
+std::vector<llvm::Instruction*> barriers_in_program_order(llvm::Function& kernel);
+
 class Regions {
  public:
-  // Removes the barriers. The entry block is in no region.
-  explicit Regions(llvm::Function& kernel);
+  // Region 0 starts the kernel, and one follows each barrier, in their order. Removes the barriers. The entry
+  // block is in no region.
+  Regions(llvm::Function& kernel, llvm::ArrayRef<llvm::Instruction*> barriers);
 
   unsigned size() const { return regions_.size(); }
   const Region& operator[](unsigned number) const { return regions_[number]; }

@@ -97,7 +97,13 @@ uint64_t cpus_by_quota(uint64_t quota, uint64_t period) {
 // One cpu_set_t holds 1,024 CPUs, and Linux may have 8,192.
 struct Mask {
   cpu_set_t sets[8] = {};
-  bool read() { return sched_getaffinity(0, sizeof sets, sets) == 0; }
+  // A program often pins the thread that calls OpenCL, and so the process's first thread counts too.
+  bool read() {
+    Mask first;
+    if (sched_getaffinity(0, sizeof sets, sets) != 0) return false;
+    if (sched_getaffinity(getpid(), sizeof sets, first.sets) == 0) CPU_OR_S(sizeof sets, sets, sets, first.sets);
+    return true;
+  }
   unsigned count() const { return CPU_COUNT_S(sizeof sets, sets); }
 };
 
@@ -137,6 +143,10 @@ uint64_t clb_room_to_map(void) {
   using namespace clb_allowance;
   enum { kMapped = 0, kWritable = 5 };
   return std::min(room_under(RLIMIT_AS, kMapped), room_under(RLIMIT_DATA, kWritable) + CLB_NEW_HEAP_BYTES);
+}
+
+void clb_use_allowed_cpus(void) {
+  if (clb_allowance::Mask allowed; allowed.read()) sched_setaffinity(0, sizeof allowed.sets, allowed.sets);
 }
 
 void clb_pin_to_allowed_cpu(unsigned place) {

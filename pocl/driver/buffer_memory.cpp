@@ -43,8 +43,11 @@ char* map(size_t length) {
   char* start = static_cast<char*>(mapped) + alignment - above;
   munmap(mapped, alignment - above);
   if (above > 0) munmap(start + length, above);
-  if (alignment == kHugePage) madvise(start, length, MADV_HUGEPAGE);
   return start;
+}
+
+char* mapping_of(void* buffer) {
+  return static_cast<char*>(buffer) - reinterpret_cast<uintptr_t>(buffer) % kUnit;
 }
 
 // It has no lock, which a fork could leave held.
@@ -122,9 +125,15 @@ void* clb_allocate_buffer(size_t alignment, size_t size) {
   return start != nullptr ? start + next_offset(alignment) : nullptr;
 }
 
+void clb_expect_dense_use(void* memory, size_t size) {
+  using namespace clb_buffers;
+  if (size >= kLeastMapped && mapped_length(size) >= kHugePage)
+    madvise(mapping_of(memory), mapped_length(size), MADV_HUGEPAGE);
+}
+
 void clb_free_buffer(void* memory, size_t size) {
   using namespace clb_buffers;
   if (size < kLeastMapped) return std::free(memory);
-  char* start = static_cast<char*>(memory) - reinterpret_cast<uintptr_t>(memory) % kUnit;
+  char* start = mapping_of(memory);
   if (!spares.keep(start, mapped_length(size))) munmap(start, mapped_length(size));
 }

@@ -56,7 +56,7 @@ _cl_command_node* clb_next_buffered_command(_cl_command_node* replay) {
 }
 
 _cl_command_node* clb_replay_of(cl_event event) {
-  return event->command_type == CL_COMMAND_COMMAND_BUFFER_KHR ? NULL : event->data;
+  return event->queue->properties & CL_QUEUE_HIDDEN ? event->data : NULL;
 }
 
 void clb_command_buffer_ends(cl_command_buffer_khr buffer) {

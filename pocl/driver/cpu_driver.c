@@ -1,16 +1,16 @@
 // PoCL's two CPU devices, on worker_pool.h: "cpu", and "cpu-minimal", which has one compute unit.
 // driver.cmake builds this file in place of upstream's pthread driver.
+#include "builds/build_ops.h"
 #include "command_buffer.h"
 #include "common.h"
 #include "common_utils.h"
+#include "dense_buffers.h"
+#include "device_description.h"
 #include "devices.h"
 #include "kernel_code.h"
 #include "kernel_launch.h"
 #include "pocl_runtime_config.h"
 #include "pthread/pocl-pthread.h"
-
-// The least that OpenCL allows.
-#define LEAST_GLOBAL_MEMORY ((cl_ulong)128 << 20)
 
 static cl_bool available = CL_TRUE;
 
@@ -26,6 +26,7 @@ static clb_units units_of(cl_device_id device) {
 static void run_command(void* command) {
   _cl_command_node* node = command;
   if (node->type == CL_COMMAND_COMMAND_BUFFER_KHR) node = clb_next_buffered_command(node);
+  if (node != NULL) clb_note_dense_buffers(node);
   if (node != NULL && node->type == CL_COMMAND_NDRANGE_KERNEL)
     return clb_launch_kernel(node, units_of(node->device));
   if (node != NULL) pocl_exec_command(node);
@@ -38,12 +39,24 @@ static bool may_offer(const _cl_command_node* node) {
          node->type == CL_COMMAND_MAP_BUFFER;
 }
 
+// One event, or without that all of a queue's commands up to a number.
+typedef struct {
+  cl_command_queue queue;
+  cl_event event;
+  uint64_t number;
+} awaited_work;
+
+static bool is_part_of(const awaited_work* work, cl_event event) {
+  if (event->queue != work->queue || event->order.number > work->number) return false;
+  return work->event == NULL || work->event == event || work->event->order.follows_all_earlier;
+}
+
 // A callback may want a lock that the program holds while it waits. The compiler wants most of a worker's
 // stack.
 static bool may_take(void* command, const void* awaited) {
   const size_t stack_for_compiler = (size_t)6 << 20;
   cl_event event = ((_cl_command_node*)command)->sync.event.event;
-  return (awaited == event || awaited == event->queue) && POCL_ATOMIC_LOAD(event->callback_list) == NULL &&
+  return is_part_of(awaited, event) && !__atomic_load_n(&event->order.has_callbacks, __ATOMIC_RELAXED) &&
          clbootstrap_stack_left() > stack_for_compiler;
 }
 
@@ -63,8 +76,7 @@ static cl_int init(unsigned index, cl_device_id device, const char* parameters) 
   device->available = &available;
   const cl_int status = pocl_cpu_init_common(device);
   if (status != CL_SUCCESS) return status;
-  device->global_mem_size = max(device->global_mem_size, LEAST_GLOBAL_MEMORY);
-  clb_offer_command_buffers(device);
+  clb_describe_device(device);
 
   const clb_pool_settings settings = {.units = device->max_compute_units,
                                       .pinned = pocl_get_bool_option("POCL_AFFINITY", 0),
@@ -98,8 +110,7 @@ static cl_int get_ready(cl_device_id device) {
   return clb_pool_start() ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 }
 
-// Workers take the CPUs of the thread that starts them, and one that enqueues is often pinned. A failure here
-// shows with the first command.
+// The first command is quicker for it. A failure here shows with that command.
 static int init_queue(cl_device_id device, cl_command_queue queue) {
   if (available) clb_pool_start();
   return CL_SUCCESS;
@@ -120,8 +131,12 @@ static void compute_local_size(cl_device_id device, cl_kernel kernel, unsigned i
 // With its event locked.
 static void submit_if_ready(_cl_command_node* node, cl_event after) {
   cl_event event = node->sync.event.event;
-  if (node->state != POCL_COMMAND_READY || event->status != CL_QUEUED || !pocl_command_is_ready(event))
-    return;
+  if (node->state != POCL_COMMAND_READY || event->status != CL_QUEUED) return;
+  if (event->order.must_fail) {
+    node->state = POCL_COMMAND_FAILED;
+    return clb_fail_later(event);
+  }
+  if (!pocl_command_is_ready(event)) return;
   pocl_update_event_submitted(event);
   // The worker that takes a command from a command buffer runs it.
   if (clb_replay_of(event) == NULL) clb_pool_submit(node, units_of(node->device), after, may_offer(node));
@@ -132,15 +147,12 @@ static void submit(_cl_command_node* node, cl_command_queue queue) {
   node->state = POCL_COMMAND_READY;
   submit_if_ready(node, NULL);
   POCL_UNLOCK_OBJ(event);
+  clb_end_failed_commands();
 }
 
 // With both events locked.
 static void notify(cl_device_id device, cl_event event, cl_event finished) {
-  if (finished->status >= CL_COMPLETE) return submit_if_ready(event->command, finished);
-  // Ending an event locks its queue, which must be locked before any event.
-  pocl_unlock_events_inorder(event, finished);
-  pocl_update_event_failed(CL_FAILED, NULL, 0, event, NULL);
-  pocl_lock_events_inorder(finished, event);
+  submit_if_ready(event->command, finished);
 }
 
 // With no lock held, once the event has ended.
@@ -157,17 +169,17 @@ static void update_event(cl_device_id device, cl_event event) {
 }
 
 // Both take the lock once the end is in sight, so as to see all that was written under it.
-static bool queue_is_empty(void* object) {
-  cl_command_queue queue = object;
-  if (POCL_ATOMIC_LOAD(queue->command_count) > 0) return false;
-  POCL_LOCK_OBJ(queue);
-  POCL_UNLOCK_OBJ(queue);
+static bool queue_has_ended(const void* awaited) {
+  const awaited_work* work = awaited;
+  if (__atomic_load_n(&work->queue->order.ended_through, __ATOMIC_ACQUIRE) < work->number) return false;
+  POCL_LOCK_OBJ(work->queue);
+  POCL_UNLOCK_OBJ(work->queue);
   return true;
 }
 
-static bool event_has_ended(void* object) {
-  cl_event event = object;
-  if (POCL_ATOMIC_LOAD(event->status) > CL_COMPLETE) return false;
+static bool event_has_ended(const void* awaited) {
+  cl_event event = ((const awaited_work*)awaited)->event;
+  if (!__atomic_load_n(&event->order.has_ended, __ATOMIC_ACQUIRE)) return false;
   POCL_LOCK_OBJ(event);
   POCL_UNLOCK_OBJ(event);
   return true;
@@ -175,19 +187,23 @@ static bool event_has_ended(void* object) {
 
 static void notify_event_finished(cl_event event) {
   clb_pool_wake(event);
-  if (POCL_ATOMIC_LOAD(event->queue->command_count) == 0) clb_pool_wake(event->queue);
+  if (event->order.is_awaited) clb_pool_wake(event->queue);
 }
 
 static void join(cl_device_id device, cl_command_queue queue) {
-  clb_pool_wait(queue, queue_is_empty);
+  const awaited_work work = {queue, NULL, clb_await_queue(queue)};
+  clb_pool_wait(queue, queue, &work, queue_has_ended);
 }
 
 static void wait_event(cl_device_id device, cl_event event) {
-  clb_pool_wait(event, event_has_ended);
+  const awaited_work work = {event->queue, event, event->order.number};
+  clb_pool_wait(event, event->queue, &work, event_has_ended);
 }
 
 void clb_take_over_cpu_device(struct pocl_device_ops* ops) {
+  clb_set_build_ops(ops);
   clb_set_code_ops(ops);
+  clb_set_sub_group_ops(ops);
   ops->init = init;
   ops->uninit = uninit;
   ops->reinit = reinit;

@@ -2,7 +2,7 @@
 
 set(driver "${CMAKE_CURRENT_LIST_DIR}")
 # These know PoCL's own types, and take the place of its pthread driver and its view of the machine.
-file(GLOB pocl_sources "${driver}/*.c")
+file(GLOB pocl_sources CONFIGURE_DEPENDS "${driver}/*.c")
 list(REMOVE_ITEM pocl_sources "${driver}/topology.c")
 set_property(TARGET pocl-devices-pthread PROPERTY SOURCES ${pocl_sources})
 set_property(TARGET pocl-devices-pthread PROPERTY UNITY_BUILD ON)
@@ -21,7 +21,10 @@ if(X86_64 AND NOT CLBOOTSTRAP_LINK_WITH_LD)
 else()
   set(loader kernel_loader_ld.cpp)
 endif()
-target_sources(lib_cl_llvm PRIVATE "${driver}/kernel_library.cpp" "${driver}/${loader}")
+target_sources(lib_cl_llvm PRIVATE "${driver}/kernel_library.cpp" "${driver}/${loader}"
+               "${driver}/llvm_contexts.cpp" "${driver}/builds/build_ops.cpp")
+# Workers and exit handlers outlive a dlclose. process_exit.c says why the other two are wrapped.
+target_link_options(pocl PRIVATE LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit LINKER:--wrap=atexit)
 
 if(CLBOOTSTRAP_PACKED_KERNEL_LIBRARIES)
   target_compile_definitions(lib_cl_llvm PRIVATE CLBOOTSTRAP_PACKED)

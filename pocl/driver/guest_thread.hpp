@@ -23,6 +23,7 @@ inline bool start_guest_thread(pthread_t& thread, void* (*run)(void*), void* arg
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kThreadStack);
+  pthread_attr_setguardsize(&attributes, size_t{64} << 10);
   int failure = pthread_create(&thread, &attributes, run, argument);
   // The program's thread-local data comes out of the stack, and may not fit.
   if (failure == EINVAL) failure = pthread_create(&thread, nullptr, run, argument);

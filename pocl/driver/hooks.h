@@ -12,11 +12,13 @@
 #include "cache_folder.h"
 #include "cache_limit.h"
 #include "callbacks.h"
+#include "event_graph.h"
 #include "worker_pool.h"
 
 #ifdef __cplusplus
 extern "C++" {
 #include "../compiler/clang/preprocessing.hpp"
+#include "../compiler/clang/sources.hpp"
 #include "../compiler/pipeline.hpp"
 #include "kernel_library.hpp"
 }
@@ -24,8 +26,12 @@ extern "C" {
 #endif
 
 struct pocl_argument;
+struct pocl_argument_info;
 struct pocl_device_ops;
 struct pocl_kernel_metadata_s;
+
+// blocking_calls.c: what the call returns once its command has ended.
+cl_int clb_wait_for_call(cl_event event, bool release);
 
 // command_buffer.c: one of its runs is over, so that it may be enqueued again.
 void clb_command_buffer_ends(cl_command_buffer_khr buffer);
@@ -33,7 +39,15 @@ void clb_command_buffer_ends(cl_command_buffer_khr buffer);
 // cpu_driver.c: puts our functions in place of those that set up a CPU device and run its commands.
 void clb_take_over_cpu_device(struct pocl_device_ops* ops);
 
-// kernel_arguments.c: a launch keeps its samplers and images alive.
+// device_description.c
+bool clb_is_device_type(cl_device_type type);
+
+// image_formats.c: the bytes with which clEnqueueFillImage fills the image.
+void clb_encode_pixel(cl_mem image, cl_uint4 colour, void* pixel);
+
+// kernel_arguments.c: what clSetKernelArg must answer for an image or a sampler.
+cl_int clb_check_argument(const struct pocl_argument_info* about, size_t size, const void* value);
+// A launch keeps its samplers and images alive.
 void clb_retain_arguments(cl_kernel kernel, const struct pocl_argument* arguments);
 void clb_release_arguments(cl_kernel kernel, const struct pocl_argument* arguments);
 
@@ -46,6 +60,7 @@ void clb_record_private_need(struct pocl_kernel_metadata_s* kernel, cl_program p
 // `local_size` is null if the program leaves it open.
 bool clb_private_memory_fits(cl_kernel kernel, unsigned device_index, unsigned dimensions,
                              const size_t* local_size);
+bool clb_local_memory_fits(cl_kernel kernel, cl_device_id device, const struct pocl_argument* arguments);
 
 // launch_facts.c: the formats of a launch's images, and its samplers. There is room for those of eight
 // images.
@@ -53,6 +68,22 @@ enum { CLB_MOST_FACTS = 56, CLB_FACTS_NAME_SIZE = 48 };
 unsigned clb_facts_of(_cl_command_run* run, struct clbootstrap_fact* facts);
 // For the name of the folder that holds the launch's code. Empty if there are no facts.
 void clb_name_facts(_cl_command_run* run, char* name);
+
+// named_devices.c
+cl_uint clb_distinct_devices(const cl_device_id* devices, cl_uint count, cl_device_id* distinct);
+void clb_name_devices(cl_program program, const cl_device_id* devices, cl_uint count, cl_int* binary_status);
+bool clb_is_query_by_device(cl_program_info name);
+cl_int clb_query_by_device(cl_program program, cl_program_info name, size_t room, void* answer, size_t* size);
+
+// program_binary.c: those that write return where they have ended.
+unsigned char* clb_store_bitcode(cl_program program, unsigned device_index, unsigned char* place);
+void clb_load_bitcode(cl_program program, unsigned device_index, const unsigned char* place);
+unsigned char* clb_seal_binary(const unsigned char* start, unsigned char* end);
+bool clb_is_whole_binary(const unsigned char* binary, size_t size);
+
+// rectangles.c: the origins and the region are in bytes, rows and slices.
+bool clb_rectangles_overlap(const size_t* first, const size_t* second, const size_t* region, size_t row_pitch,
+                            size_t slice_pitch);
 
 // system_memory.c: SVM commands on memory that OpenCL did not allocate. With a command buffer they are
 // recorded, and wait for sync points; without, they are enqueued, and wait for events.
@@ -62,6 +93,9 @@ cl_int clb_record_system_copy(cl_command_buffer_khr buffer, cl_command_queue que
 cl_int clb_fill_system_memory(cl_command_buffer_khr buffer, cl_command_queue queue, void* start, size_t size,
                               const void* pattern, size_t pattern_size, cl_uint waits, const cl_event* events,
                               cl_event* event, const cl_sync_point_khr* points, cl_sync_point_khr* point);
+// To map or unmap it does nothing, but is a command all the same.
+cl_int clb_map_system_memory(cl_command_queue queue, cl_command_type type, cl_uint waits,
+                             const cl_event* events, cl_event* event);
 
 #ifdef __cplusplus
 }

@@ -6,6 +6,7 @@
 #include "kernel_loader.h"
 #include "pocl_builtin_kernels.h"
 #include "pocl_file_util.h"
+#include "pocl_llvm.h"
 #include "pocl_runtime_config.h"
 
 static bool specialises;
@@ -32,19 +33,37 @@ static size_t make_key(_cl_command_node* node, bool specialised, code_key* key) 
   return offsetof(code_key, facts) + clb_facts_of(run, key->facts) * sizeof *key->facts;
 }
 
-static const clb_kernel* load(_cl_command_node* node, bool specialised, const code_key* key,
-                              size_t key_size) {
-  cl_kernel kernel = node->command.run.kernel;
+static const clb_kernel* load_through_cache(_cl_command_node* node, const code_key* key, size_t key_size) {
   char path[POCL_MAX_PATHNAME_LENGTH];
-  if (pocl_check_kernel_disk_cache(path, node, specialised) != CL_SUCCESS) return NULL;
-  const clb_kernel* code = clb_add_kernel(key, key_size, path, kernel->name, /*quiet=*/true);
-  if (code == NULL) {
-    // A crash or a full disk may have cut the cached file short.
-    pocl_remove(path);
-    if (pocl_check_kernel_disk_cache(path, node, specialised) != CL_SUCCESS) return NULL;
-    code = clb_add_kernel(key, key_size, path, kernel->name, /*quiet=*/false);
-  }
-  clb_cache_update((const char*)kernel->program->build_hash[node->program_device_i]);
+  if (pocl_check_kernel_disk_cache(path, node, key->specialised) != CL_SUCCESS) return NULL;
+  const clb_kernel* code = clb_add_kernel(key, key_size, path, node->command.run.kernel->name);
+  // A crash or a full disk may have cut the cached file short.
+  if (code == NULL) pocl_remove(path);
+  return code;
+}
+
+static const clb_kernel* compile_in_memory(_cl_command_node* node, const code_key* key, size_t key_size) {
+  cl_kernel kernel = node->command.run.kernel;
+  void* module = NULL;
+  char* object = NULL;
+  uint64_t size = 0;
+  if (kernel->program->llvm_irs[node->program_device_i] == NULL ||
+      pocl_llvm_generate_workgroup_function_nowrite(node->program_device_i, node->device, kernel, node, &module,
+                                                    key->specialised) != 0)
+    return NULL;
+  const int failure = pocl_llvm_codegen(node->device, kernel->program, "", module, CL_FALSE, CL_TRUE, &object, &size);
+  pocl_destroy_llvm_module(module, kernel->context);
+  const clb_kernel* code = failure == 0 ? clb_add_kernel_from_memory(key, key_size, object, size, kernel->name) : NULL;
+  free(object);
+  return code;
+}
+
+static const clb_kernel* load(_cl_command_node* node, const code_key* key, size_t key_size) {
+  const clb_kernel* code = load_through_cache(node, key, key_size);
+  if (code == NULL) code = load_through_cache(node, key, key_size);
+  // The cache is full, or being deleted.
+  if (code == NULL) code = compile_in_memory(node, key, key_size);
+  clb_cache_update((const char*)node->command.run.kernel->program->build_hash[node->program_device_i]);
   return code;
 }
 
@@ -55,13 +74,17 @@ static const clb_kernel* find_or_load(_cl_command_node* node, bool specialised) 
   if (code != NULL) return code;
   char* name = NULL;
   pocl_sanitize_builtin_kernel_name(node->command.run.kernel, &name);
-  code = load(node, specialised, &key, key_size);
+  code = load(node, &key, key_size);
   pocl_restore_builtin_kernel_name(node->command.run.kernel, name);
   return code;
 }
 
 const clb_kernel* clb_code_for(_cl_command_node* node) {
   return find_or_load(node, specialises);
+}
+
+const clb_kernel* clb_code_for_any_size(_cl_command_node* node) {
+  return find_or_load(node, false);
 }
 
 // The caller may run it at once: it is the last of the loaded kernels to go.

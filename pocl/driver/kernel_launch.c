@@ -13,6 +13,8 @@
 typedef struct {
   kernel_run_command command;
   const clb_kernel* code;
+  // For the work-groups that are smaller than the others, if there are any.
+  const clb_kernel* edge_code;
   size_t stack_need;
   bool out_of_stack;
 } kernel_launch;
@@ -53,8 +55,27 @@ void clb_print(const char* text, size_t size) {
   }
 }
 
+typedef struct {
+  struct clbootstrap_launch ours;
+  struct pocl_context pocls;
+} group_context;
+
+// False if the work-group is whole.
+static bool run_edge_group(const kernel_launch* launch, void** arguments, group_context context, const size_t id[3]) {
+  bool is_smaller = false;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (id[axis] + 1 < context.pocls.num_groups[axis] || context.ours.shortfall[axis] == 0) continue;
+    context.pocls.local_size[axis] -= context.ours.shortfall[axis];
+    is_smaller = true;
+  }
+  if (is_smaller)
+    ((pocl_workgroup_func)launch->edge_code->launcher)((uint8_t*)arguments, (uint8_t*)&context.pocls, id[0], id[1], id[2]);
+  return is_smaller;
+}
+
 static void run_groups(void* job, void* share) {
-  kernel_run_command* command = job;
+  kernel_launch* launch = job;
+  kernel_run_command* command = &launch->command;
   size_t group = 0;
   size_t end = 0;
   if (!clb_share_take(share, &group, &end)) return;
@@ -68,23 +89,31 @@ static void run_groups(void* job, void* share) {
     return;
   }
   uint32_t printed = 0;
-  struct pocl_context context = command->pc;
-  context.printf_buffer = (uchar*)scratch + local_bytes;
-  context.printf_buffer_capacity = printf_bytes;
-  context.printf_buffer_position = &printed;
+  const uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+  group_context context = {{.local_start = (uintptr_t)scratch,
+                            .local_end = (uintptr_t)scratch + local_bytes,
+                            .private_start = frame - clbootstrap_stack_reach(launch->stack_need),
+                            .private_end = frame},
+                           command->pc};
+  memcpy(context.ours.enqueued_size, command->pc.local_size, sizeof context.ours.enqueued_size);
+  memcpy(context.ours.shortfall, command->cmd->command.run.shortfall, sizeof context.ours.shortfall);
+  context.pocls.printf_buffer = (uchar*)scratch + local_bytes;
+  context.pocls.printf_buffer_capacity = printf_bytes;
+  context.pocls.printf_buffer_position = &printed;
 
   unsigned rounding = 0;
   unsigned flushing = 0;
   pocl_cpu_save_rm_and_ftz(&rounding, &flushing);
   pocl_cpu_setup_rm_and_ftz(command->device, command->kernel->program);
-  const size_t width = context.num_groups[0];
-  const size_t height = context.num_groups[1];
+  const size_t width = context.pocls.num_groups[0];
+  const size_t height = context.pocls.num_groups[1];
   do {
     size_t x = group % width;
     size_t y = group / width % height;
     size_t z = group / width / height;
     for (; group < end; ++group) {
-      command->workgroup((uint8_t*)arguments, (uint8_t*)&context, x, y, z);
+      if (launch->edge_code == NULL || !run_edge_group(launch, arguments, context, (size_t[]){x, y, z}))
+        command->workgroup((uint8_t*)arguments, (uint8_t*)&context.pocls, x, y, z);
       if (++x < width) continue;
       x = 0;
       if (++y < height) continue;
@@ -94,7 +123,7 @@ static void run_groups(void* job, void* share) {
   } while (clb_share_take(share, &group, &end));
   // The compiler runs on this thread too.
   pocl_cpu_restore_rm_and_ftz(rounding, flushing);
-  pocl_write_printf_buffer((char*)context.printf_buffer, printed);
+  pocl_write_printf_buffer((char*)context.pocls.printf_buffer, printed);
 }
 
 static void run_groups_on_enough_stack(void* job, clb_share* share) {
@@ -119,6 +148,7 @@ static void finish_launch(void* job) {
             launch->command.kernel->name, launch->stack_need >> 20);
   pocl_free_kernel_arg_array(&launch->command);
   clb_release_kernel(launch->code);
+  clb_release_kernel(launch->edge_code);
   free(*spare_launch());
   *spare_launch() = launch;
   end_event(launch->command.cmd,
@@ -143,13 +173,20 @@ size_t clb_groups_of(const _cl_command_run* run) {
   return run->pc.num_groups[0] * run->pc.num_groups[1] * run->pc.num_groups[2];
 }
 
+static size_t stack_need_of(const clb_kernel* code, size_t items) {
+  return code != NULL ? code->stack_bytes + code->stack_bytes_per_item * items : 0;
+}
+
 void clb_launch_kernel(_cl_command_node* node, clb_units units) {
   _cl_command_run* run = &node->command.run;
   const size_t groups = clb_groups_of(run);
   const clb_kernel* code = groups > 0 && initialise_program_variables(node) ? clb_code_for(node) : NULL;
-  kernel_launch* launch = code != NULL ? new_launch() : NULL;
+  const bool has_edges = (run->shortfall[0] | run->shortfall[1] | run->shortfall[2]) != 0;
+  const clb_kernel* edge_code = code != NULL && has_edges ? clb_code_for_any_size(node) : NULL;
+  kernel_launch* launch = (has_edges ? edge_code : code) != NULL ? new_launch() : NULL;
   if (launch == NULL) {
-    if (code != NULL) clb_release_kernel(code);
+    clb_release_kernel(code);
+    clb_release_kernel(edge_code);
     if (groups > 0)
       fprintf(stderr, "PoCL: kernel %s did not run: it could not be compiled or loaded\n", run->kernel->name);
     pocl_update_event_running(node->sync.event.event);
@@ -165,7 +202,8 @@ void clb_launch_kernel(_cl_command_node* node, clb_units units) {
                                         .kernel_args = run->arguments,
                                         .pc = run->pc},
                             .code = code,
-                            .stack_need = code->stack_bytes + code->stack_bytes_per_item * items};
+                            .edge_code = edge_code,
+ .stack_need = max(stack_need_of(code, items), stack_need_of(edge_code, items))};
   launch->command.pc.global_var_buffer = run->kernel->program->gvar_storage[node->program_device_i];
   pocl_setup_kernel_arg_array(&launch->command);
   pocl_update_event_running(node->sync.event.event);

@@ -1,4 +1,5 @@
-// Keeps a work-group's private memory within CLBOOTSTRAP_PRIVATE_LIMIT. A local size that is left open
+// Keeps a work-group's local memory within the device's, and its private memory within
+// CLBOOTSTRAP_PRIVATE_LIMIT. A local size that is left open
 // shrinks to fit, since PoCL passes the kernel's limit on; any other is refused.
 #include "pocl_cl.h"
 
@@ -29,4 +30,16 @@ bool clb_private_memory_fits(cl_kernel kernel, unsigned device_index, unsigned d
   // A size that the device never takes has an error of its own.
   return items <= about->max_workgroup_size[device_index] ||
          items > kernel->program->devices[device_index]->max_work_group_size;
+}
+
+bool clb_local_memory_fits(cl_kernel kernel, cl_device_id device, const struct pocl_argument* arguments) {
+  const pocl_kernel_metadata_t* about = kernel->meta;
+  size_t left = device->local_mem_size;
+  for (unsigned i = 0; i < about->num_args + about->num_locals; ++i) {
+    if (i < about->num_args && !ARG_IS_LOCAL(about->arg_info[i])) continue;
+    const size_t bytes = i < about->num_args ? arguments[i].size : about->local_sizes[i - about->num_args];
+    if (bytes > left) return false;
+    left -= bytes;
+  }
+  return true;
 }

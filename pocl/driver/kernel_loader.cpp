@@ -11,6 +11,8 @@
 #include <llvm/Support/Memory.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <array>
 #include <map>
@@ -103,6 +105,7 @@ class Image final : public llvm::RuntimeDyld::MemoryManager {
   // Returns whether it failed.
   bool finalizeMemory(std::string* problem) override {
     std::error_code failure = areas_[kCode].protect(Memory::MF_READ | Memory::MF_EXEC);
+    if (failure && areas_[kCode].map_copy_as_code()) failure = {};
     if (!failure) failure = areas_[kConstants].protect(Memory::MF_READ);
     if (failure && problem != nullptr)
       *problem = "its memory cannot be made executable: " + failure.message();
@@ -126,6 +129,16 @@ class Image final : public llvm::RuntimeDyld::MemoryManager {
     std::error_code protect(unsigned flags) const {
       return Memory::protectMappedMemory({start, size}, flags);
     }
+
+    // Under systemd's MemoryDenyWriteExecute, only a new mapping may be executable.
+    bool map_copy_as_code() const {
+      const int file = memfd_create("pocl-kernel", MFD_CLOEXEC);
+      if (file < 0) return false;
+      const bool mapped = write(file, start, size) == static_cast<ssize_t>(size) &&
+                          mmap(start, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, file, 0) != MAP_FAILED;
+      close(file);
+      return mapped;
+    }
   };
   enum Kind { kCode, kConstants, kData };
 
@@ -136,14 +149,14 @@ class Image final : public llvm::RuntimeDyld::MemoryManager {
 class LoadedKernel {
  public:
   // Returns why it failed, or an empty text.
-  std::string load(const char* path) {
-    auto file = llvm::object::ObjectFile::createObjectFile(path);
+  std::string load(llvm::MemoryBufferRef bytes) {
+    auto file = llvm::object::ObjectFile::createObjectFile(bytes);
     if (!file) return llvm::toString(file.takeError());
-    if (!file->getBinary()->isRelocatableObject()) return "it is not an object file";
+    if (!(*file)->isRelocatableObject()) return "it is not an object file";
     // LLVM would end the process at a symbol that it cannot find, or at a file that is cut short.
-    std::string problem = first_flaw(*file->getBinary());
+    std::string problem = first_flaw(**file);
     if (!problem.empty()) return problem;
-    linker_.loadObject(*file->getBinary());
+    linker_.loadObject(**file);
     if (!linker_.hasError()) linker_.resolveRelocations();
     if (linker_.hasError()) return linker_.getErrorString().str();
     image_.finalizeMemory(&problem);
@@ -183,11 +196,17 @@ bool clb_link_kernel(const char* object, const char* loadable) {
   return !llvm::sys::fs::copy_file(object, loadable);
 }
 
-void* clb_load_kernel(const char* path, bool quiet) {
+void* clb_load_kernel(const char* path) {
+  const auto file = llvm::MemoryBuffer::getFile(path);
   auto kernel = std::make_unique<LoadedKernel>();
-  const std::string problem = kernel->load(path);
+  return file && kernel->load(**file).empty() ? kernel.release() : nullptr;
+}
+
+void* clb_load_object(const char* object, size_t size) {
+  auto kernel = std::make_unique<LoadedKernel>();
+  const std::string problem = kernel->load({{object, size}, "kernel"});
   if (problem.empty()) return kernel.release();
-  if (!quiet) llvm::errs() << "PoCL: cannot load the kernel " << path << ": " << problem << "\n";
+  llvm::errs() << "PoCL: cannot load a kernel: " << problem << "\n";
   return nullptr;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -11,8 +12,9 @@ extern "C" {
 // Makes the file that the kernel cache keeps.
 bool clb_link_kernel(const char* object, const char* loadable);
 
-// Null if it cannot be loaded. Why not is printed, unless `quiet`.
-void* clb_load_kernel(const char* path, bool quiet);
+// Both return null if it cannot be loaded. The second takes an object file's bytes, and prints why not.
+void* clb_load_kernel(const char* path);
+void* clb_load_object(const char* object, size_t size);
 void* clb_kernel_symbol(void* kernel, const char* name);
 void clb_unload_kernel(void* kernel);
 

@@ -58,10 +58,15 @@ bool clb_link_kernel(const char* object, const char* loadable) {
   return false;
 }
 
-void* clb_load_kernel(const char* path, bool quiet) {
-  void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr && !quiet) llvm::errs() << "PoCL: cannot load a kernel: " << dlerror() << "\n";
-  return library;
+void* clb_load_kernel(const char* path) {
+  return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+void* clb_load_object(const char* /*object*/, size_t /*size*/) {
+  const char* problem = dlerror();
+  llvm::errs() << "PoCL: cannot load a kernel: " << (problem != nullptr ? problem : "the kernel cache cannot be written")
+               << "\n";
+  return nullptr;
 }
 
 void* clb_kernel_symbol(void* kernel, const char* name) {

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <cstdio>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -74,6 +73,15 @@ Table& table() {
   return *only;
 }
 
+const clb_kernel* add(std::string_view key, void* loaded, const std::string& name) {
+  Code code(loaded, clb_unload_kernel);
+  if (!code) return nullptr;
+  void* launcher = clb_kernel_symbol(code.get(), ("_pocl_kernel_" + name + "_workgroup").c_str());
+  const auto* stack = static_cast<const uint64_t*>(clb_kernel_symbol(code.get(), CLBOOTSTRAP_STACK_SYMBOL));
+  if (launcher == nullptr || stack == nullptr) return nullptr;
+  return table().add({launcher, stack[0], stack[1]}, key, std::move(code));
+}
+
 }  // namespace
 }  // namespace clb_loaded_kernels
 
@@ -81,21 +89,15 @@ const clb_kernel* clb_find_kernel(const void* key, size_t key_size) {
   return clb_loaded_kernels::table().find({static_cast<const char*>(key), key_size});
 }
 
-const clb_kernel* clb_add_kernel(const void* key, size_t key_size, const char* path, const char* kernel_name,
-                                 bool quiet) {
-  clb_loaded_kernels::Code code(clb_load_kernel(path, quiet), clb_unload_kernel);
-  if (!code) return nullptr;
-  void* launcher =
-      clb_kernel_symbol(code.get(), (std::string("_pocl_kernel_") + kernel_name + "_workgroup").c_str());
-  const auto* stack = static_cast<const uint64_t*>(clb_kernel_symbol(code.get(), CLBOOTSTRAP_STACK_SYMBOL));
-  if (launcher == nullptr || stack == nullptr) {
-    if (!quiet) std::fprintf(stderr, "PoCL: %s does not hold the kernel %s\n", path, kernel_name);
-    return nullptr;
-  }
-  return clb_loaded_kernels::table().add({launcher, stack[0], stack[1]},
-                                         {static_cast<const char*>(key), key_size}, std::move(code));
+const clb_kernel* clb_add_kernel(const void* key, size_t key_size, const char* path, const char* kernel_name) {
+  return clb_loaded_kernels::add({static_cast<const char*>(key), key_size}, clb_load_kernel(path), kernel_name);
+}
+
+const clb_kernel* clb_add_kernel_from_memory(const void* key, size_t key_size, const char* object, size_t size,
+                                             const char* kernel_name) {
+  return clb_loaded_kernels::add({static_cast<const char*>(key), key_size}, clb_load_object(object, size), kernel_name);
 }
 
 void clb_release_kernel(const clb_kernel* kernel) {
-  --static_cast<const clb_loaded_kernels::Entry*>(kernel)->users;
+  if (kernel != nullptr) --static_cast<const clb_loaded_kernels::Entry*>(kernel)->users;
 }

@@ -2,7 +2,6 @@
 // functions are thread-safe, and none waits for the compiler.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -15,12 +14,15 @@ typedef struct {
   size_t stack_bytes, stack_bytes_per_item;
 } clb_kernel;
 
-// `key` says all that the code was compiled for. A kernel that either function returns stays until it is
+// `key` says all that the code was compiled for. A kernel that any of these returns stays until it is
 // released.
 const clb_kernel* clb_find_kernel(const void* key, size_t key_size);
-// Null if the file cannot be loaded. Why not is printed, unless `quiet`.
-const clb_kernel* clb_add_kernel(const void* key, size_t key_size, const char* path, const char* kernel_name,
-                                 bool quiet);
+// Null if the file cannot be loaded.
+const clb_kernel* clb_add_kernel(const void* key, size_t key_size, const char* path, const char* kernel_name);
+// From the bytes of an object file. If it cannot be loaded, it prints why not.
+const clb_kernel* clb_add_kernel_from_memory(const void* key, size_t key_size, const char* object, size_t size,
+                                             const char* kernel_name);
+// It may be null.
 void clb_release_kernel(const clb_kernel* kernel);
 
 #ifdef __cplusplus

@@ -47,3 +47,11 @@ cl_int clb_fill_system_memory(cl_command_buffer_khr buffer, cl_command_queue que
   if (status != CL_SUCCESS) pocl_aligned_free(copy);
   return status;
 }
+
+cl_int clb_map_system_memory(cl_command_queue queue, cl_command_type type, cl_uint waits,
+                             const cl_event* events, cl_event* event) {
+  _cl_command_node* node = NULL;
+  const cl_int status = pocl_create_command(&node, queue, type, event, waits, events, NULL);
+  if (status == CL_SUCCESS) pocl_command_enqueue(queue, node);
+  return status;
+}

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <cfenv>
-#include <deque>
 #include <mutex>
 #include <utility>
 
@@ -14,6 +13,7 @@
 #include "doorbell.hpp"
 #include "guest_thread.hpp"
 #include "ranges.hpp"
+#include "ready_commands.hpp"
 
 // Without `ranges`, one worker has all that is `left`.
 struct clb_share {
@@ -34,12 +34,6 @@ constexpr auto kProgramPatience = 50us;
 constexpr auto kOfferStands = 2us;
 // For a worker that is only tidying up.
 constexpr auto kTidyingPatience = 100ms;
-
-struct Command {
-  void* command = nullptr;
-  clb_units units{};
-  bool offered = false;
-};
 
 struct Spread {
   Ranges ranges;
@@ -91,7 +85,7 @@ struct Crew {
   std::atomic<bool> stand_in_taken{false};
 
   BriefLock lock;
-  std::deque<Command> commands;
+  ReadyCommands commands;
   std::vector<Spread*> spreads;
   // Their number, and counts of all that were ever offered, and of all others that were ever added.
   alignas(kCacheLine) std::atomic<size_t> waiting{0};
@@ -185,11 +179,9 @@ bool run_a_task(Worker& worker) {
     ++spread->workers;
     worker.busy.store(true, std::memory_order_relaxed);
   } else {
-    const auto ready = std::find_if(crew->commands.begin(), crew->commands.end(),
-                                    [&](const Command& each) { return serves(worker, each.units); });
-    if (ready == crew->commands.end()) return false;
-    command = *ready;
-    crew->commands.erase(ready);
+    const Command* ready = crew->commands.oldest([&](clb_units units) { return serves(worker, units); });
+    if (ready == nullptr) return false;
+    command = crew->commands.take(ready);
     worker.busy.store(true, std::memory_order_relaxed);
     --crew->waiting;
   }
@@ -215,9 +207,9 @@ bool run_an_offer(const void* awaited) {
   if (crew->waiting == 0 || this_worker != nullptr) return false;
   std::unique_lock<BriefLock> guard(crew->lock);
   if (crew->stand_in_taken || crew->commands.empty()) return false;
-  const Command command = crew->commands.front();
-  if (!command.offered || !settings.may_take(command.command, awaited)) return false;
-  crew->commands.pop_front();
+  const Command* first = crew->commands.oldest([](clb_units) { return true; });
+  if (!first->offered || !settings.may_take(first->command, awaited)) return false;
+  const Command command = crew->commands.take(first);
   crew->stand_in_taken.store(true, std::memory_order_relaxed);
   stand_in.busy.store(true, std::memory_order_relaxed);
   --crew->waiting;
@@ -272,7 +264,7 @@ void* work(void* argument) {
   // The program may have unmasked floating-point exceptions, or changed the rounding.
   std::fesetenv(FE_DFL_ENV);
   pthread_setname_np(pthread_self(), "pocl-worker");
-  if (settings.pinned) clb_pin_to_allowed_cpu(worker.index);
+  settings.pinned ? clb_pin_to_allowed_cpu(worker.index) : clb_use_allowed_cpus();
   // Until the crew's size is known.
   crew->starting.lock();
   crew->starting.unlock();
@@ -444,19 +436,18 @@ void clb_pool_ending(const void* event, const void* queue) {
   worker->ending_queue.store(queue, std::memory_order_release);
 }
 
-void clb_pool_wait(void* object, bool (*has_ended)(void*)) {
-  const auto ended = [&] { return has_ended(object); };
+void clb_pool_wait(const void* object, const void* queue, const void* awaited,
+                   bool (*has_ended)(const void*)) {
+  const auto ended = [&] { return has_ended(awaited); };
   const bool must_wait = !ended();
-  while (run_an_offer(object)) {
+  while (run_an_offer(awaited)) {
   }
   if (must_wait && usable_cpus > 1 && sched_getcpu() != crew->worker_cpu)
     watch_for(kProgramPatience, [&] { return ended() || crew->crowds > 0; });
   while (!ended()) crew->end_bells[bell_of(object)].sleep_unless(ended);
   // Else the program could exit while a worker still frees its objects. A callback must not wait for itself.
   if (this_worker != nullptr) return;
-  wait_while_any_worker(
-      [&](const Worker& worker) { return worker.ending_event == object || worker.ending_queue == object; },
-      must_wait);
+  wait_while_any_worker([&](const Worker& worker) { return worker.ending_queue == queue; }, must_wait);
 }
 
 void clb_pool_wake(const void* object) {

@@ -18,7 +18,7 @@ typedef struct {
   bool pinned;
   size_t scratch_bytes;
   void (*run_command)(void* command);
-  // Whether the calling thread, which waits for this event or queue, may run an offered command itself.
+  // Whether the calling thread, which is in clb_pool_wait, may run an offered command itself.
   bool (*may_take)(void* command, const void* awaited);
   // Called in a child that was forked in the midst of work, which it can neither finish nor undo.
   void (*on_broken_fork)(void);
@@ -46,8 +46,10 @@ void* clb_pool_scratch(void);
 
 // The calling thread is about to mark this event as ended, and will then tidy up after it.
 void clb_pool_ending(const void* event, const void* queue);
-// Returns once the event or queue has ended, and no worker still tidies up after it.
-void clb_pool_wait(void* object, bool (*has_ended)(void* object));
+// Returns once `awaited` has ended, and no worker still tidies up after a command of the queue. It may sleep
+// until `object` is woken.
+void clb_pool_wait(const void* object, const void* queue, const void* awaited,
+                   bool (*has_ended)(const void* awaited));
 void clb_pool_wake(const void* object);
 
 // Around work on a thread of the program's, in the midst of which a fork breaks the child.

@@ -38,7 +38,12 @@ function(clbootstrap_run_clang source output)
     COMMENT "Building ${output}")
 endfunction()
 
+# SLEEF's code for 512 bits is left out. Such vectors go in two halves, through the code that AVX2 runs and that can
+# be tested on any machine.
 function(compile_sleef_c_to_bc prefix file variant list_name)
+  if(prefix STREQUAL "v512")
+    return()
+  endif()
   cmake_path(GET file FILENAME name)
   set(output "${CMAKE_CURRENT_BINARY_DIR}/${variant}/${prefix}_${name}.bc")
   set(sleef "${CMAKE_SOURCE_DIR}/lib/kernel/sleef")
@@ -78,12 +83,17 @@ function(clbootstrap_compile_builtins file header sleef_config output)
       "-I${CMAKE_SOURCE_DIR}/include" -include "${CMAKE_SOURCE_DIR}/include/_kernel_c.h")
   else()
     set(flags "-I${upstream}/libclc")
+    set(our_headers "")
+    cmake_path(IS_PREFIX CLBOOTSTRAP_BUILTINS "${file}" is_ours)
+    if(is_ours)
+      file(GLOB our_headers "${CLBOOTSTRAP_BUILTINS}/*.h")
+    endif()
     if(name MATCHES "^sleef|/merged_sleef[.]cl$")
       set(flags -DMAX_PRECISION "-I${upstream}/sleef/include" -include "${sleef_config}")
-    elseif(name MATCHES "/three_elements[.]cl$")
-      set(flags -fno-slp-vectorize)
+    elseif(name MATCHES "/(three_elements|read_image|write_image|sub_?group.*|work_group)[.]cl$")
+      set(flags -fno-slp-vectorize -fno-vectorize -fno-unroll-loops)
     endif()
-    clbootstrap_run_clang("${file}" "${output}" DEPENDS "${header}" "${sleef_config}" "${CLBOOTSTRAP_BUILTINS}/each_width.h"
+    clbootstrap_run_clang("${file}" "${output}" DEPENDS "${header}" "${sleef_config}" ${our_headers}
       FLAGS ${KERNEL_CL_FLAGS} ${DEVICE_CL_FLAGS} -O2 -include-pch "${header}"
             -include "${CMAKE_SOURCE_DIR}/include/_enable_all_exts.h" ${flags})
   endif()
@@ -92,8 +102,12 @@ endfunction()
 function(make_kernel_bc output_name name variant use_sleef sleef_library sleef_config)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${variant}")
   file(MAKE_DIRECTORY "${folder}")
+  file(STRINGS "${sleef_config}.new" settings REGEX "^#define")
+  list(FILTER settings EXCLUDE REGEX "SLEEF_VEC_512_AVAILABLE")
+  list(JOIN settings "\n" settings)
+  file(WRITE "${sleef_config}.new" "${settings}\n")
   set(header "${folder}/_kernel.h.pch")
-  clbootstrap_run_clang("${CMAKE_SOURCE_DIR}/include/_kernel.h" "${header}"
+  clbootstrap_run_clang("${CMAKE_SOURCE_DIR}/include/_kernel.h" "${header}" DEPENDS "${CMAKE_SOURCE_DIR}/include/opencl-c.h"
     FLAGS ${KERNEL_CL_FLAGS} ${DEVICE_CL_FLAGS} -O2 -Xclang -emit-pch)
 
   # A file of ours takes the place of upstream's file of that name, if there is one.
@@ -108,8 +122,8 @@ function(make_kernel_bc output_name name variant use_sleef sleef_library sleef_c
     list(TRANSFORM sources REPLACE "^(sleef|libclc)-pocl/${stem}[.]cl$" "${stem}.cl")
   endforeach()
   list(REMOVE_ITEM sources sleef-pocl/scalars.cl)
-  # pi_maths.cl has these.
-  list(FILTER sources EXCLUDE REGEX "/(sin|cos|tan|atan)pi[.]cl$")
+  # Files of ours with other names have these.
+  list(FILTER sources EXCLUDE REGEX "/(sin|cos|tan|atan)pi[.]cl$|^get_(global_id|global_size|linear_id|image_.*)[.]cl?$|^svm_atomics")
   list(TRANSFORM sources PREPEND "${CMAKE_SOURCE_DIR}/lib/kernel/")
   clbootstrap_merge_builtins(sources "/lib/kernel/[^/]*[.]cl$" "${folder}/merged.cl")
   clbootstrap_merge_builtins(sources "/lib/kernel/sleef-pocl/[^/]*$" "${folder}/merged_sleef.cl")

@@ -17,6 +17,9 @@ namespace clbootstrap {
 
 void guard_divisions(llvm::Module& program);
 void protect_shared_memory(llvm::Module& program);
+void inline_work_item_functions(llvm::Module& module);
+// Whether a work-item could use it to wait for another.
+bool may_poll(const llvm::Instruction& instruction);
 void guard_vector_loops(const llvm::Module& module, llvm::PassInstrumentationCallbacks& callbacks);
 void unroll_if_short(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 void record_stack_need(llvm::Module& module);

@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "../kernel.hpp"
+#include "../variable_replacer.hpp"
 #include "passes.hpp"
 
 namespace clbootstrap {
@@ -97,26 +98,45 @@ void read_variables_once(Function& kernel, IRBuilder<>& entry, BasicBlock& start
   }
 }
 
-// Functions such as work_group_reduce_add ask for an array in which work-items meet: size, alignment, extra.
+// The collective functions ask for an array in which work-items meet: the size of an element, and whether it
+// must start as zeros. The last sub-group may index it as if it were whole.
 void add_meeting_arrays(Function& kernel, IRBuilder<>& entry) {
-  Function* request = kernel.getParent()->getFunction("__pocl_work_group_alloca");
+  constexpr uint64_t kLargestElement = 128;
+  Function* request = kernel.getParent()->getFunction("pocl.meeting_array");
   if (request == nullptr) return;
+  const unsigned spare = sub_group_size(kernel);
   for (User* user : make_early_inc_range(request->users())) {
     auto* call = cast<CallInst>(user);
     if (call->getFunction() != &kernel) continue;
-    // LLVM may have merged the requests of two branches. None asks for more than these.
+    // LLVM may have merged the requests of two branches.
     const auto number = [&](unsigned operand, uint64_t most) {
       const auto* constant = dyn_cast<ConstantInt>(call->getArgOperand(operand));
       return constant != nullptr ? constant->getZExtValue() : most;
     };
-    const uint64_t size = number(0, 16);
-    AllocaInst* array = add_group_array(entry, ArrayType::get(entry.getInt8Ty(), size), Align(number(1, 256)),
-                                        divideCeil(number(2, 16), size));
+    const uint64_t size = number(0, kLargestElement);
+    AllocaInst* array = add_group_array(entry, ArrayType::get(entry.getInt8Ty(), size), Align(size), spare);
+    if (number(1, 1) != 0) {
+      Type* type = size_type(*kernel.getParent());
+      Value* count = entry.CreateAdd(items_in_group(entry), ConstantInt::get(type, spare));
+      entry.CreateMemSet(array, entry.getInt8(0), entry.CreateMul(count, ConstantInt::get(type, size)),
+                         array->getAlign());
+    }
     call->replaceAllUsesWith(entry.CreatePointerCast(array, call->getType()));
-    // In a loop, the others may still be reading the last result. Every work-item makes this call.
-    IRBuilder<>(call).CreateCall(kernel.getParent()->getOrInsertFunction(kBarrier, entry.getVoidTy()));
     call->eraseFromParent();
   }
+}
+
+// PoCL has made arguments only of the kernel's own. Those of a kernel that it calls are still variables of the
+// module, which all threads would share.
+void add_other_local_variables(Function& kernel, IRBuilder<>& entry) {
+  VariableReplacer replacer(entry);
+  for (GlobalVariable& variable : kernel.getParent()->globals())
+    if (is_local_variable(variable) && !variable.use_empty()) {
+      AllocaInst* own = add_group_variable(entry, variable.getValueType());
+      own->setAlignment(std::max(own->getAlign(), variable.getAlign().valueOrOne()));
+      replacer.add(variable, own);
+    }
+  replacer.replace_in(kernel);
 }
 
 }  // namespace
@@ -132,9 +152,7 @@ bool prepare_kernel(Function& kernel, FunctionAnalysisManager&) {
       if (isa<Constant>(variable->getArraySize())) variable->moveBefore(&*entry.GetInsertPoint());
   read_variables_once(kernel, entry, start);
   add_meeting_arrays(kernel, entry);
-
-  // PoCL takes the size of a sub-group from this one, and crashes if it is gone.
-  kernel.getParent()->getOrInsertGlobal("_local_size_x", size_type(*kernel.getParent()));
+  add_other_local_variables(kernel, entry);
   return true;
 }
 

@@ -21,16 +21,15 @@ bool may_wait_for_others(const Function& declared) {
   if (declared.isIntrinsic() || name == "printf" || name == "__translate_sampler_initializer") return false;
   if (!name.starts_with("_Z")) return true;
   if (declared.doesNotAccessMemory()) return false;
-  return name.contains("barrier") || name.contains("_group_") || name.contains("fence");
+  return name.contains("barrier") || name.contains("_group_") || name.contains("fence") ||
+         name.contains("atomic_load") || name.contains("atomic_compare") || name.contains("atomic_exchange");
 }
 
 }  // namespace
 
 void protect_shared_memory(Module& program) {
-  // Clang gives a `local` variable no initial value, and every other variable one.
   for (GlobalVariable& variable : program.globals())
-    if (variable.hasInitializer() && isa<UndefValue>(variable.getInitializer()) && !variable.isConstant())
-      variable.setExternallyInitialized(true);
+    if (is_local_variable(variable)) variable.setExternallyInitialized(true);
 
   SmallPtrSet<Function*, 16> seen;
   SmallVector<Function*, 16> pending;

@@ -2,6 +2,7 @@
 //
 // The sum over all functions is enough, because OpenCL has no recursion. It runs last, when no alloca
 // changes.
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "../kernel.hpp"
@@ -12,12 +13,25 @@
 namespace clbootstrap {
 using namespace llvm;
 
+namespace {
+
+// As if every value were spilled, and once more while code generation splits it.
+uint64_t most_spilled_bytes(const Function& function) {
+  const DataLayout& layout = function.getParent()->getDataLayout();
+  uint64_t bytes = 0;
+  for (const Instruction& instruction : instructions(function))
+    if (instruction.getType()->isSized()) bytes += 2 * layout.getTypeAllocSize(instruction.getType());
+  return bytes;
+}
+
+}  // namespace
+
 void record_stack_need(Module& module) {
   LLVMContext& context = module.getContext();
   uint64_t fixed = 0;
   for (Function& function : module) {
     const uint64_t frame = frame_bytes(function);
-    fixed = SaturatingAdd(fixed, frame);
+    fixed = SaturatingAdd(fixed, SaturatingAdd(frame, most_spilled_bytes(function)));
     // The runtime will refuse to call it, and LLVM might abort over it.
     if (frame > CLBOOTSTRAP_STACK_LIMIT) {
       function.dropAllReferences();

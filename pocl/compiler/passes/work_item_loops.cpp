@@ -3,11 +3,12 @@
 // they have arrived. carried_values.cpp keeps what a work-item needs from one region to the next.
 //
 // Legal for any control flow, because each work-item runs its own instructions in their own order, and starts
-// a region only once all have ended the last. There are two forms:
+// a region only once all have ended the last. There are three forms:
 // - In step, if Divergence shows that all work-items reach each barrier together, or return before it.
 //   Uniform values have one copy. If any can return early, the later loops skip those that did.
 // - Otherwise each work-item records where it waits, and a region's loop skips those that wait elsewhere, or
 //   have returned. The first region at which any wait comes next.
+// - If sub-groups may then part too, or a work-item yields, sub_group_scheduler.cpp says who runs next.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -19,6 +20,7 @@
 
 #include "../carried_values.hpp"
 #include "../kernel.hpp"
+#include "../sub_group_scheduler.hpp"
 #include "../switches.h"
 #include "passes.hpp"
 
@@ -62,10 +64,12 @@ Type* type_in_array(Type* type) {
 class WorkGroupWriter {
  public:
   // `divergence` is null unless the work-items are in step, and `guess` is null if they are.
-  WorkGroupWriter(Function& kernel, const Divergence* divergence, const Divergence* guess)
+  WorkGroupWriter(Function& kernel, const Divergence* divergence, const Divergence* guess,
+                  SubGroupScheduler* scheduler = nullptr)
       : kernel_(kernel),
         divergence_(divergence),
-        regions_(kernel),
+        scheduler_(scheduler),
+        regions_(kernel, scheduler != nullptr ? scheduler->barriers() : barriers_in_program_order(kernel)),
         slots_(carry_values(kernel, regions_, divergence, guess)),
         builder_(kernel.getEntryBlock().getTerminator()) {}
 
@@ -77,6 +81,7 @@ class WorkGroupWriter {
     IRBuilder<>(starts_.back()).CreateRetVoid();
     kernel_.getEntryBlock().getTerminator()->setSuccessor(0, starts_.front());
     if (!awaited_.empty()) write_dispatch();
+    if (scheduler_ != nullptr) scheduler_->write(starts_);
 
     for (unsigned number = 0; number < regions_.size(); ++number) write_region(number);
 
@@ -136,6 +141,10 @@ class WorkGroupWriter {
     }
     next_ = new_variable(builder_.getInt32Ty());
     if (regions_.size() == 1) return;
+    if (scheduler_ != nullptr) {
+      waits_at_ = scheduler_->add_storage(builder_);
+      return;
+    }
     if (divergence_ == nullptr || divergence_->has_leavers())
       waits_at_ = add_group_array(builder_, builder_.getInt32Ty(), Align(4));
     if (divergence_ != nullptr) {
@@ -216,7 +225,9 @@ class WorkGroupWriter {
 
     continue_in(item_end);
     close_loops(copy);
-    if (dispatch_ != nullptr)
+    if (scheduler_ != nullptr)
+      builder_.CreateBr(scheduler_->block_after(number));
+    else if (dispatch_ != nullptr)
       builder_.CreateBr(dispatch_);
     else
       go_to(group_next_ != nullptr ? load(group_next_) : builder_.getInt32(regions_.size()),
@@ -229,7 +240,8 @@ class WorkGroupWriter {
 
   // In step, a work-item's record is only kept up so far as to show whether it has returned.
   void skip_unless_waiting(const Copy& copy, BasicBlock* item_end) {
-    Value* own = builder_.CreateLoad(builder_.getInt32Ty(), element_address(builder_, waits_at_, copy.index));
+    AllocaInst* records = scheduler_ != nullptr ? scheduler_->records_for(copy.number) : waits_at_;
+    Value* own = builder_.CreateLoad(builder_.getInt32Ty(), element_address(builder_, records, copy.index));
     Value* is_here = divergence_ != nullptr ? builder_.CreateICmpNE(own, builder_.getInt32(regions_.size()))
                                             : builder_.CreateICmpEQ(own, builder_.getInt32(copy.number));
     BasicBlock* waiting_here = new_block("waiting_here");
@@ -355,6 +367,7 @@ class WorkGroupWriter {
 
   Function& kernel_;
   const Divergence* divergence_;
+  SubGroupScheduler* scheduler_;
   Regions regions_;
   std::vector<Slot> slots_;
   IRBuilder<> builder_;
@@ -395,16 +408,18 @@ bool add_work_item_loops(Function& kernel, FunctionAnalysisManager& analyses) {
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(kernel);
   const Divergence divergence(kernel, Divergence::BarrierBranches::kAsFound);
   const bool in_step = !is_skipped("uniform-barriers") && all_of(barriers, [&](const Instruction* barrier) {
-    return divergence.is_uniform(barrier->getParent());
+    return divergence.is_uniform(barrier->getParent()) && barrier_kind(*barrier) != Barrier::kYield;
   });
   if (in_step) cut_at_group_branches(kernel, divergence);
   forget_loops_with_barriers(kernel, loops);
   if (in_step) {
     WorkGroupWriter(kernel, &divergence, nullptr).write();
-  } else {
-    const Divergence guess(kernel, Divergence::BarrierBranches::kAssumedUniform);
-    WorkGroupWriter(kernel, nullptr, &guess).write();
+    return true;
   }
+  std::optional<SubGroupScheduler> scheduler;
+  if (SubGroupScheduler::is_needed(kernel)) scheduler.emplace(kernel);
+  const Divergence guess(kernel, Divergence::BarrierBranches::kAssumedUniform);
+  WorkGroupWriter(kernel, nullptr, &guess, scheduler ? &*scheduler : nullptr).write();
   return true;
 }
 

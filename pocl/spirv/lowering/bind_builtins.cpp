@@ -115,16 +115,6 @@ SmallVector<CallInst*, 8> calls_of(Function& declared) {
   return calls;
 }
 
-// to_global(), to_local() and to_private(). As in OpenCL C on this device, they never answer null.
-void remove_casts(Function& declared) {
-  for (CallInst* call : calls_of(declared)) {
-    if (call->arg_size() != 1 || call->getArgOperand(0)->getType() != call->getType())
-      refuse_type_of(declared);
-    call->replaceAllUsesWith(call->getArgOperand(0));
-    call->eraseFromParent();
-  }
-}
-
 // PoCL's linker expands the calls of this one name.
 void unify_printf(Function& declared) {
   LLVMContext& context = declared.getContext();
@@ -182,8 +172,6 @@ void bind_builtins(Module& program, const Module& library) {
       for (CallInst* call : calls_of(*declared)) CallRewriter(*call, *ours).run();
     } else if (name == "printf" || name == "__spirv_ocl_printf") {
       unify_printf(*declared);
-    } else if (name == "__to_global" || name == "__to_local" || name == "__to_private") {
-      remove_casts(*declared);
     } else if (name == "__translate_sampler_initializer") {
       check_sampler_literals(*declared);
     } else if (!declared->use_empty()) {

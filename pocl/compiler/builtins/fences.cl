@@ -1,0 +1,12 @@
+/* Upstream's are empty, so that LLVM could move accesses past them. One thread runs a whole work-group, so only
+   global memory needs any. */
+
+void _CL_OVERLOADABLE
+mem_fence (cl_mem_fence_flags flags)
+{
+  if (flags & CLK_GLOBAL_MEM_FENCE)
+    __c11_atomic_thread_fence (__ATOMIC_ACQ_REL);
+}
+
+void _CL_OVERLOADABLE read_mem_fence (cl_mem_fence_flags flags) { mem_fence (flags); }
+void _CL_OVERLOADABLE write_mem_fence (cl_mem_fence_flags flags) { mem_fence (flags); }

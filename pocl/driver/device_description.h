@@ -1,0 +1,8 @@
+// What the CPU device says of itself, where that differs from upstream's.
+#pragma once
+
+#include "pocl_cl.h"
+
+void clb_describe_device(cl_device_id device);
+void clb_offer_image_formats(cl_device_id device);
+void clb_set_sub_group_ops(struct pocl_device_ops* ops);
