@@ -40,16 +40,16 @@ void read_launch_variables_from_context(Module& module) {
                                          "shortfall_y",     "shortfall_z",     "local_start",     "local_end",
                                          "private_start",   "private_end"};
   static_assert(kFields.size() * sizeof(size_t) == sizeof(clbootstrap_launch));
-  for (Function& wrapper : module) {
-    if (wrapper.getMetadata("pocl_generated") == nullptr) continue;
+  for (Function& launcher : module) {
+    if (launcher.isDeclaration() || !launcher.hasExternalLinkage()) continue;
     // The three group IDs follow it.
-    Value* context = wrapper.getArg(wrapper.arg_size() - 4);
-    IRBuilder<> entry(&wrapper.getEntryBlock().front());
+    Value* context = launcher.getArg(launcher.arg_size() - 4);
+    IRBuilder<> entry(&launcher.getEntryBlock().front());
     VariableReplacer replacer(entry);
     for (size_t field = 0; field < kFields.size(); ++field)
       if (GlobalVariable* variable = module.getGlobalVariable(std::string("_launch_") + kFields[field]))
         replacer.add(*variable, entry.CreateConstGEP1_64(size_type(module), context, field - kFields.size()));
-    replacer.replace_in(wrapper);
+    replacer.replace_in(launcher);
   }
 }
 

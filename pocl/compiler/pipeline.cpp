@@ -93,19 +93,15 @@ void run_named_passes(Module& module, TargetMachine* machine, RegisterPasses reg
   optimiser.run(std::move(passes));
 }
 
-// PoCL has wrapped the kernel in a function that takes the launch's context, and that in the launcher.
-void merge_into_launcher(Module& module) {
+// PoCL has inlined the kernel into its launcher, which is now the only external function.
+void set_launcher_attributes(Module& module) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     // LLVM stops at 256 bits on Intel's CPUs, lest a short burst of wide instructions lower the clock.
     // Kernels keep the vector units busy for long enough to gain by their width.
     if (!function.hasFnAttribute("prefer-vector-width")) function.addFnAttr("prefer-vector-width", "512");
-    const bool is_wrapper = function.getMetadata("pocl_generated") != nullptr;
-    // Both were given the kernel's attributes, though they reach more memory than it did.
-    if (is_wrapper || function.hasExternalLinkage()) function.removeFnAttr(Attribute::Memory);
-    if (!is_wrapper) continue;
-    function.setLinkage(Function::InternalLinkage);
-    function.addFnAttr(Attribute::AlwaysInline);
+    // It was given the kernel's attributes, though it reaches more memory than the kernel did.
+    if (function.hasExternalLinkage()) function.removeFnAttr(Attribute::Memory);
   }
 }
 
@@ -194,7 +190,7 @@ void compile_work_group(Module& module, TargetMachine* machine, RegisterPasses r
   run(std::string("function(simplifycfg,loop-simplify,form-work-groups") + (vectorise ? ",vectorise)" : ")"));
   run("workgroup");
   read_launch_variables_from_context(module);
-  merge_into_launcher(module);
+  set_launcher_attributes(module);
   run("always-inline,function(allocastoentry,simplifycfg)");
   optimise_work_group(module, machine, vectorise);
 }

@@ -36,6 +36,10 @@ PrivateNeed private_need_of(const llvm::Function& kernel);
 
 clbootstrap_kernel_traits traits_of(const llvm::Function& kernel);
 
+// Calls that branch at each level make a kernel grow exponentially. Null if none passes the limit.
+constexpr uint64_t kMostInlinedInstructions = 4'000'000;
+const llvm::Function* kernel_too_large_to_inline(llvm::Module& program);
+
 // Before a kernel is compiled for a launch.
 void add_launch_fact(llvm::Function& kernel, const clbootstrap_fact& fact);
 

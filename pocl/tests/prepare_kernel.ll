@@ -4,7 +4,7 @@
 @_group_id_y = external constant i64
 @_local_size_y = external constant i64
 @_local_id_z = external constant i64
-declare ptr @__pocl_work_group_alloca(i64, i64, i64)
+declare ptr @pocl.meeting_array(i64, i32)
 
 ; CHECK-LABEL: @fixed(
 ; CHECK: add i64 4, 0
@@ -25,11 +25,11 @@ define i64 @chosen_address(i1 %first) !kernel_arg_access_qual !{} {
 }
 
 ; CHECK-LABEL: @collective(
-; CHECK: alloca [33 x [4 x i8]], align 128
-; CHECK: call void @pocl.barrier
-; CHECK-NEXT: store
+; CHECK: alloca [48 x [4 x i8]]
+; CHECK: call void @llvm.memset{{.*}} i8 0, i64 192
+; CHECK: store
 define spir_kernel void @collective() {
-  %meeting = call ptr @__pocl_work_group_alloca(i64 4, i64 128, i64 4)
+  %meeting = call ptr @pocl.meeting_array(i64 4, i32 1)
   store i32 1, ptr %meeting
   ret void
 }

@@ -1,6 +1,6 @@
 ; RUN: run_passes $test 0x0x0 record-stack-need
 
-; CHECK: @clbootstrap_stack_bytes = constant [2 x i64] [i64 2147487744, i64 0]
+; CHECK: @clbootstrap_stack_bytes = constant [2 x i64] [i64 2147487776, i64 0]
 
 ; CHECK-LABEL: @small(
 ; CHECK-NEXT: alloca

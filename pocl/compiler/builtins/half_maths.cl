@@ -44,17 +44,8 @@
 #define EACH_WIDTH_OF "half_maths.cl"
 #include "each_width.h"
 
-#define GEOMETRY(wide, narrow, to_wide, to_narrow)                            \
-  half _CL_OVERLOADABLE dot (narrow a, narrow b) { return (half)dot (to_wide (a), to_wide (b)); } \
-  half _CL_OVERLOADABLE length (narrow a) { return (half)length (to_wide (a)); } \
-  narrow _CL_OVERLOADABLE normalize (narrow a) { return to_narrow (normalize (to_wide (a))); }
-GEOMETRY (float, half, (float), (half))
-GEOMETRY (float2, half2, convert_float2, convert_half2)
-GEOMETRY (float3, half3, convert_float3, convert_half3)
-GEOMETRY (float4, half4, convert_float4, convert_half4)
-
-half3 _CL_OVERLOADABLE cross (half3 a, half3 b) { return convert_half3 (cross (convert_float3 (a), convert_float3 (b))); }
-half4 _CL_OVERLOADABLE cross (half4 a, half4 b) { return convert_half4 (cross (convert_float4 (a), convert_float4 (b))); }
+#define ONE_EXPONENT(n) half##n _CL_OVERLOADABLE ldexp (half##n x, int exponent) { return ldexp (x, (int##n)exponent); }
+ONE_EXPONENT (2) ONE_EXPONENT (3) ONE_EXPONENT (4) ONE_EXPONENT (8) ONE_EXPONENT (16)
 
 #else
 

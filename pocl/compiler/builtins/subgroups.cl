@@ -155,11 +155,11 @@ static uint4 lanes_between (uint first, uint end) { return as_ballot (lanes_belo
 uint4 _CL_OVERLOADABLE sub_group_ballot (int predicate) { return as_ballot (votes_of_sub_group (predicate != 0)); }
 int _CL_OVERLOADABLE sub_group_ballot_bit_extract (uint4 ballot, uint lane) { return ballot[lane / 32 % 4] >> lane & 1; }
 int _CL_OVERLOADABLE sub_group_inverse_ballot (uint4 ballot) { return sub_group_ballot_bit_extract (ballot, LANE); }
-uint _CL_OVERLOADABLE sub_group_ballot_bit_count (uint4 ballot) { return popcount (bits_below (ballot, get_sub_group_size ())); }
+uint _CL_OVERLOADABLE sub_group_ballot_bit_count (uint4 ballot) { return popcount (bits_below (ballot, get_max_sub_group_size ())); }
 uint _CL_OVERLOADABLE sub_group_ballot_inclusive_scan (uint4 ballot) { return popcount (bits_below (ballot, LANE + 1)); }
 uint _CL_OVERLOADABLE sub_group_ballot_exclusive_scan (uint4 ballot) { return popcount (bits_below (ballot, LANE)); }
-uint _CL_OVERLOADABLE sub_group_ballot_find_lsb (uint4 ballot) { return ctz (bits_below (ballot, get_sub_group_size ())); }
-uint _CL_OVERLOADABLE sub_group_ballot_find_msb (uint4 ballot) { return 63 - clz (bits_below (ballot, get_sub_group_size ())); }
+uint _CL_OVERLOADABLE sub_group_ballot_find_lsb (uint4 ballot) { return ctz (bits_below (ballot, get_max_sub_group_size ())); }
+uint _CL_OVERLOADABLE sub_group_ballot_find_msb (uint4 ballot) { return 63 - clz (bits_below (ballot, get_max_sub_group_size ())); }
 uint4 _CL_OVERLOADABLE get_sub_group_eq_mask (void) { return lanes_between (LANE, LANE + 1); }
 uint4 _CL_OVERLOADABLE get_sub_group_ge_mask (void) { return lanes_between (LANE, get_sub_group_size ()); }
 uint4 _CL_OVERLOADABLE get_sub_group_gt_mask (void) { return lanes_between (LANE + 1, get_sub_group_size ()); }

@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 
 #include "../kernel.hpp"
+#include "../pipeline.hpp"
 #include "../variable_replacer.hpp"
 #include "passes.hpp"
 
@@ -33,11 +34,10 @@ void mark_for_inlining(Function& function) {
     if (auto* call = dyn_cast<CallBase>(user)) call->removeFnAttr(Attribute::NoInline);
 }
 
-}  // namespace
+using Functions = SmallSetVector<Function*, 32>;
 
-void inline_work_item_functions(Module& module) {
-  const Function* kernel = launched_kernel(module);
-  SmallSetVector<Function*, 32> marked;
+Functions functions_to_inline(Module& module) {
+  Functions marked;
   const auto mark_users_of = [&](Value& value) {
     for (User* user : value.users())
       if (auto* instruction = dyn_cast<Instruction>(user)) marked.insert(instruction->getFunction());
@@ -51,14 +51,38 @@ void inline_work_item_functions(Module& module) {
     if (barrier_kind(function)) mark_users_of(function);
     if (is_kernel(function) || any_of(instructions(function), may_poll)) marked.insert(&function);
   }
+  for (size_t next = 0; next < marked.size(); ++next) mark_users_of(*marked[next]);
+  return marked;
+}
 
-  for (size_t next = 0; next < marked.size(); ++next) {
-    Function& function = *marked[next];
-    if (&function == kernel) continue;
-    if (is_kernel(function)) make_plain_function(function);
-    mark_for_inlining(function);
-    mark_users_of(function);
+uint64_t inlined_size(Function& function, const Functions& inlined, DenseMap<Function*, uint64_t>& known) {
+  if (const auto [entry, is_new] = known.try_emplace(&function); !is_new) return entry->second;
+  uint64_t size = function.getInstructionCount();
+  for (Instruction& instruction : instructions(function)) {
+    Function* callee = isa<CallBase>(instruction) ? cast<CallBase>(instruction).getCalledFunction() : nullptr;
+    if (callee != nullptr && (inlined.contains(callee) || callee->hasFnAttribute(Attribute::AlwaysInline)))
+      size = SaturatingAdd(size, inlined_size(*callee, inlined, known));
   }
+  return known[&function] = size;
+}
+
+}  // namespace
+
+void inline_work_item_functions(Module& module) {
+  const Function* kernel = launched_kernel(module);
+  for (Function* function : functions_to_inline(module)) {
+    if (function == kernel) continue;
+    if (is_kernel(*function)) make_plain_function(*function);
+    mark_for_inlining(*function);
+  }
+}
+
+const Function* kernel_too_large_to_inline(Module& program) {
+  const Functions inlined = functions_to_inline(program);
+  DenseMap<Function*, uint64_t> known;
+  for (Function& function : program)
+    if (is_kernel(function) && inlined_size(function, inlined, known) > kMostInlinedInstructions) return &function;
+  return nullptr;
 }
 
 }  // namespace clbootstrap

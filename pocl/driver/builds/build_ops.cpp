@@ -78,9 +78,13 @@ int refuse(cl_program program, cl_uint index, const std::string& reason) {
   return CL_BUILD_PROGRAM_FAILURE;
 }
 
-int read_kernel_traits(cl_program program, cl_uint index) {
+int check_kernels(cl_program program, cl_uint index) {
   const PoclCompilerMutexGuard guard(&llvm_data_of(program).Lock);
-  const auto* module = static_cast<const llvm::Module*>(program->llvm_irs[index]);
+  auto* module = static_cast<llvm::Module*>(program->llvm_irs[index]);
+  if (const llvm::Function* kernel = module != nullptr ? clbootstrap::kernel_too_large_to_inline(*module) : nullptr)
+    return refuse(program, index,
+                  "kernel '" + kernel->getName().str() + "' is too large: its calls would be inlined to more than " +
+                      std::to_string(clbootstrap::kMostInlinedInstructions) + " instructions");
   const bool wants_uniform = llvm::StringRef(program->compiler_options).contains("-cl-uniform-work-group-size");
   for (pocl_kernel_metadata_t& kernel : llvm::MutableArrayRef(program->kernel_meta, program->num_kernels)) {
     const llvm::Function* function = module != nullptr ? module->getFunction(kernel.name) : nullptr;
@@ -103,6 +107,6 @@ void clb_set_build_ops(pocl_device_ops* ops) {
   ops->build_source = clb_builds::build_source;
   ops->build_binary = clb_builds::build_binary;
   ops->link_program = clb_builds::link_program;
-  ops->post_build_program = clb_builds::read_kernel_traits;
+  ops->post_build_program = clb_builds::check_kernels;
   ops->free_program = clb_builds::free_program;
 }

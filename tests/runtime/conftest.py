@@ -1,0 +1,26 @@
+"""These tests run on the first device of the first platform. tests/system/test_runtime.py runs them on our PoCL."""
+
+import pytest
+
+import opencl
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="also run the long checks, and all cases in place of a share")
+    parser.addoption("--headers", help="the folder that has the runtime's opencl-c.h")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--full"):
+        items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+@pytest.fixture(scope="session")
+def device():
+    return opencl.Device()
+
+
+@pytest.fixture
+def share(request):
+    """Takes every Nth case, or all with --full."""
+    return lambda cases, step: list(cases)[::1 if request.config.getoption("--full") else step]
