@@ -93,6 +93,7 @@ def test_the_oracle_refuses_a_kernel_that_has_no_one_right_result(root):
         (f"out[i] = 1; {FENCE} t[l] = out[i ^ 1];", "a data race"),
         ("atomic_inc(out); t[l] = out[0];", "a data race"),
         (f"if (l > 0) {FENCE}", "a barrier that only some work-items reach"),
+        ("if (l > 0) sub_group_barrier(1); // intel_reqd_sub_group_size(4)", "only some of its work-items"),
         ("out[i] = t[l];", "local memory is read before it is written"),
         ("out[i + 1] = 1;", "an access outside its buffer"),
         ("out[i] = 0x7fffffff + l;", "undefined arithmetic"),
@@ -130,15 +131,15 @@ def test_other_builds_are_right(machine, stack):
 @pytest.mark.full
 def test_intels_runtime_agrees_with_the_oracle_or_else_oclgrind_does(machine):
     root = other_root(machine, stacks.conda_intel, "oclgrind")
-    said = fuzz(root, "--count", 200, status=None).stdout
+    said = fuzz(root, "--count", 200, "--opencl-1", status=None).stdout
     assert int(re.search(r"200 kernels: (\d+) right", said)[1]) >= 195, said
     for seed in re.findall(r"^(\d+): ", said, re.M):
-        assert "Oclgrind" in fuzz(root, "--seed", seed, "--count", 1, "--build-options=", under=["oclgrind"]).stdout
+        assert "Oclgrind" in fuzz(root, "--seed", seed, "--count", 1, "--opencl-1", "--build-options=", under=["oclgrind"]).stdout
 
 
 @pytest.mark.full
 def test_oclgrind_agrees_with_the_oracle_and_finds_no_race(machine):
     # Optimised, a kernel loads ahead of its conditions, and Oclgrind takes that for a race.
-    said = fuzz(other_root(machine, machines.builder, "oclgrind"), "--silent", "--count", 200,
+    said = fuzz(other_root(machine, machines.builder, "oclgrind"), "--silent", "--opencl-1", "--count", 200,
                 "--build-options=-cl-opt-disable", under=["oclgrind", "--data-races", "--uniform-writes"]).stdout
     assert "Oclgrind" in said and "200 kernels: 200 right" in said

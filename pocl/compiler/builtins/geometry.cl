@@ -23,10 +23,15 @@
 #define FAST_LENGTH(type, n) type _CL_OVERLOADABLE fast_length (type##n a) { return length (a); }
 #define FAST(type, n) FAST_LENGTH (type, n) type##n _CL_OVERLOADABLE fast_normalize (type##n a) { return normalize (a); }
 
+/* Upstream's makes 0 of a NaN. */
+#define SCALAR(type) type _CL_OVERLOADABLE normalize (type a) { return a > 0 ? 1 : a < 0 ? -1 : a; }
+
+SCALAR (float)
 LONG_VECTOR (float, 8)
 LONG_VECTOR (float, 16)
 
 #ifdef cl_khr_fp64
+SCALAR (double)
 LONG_VECTOR (double, 8)
 LONG_VECTOR (double, 16)
 FAST_LENGTH (double, ) FAST_LENGTH (double, 2) FAST_LENGTH (double, 3) FAST_LENGTH (double, 4)

@@ -4,8 +4,10 @@ It takes pickled cases on standard input, and answers each with its buffers, or 
 """
 
 import ctypes
+import mmap
 import os
 import pickle
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -14,7 +16,7 @@ from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p
 
 from case import Case
 
-DEVICE_TYPE_ALL, DEVICE_NAME, DRIVER_VERSION, MEM_COPY_HOST_PTR, PROGRAM_BUILD_LOG = 0xFFFFFFFF, 0x102B, 0x102D, 1 << 5, 0x1183
+DEVICE_TYPE_ALL, DEVICE_NAME, DRIVER_VERSION, MEM_USE_HOST_PTR, PROGRAM_BUILD_LOG = 0xFFFFFFFF, 0x102B, 0x102D, 1 << 3, 0x1183
 # A deadlock uses no CPU time. The clock gets this many times more, for a busy machine.
 CLOCK_ALLOWANCE = 15
 
@@ -25,6 +27,20 @@ class Refused(Exception):
 
 def sizes(values: Sequence[int] | None) -> object:
     return (c_size_t * len(values))(*values) if values else None
+
+
+def beside_an_unmapped_page(contents: bytes, alignment: int) -> ctypes.Array[ctypes.c_char]:
+    """Most end at such a page, and the others start at one."""
+    page = mmap.PAGESIZE
+    room = -(-len(contents) // page) * page
+    memory = mmap.mmap(-1, page + room + page)
+    start = page + (0 if sum(contents[:4]) % 4 == 0 else (room - len(contents)) // alignment * alignment)
+    memory[start:start + len(contents)] = contents
+    view = (ctypes.c_char * len(contents)).from_buffer(memory, start)
+    for guard in [0, page + room]:
+        if ctypes.CDLL(None).mprotect(c_void_p(ctypes.addressof(view) - start + guard), c_size_t(page), 0):
+            raise OSError("mprotect failed")
+    return view
 
 
 class Device:
@@ -81,10 +97,10 @@ class Device:
         with ExitStack() as cleanup:
             kernel, buffers, results = self.build(case, spirv, cleanup), {}, {}
             for argument in case.buffers:
-                contents = argument.contents()
-                host = results[argument.name] = ctypes.create_string_buffer(contents, len(contents))
+                is_read_as_vectors = re.search(rf"\d\*\){argument.name}\b", case.source)
+                host = results[argument.name] = beside_an_unmapped_page(argument.contents(), 128 if is_read_as_vectors else 1)
                 buffers[argument.name] = self.create(
-                    "clCreateBuffer", self.context, c_uint64(MEM_COPY_HOST_PTR), c_size_t(len(host)), host)
+                    "clCreateBuffer", self.context, c_uint64(MEM_USE_HOST_PTR), c_size_t(len(host)), host)
                 cleanup.callback(self.call, "clReleaseMemObject", buffers[argument.name])
             for at, argument in enumerate(case.arguments):
                 if argument.role in ("buffer", "alias"):

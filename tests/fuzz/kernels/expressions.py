@@ -24,6 +24,14 @@ DIVISIONS = ["@uint / (@uint | 1u)", "@uint % ((@uint & 63u) + 1u)", "(uint)((in
              "(uint)((int)@uint % 5)", "($ & 3u) != 0u ? @uint / ($ & 3u) : @uint"]
 BUILTINS = ["rotate(@uint, @uint)", "mul_hi(@uint, @uint)", "popcount(@uint)", "clz(@uint)", "abs_diff(@uint, @uint)",
             "add_sat(@uint, @uint)", "hadd(@uint, @uint)", "bitselect(@uint, @uint, @uint)"]
+NEWER_BUILTINS = [
+    "ctz(@uint)", "sub_sat(@uint, @uint)", "rhadd(@uint, @uint)", "mad24(@uint & 4095u, @uint & 4095u, @uint)",
+    "mad_hi(@uint, @uint, @uint)", "mad_sat(@uint, @uint >> 20, @uint)", "upsample((ushort)@uint, (ushort)@uint)",
+    "select(@uint, @uint, @uint & 1u)", "(uint)convert_uchar_sat((int)(short)@uint)", "(uint)(int)round((char)@uint * 0.25f)",
+    "(uint)(int)rint((char)@uint * 0.25f)", "(uint)convert_int_rtp((short)@uint * 0.125f)",
+    "(uint)(int)fmod((float)(short)@uint, (float)((@uint & 63u) + 1u))", "(uint)(int)ldexp((float)(char)@uint, (int)(@uint & 15u))",
+    "(uint)ilogb((float)((@uint >> 9) + 1u))", "(uint)(int)(half)(short)@uint",
+    "(uint)(int)(half)((half)(char)@uint * (half)(char)@uint)"]
 TESTS = [*["@uint < @uint", "(@uint & 1u) != 0u", "@uint % 3u != 0u"] * 2, "(int)@uint < (int)@uint", "(@uint & 3u) == 1u",
          "(@uint & 31u) == 5u", "(@uint & 31u) != 5u", "(@uint & 7u) >= (@uint & 7u)", "@bool && @bool", "@bool || @bool",
          "!@bool", "@float < @float", "@double < @double", "@ulong > @ulong"]

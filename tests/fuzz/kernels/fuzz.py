@@ -59,7 +59,7 @@ class Bench:
         return Shrinker(program, still_fails, self.options.shrink).run(), verdict
 
     def fuzz(self, seed: int) -> Verdict:
-        program = generate(seed)
+        program = generate(seed, not self.options.opencl_1)
         if self.options.build_options is not None:
             program = replace(program, launch=replace(program.launch, options=self.options.build_options))
         verdict = self.judge(program.case())
@@ -140,6 +140,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--timeout", type=positive, default=30, metavar="SECONDS",
                         help="of CPU time for one kernel (default: 30)")
     parser.add_argument("--build-options", metavar="TEXT", help="in place of those that a seed picks")
+    parser.add_argument("--opencl-1", action="store_true", help="generate only OpenCL C 1.2, for a runtime that has no more")
     parser.add_argument("--spirv", action="store_true", help="give the runtime SPIR-V, made by clang-N and llvm-spirv-N")
     parser.add_argument("--clang-options", metavar="TEXT", default="", help="for --spirv, such as --clang-options=-O2")
     parser.add_argument("--silent", action="store_true", help="fail a kernel for which the runtime prints anything")
@@ -150,7 +151,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     if options.show:
-        print(generate(options.seed).case().text(), end="")
+        print(generate(options.seed, not options.opencl_1).case().text(), end="")
         return 0
     files = [file for path in options.files for file in (sorted(path.glob("*.cl")) if path.is_dir() else [path])]
     try:

@@ -1,4 +1,4 @@
-"""Makes the kernel of a seed. Odd seeds have barriers, and even ones have none.
+"""Makes the kernel of a seed. Odd seeds have barriers, and the last four of every eight use OpenCL C 3.0.
 
 Each kernel draws its own few features: with all of them at once, no value would be uniform and no access regular.
 """
@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import storages
 from barriers import Barriers, wait
 from case import Case, Launch
-from expressions import BUILTINS, DIVISIONS, STORED_ONLY, VECTORS, Expressions
+from collectives import Collectives
+from expressions import BUILTINS, DIVISIONS, NEWER_BUILTINS, STORED_ONLY, VECTORS, Expressions
 from geometry import Geometry
 from memory import Memory, Parameter
 from scope import Dice, Scope, variable
@@ -45,20 +46,24 @@ STREAMING = Size(5, 1, 1, 0, streaming=True)
 
 
 class Generator:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, allows_opencl_3: bool) -> None:
         self.dice = dice = Dice(seed)
         self.has_barriers = seed % 2 == 1
+        self.is_opencl_3 = allows_opencl_3 and seed % 8 >= 4
         self.size = size = dice.weighted([(0.5 if self.has_barriers else 3, STREAMING), (4.5, SMALL),
                                           (3.5, MEDIUM), (1.5, LARGE)])
-        self.geometry = Geometry(dice, self.has_barriers)
+        self.geometry = Geometry(dice, self.has_barriers, self.is_opencl_3)
         types = [name for name in ["ulong", "float", "double"] if dice.chance(0.25)]
         if self.odd() or dice.chance(0.1):
             types += dice.sample(list(VECTORS), 2)
             types += [VECTORS[name][0] for name in types if name in ["ulong2", "float4"]] + ["uint4"] * ("float4" in types)
         self.memory = Memory(dice, self.geometry, types)
-        self.expressions = Expressions(dice, types, DIVISIONS * self.odd() + BUILTINS * self.odd(), size.expression_depth)
-        self.statements = Statements(self.expressions, self.geometry.preamble(), self.geometry.ids(),
-                                     size.statements, size.nesting)
+        forms = DIVISIONS * self.odd() + BUILTINS * self.odd() + NEWER_BUILTINS * (self.is_opencl_3 and dice.chance(0.4))
+        self.expressions = Expressions(dice, types, forms, size.expression_depth)
+        everywhere = self.geometry.ids()
+        if self.is_opencl_3 and dice.chance(0.4):
+            everywhere += self.memory.add_program_variables()
+        self.statements = Statements(self.expressions, self.geometry.preamble(), everywhere, size.statements, size.nesting)
         self.barriers = Barriers(self.statements, self.geometry)
         self.structs: list[str] = []
 
@@ -78,6 +83,8 @@ class Generator:
         if self.has_barriers:
             statements.compound.append((3, self.barriers.any))
             statements.simple.append((1.5, lambda scope: self.barriers.lone(scope) if scope.barriers else None))
+        if self.has_barriers and self.geometry.sub_group_size and not self.barriers.has_leavers:
+            statements.simple.append((6, Collectives(statements).any))
 
     def choose_memory(self) -> list[Node]:
         """Returns the statements that initialise it."""
@@ -173,10 +180,13 @@ class Generator:
         required = ""
         if local_size and self.dice.chance(0.08):
             required = f"__attribute__((reqd_work_group_size{(*local_size, 1, 1)[:3]}))\n"
-        outside = [statement(storages.STRUCT)] * bool(self.structs) + self.memory.outside + self.statements.functions
+        if self.geometry.sub_group_size:
+            required += f"__attribute__((intel_reqd_sub_group_size({self.geometry.sub_group_size})))\n"
+        outside = [statement("#pragma OPENCL EXTENSION cl_khr_fp16 : enable")] * self.is_opencl_3
+        outside += [statement(storages.STRUCT)] * bool(self.structs) + self.memory.outside + self.statements.functions
         kernel = statement(f"{required}kernel void k(PARAMETERS) {{\n@\n}}", block(body))
         return Program(self.geometry.launch, tuple(self.memory.parameters), block([*outside, kernel]))
 
 
-def generate(seed: int) -> Program:
-    return Generator(seed).program()
+def generate(seed: int, allows_opencl_3: bool = True) -> Program:
+    return Generator(seed, allows_opencl_3).program()

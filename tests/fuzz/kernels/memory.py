@@ -11,8 +11,6 @@ from scope import Dice, Place, Storage
 from storages import ROWS, STRUCT_WORDS, struct_storage
 from syntax import Node, statement
 
-# Elements after the last one in use, where a stray store shows.
-SPARE = 16
 COMMUTING = ["add", "sub", "xor", "or", "and", "min", "max"]
 
 
@@ -31,7 +29,7 @@ class Memory:
         self.declarations: list[Node] = []
 
     def buffer(self, pointer: str, name: str, element: str, count: int) -> str:
-        self.parameters.append(Parameter(f"{pointer} {name}", Argument("buffer", name, (element, str(count + SPARE)))))
+        self.parameters.append(Parameter(f"{pointer} {name}", Argument("buffer", name, (element, str(count)))))
         return f"{pointer} {name}"
 
     def value(self, type_name: str, name: str, *words: int) -> None:
@@ -65,6 +63,10 @@ class Memory:
         varying = ["i", "i", "i + 1", "2 * i", "2 * i + 1", "3 * i + 2", f"{items} - i", "i + #",
                    f"# * {self.geometry.items_text} + i"]
         varying += [] if regular else [f"i * {ROWS} + #", "i / 2", *self.dice.sample(self.broken_strides(), 4)]
+        # These reach the last element, after which the memory is not mapped.
+        ends = [f"{size - items} + i", f"{size - 1} - i", f"{size - 2 * items + 1} + 2 * i", f"{size - 3 * items + 2} + 3 * i",
+                f"{size - 1} - (uint)i * 7u % 5u"]
+        varying += self.dice.sample(ends, 3)
         argument = name
         if self.dice.chance(0.3):
             step = self.dice.name("d")
@@ -77,8 +79,9 @@ class Memory:
             places += [Place(f"vload{lanes}(i, {name})", f"uint{lanes}", False) for lanes in [2, 3, 4, 8]]
             places += [Place(f"(({space} {vector}*){name})[{index}]", vector, False)
                        for vector in ["uchar4", "uint2", "uint4"] for index in ["i", f"@uint % {size // 4}u"]]
-        start = self.dice.choice(["3 * i", "4 * i", f"@uint % {size - 4}u"])
-        pixel = " + ".join(f"(uint)(long){name}[at + {channel}] * {2 * channel + 1}u" for channel in range(self.dice.randint(2, 4)))
+        channels = self.dice.randint(2, 4)
+        start = self.dice.choice(["3 * i", "4 * i", f"@uint % {size - 4}u", f"{size} - {channels} * ({items} - i)"])
+        pixel = " + ".join(f"(uint)(long){name}[at + {channel}] * {2 * channel + 1}u" for channel in range(channels))
         actions = () if regular else (f"{{\nconst size_t at = {start};\n$ += {pixel};\n}}",)
         self.storages.append(Storage(name, tuple(places), actions, parameter, argument, weight=2))
 
@@ -179,3 +182,12 @@ class Memory:
             phases.append(phase(actions=(f"atomic_{dice.choice(COMMUTING)}(&{anywhere}, @uint);",)))
         self.storages.append(replace(owned, phases=tuple(phases)))
         return statement(f"{name}[{base}l] = ({element})(i * {dice.randint(1, 99)});")
+
+    def add_program_variables(self) -> list[Storage]:
+        """A table with pointers into it, and a cell for each work-item. All functions see them."""
+        dice, table, cells, pointer = self.dice, self.dice.name("g"), self.dice.name("g"), self.dice.name("g")
+        numbers = ", ".join(f"{dice.getrandbits(32)}u" for _ in range(9))
+        self.outside += [statement(f"global uint {table}[9] = {{{numbers}}};"), statement(f"global uint {cells}[{self.geometry.items}];"),
+                         statement(f"global struct {{ char pad; global uint* to[2]; }} {pointer} = {{1, {{{table} + 4, {cells}}}}};")]
+        return [Storage(table, (Place(f"{table}[@uint % 9u]", "uint", False, True), Place(f"{pointer}.to[0][@uint % 5u]", "uint", False, True))),
+                Storage(cells, (Place(f"{cells}[i]", "uint"), Place(f"{pointer}.to[1][i]", "uint")))]

@@ -31,6 +31,8 @@ def swizzle(match: re.Match[str]) -> str:
 def as_c(source: str) -> str:
     """Respells the little that macros cannot."""
     source = re.sub(r"^( *(?:volatile )?)local (\w+ \w+(?:\[\d+\])*;)", r"\1LOCAL_VARIABLE \2", source, flags=re.M)
+    source = re.sub(r"\b(sub_group|work_group)_(?:scan_)?(reduce|inclusive|exclusive)_(\w+)\(",
+                    lambda match: f"FOLD({match[2]}, {match[1].upper()}, {match[3]}, ", source)
     source = source.replace("return; // early", "return leave_group();")
     source = re.sub(rf"\(({VECTOR})\)\(", r"VECTOR(\1, ", source)
     source = re.sub(rf"\b(convert|as)_({VECTOR})\(", lambda match: f"{match[1].upper()}({match[2]}, ", source)
@@ -47,11 +49,13 @@ def description(case: Case) -> str:
     launch = case.launch
     sizes = ", ".join("{%d, %d, %d}" % (*given, rest, rest, rest)[:3]
                       for given, rest in [(launch.global_size, 1), (launch.local_size or (), 1), (launch.offset, 0)])
+    required = re.search(r"intel_reqd_sub_group_size\((\d+)\)", case.source)
     return f"""
         static void run_work_item(void** blocks) {{ k({', '.join(passed)}); }}
         LOCAL_VARIABLE char never_empty;
         extern char __start_local_variables[], __stop_local_variables[];
-        const struct Program program = {{{{{len(launch.global_size)}, {sizes}}}, {len(names)}, (const struct Block[]){{{blocks}}},
+        const struct Program program = {{{{{len(launch.global_size)}, {sizes}, {required[1] if required else 1}}}, {len(names)},
+                                        (const struct Block[]){{{blocks}}},
                                         run_work_item, __start_local_variables, __stop_local_variables}};
     """
 
@@ -68,8 +72,8 @@ class Oracle:
 
     def run(self, case: Case) -> list[bytes]:
         """What each buffer holds afterwards."""
-        source = f'#include "opencl.h"\n{as_c(case.source)}{description(case)}'
-        built = subprocess.run(["gcc", *FLAGS, "-I", AS_C, "-x", "c", "-", "-o", self.library], input=source,
+        source = f'#include "collectives.h"\n{as_c(case.source)}{description(case)}'
+        built = subprocess.run(["gcc", *FLAGS, "-I", AS_C, "-x", "c", "-", "-lgcc", "-o", self.library], input=source,
                                capture_output=True, text=True, check=False)
         if built.returncode != 0:
             raise Undefined(built.stderr)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from expressions import VECTORS, constant
 from generator import Program
+from geometry import CL3
 from syntax import BLOCK, STATEMENT, Node, flat_text
 
 Path = tuple[int, ...]
@@ -64,7 +65,7 @@ def simpler_values(node: Node) -> Iterator[Node]:
 
 def simpler_launches(program: Program) -> Iterator[Program]:
     launch = program.launch
-    launches = [replace(launch, options=""), replace(launch, offset=(0,) * len(launch.offset))]
+    launches = [replace(launch, options=CL3 * (CL3 in launch.options)), replace(launch, offset=(0,) * len(launch.offset))]
     if local := launch.local_size:
         launches.append(replace(launch, global_size=local))
         for size in [4, 8, 16]:

@@ -14,21 +14,24 @@ typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned uint;
 typedef unsigned long ulong;
+typedef _Float16 half;
 
 #define barrier(fences) wait_at_barrier(__LINE__, fences)
 
 #define get_work_dim() (launch.dimensions)
 #define get_global_size(axis) (launch.global_size[axis])
-#define get_local_size(axis) (launch.local_size[axis])
+#define get_local_size(axis) (position.local_size[axis])
+#define get_enqueued_local_size(axis) (launch.local_size[axis])
+#define get_local_linear_id() (position.linear_id)
 #define get_global_offset(axis) (launch.offset[axis])
 #define get_group_id(axis) (position.group_id[axis])
 #define get_local_id(axis) (position.local_id[axis])
-#define get_num_groups(axis) (get_global_size(axis) / get_local_size(axis))
+#define get_num_groups(axis) ((get_global_size(axis) - 1) / get_enqueued_local_size(axis) + 1)
 
 #define HELPER static inline __attribute__((no_sanitize("thread")))
 
 HELPER size_t get_global_id(uint axis) {
-  return get_global_offset(axis) + get_group_id(axis) * get_local_size(axis) + get_local_id(axis);
+  return get_global_offset(axis) + get_group_id(axis) * get_enqueued_local_size(axis) + get_local_id(axis);
 }
 
 // clang-format off
@@ -42,6 +45,15 @@ HELPER uint abs_diff(uint a, uint b) { return max(a, b) - min(a, b); }
 HELPER uint add_sat(uint a, uint b) { return a + min(b, ~a); }
 HELPER uint hadd(uint a, uint b) { return ((ulong)a + b) / 2; }
 HELPER uint bitselect(uint a, uint b, uint mask) { return (a & ~mask) | (b & mask); }
+HELPER uint ctz(uint a) { return a == 0 ? 32 : __builtin_ctz(a); }
+HELPER uint sub_sat(uint a, uint b) { return a - min(a, b); }
+HELPER uint rhadd(uint a, uint b) { return ((ulong)a + b + 1) / 2; }
+HELPER uint mad24(uint a, uint b, uint c) { return a * b + c; }
+HELPER uint mad_hi(uint a, uint b, uint c) { return mul_hi(a, b) + c; }
+HELPER uint mad_sat(uint a, uint b, uint c) { return mul_hi(a, b) ? ~0U : add_sat(a * b, c); }
+HELPER uint upsample(ushort high, ushort low) { return (uint)high << 16 | low; }
+HELPER uint select(uint a, uint b, uint choice) { return choice ? b : a; }
+HELPER uchar convert_uchar_sat(int a) { return a < 0 ? 0 : min(a, 255); }
 
 HELPER float fabs(float a) { return __builtin_fabsf(a); }
 HELPER float fmin(float a, float b) { return a < b ? a : b; }
@@ -49,6 +61,12 @@ HELPER float fmax(float a, float b) { return a > b ? a : b; }
 HELPER float clamp(float a, float least, float most) { return fmin(fmax(a, least), most); }
 HELPER float trunc(float a) { return (float)(int)a; }
 HELPER float floor(float a) { return trunc(a) - (trunc(a) > a); }
+HELPER float round(float a) { return trunc(a + (a < 0 ? -0.5F : 0.5F)); }
+HELPER float rint(float a) { return a + 0x1.8p23F - 0x1.8p23F; }
+HELPER float fmod(float a, float b) { return (float)((int)a % (int)b); }
+HELPER float ldexp(float a, int power) { return a * (float)(1 << power); }
+HELPER int convert_int_rtp(float a) { return (int)-floor(-a); }
+HELPER int ilogb(float a) { return 31 - __builtin_clz((int)a); }
 // clang-format on
 
 typedef int event_t;

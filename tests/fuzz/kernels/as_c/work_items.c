@@ -3,6 +3,7 @@
 #include "work_items.h"
 
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -16,6 +17,10 @@ struct WorkItem {
   ucontext_t context;
   char* stack;
   int line, fences;
+  bool waits;
+  enum Company company;
+  unsigned value;
+  unsigned long present;
 };
 
 struct Launch launch;
@@ -25,11 +30,27 @@ static const struct Program* program;
 static void** blocks;
 static ucontext_t scheduler;
 static struct WorkItem* running;
+static size_t group_size;
+// What each work-item brought to the work-group's latest meeting, and then the same for the sub-groups'.
+static unsigned* values;
 
-void wait_at_barrier(int line, int fences) {
+static void wait_for(int line, enum Company company, int fences) {
   running->line = line;
+  running->company = company;
   running->fences = fences;
   swapcontext(&running->context, &scheduler);
+}
+
+void wait_at_barrier(int line, int fences) {
+  wait_for(line, kWorkGroup, fences);
+}
+
+struct Meeting meet(int line, enum Company company, unsigned value) {
+  running->value = value;
+  wait_for(line, company, 0);
+  if (company == kWorkGroup) return (struct Meeting){values, group_size, position.linear_id, 0};
+  const size_t own = position.linear_id % launch.sub_group_size;
+  return (struct Meeting){values + group_size + position.linear_id - own, position.sub_group_size, own, running->present};
 }
 
 void leave_group(void) {
@@ -39,6 +60,7 @@ void leave_group(void) {
 static void run_work_item(void) {
   program->run_work_item(blocks);
   running->line = kReturned;
+  running->company = kWorkGroup;
 }
 
 static size_t volume(const size_t* sizes) {
@@ -55,23 +77,68 @@ static void start(struct WorkItem* item) {
   item->context.uc_stack = (stack_t){.ss_sp = item->stack, .ss_size = kStackSize};
   item->context.uc_link = &scheduler;
   item->line = 0;
+  item->waits = false;
   makecontext(&item->context, run_work_item, 0);
 }
 
-static void run_group(struct WorkItem* items, size_t count) {
-  enter_group();
-  for (size_t i = 0; i < count; ++i) start(&items[i]);
-  for (;;) {
-    const struct WorkItem* first = NULL;
-    for (size_t i = 0; i < count; ++i) {
+static size_t least(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+
+// Of those that wait for only a part of the sub-group, the ones at the earliest line go first.
+static bool release_sub_group(struct WorkItem* items, unsigned* brought, size_t count) {
+  const struct WorkItem* first = NULL;
+  for (const struct WorkItem* item = items; item < items + count; ++item)
+    if (item->company != kWorkGroup && (first == NULL || item->company > first->company ||
+                                        (item->company == first->company && item->line < first->line)))
+      first = item;
+  if (first == NULL) return false;
+  unsigned long present = 0;
+  for (size_t i = 0; i < count; ++i) {
+    if (items[i].line != first->line && first->company == kWholeSubGroup)
+      reject("a sub-group's function that only some of its work-items reach");
+    items[i].waits = items[i].line != first->line;
+    present |= (unsigned long)!items[i].waits << i;
+  }
+  for (size_t i = 0; i < count; ++i) {
+    items[i].present = present;
+    brought[i] = items[i].value;
+  }
+  return true;
+}
+
+static void run_sub_group(struct WorkItem* items, size_t first) {
+  const size_t count = position.sub_group_size = least(launch.sub_group_size, group_size - first);
+  do {
+    for (size_t i = first; i < first + count; ++i) {
       running = &items[i];
-      if (running->line == kLeft) continue;
-      split(i, launch.local_size, position.local_id);
+      if (running->waits) continue;
+      split(i, position.local_size, position.local_id);
+      position.linear_id = i;
       enter_work_item((int)i);
       swapcontext(&scheduler, &running->context);
-      if (running->line == kLeft) continue;
-      if (first == NULL) first = running;
-      if (running->line != first->line) reject("a barrier that only some work-items reach");
+      running->waits = true;
+    }
+  } while (release_sub_group(items + first, values + group_size + first, count));
+}
+
+static void run_group(struct WorkItem* items) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const size_t size = launch.local_size[axis];
+    position.local_size[axis] = least(size, launch.global_size[axis] - position.group_id[axis] * size);
+  }
+  group_size = volume(position.local_size);
+  enter_group();
+  for (size_t i = 0; i < group_size; ++i) start(&items[i]);
+  for (;;) {
+    for (size_t first = 0; first < group_size; first += launch.sub_group_size) run_sub_group(items, first);
+    const struct WorkItem* first = NULL;
+    for (size_t i = 0; i < group_size; ++i) {
+      if (items[i].line == kLeft) continue;
+      if (first == NULL) first = &items[i];
+      if (items[i].line != first->line) reject("a barrier that only some work-items reach");
+      items[i].waits = false;
+      values[i] = items[i].value;
     }
     if (first == NULL || first->line == kReturned) return;
     pass_barrier(first->fences);
@@ -96,14 +163,14 @@ int main(int argc, char** argv) {
   size_t groups[3];
   for (int axis = 0; axis < 3; ++axis) {
     const size_t size = launch.local_size[axis];
-    if (size == 0 || launch.global_size[axis] % size != 0)
-      reject("the local size does not divide the global size");
-    groups[axis] = launch.global_size[axis] / size;
+    if (size == 0) reject("the local size is 0");
+    groups[axis] = (launch.global_size[axis] + size - 1) / size;
   }
   struct WorkItem* items = calloc(volume(launch.local_size), sizeof *items);
+  values = calloc(2 * volume(launch.local_size), sizeof *values);
   for (size_t group = 0; group < volume(groups); ++group) {
     split(group, groups, position.group_id);
-    run_group(items, volume(launch.local_size));
+    run_group(items);
   }
   for (int i = 0; i < program->block_count; ++i) fwrite(blocks[i], 1, program->blocks[i].size, stdout);
   return 0;

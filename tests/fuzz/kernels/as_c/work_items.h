@@ -8,10 +8,12 @@ enum { CLK_LOCAL_MEM_FENCE = 1, CLK_GLOBAL_MEM_FENCE = 2 };
 struct Launch {
   unsigned dimensions;
   size_t global_size[3], local_size[3], offset[3];
+  size_t sub_group_size;
 };
 
 struct Position {
-  size_t group_id[3], local_id[3];
+  size_t group_id[3], local_id[3], local_size[3];
+  size_t linear_id, sub_group_size;
 };
 
 struct Block {
@@ -31,6 +33,16 @@ struct Program {
 extern struct Launch launch;
 extern struct Position position;
 
+enum Company { kWorkGroup, kWholeSubGroup, kPartOfSubGroup };
+
+// What the work-items brought. In a sub-group, `present` has a bit for each that came.
+struct Meeting {
+  const unsigned* values;
+  size_t count, own;
+  unsigned long present;
+};
+
+struct Meeting meet(int line, enum Company company, unsigned value);
 void wait_at_barrier(int line, int fences);
 // The others will no longer wait for this work-item.
 void leave_group(void);
