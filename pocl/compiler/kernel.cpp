@@ -94,7 +94,8 @@ bool is_barrier(const Instruction& instruction) {
 
 void add_barrier(IRBuilder<>& builder, Barrier kind) {
   Module& module = *builder.GetInsertBlock()->getModule();
-  builder.CreateCall(module.getOrInsertFunction(kBarrierNames[static_cast<size_t>(kind)], builder.getVoidTy()));
+  builder.CreateCall(
+      module.getOrInsertFunction(kBarrierNames[static_cast<size_t>(kind)], builder.getVoidTy()));
 }
 
 SmallVector<Instruction*, 8> barriers_of(Function& function) {

@@ -65,8 +65,8 @@ class ProgramVariables {
     } else if (value.isNullValue() || isa<UndefValue>(value)) {
       builder.CreateMemSet(address, builder.getInt8(0), bytes, Align(1));
     } else if (!affected_.contains(&value)) {
-      auto* pattern = new GlobalVariable(program_, type, /*isConstant=*/true, GlobalValue::PrivateLinkage, &value,
-                                         "initial_value");
+      auto* pattern = new GlobalVariable(program_, type, /*isConstant=*/true, GlobalValue::PrivateLinkage,
+                                         &value, "initial_value");
       builder.CreateMemCpy(address, Align(1), pattern, Align(1), bytes);
     } else {
       for (unsigned at = 0; at < value.getNumOperands(); ++at)
@@ -91,14 +91,16 @@ class ProgramVariables {
 
   void read_from_buffer(Function& function) {
     const auto names_one = [&](const Instruction& instruction) {
-      return any_of(instruction.operands(), [&](Value* use) { return affected_.contains(dyn_cast<Constant>(use)); });
+      return any_of(instruction.operands(),
+                    [&](Value* use) { return affected_.contains(dyn_cast<Constant>(use)); });
     };
     if (none_of(instructions(function), names_one)) return;
     IRBuilder<> entry(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     Value* start =
         entry.CreateLoad(entry.getPtrTy(), program_.getOrInsertGlobal(kVariableBuffer, entry.getPtrTy()));
     if (alignment_ > kBufferAlignment) {
-      Value* gap = entry.CreateAnd(entry.CreateNeg(entry.CreatePtrToInt(start, size_type(program_))), alignment_ - 1);
+      Value* gap =
+          entry.CreateAnd(entry.CreateNeg(entry.CreatePtrToInt(start, size_type(program_))), alignment_ - 1);
       start = entry.CreateGEP(entry.getInt8Ty(), start, gap);
     }
     VariableReplacer replacer(entry);

@@ -19,7 +19,8 @@ void add_barriers_at_latches(Function& kernel) {
   MapVector<BasicBlock*, SmallSetVector<BasicBlock*, 4>> latches;
   for (const Instruction* barrier : barriers_of(kernel)) {
     if (barrier_kind(*barrier) != Barrier::kSubGroup) continue;
-    for (const Cycle* cycle = cycles.getCycle(barrier->getParent()); cycle != nullptr; cycle = cycle->getParentCycle())
+    for (const Cycle* cycle = cycles.getCycle(barrier->getParent()); cycle != nullptr;
+         cycle = cycle->getParentCycle())
       for (BasicBlock* before : predecessors(cycle->getHeader()))
         if (cycle->contains(before)) latches[cycle->getHeader()].insert(before);
   }
@@ -49,7 +50,8 @@ std::vector<Instruction*> barriers_earliest_first(Function& kernel) {
   std::vector<Instruction*> barriers;
   BasicBlock* entry = &kernel.getEntryBlock();
   SmallPtrSet<BasicBlock*, 32> seen = {entry};
-  std::vector<std::pair<BasicBlock*, SmallVector<BasicBlock*, 4>>> path = {{entry, blocks_after(entry, cycles)}};
+  std::vector<std::pair<BasicBlock*, SmallVector<BasicBlock*, 4>>> path = {
+      {entry, blocks_after(entry, cycles)}};
   while (!path.empty()) {
     auto& [block, pending] = path.back();
     if (pending.empty()) {
@@ -67,7 +69,8 @@ std::vector<Instruction*> barriers_earliest_first(Function& kernel) {
 }  // namespace
 
 bool SubGroupScheduler::is_needed(Function& kernel) {
-  return any_of(barriers_of(kernel), [](const Instruction* each) { return barrier_kind(*each) != Barrier::kWorkGroup; });
+  return any_of(barriers_of(kernel),
+                [](const Instruction* each) { return barrier_kind(*each) != Barrier::kWorkGroup; });
 }
 
 SubGroupScheduler::SubGroupScheduler(Function& kernel) : kernel_(kernel) {
@@ -101,7 +104,8 @@ Value* SubGroupScheduler::write_turns(IRBuilder<>& builder) {
   BasicBlock* before = builder.GetInsertBlock();
   BasicBlock* loop = BasicBlock::Create(kernel_.getContext(), "sub_groups", &kernel_);
   BasicBlock* after = BasicBlock::Create(kernel_.getContext(), "sub_groups_end", &kernel_);
-  builder.CreateMemSet(wanted_, builder.getInt8(0), wanted_->getAllocatedType()->getArrayNumElements(), Align(1));
+  builder.CreateMemSet(wanted_, builder.getInt8(0), wanted_->getAllocatedType()->getArrayNumElements(),
+                       Align(1));
   builder.CreateBr(loop);
 
   builder.SetInsertPoint(loop);
@@ -128,7 +132,9 @@ Value* SubGroupScheduler::write_turns(IRBuilder<>& builder) {
 }
 
 void SubGroupScheduler::write(ArrayRef<BasicBlock*> starts) {
-  const auto new_block = [&](const char* name) { return BasicBlock::Create(kernel_.getContext(), name, &kernel_); };
+  const auto new_block = [&](const char* name) {
+    return BasicBlock::Create(kernel_.getContext(), name, &kernel_);
+  };
   BasicBlock* schedule = new_block("schedule");
   after_ = {schedule};
   IRBuilder<> builder(schedule);
@@ -140,9 +146,10 @@ void SubGroupScheduler::write(ArrayRef<BasicBlock*> starts) {
   builder.SetInsertPoint(round);
   for (unsigned region = 1; region <= last_in_rounds_; ++region) {
     after_.push_back(new_block("round"));
-    Value* is_wanted = builder.CreateIsNotNull(
-        builder.CreateLoad(builder.getInt8Ty(), builder.CreateConstGEP1_32(builder.getInt8Ty(), wanted_, region)));
-    builder.CreateCondBr(region <= last_yield_ ? builder.getTrue() : is_wanted, starts[region], after_.back());
+    Value* is_wanted = builder.CreateIsNotNull(builder.CreateLoad(
+        builder.getInt8Ty(), builder.CreateConstGEP1_32(builder.getInt8Ty(), wanted_, region)));
+    builder.CreateCondBr(region <= last_yield_ ? builder.getTrue() : is_wanted, starts[region],
+                         after_.back());
     builder.SetInsertPoint(after_.back());
   }
   builder.CreateBr(schedule);

@@ -28,8 +28,12 @@ class SubGroupScheduler {
   void write(llvm::ArrayRef<llvm::BasicBlock*> starts);
 
   // A work-item runs the region if its element of this array holds the region's number.
-  llvm::AllocaInst* records_for(unsigned region) const { return region <= last_in_rounds_ ? turns_ : waits_at_; }
-  llvm::BasicBlock* block_after(unsigned region) const { return after_[region <= last_in_rounds_ ? region : 0]; }
+  llvm::AllocaInst* records_for(unsigned region) const {
+    return region <= last_in_rounds_ ? turns_ : waits_at_;
+  }
+  llvm::BasicBlock* block_after(unsigned region) const {
+    return after_[region <= last_in_rounds_ ? region : 0];
+  }
 
  private:
   llvm::Value* write_turns(llvm::IRBuilder<>& builder);

@@ -101,7 +101,8 @@ struct Mask {
   bool read() {
     Mask first;
     if (sched_getaffinity(0, sizeof sets, sets) != 0) return false;
-    if (sched_getaffinity(getpid(), sizeof sets, first.sets) == 0) CPU_OR_S(sizeof sets, sets, sets, first.sets);
+    if (sched_getaffinity(getpid(), sizeof sets, first.sets) == 0)
+      CPU_OR_S(sizeof sets, sets, sets, first.sets);
     return true;
   }
   unsigned count() const { return CPU_COUNT_S(sizeof sets, sets); }

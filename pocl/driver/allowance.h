@@ -15,7 +15,8 @@ uint64_t clb_allowed_memory(void);
 // How much more `ulimit -v` and `ulimit -d` let it map.
 uint64_t clb_room_to_map(void);
 
-// Lets the calling thread run on all of the process's CPUs, or only on the one that has this place among them.
+// Lets the calling thread run on all of the process's CPUs, or only on the one that has this place among
+// them.
 void clb_use_allowed_cpus(void);
 void clb_pin_to_allowed_cpu(unsigned place);
 

@@ -1,5 +1,5 @@
-// Asks for huge pages once a command shows that a buffer is in dense use. They are quicker, but each byte that is
-// touched makes 2 MiB resident.
+// Asks for huge pages once a command shows that a buffer is in dense use. They are quicker, but each byte
+// that is touched makes 2 MiB resident.
 #include "dense_buffers.h"
 
 #include "kernel_launch.h"
@@ -12,15 +12,21 @@ static size_t bytes_touched_by(const _cl_command_node* node) {
   size_t bytes = 0;
   switch (node->type) {
     case CL_COMMAND_NDRANGE_KERNEL:
-      return __builtin_mul_overflow(clb_groups_of(&command->run), local[0] * local[1] * local[2] * page, &bytes)
+      return __builtin_mul_overflow(clb_groups_of(&command->run), local[0] * local[1] * local[2] * page,
+                                    &bytes)
                  ? SIZE_MAX
                  : bytes;
-    case CL_COMMAND_WRITE_BUFFER: return command->write.size;
-    case CL_COMMAND_COPY_BUFFER: return command->copy.size;
-    case CL_COMMAND_FILL_BUFFER: return command->memfill.size;
+    case CL_COMMAND_WRITE_BUFFER:
+      return command->write.size;
+    case CL_COMMAND_COPY_BUFFER:
+      return command->copy.size;
+    case CL_COMMAND_FILL_BUFFER:
+      return command->memfill.size;
     case CL_COMMAND_WRITE_IMAGE:
-      return command->write_image.region[0] * command->write_image.region[1] * command->write_image.region[2] * 16;
-    default: return 0;
+      return command->write_image.region[0] * command->write_image.region[1] *
+             command->write_image.region[2] * 16;
+    default:
+      return 0;
   }
 }
 

@@ -27,7 +27,8 @@ void clb_describe_device(cl_device_id device) {
   // OpenCL's form for a device that has not been through Khronos's process.
   device->version_of_latest_passed_cts = "v0000-01-01-00";
   const size_t names = strlen(device->builtin_kernel_list);
-  if (names > 0 && device->builtin_kernel_list[names - 1] == ';') device->builtin_kernel_list[names - 1] = '\0';
+  if (names > 0 && device->builtin_kernel_list[names - 1] == ';')
+    device->builtin_kernel_list[names - 1] = '\0';
   drop_repeated_features(device);
   clb_offer_command_buffers(device);
   clb_offer_image_formats(device);

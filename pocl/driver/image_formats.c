@@ -3,14 +3,20 @@
 
 #include "device_description.h"
 
-#define REAL_TYPES(order)                                                                             \
+#define REAL_TYPES(order)                                                                           \
   {order, CL_UNORM_INT8}, {order, CL_UNORM_INT16}, {order, CL_SNORM_INT8}, {order, CL_SNORM_INT16}, \
-      {order, CL_HALF_FLOAT}, {order, CL_FLOAT}
-#define ALL_TYPES(order)                                                                              \
+      {order, CL_HALF_FLOAT}, {                                                                     \
+    order, CL_FLOAT                                                                                 \
+  }
+#define ALL_TYPES(order)                                                                          \
   REAL_TYPES(order), {order, CL_SIGNED_INT8}, {order, CL_SIGNED_INT16}, {order, CL_SIGNED_INT32}, \
-      {order, CL_UNSIGNED_INT8}, {order, CL_UNSIGNED_INT16}, {order, CL_UNSIGNED_INT32}
-#define BYTE_TYPES(order) \
-  {order, CL_UNORM_INT8}, {order, CL_SNORM_INT8}, {order, CL_SIGNED_INT8}, {order, CL_UNSIGNED_INT8}
+      {order, CL_UNSIGNED_INT8}, {order, CL_UNSIGNED_INT16}, {                                    \
+    order, CL_UNSIGNED_INT32                                                                      \
+  }
+#define BYTE_TYPES(order)                                                    \
+  {order, CL_UNORM_INT8}, {order, CL_SNORM_INT8}, {order, CL_SIGNED_INT8}, { \
+    order, CL_UNSIGNED_INT8                                                  \
+  }
 
 void clb_offer_image_formats(cl_device_id device) {
   static const cl_image_format formats[] = {
@@ -42,16 +48,26 @@ static uint32_t encode_channel(cl_channel_type type, uint32_t given) {
   memcpy(&real, &given, sizeof real);
   const int32_t whole = (int32_t)given;
   switch (type) {
-    case CL_UNORM_INT8: return scaled(real, 0, CL_UCHAR_MAX);
-    case CL_UNORM_INT16: return scaled(real, 0, CL_USHRT_MAX);
-    case CL_SNORM_INT8: return scaled(real, CL_CHAR_MIN, CL_CHAR_MAX);
-    case CL_SNORM_INT16: return scaled(real, CL_SHRT_MIN, CL_SHRT_MAX);
-    case CL_HALF_FLOAT: return half_bits_of(real);
-    case CL_SIGNED_INT8: return max(min(whole, CL_CHAR_MAX), CL_CHAR_MIN);
-    case CL_SIGNED_INT16: return max(min(whole, CL_SHRT_MAX), CL_SHRT_MIN);
-    case CL_UNSIGNED_INT8: return min(given, CL_UCHAR_MAX);
-    case CL_UNSIGNED_INT16: return min(given, CL_USHRT_MAX);
-    default: return given;
+    case CL_UNORM_INT8:
+      return scaled(real, 0, CL_UCHAR_MAX);
+    case CL_UNORM_INT16:
+      return scaled(real, 0, CL_USHRT_MAX);
+    case CL_SNORM_INT8:
+      return scaled(real, CL_CHAR_MIN, CL_CHAR_MAX);
+    case CL_SNORM_INT16:
+      return scaled(real, CL_SHRT_MIN, CL_SHRT_MAX);
+    case CL_HALF_FLOAT:
+      return half_bits_of(real);
+    case CL_SIGNED_INT8:
+      return max(min(whole, CL_CHAR_MAX), CL_CHAR_MIN);
+    case CL_SIGNED_INT16:
+      return max(min(whole, CL_SHRT_MAX), CL_SHRT_MIN);
+    case CL_UNSIGNED_INT8:
+      return min(given, CL_UCHAR_MAX);
+    case CL_UNSIGNED_INT16:
+      return min(given, CL_USHRT_MAX);
+    default:
+      return given;
   }
 }
 

@@ -4,7 +4,8 @@
 cl_int clb_check_argument(const struct pocl_argument_info* about, size_t size, const void* value) {
   if (about->type == POCL_ARG_TYPE_POINTER && value != NULL && size == sizeof(cl_mem)) {
     cl_mem buffer = *(const cl_mem*)value;
-    return buffer == NULL || (IS_CL_OBJECT_VALID(buffer) && !buffer->is_image) ? CL_SUCCESS : CL_INVALID_MEM_OBJECT;
+    return buffer == NULL || (IS_CL_OBJECT_VALID(buffer) && !buffer->is_image) ? CL_SUCCESS
+                                                                               : CL_INVALID_MEM_OBJECT;
   }
   if (about->type != POCL_ARG_TYPE_SAMPLER && about->type != POCL_ARG_TYPE_IMAGE) return CL_SUCCESS;
   if (size != sizeof(void*)) return CL_INVALID_ARG_SIZE;

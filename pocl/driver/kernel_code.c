@@ -48,12 +48,14 @@ static const clb_kernel* compile_in_memory(_cl_command_node* node, const code_ke
   char* object = NULL;
   uint64_t size = 0;
   if (kernel->program->llvm_irs[node->program_device_i] == NULL ||
-      pocl_llvm_generate_workgroup_function_nowrite(node->program_device_i, node->device, kernel, node, &module,
-                                                    key->specialised) != 0)
+      pocl_llvm_generate_workgroup_function_nowrite(node->program_device_i, node->device, kernel, node,
+                                                    &module, key->specialised) != 0)
     return NULL;
-  const int failure = pocl_llvm_codegen(node->device, kernel->program, "", module, CL_FALSE, CL_TRUE, &object, &size);
+  const int failure =
+      pocl_llvm_codegen(node->device, kernel->program, "", module, CL_FALSE, CL_TRUE, &object, &size);
   pocl_destroy_llvm_module(module, kernel->context);
-  const clb_kernel* code = failure == 0 ? clb_add_kernel_from_memory(key, key_size, object, size, kernel->name) : NULL;
+  const clb_kernel* code =
+      failure == 0 ? clb_add_kernel_from_memory(key, key_size, object, size, kernel->name) : NULL;
   free(object);
   return code;
 }

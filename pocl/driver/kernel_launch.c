@@ -61,7 +61,8 @@ typedef struct {
 } group_context;
 
 // False if the work-group is whole.
-static bool run_edge_group(const kernel_launch* launch, void** arguments, group_context context, const size_t id[3]) {
+static bool run_edge_group(const kernel_launch* launch, void** arguments, group_context context,
+                           const size_t id[3]) {
   bool is_smaller = false;
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (id[axis] + 1 < context.pocls.num_groups[axis] || context.ours.shortfall[axis] == 0) continue;
@@ -69,7 +70,8 @@ static bool run_edge_group(const kernel_launch* launch, void** arguments, group_
     is_smaller = true;
   }
   if (is_smaller)
-    ((pocl_workgroup_func)launch->edge_code->launcher)((uint8_t*)arguments, (uint8_t*)&context.pocls, id[0], id[1], id[2]);
+    ((pocl_workgroup_func)launch->edge_code->launcher)((uint8_t*)arguments, (uint8_t*)&context.pocls, id[0],
+                                                       id[1], id[2]);
   return is_smaller;
 }
 
@@ -203,7 +205,7 @@ void clb_launch_kernel(_cl_command_node* node, clb_units units) {
                                         .pc = run->pc},
                             .code = code,
                             .edge_code = edge_code,
- .stack_need = max(stack_need_of(code, items), stack_need_of(edge_code, items))};
+                            .stack_need = max(stack_need_of(code, items), stack_need_of(edge_code, items))};
   launch->command.pc.global_var_buffer = run->kernel->program->gvar_storage[node->program_device_i];
   pocl_setup_kernel_arg_array(&launch->command);
   pocl_update_event_running(node->sync.event.event);

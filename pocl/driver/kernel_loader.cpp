@@ -134,8 +134,9 @@ class Image final : public llvm::RuntimeDyld::MemoryManager {
     bool map_copy_as_code() const {
       const int file = memfd_create("pocl-kernel", MFD_CLOEXEC);
       if (file < 0) return false;
-      const bool mapped = write(file, start, size) == static_cast<ssize_t>(size) &&
-                          mmap(start, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, file, 0) != MAP_FAILED;
+      const bool mapped =
+          write(file, start, size) == static_cast<ssize_t>(size) &&
+          mmap(start, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, file, 0) != MAP_FAILED;
       close(file);
       return mapped;
     }

@@ -64,8 +64,8 @@ void* clb_load_kernel(const char* path) {
 
 void* clb_load_object(const char* /*object*/, size_t /*size*/) {
   const char* problem = dlerror();
-  llvm::errs() << "PoCL: cannot load a kernel: " << (problem != nullptr ? problem : "the kernel cache cannot be written")
-               << "\n";
+  llvm::errs() << "PoCL: cannot load a kernel: "
+               << (problem != nullptr ? problem : "the kernel cache cannot be written") << "\n";
   return nullptr;
 }
 

@@ -33,7 +33,8 @@ bool LlvmContexts::is_time_to_renew() {
 llvm::LLVMContext* LlvmContexts::renew(llvm::LLVMContext* current) {
   const std::lock_guard<std::mutex> guard(mutex_);
   auto* next = new llvm::LLVMContext;
-  next->setDiagnosticHandlerCallBack(current->getDiagnosticHandlerCallBack(), current->getDiagnosticContext());
+  next->setDiagnosticHandlerCallBack(current->getDiagnosticHandlerCallBack(),
+                                     current->getDiagnosticContext());
   if (users_.count(current) == 0) delete current;
   released_bytes_ = 0;
   return next;

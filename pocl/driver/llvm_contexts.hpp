@@ -1,5 +1,5 @@
-// An LLVM context keeps every constant and type that it has ever seen. So once enough programs have been released,
-// builds move on to a new context, and the old one goes with its last program.
+// An LLVM context keeps every constant and type that it has ever seen. So once enough programs have been
+// released, builds move on to a new context, and the old one goes with its last program.
 #pragma once
 
 #include <cstddef>

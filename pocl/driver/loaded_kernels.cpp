@@ -89,13 +89,16 @@ const clb_kernel* clb_find_kernel(const void* key, size_t key_size) {
   return clb_loaded_kernels::table().find({static_cast<const char*>(key), key_size});
 }
 
-const clb_kernel* clb_add_kernel(const void* key, size_t key_size, const char* path, const char* kernel_name) {
-  return clb_loaded_kernels::add({static_cast<const char*>(key), key_size}, clb_load_kernel(path), kernel_name);
+const clb_kernel* clb_add_kernel(const void* key, size_t key_size, const char* path,
+                                 const char* kernel_name) {
+  return clb_loaded_kernels::add({static_cast<const char*>(key), key_size}, clb_load_kernel(path),
+                                 kernel_name);
 }
 
-const clb_kernel* clb_add_kernel_from_memory(const void* key, size_t key_size, const char* object, size_t size,
-                                             const char* kernel_name) {
-  return clb_loaded_kernels::add({static_cast<const char*>(key), key_size}, clb_load_object(object, size), kernel_name);
+const clb_kernel* clb_add_kernel_from_memory(const void* key, size_t key_size, const char* object,
+                                             size_t size, const char* kernel_name) {
+  return clb_loaded_kernels::add({static_cast<const char*>(key), key_size}, clb_load_object(object, size),
+                                 kernel_name);
 }
 
 void clb_release_kernel(const clb_kernel* kernel) {

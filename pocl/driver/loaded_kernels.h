@@ -20,8 +20,8 @@ const clb_kernel* clb_find_kernel(const void* key, size_t key_size);
 // Null if the file cannot be loaded.
 const clb_kernel* clb_add_kernel(const void* key, size_t key_size, const char* path, const char* kernel_name);
 // From the bytes of an object file. If it cannot be loaded, it prints why not.
-const clb_kernel* clb_add_kernel_from_memory(const void* key, size_t key_size, const char* object, size_t size,
-                                             const char* kernel_name);
+const clb_kernel* clb_add_kernel_from_memory(const void* key, size_t key_size, const char* object,
+                                             size_t size, const char* kernel_name);
 // It may be null.
 void clb_release_kernel(const clb_kernel* kernel);
 

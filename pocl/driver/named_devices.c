@@ -1,5 +1,5 @@
-// PoCL builds a program once for each real device. The program's queries have an entry for each device that it
-// named, and those may be several sub-devices of one.
+// PoCL builds a program once for each real device. The program's queries have an entry for each device that
+// it named, and those may be several sub-devices of one.
 #include "pocl_binary.h"
 #include "pocl_util.h"
 
@@ -53,14 +53,15 @@ bool clb_is_query_by_device(cl_program_info name) {
          name == CL_PROGRAM_BINARIES;
 }
 
-cl_int clb_query_by_device(cl_program program, cl_program_info name, size_t param_value_size, void* param_value,
-                           size_t* param_value_size_ret) {
+cl_int clb_query_by_device(cl_program program, cl_program_info name, size_t param_value_size,
+                           void* param_value, size_t* param_value_size_ret) {
   const bool has_own = program->named_devices != NULL;
   const cl_device_id* devices = has_own ? program->named_devices : program->context->create_devices;
   const cl_uint count = has_own ? program->num_named_devices : program->context->num_create_devices;
   if (name == CL_PROGRAM_NUM_DEVICES) POCL_RETURN_GETINFO(cl_uint, count);
   if (name == CL_PROGRAM_DEVICES) POCL_RETURN_GETINFO_SIZE(count * sizeof(cl_device_id), devices);
   if (name == CL_PROGRAM_BINARY_SIZES)
-    POCL_RETURN_GETINFO_INNER(count * sizeof(size_t), list_binaries(program, devices, count, param_value, NULL));
+    POCL_RETURN_GETINFO_INNER(count * sizeof(size_t),
+                              list_binaries(program, devices, count, param_value, NULL));
   POCL_RETURN_GETINFO_INNER(count * sizeof(char*), list_binaries(program, devices, count, NULL, param_value));
 }

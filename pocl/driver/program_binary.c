@@ -1,5 +1,5 @@
-// Our parts of PoCL's format for a program's binary. That is a header, and then parts that each start with their
-// size. The first holds the bitcode, as a file's name and contents. We end it with a digest.
+// Our parts of PoCL's format for a program's binary. That is a header, and then parts that each start with
+// their size. The first holds the bitcode, as a file's name and contents. We end it with a digest.
 #include "pocl_cl.h"
 #include "pocl_hash.h"
 
@@ -18,7 +18,8 @@ static uint32_t count_at(const unsigned char* place) {
 
 unsigned char* clb_store_bitcode(cl_program program, unsigned index, unsigned char* place) {
   static const char name[] = "/program.bc";
-  return store_text(store_text(place, name, strlen(name)), program->binaries[index], program->binary_sizes[index]);
+  return store_text(store_text(place, name, strlen(name)), program->binaries[index],
+                    program->binary_sizes[index]);
 }
 
 void clb_load_bitcode(cl_program program, unsigned index, const unsigned char* place) {

@@ -11,9 +11,10 @@ namespace clb {
 std::optional<KnownFaults> known_faults_of(const Component& component, const Prefix& prefix) {
   const bool is_packaged = !component.package.empty();
   const auto manifest = is_packaged ? std::nullopt : entry_manifest(prefix, component.entry);
-  if (!is_packaged && (!manifest || has_our_compiler(*manifest))) return std::nullopt;
+  if (!is_packaged && !manifest) return std::nullopt;
   const auto version = Version::parse_leading(component.version);
-  const std::string fault = version ? upstream_fault(component.platform, *version) : "";
+  const std::string fault =
+      version ? known_fault(component.platform, *version, manifest && has_our_compiler(*manifest)) : "";
   if (fault.empty()) return std::nullopt;
   return KnownFaults{fmt::format("This build of {} {}.", component.label(), fault),
                      !is_packaged && !component.from_channel && component.is_main()};

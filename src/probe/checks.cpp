@@ -33,10 +33,6 @@ void compare(const std::vector<Element>& results, Formula formula) {
   }
 }
 
-bool has_extension(cl_device_id device, const char* name) {
-  return has(words(device_text(device, CL_DEVICE_EXTENSIONS)), name);
-}
-
 // Small integers, so every sum is exact.
 void check_vector_add(const Workbench& bench, const Kernel& kernel) {
   constexpr std::size_t kCount = 65536;

@@ -64,32 +64,54 @@ void check_answer(const Workbench& bench, cl_program program, const known::Answe
         .quoting(output.text() + "in place of\n" + answer.printed);
 }
 
-// Empty if the device can take the kernels.
-std::string obstacle_of(cl_device_id device) {
+// Empty if the device can take the kind.
+std::string obstacle_of(cl_device_id device, const known::Kind& kind) {
   const std::string language = device_text(device, CL_DEVICE_OPENCL_C_VERSION);
   if (!language.starts_with("OpenCL C ") || language < "OpenCL C 1.2") return "the device lacks OpenCL C 1.2";
   if (device_value<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE).value_or(0) < known::kGroup)
     return fmt::format("the device has no work-groups of {}", known::kGroup);
+  if (!kind.extension.empty() && !has_extension(device, kind.extension))
+    return "the device lacks " + kind.extension;
+  if (kind.feature != 0 && device_value<cl_ulong>(device, kind.feature).value_or(0) == 0)
+    return fmt::format("the device lacks {}", kind.feature_name);
+  if (kind.needs_newer_language && device_text(device, CL_DEVICE_VERSION) < "OpenCL 2")
+    return "the device lacks OpenCL 2.0";
   return "";
+}
+
+void check_kernels(const Workbench& bench, const std::string& name, const known::Kind& kind,
+                   bool all_kernels) {
+  const auto source_of = [](const std::string& file) {
+    return std::string(embedded_files().at("kernels/known_answers/" + file + ".cl"));
+  };
+  std::string options = fmt::format("-w -DITEMS={} -DGROUP={}", known::kItems, known::kGroup);
+  if (kind.needs_newer_language)
+    options +=
+        device_text(bench.device(), CL_DEVICE_VERSION) < "OpenCL 3" ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
+  enter_stage("build");
+  const auto program = bench.build(source_of("common") + source_of(name), options);
+  for (const auto& answer : kind.answers) {
+    check_answer(bench, program.get(), answer);
+    if (!all_kernels) break;
+  }
 }
 
 }  // namespace
 
 void check_known_answers(const Strings& kinds, bool all_kernels, cl_device_id device) {
-  if (const std::string obstacle = obstacle_of(device); !obstacle.empty())
-    return emit({{"unsupported", obstacle}});
-  const Workbench bench(device);
-  const auto source_of = [](const std::string& name) {
-    return std::string(embedded_files().at("kernels/known_answers/" + name + ".cl"));
-  };
-  for (const auto& kind : kinds) {
-    emit({{"kind", kind}});
-    enter_stage("build");
-    const auto program = bench.build(source_of("common") + source_of(kind),
-                                     fmt::format("-w -DITEMS={} -DGROUP={}", known::kItems, known::kGroup));
-    for (const auto& answer : known::answers_by_kind().at(kind)) {
-      check_answer(bench, program.get(), answer);
-      if (!all_kernels) break;
+  std::optional<Workbench> shared;
+  for (const auto& name : kinds) {
+    const known::Kind& kind = known::kinds().at(name);
+    const std::string obstacle = obstacle_of(device, kind);
+    if (obstacle.empty() && !shared) shared.emplace(device);
+    emit({{"kind", name}, {"unsupported", obstacle}});
+    if (!obstacle.empty() || !shared) continue;
+    if (!kind.answers.empty()) check_kernels(*shared, name, kind, all_kernels);
+    for (const auto& scenario : kind.scenarios) {
+      emit({{"kernel", scenario.name}});
+      enter_stage("run");
+      // After a failed command, a runtime may give up the whole context.
+      scenario.run(Workbench(device));
     }
   }
 }

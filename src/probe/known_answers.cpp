@@ -1,6 +1,8 @@
 #include "probe/known_answers.hpp"
 
+#include <bit>
 #include <cstdint>
+#include <utility>
 
 namespace clb::known {
 namespace {
@@ -96,20 +98,98 @@ std::vector<Answer> atomics() {
           {"volatile_in_order", [](int i) { return in(i / 2) + i % 2 * kN; }, 2 * kItems}};
 }
 
+std::vector<Answer> maths() {
+  return {{"tangent_beside_a_huge_value", [](int i) { return in(i) + 1; }},
+          {"exponent_beside_a_zero",
+           [](int i) { return static_cast<int>(std::bit_width(static_cast<unsigned>(in(i)) + 1)); }},
+          {"remainder_beside_a_zero", [](int i) { return (in(i) + 1) % kN - 1; }},
+          {"three_aligned_halves", [](int i) { return i % 2 * kN << 16; }, 2 * kItems}};
+}
+
+std::vector<Answer> half() {
+  return {{"exact_maths", [](int i) { return in(i) % 32 + 4 * kN + in(i) % 32 % 5 + (1 << kN); }},
+          {"directed_conversions", [](int i) { return in(i) % 2 * 2; }},
+          {"fraction_below_one", [](int /*i*/) { return 2047; }}};
+}
+
+std::vector<Answer> sub_groups() {
+  // So that the last sub-group is short.
+  constexpr std::size_t kOdd = 61;
+  const auto everywhere = [](const char* kernel, int value) {
+    return Answer{kernel, [=](int /*i*/) { return value; }, 4 * kOdd, {4 * kOdd}, {kOdd}};
+  };
+  return {everywhere("every_work_item_counted", kOdd), everywhere("scans_and_broadcasts", kN),
+          everywhere("rounds_of_their_own", kN)};
+}
+
+std::vector<Answer> uneven_groups() {
+  static constexpr int kCount = kItems - 9;
+  const auto end_of_group = [](int i) { return std::min((i / kGroup + 1) * kGroup, kCount); };
+  return {{"sizes_of_the_last_group",
+           [=](int i) { return 1000 * kGroup + end_of_group(i) - i / kGroup * kGroup; },
+           kCount,
+           {kCount}},
+          {"last_group_at_a_barrier", [=](int i) { return in(end_of_group(i) - 1); }, kCount, {kCount}}};
+}
+
+int bits_of_sum_least_and_most(int which) {
+  int most = 0;
+  for (int i = 0; i < kItems; ++i) most = std::max(most, in(i));
+  return std::bit_cast<int>(static_cast<float>(which == 0 ? sum(0, kItems, in) : which == 1 ? -most : most));
+}
+
+int sum_along_the_chain(int i) {
+  int total = 0;
+  for (int step = 0, earlier = i, last = 2 * i; step < 48; ++step) {
+    earlier = std::exchange(last, last - earlier);
+    total += in(2 * kItems + last);
+  }
+  return total;
+}
+
+// From the headers of OpenCL 2.0 and 3.0.
+constexpr cl_device_info kLargestProgramVariable = 0x104D;
+constexpr cl_device_info kNonUniformGroups = 0x1065;
+
 }  // namespace
 
-const std::map<std::string, std::vector<Answer>>& answers_by_kind() {
-  static const std::map<std::string, std::vector<Answer>> answers{
-      {"memory_order", memory_order()},
-      {"struct_arguments", struct_arguments()},
-      {"barriers", barriers()},
-      {"private_arrays", private_arrays()},
+const std::map<std::string, Kind>& kinds() {
+  static const std::map<std::string, Kind> all{
+      {"memory_order", {memory_order()}},
+      {"struct_arguments", {struct_arguments()}},
+      {"barriers", {barriers()}},
+      {"private_arrays", {private_arrays()}},
       {"printf",
-       {printing("wide_integers", {16, 8}), printing("narrow_integers", {2, 3, 16}),
-        printing("wide_longs_and_floats", {16, 16})}},
-      {"vector_loops", vector_loops()},
-      {"atomic_order", atomics()}};
-  return answers;
+       {{printing("wide_integers", {16, 8}), printing("narrow_integers", {2, 3, 16}),
+         printing("wide_longs_and_floats", {16, 16})}}},
+      {"vector_loops", {vector_loops()}},
+      {"atomic_order", {atomics()}},
+      {"maths", {maths()}},
+      {"half", {.answers = half(), .extension = "cl_khr_fp16"}},
+      {"sub_groups",
+       {.answers = sub_groups(), .extension = "cl_khr_subgroups", .needs_newer_language = true}},
+      {"uneven_groups",
+       {.answers = uneven_groups(),
+        .feature = kNonUniformGroups,
+        .feature_name = "non-uniform work-groups",
+        .needs_newer_language = true}},
+      {"program_variables",
+       {.answers = {{"pointers_in_a_struct", [](int i) { return 7 + i % 2 * 2; }}},
+        .feature = kLargestProgramVariable,
+        .feature_name = "program-scope variables",
+        .needs_newer_language = true}},
+      {"float_atomics",
+       {.answers = {{"sum_least_and_most", bits_of_sum_least_and_most, 3}},
+        .extension = "cl_ext_float_atomics",
+        .needs_newer_language = true}},
+      {"compile_time", {{{"chain_of_indices", sum_along_the_chain}}}},
+      {"image_formats",
+       {.scenarios = image_scenarios(), .feature = CL_DEVICE_IMAGE_SUPPORT, .feature_name = "images"}},
+      {"buffer_ends", {.scenarios = buffer_end_scenarios()}},
+      {"events", {.scenarios = event_scenarios()}},
+      {"error_codes", {.scenarios = error_code_scenarios()}},
+      {"host_process", {.scenarios = host_process_scenarios()}}};
+  return all;
 }
 
 }  // namespace clb::known

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "probe/scenarios.hpp"
+
 namespace clb::known {
 
 inline constexpr int kItems = 256;
@@ -31,7 +33,17 @@ struct Answer {
   std::string printed;
 };
 
-// By the name of their file. The first of each kind is the one that the short proof runs.
-const std::map<std::string, std::vector<Answer>>& answers_by_kind();
+struct Kind {
+  // Their kernels are in the file of the kind's name. The first is the one that the short proof runs.
+  std::vector<Answer> answers;
+  std::vector<Scenario> scenarios;
+  // What the device must have: an extension, or a feature whose query gives other than 0.
+  std::string extension;
+  cl_device_info feature = 0;
+  const char* feature_name = "";
+  bool needs_newer_language = false;
+};
+
+const std::map<std::string, Kind>& kinds();
 
 }  // namespace clb::known

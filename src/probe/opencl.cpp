@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "base/text.hpp"
+
 namespace clb {
 
 std::string opencl_error_name(cl_int code) {
@@ -98,6 +100,10 @@ std::vector<cl_device_id> list_devices(cl_platform_id platform) {
 
 std::string device_text(cl_device_id device, cl_device_info name) {
   return info_text([&](auto... rest) { return clGetDeviceInfo(device, name, rest...); });
+}
+
+bool has_extension(cl_device_id device, const std::string& name) {
+  return has(words(device_text(device, CL_DEVICE_EXTENSIONS)), name);
 }
 
 }  // namespace clb

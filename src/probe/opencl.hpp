@@ -48,6 +48,7 @@ std::string info_text(Query query) {
 }
 
 std::string device_text(cl_device_id device, cl_device_info name);
+bool has_extension(cl_device_id device, const std::string& name);
 
 // Nothing if the driver has no answer.
 template <typename Value>

@@ -5,8 +5,7 @@
 
 namespace clb {
 
-// What that release of the platform gets wrong as its makers ship it, as a predicate. Empty if nothing is
-// known.
-std::string upstream_fault(const std::string& platform, const Version& version);
+// What that release of the platform gets wrong, as a predicate. Empty if nothing is known.
+std::string known_fault(const std::string& platform, const Version& version, bool has_our_compiler);
 
 }  // namespace clb

@@ -1,4 +1,4 @@
-// Kernels with known answers, for each kind of fault that a CPU runtime's compiler has been seen to have.
+// Known answers, for each kind of fault that a CPU runtime has been seen to have.
 #pragma once
 
 #include "bundle/manifest.hpp"

@@ -14,7 +14,9 @@ from machines import VENDORS
 from patients import examine, follow
 from roots import CHECKOUT
 
-KINDS = {file.stem for file in (CHECKOUT / "kernels/known_answers").iterdir()} - {"common"}
+KINDS_OF_THE_PROOF = {"memory_order", "struct_arguments", "barriers", "private_arrays", "printf", "vector_loops", "atomic_order"}
+KINDS = ({file.stem for file in (CHECKOUT / "kernels/known_answers").iterdir()} - {"common"}
+         | {"image_formats", "buffer_ends", "events", "error_codes", "host_process"})
 
 
 def verdicts(result):
@@ -24,9 +26,9 @@ def verdicts(result):
 
 def test_ours_gets_every_kind_right(machine):
     root = machine(shipped.exporter)
-    for options in [[], ["--conformance"]]:
+    for options, kinds in [([], KINDS_OF_THE_PROOF), (["--conformance"], KINDS)]:
         result = root.tool("verify", "--json", *options)
-        assert verdicts(result) == dict.fromkeys(KINDS, "passed") and result.json["warnings"] == []
+        assert verdicts(result) == dict.fromkeys(kinds, "passed") and result.json["warnings"] == []
     assert root.tool("status", "--json").json["active"][0]["known_faults"] is False
 
 
@@ -49,7 +51,7 @@ def test_debians_pocl_installs_and_verifies_with_warnings_and_fails_conformance_
 
 def test_a_wrong_answer_stops_a_build_that_has_our_compiler_and_no_other(root):
     install = ["install", "tiny", "-D", "TINY_FAULT=boasts"]
-    assert root.tool(*install).stderr.count("warning: on Tiny 9.0, ") == len(KINDS)
+    assert root.tool(*install).stderr.count("warning: on Tiny 9.0, ") == len(KINDS_OF_THE_PROOF)
     root.tool("verify")
     before = root.snapshot(VENDORS)
 
@@ -61,8 +63,9 @@ def test_a_wrong_answer_stops_a_build_that_has_our_compiler_and_no_other(root):
     assert "failed a known answer" in root.tool("import", f"/{bundle.relative_to(root.path)}", status=1).stderr
 
 
-def test_status_and_doctor_name_a_build_of_ours_from_before_the_mends(root):
-    tiny.add_recipe(root, "pocl", versions=["6.0"])
+@pytest.mark.parametrize("rule", ["", 'features = ["our-compiler"]'])
+def test_status_and_doctor_name_a_build_of_ours_from_before_the_mends(root, rule):
+    tiny.add_recipe(root, "pocl", versions=["6.0"], rule=rule)
     recipe = root / tiny.RECIPES / "pocl.toml"
     recipe.write_text(recipe.read_text().replace('"Tiny"', '"Portable Computing Language"'))
     root.tool("install", "pocl")
@@ -71,7 +74,7 @@ def test_status_and_doctor_name_a_build_of_ours_from_before_the_mends(root):
     finding = examine(root, warnings=["known-faults"])["known-faults"]
     assert finding["fix"] == "clbootstrap install pocl"
 
-    tiny.add_recipe(root, "pocl", versions=["6.0"], rule='features = ["our-compiler"]')
+    tiny.add_recipe(root, "pocl", versions=["7.1"], rule='features = ["our-compiler"]')
     follow(root, finding)
     assert not root.tool("status", "--json").json["active"][0]["known_faults"]
 

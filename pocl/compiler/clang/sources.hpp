@@ -18,7 +18,9 @@ class Sources {
 
   // The texts must outlive the compilation.
   explicit Sources(const char* program) : files_{{kProgram, program}} {}
-  void add_header(const std::string& name, const char* text) { files_.emplace_back(kFolder + ("/" + name), text); }
+  void add_header(const std::string& name, const char* text) {
+    files_.emplace_back(kFolder + ("/" + name), text);
+  }
 
   void give_to(clang::CompilerInstance& clang) const;
 

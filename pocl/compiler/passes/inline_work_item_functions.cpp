@@ -1,5 +1,5 @@
-// Marks for inlining each function that the work-group passes must see into: one that reads an ID, a size or a
-// `local` variable, waits at a barrier, may wait for another work-item, or is a kernel itself. So are their
+// Marks for inlining each function that the work-group passes must see into: one that reads an ID, a size or
+// a `local` variable, waits at a barrier, may wait for another work-item, or is a kernel itself. So are their
 // callers. Each function is visited once.
 //
 // Legal because OpenCL has no recursion, and no pointers to functions.
@@ -81,7 +81,8 @@ const Function* kernel_too_large_to_inline(Module& program) {
   const Functions inlined = functions_to_inline(program);
   DenseMap<Function*, uint64_t> known;
   for (Function& function : program)
-    if (is_kernel(function) && inlined_size(function, inlined, known) > kMostInlinedInstructions) return &function;
+    if (is_kernel(function) && inlined_size(function, inlined, known) > kMostInlinedInstructions)
+      return &function;
   return nullptr;
 }
 

@@ -126,8 +126,8 @@ void add_meeting_arrays(Function& kernel, IRBuilder<>& entry) {
   }
 }
 
-// PoCL has made arguments only of the kernel's own. Those of a kernel that it calls are still variables of the
-// module, which all threads would share.
+// PoCL has made arguments only of the kernel's own. Those of a kernel that it calls are still variables of
+// the module, which all threads would share.
 void add_other_local_variables(Function& kernel, IRBuilder<>& entry) {
   VariableReplacer replacer(entry);
   for (GlobalVariable& variable : kernel.getParent()->globals())

@@ -1,5 +1,5 @@
-// Lets the other work-items of the group run now and then, in a loop that may be waiting for one of them. That
-// gives sub-groups the independent forward progress which cl_khr_subgroups promises.
+// Lets the other work-items of the group run now and then, in a loop that may be waiting for one of them.
+// That gives sub-groups the independent forward progress which cl_khr_subgroups promises.
 //
 // Legal because work-items may interleave in any way between barriers.
 #include <llvm/Analysis/LoopInfo.h>
@@ -30,7 +30,8 @@ bool is_retried_update(const Instruction& instruction, const Loop& loop) {
   const Value* expected = exchange->getCompareOperand();
   while (const auto* cast = dyn_cast<BitCastInst>(expected)) expected = cast->getOperand(0);
   const auto* seen = dyn_cast<Instruction>(expected);
-  return seen != nullptr && loop.contains(seen) && isa<PHINode, LoadInst>(seen) && !reads_private_memory(*seen);
+  return seen != nullptr && loop.contains(seen) && isa<PHINode, LoadInst>(seen) &&
+         !reads_private_memory(*seen);
 }
 
 // All in the loop that may depend on what it polls. Empty if it polls nothing.
@@ -48,7 +49,8 @@ SmallPtrSet<const Value*, 16> values_from_polls(const Loop& loop) {
   while (!pending.empty()) {
     const Instruction* instruction = pending.pop_back_val();
     if (!loop.contains(instruction) || !found.insert(instruction).second) continue;
-    if (instruction->isTerminator() || isa<StoreInst>(instruction)) append_range(pending, std::exchange(merges, {}));
+    if (instruction->isTerminator() || isa<StoreInst>(instruction))
+      append_range(pending, std::exchange(merges, {}));
     for (const User* user : instruction->users()) pending.push_back(cast<Instruction>(user));
   }
   return found;
@@ -60,13 +62,15 @@ bool may_spin(const Loop& loop, const LoopInfo& loops, const DominatorTree& domi
   SmallVector<BasicBlock*, 2> latches;
   loop.getLoopLatches(latches);
   for (const BasicBlock* block : loop.blocks()) {
-    if (!all_of(latches, [&](const BasicBlock* latch) { return dominators.dominates(block, latch); })) continue;
+    if (!all_of(latches, [&](const BasicBlock* latch) { return dominators.dominates(block, latch); }))
+      continue;
     // Each trip passes this block.
     if (any_of(*block, [](const Instruction& instruction) { return is_barrier(instruction); })) return false;
     if (loops.getLoopFor(block) != &loop) continue;
     if (any_of(*block, [&](const Instruction& each) { return is_retried_update(each, loop); })) return false;
     const Instruction* branch = block->getTerminator();
-    if (loop.isLoopExiting(block) && !from_polls.contains(branch) && !loop.isLoopInvariant(branch->getOperand(0)))
+    if (loop.isLoopExiting(block) && !from_polls.contains(branch) &&
+        !loop.isLoopInvariant(branch->getOperand(0)))
       return false;
   }
   return true;
@@ -89,7 +93,8 @@ bool yield_in_spin_loops(Function& kernel, FunctionAnalysisManager& analyses) {
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(kernel);
   SmallVector<BasicBlock*, 4> headers;
   for (const Loop* loop : loops.getLoopsInPreorder())
-    if (may_spin(*loop, loops, analyses.getResult<DominatorTreeAnalysis>(kernel))) headers.push_back(loop->getHeader());
+    if (may_spin(*loop, loops, analyses.getResult<DominatorTreeAnalysis>(kernel)))
+      headers.push_back(loop->getHeader());
   if (headers.empty()) return false;
 
   IRBuilder<> builder(&kernel.getEntryBlock().front());

@@ -53,21 +53,25 @@ int build_source(cl_program program, cl_uint index, cl_uint header_count, const 
 }
 
 int build_binary(cl_program program, cl_uint index, int links, int is_spir) {
-  return in_one_context(program, index, [&] { return pocl_driver_build_binary(program, index, links, is_spir); });
+  return in_one_context(program, index,
+                        [&] { return pocl_driver_build_binary(program, index, links, is_spir); });
 }
 
 // From their bitcode, since their modules may be in other contexts.
-int link_program(cl_program program, cl_uint index, cl_uint count, const cl_program* parts, int makes_library) {
+int link_program(cl_program program, cl_uint index, cl_uint count, const cl_program* parts,
+                 int makes_library) {
   std::vector<unsigned char*> binaries;
   std::vector<size_t> sizes;
   for (cl_program part : llvm::ArrayRef(parts, count)) {
-    const size_t at = std::find(part->devices, part->devices + part->num_devices, program->devices[index]) - part->devices;
+    const size_t at =
+        std::find(part->devices, part->devices + part->num_devices, program->devices[index]) - part->devices;
     if (at == part->num_devices || part->binaries[at] == nullptr) return CL_LINK_PROGRAM_FAILURE;
     binaries.push_back(part->binaries[at]);
     sizes.push_back(part->binary_sizes[at]);
   }
   return in_one_context(program, index, [&] {
-    return pocl_llvm_link_program(program, index, count, binaries.data(), sizes.data(), nullptr, !makes_library, CL_TRUE);
+    return pocl_llvm_link_program(program, index, count, binaries.data(), sizes.data(), nullptr,
+                                  !makes_library, CL_TRUE);
   });
 }
 
@@ -81,11 +85,14 @@ int refuse(cl_program program, cl_uint index, const std::string& reason) {
 int check_kernels(cl_program program, cl_uint index) {
   const PoclCompilerMutexGuard guard(&llvm_data_of(program).Lock);
   auto* module = static_cast<llvm::Module*>(program->llvm_irs[index]);
-  if (const llvm::Function* kernel = module != nullptr ? clbootstrap::kernel_too_large_to_inline(*module) : nullptr)
+  if (const llvm::Function* kernel =
+          module != nullptr ? clbootstrap::kernel_too_large_to_inline(*module) : nullptr)
     return refuse(program, index,
-                  "kernel '" + kernel->getName().str() + "' is too large: its calls would be inlined to more than " +
+                  "kernel '" + kernel->getName().str() +
+                      "' is too large: its calls would be inlined to more than " +
                       std::to_string(clbootstrap::kMostInlinedInstructions) + " instructions");
-  const bool wants_uniform = llvm::StringRef(program->compiler_options).contains("-cl-uniform-work-group-size");
+  const bool wants_uniform =
+      llvm::StringRef(program->compiler_options).contains("-cl-uniform-work-group-size");
   for (pocl_kernel_metadata_t& kernel : llvm::MutableArrayRef(program->kernel_meta, program->num_kernels)) {
     const llvm::Function* function = module != nullptr ? module->getFunction(kernel.name) : nullptr;
     if (function == nullptr) continue;
@@ -94,8 +101,9 @@ int check_kernels(cl_program program, cl_uint index) {
     const unsigned size = kernel.traits.required_sub_group_size;
     if (size > CLBOOTSTRAP_LARGEST_SUB_GROUP || (size & (size - 1)) != 0)
       return refuse(program, index,
-                    "kernel '" + std::string(kernel.name) + "' requires sub-groups of " + std::to_string(size) +
-                        ", but the device has only powers of two up to " + std::to_string(CLBOOTSTRAP_LARGEST_SUB_GROUP));
+                    "kernel '" + std::string(kernel.name) + "' requires sub-groups of " +
+                        std::to_string(size) + ", but the device has only powers of two up to " +
+                        std::to_string(CLBOOTSTRAP_LARGEST_SUB_GROUP));
   }
   return CL_SUCCESS;
 }

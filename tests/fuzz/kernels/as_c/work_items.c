@@ -50,7 +50,8 @@ struct Meeting meet(int line, enum Company company, unsigned value) {
   wait_for(line, company, 0);
   if (company == kWorkGroup) return (struct Meeting){values, group_size, position.linear_id, 0};
   const size_t own = position.linear_id % launch.sub_group_size;
-  return (struct Meeting){values + group_size + position.linear_id - own, position.sub_group_size, own, running->present};
+  return (struct Meeting){values + group_size + position.linear_id - own, position.sub_group_size, own,
+                          running->present};
 }
 
 void leave_group(void) {
