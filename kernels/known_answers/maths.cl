@@ -18,8 +18,7 @@ KNOWN_ANSWER(remainder_beside_a_zero) {
   out[i] = remainder((float8)(8, 8, n - 3, in[i], 8, 8, 8, 8), (float8)n).s3;
 }
 
-KNOWN_ANSWER(three_aligned_halves) {
-  size_t i = get_global_id(0);
-  out[2 * i + 1] = n << 16;
-  vstorea_half3((float3)(n - 3), i, (global half*)same);
+KNOWN_ANSWER(fraction_of_negative_zero) {
+  float4 whole;
+  out[get_global_id(0)] = -signbit(fract((float4)(1, -0.0f * n, 2, 3), &whole)).y;
 }

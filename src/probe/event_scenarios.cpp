@@ -26,16 +26,13 @@ Event fill_after(cl_command_queue queue, const Owned<cl_mem>& buffer, const Even
   return {event, clReleaseEvent};
 }
 
-void expect_failure_of(const Event& event) {
-  cl_event handle = event.get();
-  if (handle != nullptr && clWaitForEvents(1, &handle) == CL_SUCCESS)
-    throw Error("a command succeeded though it waited for one that failed");
-}
-
 void command_after_a_failure(const Workbench& bench) {
   const Event gate = new_gate(bench);
   open(gate, -1);
-  expect_failure_of(fill_after(bench.queue(), bench.buffer(std::vector{0}), gate));
+  const Event fill = fill_after(bench.queue(), bench.buffer(std::vector{0}), gate);
+  cl_event handle = fill.get();
+  if (handle != nullptr && clWaitForEvents(1, &handle) == CL_SUCCESS)
+    throw Error("a command succeeded though it waited for one that failed");
 }
 
 void callback_of_a_failure(const Workbench& bench) {
@@ -60,7 +57,9 @@ void long_chain_behind_a_failure(const Workbench& bench) {
   Event last = fill_after(bench.queue(), buffer, gate);
   for (int i = 0; i < 50000; ++i) last = fill_after(bench.queue(), buffer, last);
   open(gate, -1);
-  expect_failure_of(last);
+  // It need only end: how far a failure spreads is up to the runtime.
+  cl_event handle = last.get();
+  clWaitForEvents(1, &handle);
 }
 
 void blocking_read_out_of_order(const Workbench& bench) {

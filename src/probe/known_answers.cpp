@@ -103,7 +103,7 @@ std::vector<Answer> maths() {
           {"exponent_beside_a_zero",
            [](int i) { return static_cast<int>(std::bit_width(static_cast<unsigned>(in(i)) + 1)); }},
           {"remainder_beside_a_zero", [](int i) { return (in(i) + 1) % kN - 1; }},
-          {"three_aligned_halves", [](int i) { return i % 2 * kN << 16; }, 2 * kItems}};
+          {"fraction_of_negative_zero", [](int /*i*/) { return 1; }}};
 }
 
 std::vector<Answer> half() {

@@ -6,13 +6,8 @@ import opencl
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="also run the long checks, and all cases in place of a share")
+    parser.addoption("--full", action="store_true", help="run all cases, in place of a share")
     parser.addoption("--headers", help="the folder that has the runtime's opencl-c.h")
-
-
-def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--full"):
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,15 @@
 """Runs a file of kernels in a root, through fixtures/kernel_runner.c or fixtures/launch_once.c."""
 
 import array
+import re
 import shutil
 
 import machines
 from roots import FIXTURES, layer
 
 FOLDER = "/srv/kernels"
-PROGRAMS = ["kernel_runner", "launch_once", "launch_latency", "host_program", "busy_queues", "early_releases"]
+PROGRAMS = ["kernel_runner", "launch_once", "launch_latency", "host_program", "busy_queues", "early_releases", "event_model",
+            "event_rules", "process_life"]
 HEADERS = [FIXTURES / "first_device.h", FIXTURES / "checks.h"]
 SOURCES = [*HEADERS, *(FIXTURES / f"{program}.c" for program in PROGRAMS)]
 
@@ -22,6 +24,12 @@ def compiled(root):
 
 def add_program(root, program):
     shutil.copy(compiled.folders()[0] / "usr/local/bin" / program, root / "/usr/local/bin")
+
+
+def cases_of(program):
+    cases = re.findall(r"\bCASE\((\w+)\)", (FIXTURES / f"{program}.c").read_text())
+    assert cases
+    return cases
 
 
 def run(root, source, a, b, rounds=1, options="", variant=None):

@@ -39,6 +39,18 @@ def test_the_program_keeps_its_signals_and_modes_and_may_fork(root, case):
     root.run("host_program", case, timeout=60)
 
 
+def test_the_process_neither_dies_nor_hangs_nor_swells(root):
+    kernel_runner.add_program(root, "process_life")
+    for case in kernel_runner.cases_of("process_life"):
+        root.run("process_life", case, timeout=120)
+
+
+def test_a_cache_that_fills_up_at_any_point_of_a_build_only_costs_time(root):
+    for kib in [8, 16, 24, 32, 48]:
+        root.mount_tmpfs(f"/srv/{kib}", f"size={kib}k")
+        root.run("host_program", "binary", env={"POCL_CACHE_DIR": f"/srv/{kib}"})
+
+
 @pytest.mark.parametrize("options", ["-w", "-w -cl-opt-disable"])
 def test_a_division_that_would_trap_gives_a_value_and_spoils_no_other(root, options):
     lines = ["int d = in[g] % 5 - 2, x = in[g] - 37, least = INT_MIN + n - 5; volatile long any = 0; out += 8 * g;"]

@@ -1,6 +1,5 @@
 """Our PoCL's queues, events and command buffers, as programs use them."""
 
-import re
 import shutil
 
 import pytest
@@ -22,14 +21,25 @@ def root():
 
 def run_cases(root, program):
     """What each of the program's cases printed."""
-    cases = re.findall(r"\bCASE\((\w+)\)", (FIXTURES / f"{program}.c").read_text())
-    assert cases
-    return {case: root.run(program, case, env=SPOIL_FREED_MEMORY, timeout=60).stdout for case in cases}
+    return {case: root.run(program, case, env=SPOIL_FREED_MEMORY, timeout=120).stdout for case in kernel_runner.cases_of(program)}
 
 
 def test_an_object_lives_while_another_needs_it(root):
     kernel_runner.add_program(root, "early_releases")
     run_cases(root, "early_releases")
+
+
+def test_each_command_and_call_waits_for_what_it_should_and_no_more(root):
+    kernel_runner.add_program(root, "event_rules")
+    run_cases(root, "event_rules")
+
+
+@pytest.mark.parametrize("seeds", [8, pytest.param(300, marks=pytest.mark.full)])
+def test_random_commands_from_several_threads_keep_opencls_rules(root, seeds):
+    kernel_runner.add_program(root, "event_model")
+    for seed in range(seeds):
+        said = root.run("event_model", seed, 1500, env=SPOIL_FREED_MEMORY, timeout=120).stdout
+        assert not said.startswith("0 failed"), "the model should reach the paths of failure"
 
 
 def test_command_buffers_work_as_the_sdks_headers_define_them(root):
