@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Runs Khronos's conformance suite (OpenCL-CTS) on the first platform, each sub-test in a process of its own.
 
 It fails on any result that expected_failures.txt does not predict. See docs/contributing/outside-suites.md.
@@ -60,12 +61,14 @@ def read_expected_failures(file: Path) -> set[str]:
 
 
 def run_sub_test(suite: Suite, name: str, log: Path, seconds: float) -> str:
+    # The suite of conversions is its own one sub-test. Given that name, it passes without trying anything.
+    chosen = [] if name == suite.name == "conversions" else [name]
     with tempfile.TemporaryDirectory() as scratch, log.open("wb") as output:
         report = Path(scratch, "report.json")
         environment = {"POCL_MEMORY_LIMIT": MEMORY_LIMIT_GIB, **os.environ, "CL_CONFORMANCE_RESULTS_FILENAME": str(report)}
         try:
             # The suites read their data files from beside the program.
-            status = subprocess.run(suite.command("--wimpy", name), cwd=suite.program.parent, env=environment, timeout=seconds,
+            status = subprocess.run(suite.command("--wimpy", *chosen), cwd=suite.program.parent, env=environment, timeout=seconds,
                                     stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT).returncode
         except subprocess.TimeoutExpired:
             return "timed out"

@@ -7,9 +7,13 @@ import pytest
 import channel
 import machines
 import web
+import test_toolchains
 from channel import CLIENT, tiny_packages
 from roots import CHECKOUT
-from test_toolchains import FAULTS, HEADERS, add_users_conda, other_clients, server, used_the_login
+from test_toolchains import FAULTS, HEADERS, add_users_conda, other_clients, used_the_login
+
+# A fixture.
+server = test_toolchains.server
 
 pytestmark = channel.needs_micromamba
 BUILT = "built by /src/build/pinned/prefix/bin/cmake\n"

@@ -5,7 +5,6 @@ import hashlib
 
 import pytest
 
-import tiny
 import web
 from machines import CACHE, PREFIX
 from roots import finish, host, wait_until
