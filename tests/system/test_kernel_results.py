@@ -139,8 +139,9 @@ def random_statements(choices, depth):
     return " ".join(statement() for _ in range(choices.randint(1, 3)))
 
 
-@pytest.mark.parametrize("count", [24, pytest.param(200, marks=pytest.mark.full)])
-def test_random_conditions_give_what_they_give_on_debians_pocl(root, pocl_root, count):
+@pytest.mark.full
+def test_random_conditions_give_what_they_give_on_debians_pocl(root, pocl_root):
+    count = 200
     choices = random.Random(count)
     a, b = ([choices.getrandbits(24) for _ in range(COUNT)] for _ in range(2))
     for _ in range(count // 8):

@@ -56,7 +56,8 @@ def test_a_sanitizer_finds_nothing_in_the_events_and_queues(machine, name, stack
     runs = {"event_model": [[seed, 1500] for seed in range(20)],
             **{program: [[case] for case in kernel_runner.cases_of(program)] for program in ["event_rules", "early_releases"]}}
     for program, argument_lists in runs.items():
-        root.run("clang-19", "-g", "-O1", "-w", f"-fsanitize={name}", f"/tmp/{program}.c", "-o", f"/tmp/{program}", "-lOpenCL")
+        root.run("clang-19", "-g", "-O1", "-w", f"-fsanitize={name}", "-fsanitize-link-c++-runtime", f"/tmp/{program}.c",
+                 "-o", f"/tmp/{program}", "-lOpenCL", "-lstdc++")
         for arguments in argument_lists:
             root.run("setarch", "--addr-no-randomize", f"/tmp/{program}", *arguments, env=env, timeout=600)
 
