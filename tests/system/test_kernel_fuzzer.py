@@ -13,7 +13,7 @@ from roots import CHECKOUT, host, layer
 SOURCE = CHECKOUT / "tests/fuzz/kernels"
 FOLDER = "/srv/fuzzer"
 # Its kernel is short, and holds the "^=" on which the saboteur acts.
-SABOTAGED_SEED = 1098
+SABOTAGED_SEED = 418
 
 
 @layer(machines.builder, shipped.BUILT)
