@@ -11,6 +11,9 @@ inputs:
   sdk:
     description: Whether to install the headers, loader and C++ bindings too, for jobs that compile; true or false.
     default: 'false'
+  sanitize:
+    description: Whether later steps run kernels under the sanitizer; true, false, or kinds such as memory,races. It needs our pocl.
+    default: 'false'
   cache:
     description: Whether to keep the builds and clbootstrap itself in the Actions cache; true or false.
     default: 'true'
@@ -96,11 +99,17 @@ runs:
     - shell: bash
       env:
         OPERANDS: ${{ steps.sources.outputs.words }}
+        SANITIZE: ${{ inputs.sanitize }}
       run: |
         read -ra words <<<"$OPERANDS"
+        case ${SANITIZE,,} in
+          '' | false) view=--with-system ;;
+          true) view=--sanitize ;;
+          *) view=--sanitize=$SANITIZE ;;
+        esac
         # On GitHub's runners anyone can write to /opt, and the job's user can become root anyway.
         clbootstrap install "${words[@]}" --system --yes --trust /opt --cache-dir "$RUNNER_TEMP/clbootstrap/cache"
-        clbootstrap env --system --shell github --with-system >>"$GITHUB_ENV"
+        clbootstrap env --system --shell github "$view" >>"$GITHUB_ENV"
 
     - if: steps.plan.outputs.builds == 'true' && steps.bundle.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5

@@ -15,6 +15,7 @@ namespace {
 constexpr char kGroupArray[] = "clbootstrap.group_array";
 constexpr char kGroupResult[] = "clbootstrap.group_result";
 constexpr char kSeldomDivergent[] = "clbootstrap.seldom_divergent";
+constexpr char kInLockStep[] = "clbootstrap.in_lock_step";
 constexpr char kLaunchFacts[] = "clbootstrap.launch_facts";
 constexpr char kBytesPerItem[] = "clbootstrap.bytes_per_item";
 constexpr char kWorkItemLoop[] = "clbootstrap.work_items";
@@ -251,6 +252,21 @@ std::optional<uint64_t> work_item_trips(const Loop& loop) {
   const MDNode* mark = findOptionMDForLoop(&loop, kWorkItemLoop);
   if (mark == nullptr) return std::nullopt;
   return number_in(mark->getOperand(1));
+}
+
+void allow_in_lock_step(Function& function) {
+  function.addFnAttr(kInLockStep);
+}
+
+bool is_allowed_in_lock_step(const Function& function) {
+  return function.hasFnAttribute(kInLockStep);
+}
+
+void add_text_symbol(Module& module, StringRef name, StringRef text) {
+  Constant* bytes = ConstantDataArray::getString(module.getContext(), text);
+  auto* symbol = cast<GlobalVariable>(module.getOrInsertGlobal(name, bytes->getType()));
+  symbol->setConstant(true);
+  symbol->setInitializer(bytes);
 }
 
 void mark_as_seldom_divergent(Instruction& instruction) {

@@ -74,6 +74,13 @@ llvm::MDNode* work_item_loop_id(llvm::LLVMContext& context, uint64_t trips, bool
 // What was given to work_item_loop_id; nothing for any other loop.
 std::optional<uint64_t> work_item_trips(const llvm::Loop& loop);
 
+// Work-items may call this declared function in any order between two barriers.
+void allow_in_lock_step(llvm::Function& function);
+bool is_allowed_in_lock_step(const llvm::Function& function);
+
+// For the driver to read from the kernel's library.
+void add_text_symbol(llvm::Module& module, llvm::StringRef name, llvm::StringRef text);
+
 // Neighbouring work-items nearly always take this branch the same way, or load the same value.
 void mark_as_seldom_divergent(llvm::Instruction& instruction);
 bool is_seldom_divergent(const llvm::Instruction& instruction);

@@ -9,6 +9,9 @@
 extern "C" {
 #endif
 
+// Under the profiler, a kernel's library has a line for each region here: its vector width, or why it has none.
+#define CLBOOTSTRAP_REMARKS_SYMBOL "clbootstrap_remarks"
+
 // For a launch that leaves the local size open. Each size divides the global one.
 void clbootstrap_choose_local_size(const size_t global[3], size_t most_items, size_t threads,
                                    size_t local[3]);
@@ -30,6 +33,8 @@ struct clbootstrap_launch {
   size_t shortfall[3];
   // Where this work-group's local and private memory lie.
   size_t local_start, local_end, private_start, private_end;
+  // The worker of sanitizer/runtime/sanitizer.h, if the kernel is checked.
+  void* sanitizer;
 };
 
 // Something that a kernel may be compiled to rely on, of an argument that is an image or a sampler.

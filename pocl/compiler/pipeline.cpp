@@ -1,17 +1,20 @@
 #include "pipeline.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "../sanitizer/pass/sanitize.hpp"
 #include "cpu_features.hpp"
 #include "kernel.hpp"
 #include "launch_variables.hpp"
 #include "optimiser.hpp"
 #include "passes/passes.hpp"
 #include "switches.h"
+#include "tools.h"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -100,9 +103,31 @@ void set_launcher_attributes(Module& module) {
     // LLVM stops at 256 bits on Intel's CPUs, lest a short burst of wide instructions lower the clock.
     // Kernels keep the vector units busy for long enough to gain by their width.
     if (!function.hasFnAttribute("prefer-vector-width")) function.addFnAttr("prefer-vector-width", "512");
+    // So that a debugger can follow the stack.
+    function.setUWTableKind(UWTableKind::Async);
     // It was given the kernel's attributes, though it reaches more memory than the kernel did.
     if (function.hasExternalLinkage()) function.removeFnAttr(Attribute::Memory);
   }
+}
+
+void add_checks(Module& module) {
+  Function& kernel = *launched_kernel(module);
+  // It only fills the program's variables, and the driver runs it without the sanitizer.
+  if (kernel.getName() == "pocl.gvar.init") return;
+  sanitizer::add_checks(kernel, clbootstrap_tools()->checks);
+  if (clbootstrap_tools()->debug) return;
+  StripDebugInfo(module);
+  kernel.removeFnAttr(Attribute::OptimizeNone);
+}
+
+void leave_unoptimised(Module& module) {
+  for (Function& function : module) {
+    if (function.getSubprogram() == nullptr || function.isDeclaration()) continue;
+    function.removeFnAttr(Attribute::AlwaysInline);
+    function.addFnAttr(Attribute::NoInline);
+    function.addFnAttr(Attribute::OptimizeNone);
+  }
+  record_stack_need(module);
 }
 
 }  // namespace
@@ -123,7 +148,10 @@ void finish_program(Module& program, bool optimise) {
   program.getOrInsertNamedMetadata(kFinished);
   guard_divisions(program);
   if (!is_skipped("protect-shared-memory")) protect_shared_memory(program);
-  if (!optimise) return;
+  const struct clbootstrap_tools& tools = *clbootstrap_tools();
+  if (tools.checks != 0) sanitizer::mark_own_code(program);
+  // An optimiser would remove faults before they are checked, and variables before they are looked at.
+  if (!optimise || tools.checks != 0 || tools.debug) return;
   const std::unique_ptr<TargetMachine> machine = machine_for(program);
   Optimiser optimiser(program, machine.get(), /*vectorise=*/false);
   if (!is_mostly_unused(program)) return optimiser.run(OptimizationLevel::O2);
@@ -181,18 +209,30 @@ void compile_work_group(Module& module, TargetMachine* machine, RegisterPasses r
   const auto run = [&](const std::string& names) {
     run_named_passes(module, machine, register_pocl_passes, verify ? names + ",verify" : names);
   };
+  const struct clbootstrap_tools& tools = *clbootstrap_tools();
+  if (tools.checks != 0) add_checks(module);
+  if (tools.debug) {
+    inline_work_item_functions(module);
+    run("always-inline");
+    prepare_for_debugger(*launched_kernel(module));
+  }
   fix_launch_variables(module);
   inline_work_item_functions(module);
   // PoCL's automatic-locals makes arguments of `local` variables.
-  run("fix-min-legal-vec-size,function(handle-samplers,infer-address-spaces,mem2reg),always-inline,"
-      "automatic-locals,function(optimize-wi-gvars)");
-  optimise_work_item(module, machine);
-  run(std::string("function(simplifycfg,loop-simplify,form-work-groups") + (vectorise ? ",vectorise)" : ")"));
+  run(std::string("fix-min-legal-vec-size,function(handle-samplers,infer-address-spaces") + (tools.debug ? "" : ",mem2reg") +
+      "),always-inline,automatic-locals,function(optimize-wi-gvars)");
+  if (!tools.debug) optimise_work_item(module, machine);
+  run(tools.debug ? "function(loop-simplify,form-work-groups)"
+                  : std::string("function(simplifycfg,loop-simplify,form-work-groups") + (vectorise ? ",vectorise)" : ")"));
   run("workgroup");
   read_launch_variables_from_context(module);
   set_launcher_attributes(module);
-  run("always-inline,function(allocastoentry,simplifycfg)");
-  optimise_work_group(module, machine, vectorise);
+  run(tools.debug ? "always-inline,function(allocastoentry),globaldce" : "always-inline,function(allocastoentry,simplifycfg)");
+  if (tools.debug)
+    leave_unoptimised(module);
+  else
+    optimise_work_group(module, machine, vectorise);
+  sanitizer::define_runtime_calls(module);
 }
 
 }  // namespace clbootstrap

@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <set>
 
+#include "tools.h"
+
 namespace clbootstrap {
 using namespace llvm;
 
@@ -57,6 +59,10 @@ const char* clbootstrap_compiler_key() {
   static const auto* key = [] {
     auto* text = new std::string(CLBOOTSTRAP_BUILD_ID);
     for (const std::string& name : clbootstrap::skipped_passes()) *text += "-no-" + name;
+    const struct clbootstrap_tools& tools = *clbootstrap_tools();
+    if (tools.checks != 0) *text += "-checks" + std::to_string(tools.checks);
+    if (tools.debug) *text += "-debug";
+    if (tools.profile) *text += "-profile";
     return text;
   }();
   return key->c_str();

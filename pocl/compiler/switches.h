@@ -14,7 +14,7 @@ bool is_skipped(std::string_view name);
 extern "C" {
 #endif
 
-// For the kernel cache's key: which build this is, and what it skips.
+// For the kernel cache's key: which build this is, what it skips, and which tools are on.
 const char* clbootstrap_compiler_key(void);
 
 #ifdef __cplusplus

@@ -1,6 +1,7 @@
 // PoCL's two CPU devices, on worker_pool.h: "cpu", and "cpu-minimal", which has one compute unit.
 // driver.cmake builds this file in place of upstream's pthread driver.
 #include "builds/build_ops.h"
+#include "checked_commands.h"
 #include "command_buffer.h"
 #include "common.h"
 #include "common_utils.h"
@@ -27,6 +28,7 @@ static void run_command(void* command) {
   _cl_command_node* node = command;
   if (node->type == CL_COMMAND_COMMAND_BUFFER_KHR) node = clb_next_buffered_command(node);
   if (node != NULL) clb_note_dense_buffers(node);
+  if (node != NULL && clbootstrap_tools()->checks != 0) clb_note_command(node);
   if (node != NULL && node->type == CL_COMMAND_NDRANGE_KERNEL)
     return clb_launch_kernel(node, units_of(node->device));
   if (node != NULL) pocl_exec_command(node);
@@ -78,6 +80,8 @@ static cl_int init(unsigned index, cl_device_id device, const char* parameters) 
   if (status != CL_SUCCESS) return status;
   clb_describe_device(device);
 
+  // So that a debugger steps through one work-item after another.
+  if (clbootstrap_tools()->debug) device->max_compute_units = 1;
   const clb_pool_settings settings = {.units = device->max_compute_units,
                                       .pinned = pocl_get_bool_option("POCL_AFFINITY", 0),
                                       .scratch_bytes = clb_prepare_launches(device),
@@ -204,6 +208,7 @@ void clb_take_over_cpu_device(struct pocl_device_ops* ops) {
   clb_set_build_ops(ops);
   clb_set_code_ops(ops);
   clb_set_sub_group_ops(ops);
+  if (clbootstrap_tools()->checks != 0) clb_set_checked_ops(ops);
   ops->init = init;
   ops->uninit = uninit;
   ops->reinit = reinit;

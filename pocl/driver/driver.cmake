@@ -8,7 +8,8 @@ set_property(TARGET pocl-devices-pthread PROPERTY SOURCES ${pocl_sources})
 set_property(TARGET pocl-devices-pthread PROPERTY UNITY_BUILD ON)
 set_property(TARGET pocl-devices-topology PROPERTY SOURCES "${driver}/topology.c")
 
-set(plain_sources allowance.cpp buffer_memory.cpp cache_folder.cpp cache_limit.cpp loaded_kernels.cpp worker_pool.cpp)
+set(plain_sources allowance.cpp buffer_memory.cpp cache_folder.cpp cache_limit.cpp loaded_kernels.cpp profile.cpp
+                  worker_pool.cpp)
 list(TRANSFORM plain_sources PREPEND "${driver}/")
 add_library(clbootstrap_driver OBJECT ${plain_sources})
 target_compile_options(clbootstrap_driver PRIVATE -O2)
@@ -17,11 +18,11 @@ target_sources(pocl PRIVATE $<TARGET_OBJECTS:clbootstrap_driver>)
 
 # Our own loader has been tried only on x86-64.
 if(X86_64 AND NOT CLBOOTSTRAP_LINK_WITH_LD)
-  set(loader kernel_loader.cpp)
+  set(loader "${driver}/kernel_loader.cpp" "${driver}/kernel_symbols.cpp")
 else()
-  set(loader kernel_loader_ld.cpp)
+  set(loader "${driver}/kernel_loader_ld.cpp")
 endif()
-target_sources(lib_cl_llvm PRIVATE "${driver}/kernel_library.cpp" "${driver}/${loader}"
+target_sources(lib_cl_llvm PRIVATE "${driver}/kernel_library.cpp" ${loader}
                "${driver}/llvm_contexts.cpp" "${driver}/builds/build_ops.cpp")
 # Workers and exit handlers outlive a dlclose. process_exit.c says why the other two are wrapped.
 target_link_options(pocl PRIVATE LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit LINKER:--wrap=atexit)

@@ -5,10 +5,13 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "checked_commands.h"
 #include "common.h"
 #include "common_driver.h"
 #include "common_utils.h"
 #include "kernel_code.h"
+#include "pocl_timing.h"
+#include "profile.h"
 
 typedef struct {
   kernel_run_command command;
@@ -17,6 +20,10 @@ typedef struct {
   const clb_kernel* edge_code;
   size_t stack_need;
   bool out_of_stack;
+  // Null unless the sanitizer is on.
+  clb_checked_launch* checks;
+  // Under the profiler, when it began to look for its code, and when it had it.
+  uint64_t began_at, compiled_at;
 } kernel_launch;
 
 // A worker's scratch memory holds these two, in this order, and then its spare launch.
@@ -24,8 +31,8 @@ static size_t local_bytes;
 static size_t printf_bytes;
 
 size_t clb_prepare_launches(cl_device_id device) {
-  // With room to align each argument.
-  local_bytes = pocl_align_value(device->local_mem_size + device->max_parameter_size * MAX_EXTENDED_ALIGNMENT,
+  // With room to align each argument, and for the sanitizer's gaps.
+  local_bytes = pocl_align_value(device->local_mem_size + 2 * device->max_parameter_size * MAX_EXTENDED_ALIGNMENT,
                                  MAX_EXTENDED_ALIGNMENT);
   printf_bytes = pocl_align_value(device->printf_buffer_size, sizeof(void*));
   return local_bytes + printf_bytes + sizeof(void*);
@@ -75,6 +82,13 @@ static bool run_edge_group(const kernel_launch* launch, void** arguments, group_
   return is_smaller;
 }
 
+// A pointer to the end of one must not be taken for one to the start of the next.
+static void add_gaps_between_locals(const pocl_kernel_metadata_t* kernel, void** addresses) {
+  size_t gaps = 0;
+  for (size_t i = 0; i < kernel->num_args + kernel->num_locals && gaps < 1024; ++i)
+    if (i >= kernel->num_args || ARG_IS_LOCAL(kernel->arg_info[i])) addresses[i] = (char*)addresses[i] + gaps++ * MAX_EXTENDED_ALIGNMENT;
+}
+
 static void run_groups(void* job, void* share) {
   kernel_launch* launch = job;
   kernel_run_command* command = &launch->command;
@@ -102,6 +116,8 @@ static void run_groups(void* job, void* share) {
   context.pocls.printf_buffer = (uchar*)scratch + local_bytes;
   context.pocls.printf_buffer_capacity = printf_bytes;
   context.pocls.printf_buffer_position = &printed;
+  clb_checked_worker* checks = context.ours.sanitizer = launch->checks != NULL ? clb_begin_checked_worker(launch->checks) : NULL;
+  if (checks != NULL) add_gaps_between_locals(command->kernel->meta, arguments + count);
 
   unsigned rounding = 0;
   unsigned flushing = 0;
@@ -114,6 +130,7 @@ static void run_groups(void* job, void* share) {
     size_t y = group / width % height;
     size_t z = group / width / height;
     for (; group < end; ++group) {
+      if (checks != NULL) clb_begin_checked_group(checks, group);
       if (launch->edge_code == NULL || !run_edge_group(launch, arguments, context, (size_t[]){x, y, z}))
         command->workgroup((uint8_t*)arguments, (uint8_t*)&context.pocls, x, y, z);
       if (++x < width) continue;
@@ -125,6 +142,7 @@ static void run_groups(void* job, void* share) {
   } while (clb_share_take(share, &group, &end));
   // The compiler runs on this thread too.
   pocl_cpu_restore_rm_and_ftz(rounding, flushing);
+  if (checks != NULL) clb_end_checked_worker(checks);
   pocl_write_printf_buffer((char*)context.pocls.printf_buffer, printed);
 }
 
@@ -148,6 +166,10 @@ static void finish_launch(void* job) {
   if (launch->out_of_stack)
     fprintf(stderr, "PoCL: kernel %s did not run: a work-group needs %zu MiB of private memory\n",
             launch->command.kernel->name, launch->stack_need >> 20);
+  if (launch->began_at != 0)
+    clb_profile_launch(launch->command.kernel->name, launch->code->remarks, launch->compiled_at - launch->began_at,
+                       pocl_gettimemono_ns() - launch->compiled_at);
+  if (launch->checks != NULL) clb_end_checked_launch(launch->checks);
   pocl_free_kernel_arg_array(&launch->command);
   clb_release_kernel(launch->code);
   clb_release_kernel(launch->edge_code);
@@ -182,15 +204,20 @@ static size_t stack_need_of(const clb_kernel* code, size_t items) {
 void clb_launch_kernel(_cl_command_node* node, clb_units units) {
   _cl_command_run* run = &node->command.run;
   const size_t groups = clb_groups_of(run);
+  const uint64_t began_at = clbootstrap_tools()->profile ? pocl_gettimemono_ns() : 0;
   const clb_kernel* code = groups > 0 && initialise_program_variables(node) ? clb_code_for(node) : NULL;
   const bool has_edges = (run->shortfall[0] | run->shortfall[1] | run->shortfall[2]) != 0;
   const clb_kernel* edge_code = code != NULL && has_edges ? clb_code_for_any_size(node) : NULL;
-  kernel_launch* launch = (has_edges ? edge_code : code) != NULL ? new_launch() : NULL;
+  const bool has_code = (has_edges ? edge_code : code) != NULL;
+  clb_checked_launch* checks = has_code && code->checks != NULL ? clb_check_launch(node, code->checks) : NULL;
+  kernel_launch* launch = has_code && (code->checks == NULL || checks != NULL) ? new_launch() : NULL;
   if (launch == NULL) {
+    if (checks != NULL) clb_end_checked_launch(checks);
     clb_release_kernel(code);
     clb_release_kernel(edge_code);
     if (groups > 0)
-      fprintf(stderr, "PoCL: kernel %s did not run: it could not be compiled or loaded\n", run->kernel->name);
+      fprintf(stderr, "PoCL: kernel %s did not run: %s\n", run->kernel->name,
+ has_code ? "there is too little memory" : "it could not be compiled or loaded");
     pocl_update_event_running(node->sync.event.event);
     end_event(node, groups > 0 ? CL_OUT_OF_RESOURCES : CL_COMPLETE);
     return;
@@ -204,7 +231,7 @@ void clb_launch_kernel(_cl_command_node* node, clb_units units) {
                                         .kernel_args = run->arguments,
                                         .pc = run->pc},
                             .code = code,
-                            .edge_code = edge_code,
+                            .edge_code = edge_code, .checks = checks, .began_at = began_at, .compiled_at = began_at != 0 ? pocl_gettimemono_ns() : 0,
                             .stack_need = max(stack_need_of(code, items), stack_need_of(edge_code, items))};
   launch->command.pc.global_var_buffer = run->kernel->program->gvar_storage[node->program_device_i];
   pocl_setup_kernel_arg_array(&launch->command);

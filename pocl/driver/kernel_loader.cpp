@@ -17,7 +17,10 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
+
+#include "kernel_symbols.hpp"
 
 // The helpers that code generation may call, and that a statically linked libgcc does not export. Only their
 // addresses are taken, so their types do not matter.
@@ -157,10 +160,11 @@ class LoadedKernel {
     // LLVM would end the process at a symbol that it cannot find, or at a file that is cut short.
     std::string problem = first_flaw(**file);
     if (!problem.empty()) return problem;
-    linker_.loadObject(**file);
+    const auto loaded = linker_.loadObject(**file);
     if (!linker_.hasError()) linker_.resolveRelocations();
     if (linker_.hasError()) return linker_.getErrorString().str();
     image_.finalizeMemory(&problem);
+    if (problem.empty()) announcement_.emplace(loaded->getObjectForDebug(**file));
     return problem;
   }
 
@@ -187,6 +191,7 @@ class LoadedKernel {
   Image image_;
   OutsideSymbols outside_;
   llvm::RuntimeDyld linker_{image_, outside_};
+  std::optional<clb_kernel_symbols::Announcement> announcement_;
 };
 
 }  // namespace

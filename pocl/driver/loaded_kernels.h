@@ -12,6 +12,8 @@ typedef struct {
   void* launcher;
   // The stack that a work-group takes is the first, and the second for each work-item.
   size_t stack_bytes, stack_bytes_per_item;
+  // What the compiler wrote for the sanitizer and for the profile. Each may be null.
+  const char *checks, *remarks;
 } clb_kernel;
 
 // `key` says all that the code was compiled for. A kernel that any of these returns stays until it is

@@ -39,6 +39,7 @@ Settings settings_of(cl_program program, cl_device_id device) {
   for (size_t at = 0; at < program->num_spec_consts; ++at)
     if (program->spec_const_is_set[at] != 0)
       settings.spec_constants[program->spec_const_ids[at]] = program->spec_const_values[at];
+  settings.debug_information = clbootstrap_has_tool();
   if (device->llvm_cpu != nullptr) settings.cpu = device->llvm_cpu;
   for (const llvm::StringRef option : llvm::split(llvm::StringRef(program->compiler_options), ' ')) {
     if (option == "-cl-opt-disable") settings.optimise = false;

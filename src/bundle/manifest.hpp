@@ -20,6 +20,8 @@ inline constexpr const char* kManifestName = "manifest.json";
 
 // The features that the tool asks about. A recipe may declare others.
 inline constexpr const char* kOurCompiler = "our-compiler";
+// The sanitizer, and the support for gdb and perf.
+inline constexpr const char* kKernelTools = "kernel-tools";
 inline constexpr const char* kSelfMendingCache = "self-mending-cache";
 inline constexpr const char* kSpirv = "spirv";
 

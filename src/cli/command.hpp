@@ -22,6 +22,8 @@ struct OptionSpec {
   bool repeatable = false;
   // A word that starts with one of these is a value of this option, even without its name.
   Strings bare_values;
+  // Of a flag that may be followed by =VALUE: its value without that.
+  std::string implied_value;
 
   std::string name() const { return split(spellings, ',').back(); }
 };

@@ -22,7 +22,8 @@ std::string variable_for(const OptionSpec& option) {
 void declare_options(CLI::App& app, const std::vector<OptionSpec>& specs, const std::string& group) {
   for (const auto& spec : specs) {
     CLI::Option* option =
-        spec.value_name.empty()
+        !spec.implied_value.empty() ? app.add_flag(spec.spellings + "{" + spec.implied_value + "}")
+        : spec.value_name.empty()
             ? app.add_flag(spec.spellings)->disable_flag_override()
             : app.add_option(spec.spellings)
                   ->type_name(spec.choices.empty() ? spec.value_name : join(spec.choices, "|"));

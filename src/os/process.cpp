@@ -1,6 +1,7 @@
 #include "os/process.hpp"
 
 #include <fcntl.h>
+#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -191,6 +192,32 @@ std::string run_checked(const Command& command) {
         .quoting(last_lines(outcome.errors.empty() ? outcome.output : outcome.errors, 12));
   }
   return std::move(outcome.output);
+}
+
+int run_attached(const Strings& argv, const Environment& environment) {
+  const std::string program = locate(argv.at(0), environment);
+  sigset_t awaited;
+  sigset_t before;
+  sigemptyset(&awaited);
+  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) sigaddset(&awaited, signal);
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  // Ignored, it would leave no status to wait for.
+  std::signal(SIGCHLD, SIG_DFL);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &before);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t child = 0;
+  errno = posix_spawn(&child, program.c_str(), nullptr, &attributes, CStrings(argv).get(), CStrings(assignments(environment)).get());
+  posix_spawnattr_destroy(&attributes);
+  if (errno != 0) throw_errno("run", program);
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t received{};
+    // The terminal sends its signals to the child too.
+    if (sigwaitinfo(&awaited, &received) > 0 && received.si_signo != SIGCHLD && received.si_code != SI_KERNEL) kill(child, received.si_signo);
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 void replace_process(const Strings& argv, const Environment& environment) {

@@ -1,9 +1,22 @@
 #include "sources.hpp"
 
 #include <clang/Frontend/CompilerInstance.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Support/xxhash.h>
+
+#include <fstream>
+#include <set>
 
 namespace clbootstrap {
+namespace {
+
+bool has_debug_information(const clang::CompilerInstance& clang) {
+  return clang.getCodeGenOpts().getDebugInfo() != llvm::codegenoptions::NoDebugInfo;
+}
+
+}  // namespace
 
 void Sources::give_to(clang::CompilerInstance& clang) const {
   const auto in_memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
@@ -13,6 +26,30 @@ void Sources::give_to(clang::CompilerInstance& clang) const {
   const auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   both->pushOverlay(in_memory);
   clang.createFileManager(both);
+}
+
+void Sources::add_to_key(const clang::CompilerInstance& clang, std::optional<std::string>& key) const {
+  if (!key || !has_debug_information(clang)) return;
+  std::set<uint64_t> hashes;
+  for (auto file = clang.getSourceManager().fileinfo_begin(); file != clang.getSourceManager().fileinfo_end(); ++file)
+    if (const auto text = file->second->getBufferDataIfLoaded()) hashes.insert(llvm::xxHash64(*text));
+  for (const uint64_t hash : hashes) *key += " " + std::to_string(hash);
+}
+
+void Sources::save_beside(const char* neighbour, clang::CompilerInstance& clang) const {
+  if (!has_debug_information(clang)) return;
+  const std::string folder = llvm::sys::path::parent_path(neighbour).str() + "/" + kSavedFolder;
+  auto& renamed = clang.getCodeGenOpts().DebugPrefixMap;
+  // The last that matches counts.
+  renamed.emplace_back(kFolder, folder);
+  renamed.emplace_back(kProgram, folder + "/program.cl");
+  for (const auto& [path, text] : llvm::reverse(files_)) {
+    if (text == nullptr || llvm::StringRef(path).contains("..")) continue;
+    const std::string saved = path == kProgram ? folder + "/program.cl" : folder + path.substr(sizeof kFolder - 1);
+    llvm::sys::fs::create_directories(llvm::sys::path::parent_path(saved));
+    // Without it, reports have no text, and that is all.
+    std::ofstream(saved, std::ios::binary) << text;
+  }
 }
 
 }  // namespace clbootstrap

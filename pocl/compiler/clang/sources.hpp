@@ -1,6 +1,7 @@
 // A program's source, and the headers that clCompileProgram was given, as files that exist only in memory.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,6 +16,8 @@ class Sources {
  public:
   static constexpr char kFolder[] = "/<program>";
   static constexpr char kProgram[] = "/<program>/<source>";
+  // Where they are saved, in the program's folder of the kernel cache.
+  static constexpr char kSavedFolder[] = "program-sources";
 
   // The texts must outlive the compilation.
   explicit Sources(const char* program) : files_{{kProgram, program}} {}
@@ -23,6 +26,11 @@ class Sources {
   }
 
   void give_to(clang::CompilerInstance& clang) const;
+  // These two do nothing unless there is debug information. That must point to files which a debugger can open,
+  // and it goes stale with any change to a line, so the first adds to the text that names the cache's folder.
+  void add_to_key(const clang::CompilerInstance& clang, std::optional<std::string>& key) const;
+  // `neighbour` is any path in that folder.
+  void save_beside(const char* neighbour, clang::CompilerInstance& clang) const;
 
  private:
   std::vector<std::pair<std::string, const char*>> files_;

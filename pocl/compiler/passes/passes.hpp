@@ -17,6 +17,7 @@ namespace clbootstrap {
 
 void guard_divisions(llvm::Module& program);
 void protect_shared_memory(llvm::Module& program);
+void prepare_for_debugger(llvm::Function& kernel);
 void inline_work_item_functions(llvm::Module& module);
 // Whether a work-item could use it to wait for another.
 bool may_poll(const llvm::Instruction& instruction);

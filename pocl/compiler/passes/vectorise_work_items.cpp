@@ -15,6 +15,8 @@
 #include "../kernel.hpp"
 #include "../optimiser.hpp"
 #include "../private_memory.hpp"
+#include "../source_places.hpp"
+#include "../tools.h"
 #include "../vectoriser/costs.hpp"
 #include "../vectoriser/rewrites.hpp"
 #include "../vectoriser/wide_function.hpp"
@@ -118,7 +120,8 @@ void put_in_front(Loop& loop, Function& wide, const WorkItem& item, unsigned wid
   SmallVector<Value*, 16> arguments = {first};
   append_range(arguments, item.inputs);
   CallInst* call = builder.CreateCall(&wide, arguments);
-  if (DISubprogram* scope = kernel.getSubprogram()) call->setDebugLoc(DILocation::get(context, 0, 0, scope));
+  // Its lines are already the kernel's own, and must not be marked as inlined.
+  call->setDebugLoc({});
   builder.CreateCondBr(call, end, alone);
 
   builder.SetInsertPoint(alone);
@@ -201,6 +204,15 @@ void remark_on(const Function& kernel, size_t number, Obstacle obstacle, unsigne
     errs() << "work-items left to LLVM: " << obstacle << "\n";
 }
 
+std::string line_for_profile(Obstacle obstacle, unsigned width, const DILocation* place) {
+  const std::string where = place != nullptr ? " (" + shown_name_of(*place->getFile()) + ":" + std::to_string(place->getLine()) + ")" : "";
+  return (obstacle == nullptr ? std::to_string(width) : std::string("1: ") + obstacle) + where + "\n";
+}
+
+void tell_profile(Function& kernel, StringRef lines) {
+  if (clbootstrap_tools()->profile) add_text_symbol(*kernel.getParent(), CLBOOTSTRAP_REMARKS_SYMBOL, lines);
+}
+
 }  // namespace
 
 bool vectorise_work_items(Function& kernel, FunctionAnalysisManager& analyses) {
@@ -209,7 +221,10 @@ bool vectorise_work_items(Function& kernel, FunctionAnalysisManager& analyses) {
   const std::unique_ptr<TargetMachine> machine = machine_for(*kernel.getParent());
   const auto unit =
       machine != nullptr && !kernel.hasOptNone() ? vector_unit_of(kernel, *machine) : std::nullopt;
-  if (!unit) return false;
+  if (!unit) {
+    tell_profile(kernel, kernel.hasOptNone() ? "1: it is not optimised" : "1: the CPU lacks AVX");
+    return false;
+  }
 
   SmallVector<Loop*, 8> loops;
   for (Loop* loop : analyses.getResult<LoopAnalysis>(kernel).getLoopsInPreorder())
@@ -218,11 +233,15 @@ bool vectorise_work_items(Function& kernel, FunctionAnalysisManager& analyses) {
       loops.push_back(loop);
   const bool passes_on = loops.size() > 1 && may_pass_on_a_private_address(kernel);
   Optimiser optimiser(*kernel.getParent(), machine.get(), /*vectorise=*/false);
+  std::string lines = loops.empty() ? "1: a work-group has one work-item" : "";
   for (size_t number = 0; number < loops.size(); ++number) {
     LoopVectoriser vectoriser(*loops[number], *unit, optimiser.analyses());
     const Obstacle obstacle = passes_on ? "a private address may cross a barrier" : vectoriser.run();
     remark_on(kernel, number, obstacle, vectoriser.width());
+    if (clbootstrap_tools()->profile)
+      lines += line_for_profile(obstacle, vectoriser.width(), place_of_obstacle(*loops[number], obstacle != nullptr ? obstacle : ""));
   }
+  tell_profile(kernel, lines);
   forget_restrict_if_indexed(kernel);
   return true;
 }

@@ -200,6 +200,7 @@ class WideFunctionWriter {
   }
 
   void write_instruction(Instruction& instruction, Value* mask) {
+    builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
     if (const auto* phi = dyn_cast<PHINode>(&instruction)) return read_phi(*phi);
     if (shapes_.is_bet_on(instruction) && !shapes_[instruction.getOperand(0)].is_uniform())
       return load_common_value(instruction, mask);

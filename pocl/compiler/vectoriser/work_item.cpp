@@ -28,6 +28,22 @@ namespace {
 // Vector code for more would take too long to compile.
 constexpr unsigned kMostFlatInstructions = 12000;
 
+constexpr Obstacle kPrints = "it prints";
+
+bool prints(const Function& callee) {
+  return callee.getName().starts_with("pocl_printf_alloc");
+}
+
+// Vector code gets the lines of the instructions that it stands for, but has no variables.
+void keep_only_lines(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+#if LLVM_VERSION_MAJOR >= 19
+    instruction.dropDbgRecords();
+#endif
+    if (isa<DbgInfoIntrinsic>(instruction)) instruction.eraseFromParent();
+  }
+}
+
 bool is_private_variable(const Value* value) {
   return isa<AllocaInst>(value) && !is_group_array(value);
 }
@@ -69,7 +85,7 @@ Obstacle obstacle_in(const Instruction& instruction, bool in_loop) {
   // Programs use these to count on some order of the work-items.
   if (instruction.isVolatile() && !instruction.isAtomic()) return "it has a volatile access";
   if (const auto* call = dyn_cast<CallBase>(&instruction))
-    if (call->getCalledFunction() == nullptr || !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory()))
+    if (call->getCalledFunction() == nullptr || !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory() || is_allowed_in_lock_step(*call->getCalledFunction())))
       return "it has a call with effects";
   return nullptr;
 }
@@ -113,7 +129,7 @@ Obstacle copy_work_item(const Loop& loop, WorkItem& item) {
   auto* last = cast<BasicBlock>(copies[loop.getLoopLatch()]);
   last->getTerminator()->eraseFromParent();
   IRBuilder<>(last).CreateRetVoid();
-  stripDebugInfo(*item.function);
+  keep_only_lines(*item.function);
   remapInstructionsInBlocks(blocks, copies);
   return nullptr;
 }
@@ -123,13 +139,13 @@ Obstacle flatten(Function& function, FunctionAnalysisManager& analyses) {
   for (auto calls = calls_to_inline(function); !calls.empty(); calls = calls_to_inline(function)) {
     unsigned size = function.getInstructionCount();
     for (CallInst* call : calls) {
-      if (call->getCalledFunction()->getName().starts_with("pocl_printf_alloc")) return "it prints";
+      if (prints(*call->getCalledFunction())) return kPrints;
       size += call->getCalledFunction()->getInstructionCount();
       if (size > kMostFlatInstructions) return "it is too long";
       InlineFunctionInfo unused;
       if (!InlineFunction(*call, unused).isSuccess()) return "a call cannot be inlined";
     }
-    stripDebugInfo(function);
+    keep_only_lines(function);
     analyses.invalidate(function, PreservedAnalyses::none());
     FunctionPassManager tidy;
     tidy.addPass(SROAPass(SROAOptions::ModifyCFG));
@@ -168,6 +184,21 @@ Obstacle find_obstacle(Function& function, FunctionAnalysisManager& analyses) {
     if (const Obstacle found = obstacle_in(instruction, loops.getLoopFor(instruction.getParent()) != nullptr))
       return found;
   return nullptr;
+}
+
+const DILocation* place_of_obstacle(const Loop& loop, Obstacle obstacle) {
+  const DILocation* first = nullptr;
+  for (const BasicBlock* block : loop.blocks())
+    for (const Instruction& instruction : *block) {
+      const DILocation* place = instruction.getDebugLoc();
+      if (place == nullptr || place->getLine() == 0 || instruction.isDebugOrPseudoInst()) continue;
+      const Function* callee = isa<CallInst>(instruction) ? cast<CallInst>(instruction).getCalledFunction() : nullptr;
+      const bool is_in_loop = any_of(loop, [&](const Loop* inner) { return inner->contains(block); });
+      const Obstacle own = callee == nullptr ? obstacle_in(instruction, is_in_loop) : prints(*callee) ? kPrints : nullptr;
+      if (own != nullptr && StringRef(own) == obstacle) return place;
+      if (first == nullptr || place->getLine() < first->getLine()) first = place;
+    }
+  return first;
 }
 
 }  // namespace clbootstrap

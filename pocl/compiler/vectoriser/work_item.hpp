@@ -40,4 +40,7 @@ Obstacle flatten(llvm::Function& function, llvm::FunctionAnalysisManager& analys
 // Whether work-items may run the function in lock step, and all of it is understood.
 Obstacle find_obstacle(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
+// The instruction that is the obstacle, or else the loop's first line. Null without debug information.
+const llvm::DILocation* place_of_obstacle(const llvm::Loop& loop, Obstacle obstacle);
+
 }  // namespace clbootstrap

@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include "../../sanitizer/runtime/sanitizer.h"
 #include "../llvm_contexts.hpp"
 #include "devices/common_driver.h"
 
@@ -20,6 +21,7 @@ PoclLLVMContextData& llvm_data_of(cl_program program) {
 
 int free_program(cl_device_id device, cl_program program, unsigned index) {
   pocl_driver_free_program(device, program, index);
+  clb_remove_block(program->gvar_storage[index]);
   pocl_aligned_free(std::exchange(program->gvar_storage[index], nullptr));
   PoclLLVMContextData& data = llvm_data_of(program);
   const PoclCompilerMutexGuard guard(&data.Lock);

@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/fish_quote.hpp"
+#include "cli/kernel_tools.hpp"
 #include "cli/target_option.hpp"
 #include "ops/exposure.hpp"
 
@@ -21,8 +22,9 @@ std::string assignment_for(const std::string& shell, const std::string& name,
 
 int run_env(Context& context, const Arguments& arguments) {
   const Site& site = context.site();
-  const auto changes = exposure_of(site, site.prefix.read_state().active(), exposure_from(context, arguments),
-                                   current_environment());
+  const Exposure exposure = exposure_from(context, arguments);
+  EnvironmentChanges changes = kernel_tool_variables(context, arguments, exposure);
+  changes.merge(exposure_of(site, site.prefix.read_state().active(), exposure, current_environment()));
   if (changes.empty())
     context.console().note(fmt::format("No runtime or SDK of ours is installed in {}, so nothing is set.",
                                        site.prefix.root().string()));
@@ -38,7 +40,7 @@ int run_env(Context& context, const Arguments& arguments) {
 }  // namespace
 
 CommandSpec env_command() {
-  std::vector<OptionSpec> options = exposure_options();
+  std::vector<OptionSpec> options = with_kernel_tool_options(exposure_options());
   options.push_back({"--shell",
                      "KIND",
                      "Write for this shell, or for $GITHUB_ENV (default: sh)",

@@ -1,17 +1,41 @@
+#include <fstream>
+
+#include "base/error.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
+#include "cli/kernel_tools.hpp"
 #include "cli/target_option.hpp"
 #include "ops/exposure.hpp"
 #include "os/process.hpp"
+#include "os/temp_folder.hpp"
 
 namespace clb {
 namespace {
 
+// The program's own status may hide a child's finding, so the log decides.
+int run_checked_program(Context& context, const Strings& argv, Environment environment) {
+  constexpr int kFoundSomething = 66;
+  const TempFolder scratch;
+  std::string& log = environment[kSanitizerLogVariable];
+  if (log.empty()) log = scratch.path() / "findings";
+  // It must be there, and a file, for its growth to show.
+  if (!std::ofstream(log, std::ios::app) || !fs::is_regular_file(log)) throw Error("the log {} cannot be written as a file", log);
+  const auto size_before = fs::file_size(log);
+  const int status = run_attached(argv, environment);
+  std::error_code gone;
+  if (status != 0 || fs::file_size(log, gone) == size_before) return status;
+  context.console().note("The sanitizer had findings in a process that the program started.");
+  return kFoundSomething;
+}
+
 int run_program(Context& context, const Arguments& arguments) {
   const Site& site = context.site();
-  const auto changes = exposure_of(site, site.prefix.read_state().active(), exposure_from(context, arguments),
-                                   current_environment());
-  if (!context.dry_run()) replace_process(arguments.operands, with_changes(current_environment(), changes));
+  const Exposure exposure = exposure_from(context, arguments);
+  EnvironmentChanges changes = kernel_tool_variables(context, arguments, exposure);
+  changes.merge(exposure_of(site, site.prefix.read_state().active(), exposure, current_environment()));
+  const Environment environment = with_changes(current_environment(), changes);
+  if (!context.dry_run() && arguments.flag("--sanitize")) return run_checked_program(context, arguments.operands, environment);
+  if (!context.dry_run()) replace_process(arguments.operands, environment);
   Strings command{"env"};
   for (const auto& [name, value] : changes) {
     if (value) {
@@ -32,7 +56,7 @@ CommandSpec run_command() {
   return {.name = "run",
           .summary = "Run one command with our runtimes and SDK: run -- COMMAND...",
           .operand = {"COMMAND", "The program and its arguments, after --", true, true},
-          .options = exposure_options(),
+          .options = with_kernel_tool_options(exposure_options()),
           .run = run_program};
 }
 

@@ -1,0 +1,194 @@
+// Finds two accesses to the same byte that nothing orders. Each four bytes of memory have a cell that remembers the
+// latest write and up to two reads, so a race is found whichever side ran first.
+//
+// Only a barrier orders two work-items of a group, and nothing orders two groups. The one exception is coarse, and
+// errs on the side of silence: a group that has used an atomic's result may follow any group that has run a fence.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "../interface.hpp"
+
+namespace clbootstrap::sanitizer {
+
+constexpr uint64_t kCellBytes = 4;
+// A cell has no room for later sites.
+constexpr uint32_t kUnknownSite = 4095;
+
+struct Cell {
+  // Groups are numbered from 1 across all launches, so nothing has to be cleared between them.
+  struct Write {
+    uint64_t group : 32, time : 16, hash : 10, bytes : 4, is_atomic : 1, is_comparison : 1;
+  } write;
+  struct Read {
+    uint64_t group : 32, time : 16, bytes : 4, item : 12;
+  } read;
+  struct Rest {
+    uint64_t write_item : 12, write_site : 12, read_site : 12, other_item : 12, other_site : 12;
+    uint64_t has_other : 1, is_volatile : 1, unused : 1, is_locked : 1;
+  } rest;
+};
+static_assert(sizeof(Cell) == 6 * kCellBytes);
+
+// One side of a race.
+struct Visitor {
+  uint32_t site, item, group;
+};
+
+// What a launch's workers share.
+struct LaunchOrder {
+  uint32_t first_group, groups, sub_group_size;
+  bool reports_same_writes;
+  // For each group, whether it has run a fence.
+  std::atomic<uint8_t>* has_fenced;
+};
+
+// For one worker.
+class RaceFinder {
+ public:
+  explicit RaceFinder(const LaunchOrder& launch) : launch_(launch) {}
+
+  void begin_group(uint32_t linear_id, uint32_t items) {
+    group_ = launch_.first_group + linear_id;
+    has_polled_ = false;
+    for (Clock& clock : clocks_) {
+      clock.now = clock.group_barrier = 0;
+      clock.sub_group_barriers.assign(items / launch_.sub_group_size + 1, 0);
+    }
+  }
+
+  uint32_t group() const { return group_; }
+  void note_fence() const { launch_.has_fenced[group_ - launch_.first_group].store(1, std::memory_order_release); }
+  void note_poll() { has_polled_ = true; }
+
+  // When the first work-item has passed it. Returns whether the cells of local memory must be cleared.
+  bool note_barrier(uint32_t fences, const uint32_t* sub_group) {
+    bool has_wrapped = false;
+    for (const bool is_global : {false, true}) {
+      Clock& clock = clocks_[is_global ? 1 : 0];
+      if ((fences & (is_global ? kGlobalFence : kLocalFence)) == 0 || clock.now == kLastTime) continue;
+      if (++clock.now == kLastTime && !is_global) {
+        has_wrapped = true;
+        clock = {0, 0, std::vector<uint32_t>(clock.sub_group_barriers.size())};
+      }
+      (sub_group != nullptr ? clock.sub_group_barriers[*sub_group] : clock.group_barrier) = clock.now;
+    }
+    return has_wrapped;
+  }
+
+  // Calls `report` with the other side of each race, and the offset of its cell.
+  template <bool kIsGlobal, typename Report>
+  void visit(Cell* cells, uint64_t offset, uint64_t size, SiteKind kind, uint32_t site, uint32_t item, uint32_t value, Report report) {
+    const Access access{kind, std::min(site, kUnknownSite), item, clocks_[kIsGlobal ? 1 : 0].now, value * 0x9E3779B1U >> 22U};
+    for (const uint64_t end = offset + size; offset < end;) {
+      const uint64_t count = std::min(kCellBytes - offset % kCellBytes, end - offset);
+      const auto bytes = static_cast<uint32_t>(((1U << count) - 1) << offset % kCellBytes);
+      Cell& cell = cells[offset / kCellBytes];
+      Cell::Rest rest = kIsGlobal ? lock(cell) : cell.rest;
+      Visitor other{};
+      const bool races = kind < SiteKind::kWrite ? read<kIsGlobal>(cell, rest, access, bytes, other) : write<kIsGlobal>(cell, rest, access, bytes, other);
+      __atomic_store(&cell.rest, &rest, __ATOMIC_RELEASE);
+      if (races) return report(other, offset);
+      offset += count;
+    }
+  }
+
+ private:
+  static constexpr uint32_t kLocalFence = 1, kGlobalFence = 2, kLastTime = UINT16_MAX;
+
+  // It ticks at each barrier that orders its kind of memory. The rest are the times of the latest ones.
+  struct Clock {
+    uint32_t now = 0, group_barrier = 0;
+    std::vector<uint32_t> sub_group_barriers;
+  };
+  struct Access {
+    SiteKind kind;
+    uint32_t site, item, time, hash;
+  };
+
+  static Cell::Rest lock(Cell& cell) {
+    Cell::Rest locked{};
+    locked.is_locked = 1;
+    for (Cell::Rest before{};;) {
+      __atomic_exchange(&cell.rest, &locked, &before, __ATOMIC_ACQUIRE);
+      if (!before.is_locked) return before;
+    }
+  }
+
+  template <bool kIsGlobal>
+  bool is_unordered(uint32_t group, uint32_t time, uint32_t item, const Access& access) const {
+    if (group == group_) {
+      const Clock& clock = clocks_[kIsGlobal ? 1 : 0];
+      if (item == access.item || time < clock.group_barrier || time == kLastTime) return false;
+      const uint32_t sub_group = item / launch_.sub_group_size;
+      if (time < clock.sub_group_barriers[sub_group] && sub_group == access.item / launch_.sub_group_size) return false;
+    } else if (!kIsGlobal || group - launch_.first_group >= launch_.groups) {
+      return false;
+    }
+    return !has_polled_ || launch_.has_fenced[group - launch_.first_group].load(std::memory_order_acquire) == 0;
+  }
+
+  template <bool kIsGlobal>
+  bool has_unordered_write(const Cell& cell, Cell::Rest rest, const Access& access, uint32_t bytes, Visitor& writer) const {
+    writer = {static_cast<uint32_t>(rest.write_site), static_cast<uint32_t>(rest.write_item), static_cast<uint32_t>(cell.write.group)};
+    return (cell.write.bytes & bytes) != 0 && is_unordered<kIsGlobal>(cell.write.group, cell.write.time, rest.write_item, access);
+  }
+
+  template <bool kIsGlobal>
+  bool read(Cell& cell, Cell::Rest& rest, const Access& access, uint32_t bytes, Visitor& other) const {
+    // A loop that updates with compare-and-exchange starts from a plain read.
+    const bool races = has_unordered_write<kIsGlobal>(cell, rest, access, bytes, other) &&
+                       !(cell.write.is_atomic && (access.kind != SiteKind::kRead || cell.write.is_comparison));
+    if ((cell.read.bytes & bytes) == 0 || !is_unordered<kIsGlobal>(cell.read.group, cell.read.time, cell.read.item, access)) {
+      const bool is_again = cell.read.group == group_ && cell.read.time == access.time && cell.read.item == access.item;
+      if (is_again && (bytes & ~cell.read.bytes) == 0) return races;
+      cell.read = {group_, access.time, bytes, access.item};
+      rest.read_site = access.site;
+      rest.is_volatile = access.kind != SiteKind::kRead;
+      rest.has_other = 0;
+    } else if (cell.read.group == group_ && cell.read.bytes == bytes && rest.is_volatile == (access.kind != SiteKind::kRead)) {
+      // Whichever of the two writes next, the other races with it.
+      rest.other_item = access.item;
+      rest.other_site = access.site;
+      rest.has_other = 1;
+    }
+    return races;
+  }
+
+  template <bool kIsGlobal>
+  bool has_unordered_read(const Cell& cell, Cell::Rest rest, const Access& access, uint32_t bytes, Visitor& reader) const {
+    const bool is_meant = access.kind == SiteKind::kAtomicCompare || (access.kind != SiteKind::kWrite && rest.is_volatile);
+    if ((cell.read.bytes & bytes) == 0 || is_meant) return false;
+    reader = {static_cast<uint32_t>(rest.read_site), static_cast<uint32_t>(cell.read.item), static_cast<uint32_t>(cell.read.group)};
+    if (is_unordered<kIsGlobal>(reader.group, cell.read.time, reader.item, access)) return true;
+    reader = {static_cast<uint32_t>(rest.other_site), static_cast<uint32_t>(rest.other_item), reader.group};
+    return rest.has_other && is_unordered<kIsGlobal>(reader.group, cell.read.time, reader.item, access);
+  }
+
+  template <bool kIsGlobal>
+  bool write(Cell& cell, Cell::Rest& rest, const Access& access, uint32_t bytes, Visitor& other) const {
+    const bool is_atomic = access.kind != SiteKind::kWrite;
+    bool races = has_unordered_write<kIsGlobal>(cell, rest, access, bytes, other);
+    // The earlier one stays, for a later plain access by this work-item to race with.
+    if (races && is_atomic && cell.write.is_atomic) return has_unordered_read<kIsGlobal>(cell, rest, access, bytes, other);
+    if (races)
+      races = is_atomic || cell.write.is_atomic || cell.write.hash != access.hash || launch_.reports_same_writes;
+    else
+      races = has_unordered_read<kIsGlobal>(cell, rest, access, bytes, other);
+    cell.write = {group_, access.time, access.hash, bytes, is_atomic, access.kind == SiteKind::kAtomicCompare};
+    rest.write_item = access.item;
+    rest.write_site = access.site;
+    return races;
+  }
+
+  const LaunchOrder launch_;
+  uint32_t group_ = 0;
+  bool has_polled_ = false;
+  // Of local memory, and of global memory.
+  std::array<Clock, 2> clocks_;
+};
+
+}  // namespace clbootstrap::sanitizer
