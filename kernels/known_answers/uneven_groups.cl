@@ -1,7 +1,7 @@
 // The local size does not divide the global one.
 
 KNOWN_ANSWER(sizes_of_the_last_group) {
-  out[get_global_id(0)] = 1000 * get_enqueued_local_size(0) + get_local_size(0) * get_local_size(n) * get_num_groups(n);
+  out[get_global_id(0)] = 1000 * get_enqueued_local_size(0) + get_local_size(0);
 }
 
 KNOWN_ANSWER(last_group_at_a_barrier) {

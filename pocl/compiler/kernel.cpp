@@ -160,7 +160,7 @@ clbootstrap_kernel_traits traits_of(const Function& kernel) {
 
 unsigned sub_group_size(const Function& kernel) {
   const unsigned required = traits_of(kernel).required_sub_group_size;
-  return required != 0 ? required : CLBOOTSTRAP_SUB_GROUP_SIZE;
+  return required != 0 ? required : unsigned{CLBOOTSTRAP_SUB_GROUP_SIZE};
 }
 
 void add_launch_fact(Function& kernel, const clbootstrap_fact& fact) {

@@ -13,9 +13,10 @@ import sys
 import threading
 from ctypes import byref, c_int, c_size_t, c_uint64, c_void_p
 
-from device import MEM_COPY_HOST_PTR, PROGRAM_BUILD_LOG, Device, Refused, sizes
+from device import PROGRAM_BUILD_LOG, Device, Refused, sizes
 from spirv import compile_to_spirv, output_of
 
+MEM_COPY_HOST_PTR = 1 << 5
 INVALID_VALUE, INVALID_SPEC_ID, BUILD_FAILURE, LINK_FAILURE = -30, -71, -11, -17
 EXTENSIONS, PLATFORM, IL_VERSION, BINARY_SIZES, BINARIES, PROGRAM_IL = 0x1030, 0x1031, 0x105B, 0x1165, 0x1166, 0x1169
 ITEMS, GROUP = 64, 16
