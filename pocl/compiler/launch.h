@@ -9,7 +9,8 @@
 extern "C" {
 #endif
 
-// Under the profiler, a kernel's library has a line for each region here: its vector width, or why it has none.
+// Under the profiler, a kernel's library has a line for each region here: its vector width, or why it has
+// none.
 #define CLBOOTSTRAP_REMARKS_SYMBOL "clbootstrap_remarks"
 
 // For a launch that leaves the local size open. Each size divides the global one.

@@ -37,8 +37,8 @@ void fix_launch_variables(Module& module) {
 void read_launch_variables_from_context(Module& module) {
   // In the order of struct clbootstrap_launch.
   static constexpr std::array kFields = {
-      "enqueued_size_x", "enqueued_size_y", "enqueued_size_z", "shortfall_x",   "shortfall_y",
-      "shortfall_z",     "local_start",     "local_end",       "private_start", "private_end", "sanitizer"};
+      "enqueued_size_x", "enqueued_size_y", "enqueued_size_z", "shortfall_x", "shortfall_y", "shortfall_z",
+      "local_start",     "local_end",       "private_start",   "private_end", "sanitizer"};
   static_assert(kFields.size() * sizeof(size_t) == sizeof(clbootstrap_launch));
   for (Function& launcher : module) {
     if (launcher.isDeclaration() || !launcher.hasExternalLinkage()) continue;

@@ -219,15 +219,17 @@ void compile_work_group(Module& module, TargetMachine* machine, RegisterPasses r
   fix_launch_variables(module);
   inline_work_item_functions(module);
   // PoCL's automatic-locals makes arguments of `local` variables.
-  run(std::string("fix-min-legal-vec-size,function(handle-samplers,infer-address-spaces") + (tools.debug ? "" : ",mem2reg") +
-      "),always-inline,automatic-locals,function(optimize-wi-gvars)");
+  run(std::string("fix-min-legal-vec-size,function(handle-samplers,infer-address-spaces") +
+      (tools.debug ? "" : ",mem2reg") + "),always-inline,automatic-locals,function(optimize-wi-gvars)");
   if (!tools.debug) optimise_work_item(module, machine);
   run(tools.debug ? "function(loop-simplify,form-work-groups)"
-                  : std::string("function(simplifycfg,loop-simplify,form-work-groups") + (vectorise ? ",vectorise)" : ")"));
+                  : std::string("function(simplifycfg,loop-simplify,form-work-groups") +
+                        (vectorise ? ",vectorise)" : ")"));
   run("workgroup");
   read_launch_variables_from_context(module);
   set_launcher_attributes(module);
-  run(tools.debug ? "always-inline,function(allocastoentry),globaldce" : "always-inline,function(allocastoentry,simplifycfg)");
+  run(tools.debug ? "always-inline,function(allocastoentry),globaldce"
+                  : "always-inline,function(allocastoentry,simplifycfg)");
   if (tools.debug)
     leave_unoptimised(module);
   else

@@ -22,7 +22,8 @@ bool is_switched_on(const char* name) {
 }
 
 unsigned read_checks() {
-  constexpr unsigned kUsual = CLB_CHECK_MEMORY | CLB_CHECK_RACES | CLB_CHECK_BARRIERS | CLB_CHECK_UNINITIALISED;
+  constexpr unsigned kUsual =
+      CLB_CHECK_MEMORY | CLB_CHECK_RACES | CLB_CHECK_BARRIERS | CLB_CHECK_UNINITIALISED;
   if (!is_switched_on("POCL_SANITIZE")) return 0;
   const std::string setting = lowercase_setting("POCL_SANITIZE");
   SmallVector<StringRef, 4> names;

@@ -24,16 +24,19 @@ static void add_buffer(cl_mem memory, cl_device_id device) {
   const bool is_written = (owner->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
   void* start = owner->device_ptrs[device->global_mem_id].mem_ptr;
   if (start != NULL && !owner->mem_host_ptr_is_svm)
-    clb_add_block(owner, CLB_BLOCK_BUFFER, start, owner->size, is_written, (owner->flags & CL_MEM_READ_ONLY) != 0);
+    clb_add_block(owner, CLB_BLOCK_BUFFER, start, owner->size, is_written,
+                  (owner->flags & CL_MEM_READ_ONLY) != 0);
 }
 
 static void note_write(cl_mem memory, size_t offset, size_t size) {
   clb_note_write(owner_of(memory), origin_of(memory) + offset, size);
 }
 
-static void note_rectangle(cl_mem memory, const size_t* origin, const size_t* region, size_t row, size_t slice) {
+static void note_rectangle(cl_mem memory, const size_t* origin, const size_t* region, size_t row,
+                           size_t slice) {
   for (size_t z = origin[2]; z < origin[2] + region[2]; ++z)
-    for (size_t y = origin[1]; y < origin[1] + region[1]; ++y) note_write(memory, z * slice + y * row + origin[0], region[0]);
+    for (size_t y = origin[1]; y < origin[1] + region[1]; ++y)
+      note_write(memory, z * slice + y * row + origin[0], region[0]);
 }
 
 void clb_note_command(const _cl_command_node* node) {
@@ -41,7 +44,8 @@ void clb_note_command(const _cl_command_node* node) {
   for (const pocl_buffer_migration_info* use = node->migr_infos; use != NULL; use = use->next) {
     add_buffer(use->buffer, node->device);
     // What these write is not followed, so all of it counts as written.
-    const bool is_unseen = use->buffer->is_image || node->type == CL_COMMAND_NATIVE_KERNEL || node->type == CL_COMMAND_COPY_IMAGE_TO_BUFFER;
+    const bool is_unseen = use->buffer->is_image || node->type == CL_COMMAND_NATIVE_KERNEL ||
+                           node->type == CL_COMMAND_COPY_IMAGE_TO_BUFFER;
     if (is_unseen) clb_note_write(owner_of(use->buffer), 0, SIZE_MAX);
   }
   switch (node->type) {
@@ -50,11 +54,14 @@ void clb_note_command(const _cl_command_node* node) {
     case CL_COMMAND_FILL_BUFFER:
       return note_write(command->memfill.dst, command->memfill.offset, command->memfill.size);
     case CL_COMMAND_COPY_BUFFER:
-      return clb_note_copy(owner_of(command->copy.dst), origin_of(command->copy.dst) + command->copy.dst_offset,
-                           owner_of(command->copy.src), origin_of(command->copy.src) + command->copy.src_offset, command->copy.size);
+      return clb_note_copy(owner_of(command->copy.dst),
+                           origin_of(command->copy.dst) + command->copy.dst_offset,
+                           owner_of(command->copy.src),
+                           origin_of(command->copy.src) + command->copy.src_offset, command->copy.size);
     case CL_COMMAND_WRITE_BUFFER_RECT:
-      return note_rectangle(command->write_rect.dst, command->write_rect.buffer_origin, command->write_rect.region,
-                            command->write_rect.buffer_row_pitch, command->write_rect.buffer_slice_pitch);
+      return note_rectangle(command->write_rect.dst, command->write_rect.buffer_origin,
+                            command->write_rect.region, command->write_rect.buffer_row_pitch,
+                            command->write_rect.buffer_slice_pitch);
     case CL_COMMAND_COPY_BUFFER_RECT:
       return note_rectangle(command->copy_rect.dst, command->copy_rect.dst_origin, command->copy_rect.region,
                             command->copy_rect.dst_row_pitch, command->copy_rect.dst_slice_pitch);
@@ -64,16 +71,21 @@ void clb_note_command(const _cl_command_node* node) {
   }
 }
 
-static clb_checked_argument checked_argument(const struct pocl_argument_info* about, const struct pocl_argument* argument, cl_device_id device) {
+static clb_checked_argument checked_argument(const struct pocl_argument_info* about,
+                                             const struct pocl_argument* argument, cl_device_id device) {
   if (ARGP_IS_LOCAL(about)) return (clb_checked_argument){CLB_ARGUMENT_LOCAL, .size = argument->size};
   if (about->type != POCL_ARG_TYPE_POINTER) return (clb_checked_argument){CLB_ARGUMENT_OTHER};
-  if (argument->value == NULL) return (clb_checked_argument){argument->buffer_id != 0 ? CLB_ARGUMENT_RELEASED : CLB_ARGUMENT_POINTER};
-  if (argument->is_raw_ptr) return (clb_checked_argument){CLB_ARGUMENT_POINTER, .start = *(void**)argument->value};
+  if (argument->value == NULL)
+    return (clb_checked_argument){argument->buffer_id != 0 ? CLB_ARGUMENT_RELEASED : CLB_ARGUMENT_POINTER};
+  if (argument->is_raw_ptr)
+    return (clb_checked_argument){CLB_ARGUMENT_POINTER, .start = *(void**)argument->value};
   cl_mem buffer = *(cl_mem*)argument->value;
   void* start = buffer->device_ptrs[device->global_mem_id].mem_ptr;
-  if (owner_of(buffer)->mem_host_ptr_is_svm) return (clb_checked_argument){CLB_ARGUMENT_POINTER, .start = start};
+  if (owner_of(buffer)->mem_host_ptr_is_svm)
+    return (clb_checked_argument){CLB_ARGUMENT_POINTER, .start = start};
   add_buffer(buffer, device);
-  return (clb_checked_argument){CLB_ARGUMENT_BUFFER, owner_of(buffer), start, buffer->size, (buffer->flags & CL_MEM_READ_ONLY) != 0};
+  return (clb_checked_argument){CLB_ARGUMENT_BUFFER, owner_of(buffer), start, buffer->size,
+                                (buffer->flags & CL_MEM_READ_ONLY) != 0};
 }
 
 clb_checked_launch* clb_check_launch(const _cl_command_node* node, const char* description) {
@@ -82,9 +94,11 @@ clb_checked_launch* clb_check_launch(const _cl_command_node* node, const char* d
   cl_program program = run->kernel->program;
   void* variables = program->gvar_storage[node->program_device_i];
   if (variables != NULL)
-    clb_add_block(variables, CLB_BLOCK_VARIABLES, variables, program->global_var_total_size[node->program_device_i], true, false);
+    clb_add_block(variables, CLB_BLOCK_VARIABLES, variables,
+                  program->global_var_total_size[node->program_device_i], true, false);
   clb_checked_argument* arguments = alloca((kernel->num_args + 1) * sizeof *arguments);
-  for (unsigned i = 0; i < kernel->num_args; ++i) arguments[i] = checked_argument(&kernel->arg_info[i], &run->arguments[i], node->device);
+  for (unsigned i = 0; i < kernel->num_args; ++i)
+    arguments[i] = checked_argument(&kernel->arg_info[i], &run->arguments[i], node->device);
   clb_launch_to_check launch = {kernel->name, description, arguments, kernel->num_args};
   memcpy(launch.local_size, run->pc.local_size, sizeof launch.local_size);
   memcpy(launch.shortfall, run->shortfall, sizeof launch.shortfall);
@@ -120,7 +134,9 @@ void clb_drop_released_buffers(cl_kernel kernel, struct pocl_argument* arguments
   if (clbootstrap_tools()->checks == 0) return;
   pthread_mutex_lock(&live_buffers_lock);
   for (struct pocl_argument* each = arguments; each < arguments + kernel->meta->num_args; ++each) {
-    if (each->buffer_id == 0 || each->is_raw_ptr || tfind((void*)each->buffer_id, &live_buffers, compare_ids) != NULL) continue;
+    if (each->buffer_id == 0 || each->is_raw_ptr ||
+        tfind((void*)each->buffer_id, &live_buffers, compare_ids) != NULL)
+      continue;
     if (kernel->dyn_argument_storage == NULL) pocl_aligned_free(each->value);
     each->value = NULL;
   }
@@ -139,7 +155,8 @@ static void* allocate_checked_svm(cl_device_id device, cl_svm_mem_flags flags, s
   return start;
 }
 
-static void* allocate_checked_usm(cl_device_id device, unsigned type, cl_mem_alloc_flags_intel flags, size_t size, cl_int* status) {
+static void* allocate_checked_usm(cl_device_id device, unsigned type, cl_mem_alloc_flags_intel flags,
+                                  size_t size, cl_int* status) {
   if (status != NULL) *status = CL_SUCCESS;
   return allocate_checked_svm(device, 0, size);
 }

@@ -34,8 +34,8 @@ struct pocl_kernel_metadata_s;
 // blocking_calls.c: what the call returns once its command has ended.
 cl_int clb_wait_for_call(cl_event event, bool release);
 
-// checked_commands.c: under the sanitizer, a buffer that is released after it was made an argument becomes a null
-// argument. The first gives the argument's `buffer_id`.
+// checked_commands.c: under the sanitizer, a buffer that is released after it was made an argument becomes a
+// null argument. The first gives the argument's `buffer_id`.
 uint64_t clb_remember_buffer(cl_mem buffer);
 void clb_forget_buffer(cl_mem buffer);
 void clb_drop_released_buffers(cl_kernel kernel, struct pocl_argument* arguments);

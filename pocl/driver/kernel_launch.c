@@ -32,8 +32,9 @@ static size_t printf_bytes;
 
 size_t clb_prepare_launches(cl_device_id device) {
   // With room to align each argument, and for the sanitizer's gaps.
-  local_bytes = pocl_align_value(device->local_mem_size + 2 * device->max_parameter_size * MAX_EXTENDED_ALIGNMENT,
-                                 MAX_EXTENDED_ALIGNMENT);
+  local_bytes =
+      pocl_align_value(device->local_mem_size + 2 * device->max_parameter_size * MAX_EXTENDED_ALIGNMENT,
+                       MAX_EXTENDED_ALIGNMENT);
   printf_bytes = pocl_align_value(device->printf_buffer_size, sizeof(void*));
   return local_bytes + printf_bytes + sizeof(void*);
 }
@@ -86,7 +87,8 @@ static bool run_edge_group(const kernel_launch* launch, void** arguments, group_
 static void add_gaps_between_locals(const pocl_kernel_metadata_t* kernel, void** addresses) {
   size_t gaps = 0;
   for (size_t i = 0; i < kernel->num_args + kernel->num_locals && gaps < 1024; ++i)
-    if (i >= kernel->num_args || ARG_IS_LOCAL(kernel->arg_info[i])) addresses[i] = (char*)addresses[i] + gaps++ * MAX_EXTENDED_ALIGNMENT;
+    if (i >= kernel->num_args || ARG_IS_LOCAL(kernel->arg_info[i]))
+      addresses[i] = (char*)addresses[i] + gaps++ * MAX_EXTENDED_ALIGNMENT;
 }
 
 static void run_groups(void* job, void* share) {
@@ -116,7 +118,8 @@ static void run_groups(void* job, void* share) {
   context.pocls.printf_buffer = (uchar*)scratch + local_bytes;
   context.pocls.printf_buffer_capacity = printf_bytes;
   context.pocls.printf_buffer_position = &printed;
-  clb_checked_worker* checks = context.ours.sanitizer = launch->checks != NULL ? clb_begin_checked_worker(launch->checks) : NULL;
+  clb_checked_worker* checks = context.ours.sanitizer =
+      launch->checks != NULL ? clb_begin_checked_worker(launch->checks) : NULL;
   if (checks != NULL) add_gaps_between_locals(command->kernel->meta, arguments + count);
 
   unsigned rounding = 0;
@@ -167,8 +170,8 @@ static void finish_launch(void* job) {
     fprintf(stderr, "PoCL: kernel %s did not run: a work-group needs %zu MiB of private memory\n",
             launch->command.kernel->name, launch->stack_need >> 20);
   if (launch->began_at != 0)
-    clb_profile_launch(launch->command.kernel->name, launch->code->remarks, launch->compiled_at - launch->began_at,
-                       pocl_gettimemono_ns() - launch->compiled_at);
+    clb_profile_launch(launch->command.kernel->name, launch->code->remarks,
+                       launch->compiled_at - launch->began_at, pocl_gettimemono_ns() - launch->compiled_at);
   if (launch->checks != NULL) clb_end_checked_launch(launch->checks);
   pocl_free_kernel_arg_array(&launch->command);
   clb_release_kernel(launch->code);
@@ -217,7 +220,7 @@ void clb_launch_kernel(_cl_command_node* node, clb_units units) {
     clb_release_kernel(edge_code);
     if (groups > 0)
       fprintf(stderr, "PoCL: kernel %s did not run: %s\n", run->kernel->name,
- has_code ? "there is too little memory" : "it could not be compiled or loaded");
+              has_code ? "there is too little memory" : "it could not be compiled or loaded");
     pocl_update_event_running(node->sync.event.event);
     end_event(node, groups > 0 ? CL_OUT_OF_RESOURCES : CL_COMPLETE);
     return;
@@ -231,7 +234,10 @@ void clb_launch_kernel(_cl_command_node* node, clb_units units) {
                                         .kernel_args = run->arguments,
                                         .pc = run->pc},
                             .code = code,
-                            .edge_code = edge_code, .checks = checks, .began_at = began_at, .compiled_at = began_at != 0 ? pocl_gettimemono_ns() : 0,
+                            .edge_code = edge_code,
+                            .checks = checks,
+                            .began_at = began_at,
+                            .compiled_at = began_at != 0 ? pocl_gettimemono_ns() : 0,
                             .stack_need = max(stack_need_of(code, items), stack_need_of(edge_code, items))};
   launch->command.pc.global_var_buffer = run->kernel->program->gvar_storage[node->program_device_i];
   pocl_setup_kernel_arg_array(&launch->command);

@@ -21,7 +21,8 @@ struct Descriptor {
 
 namespace {
 
-// Another compiler in the process has its own pair of these, which gdb watches too. So the code uses local names.
+// Another compiler in the process has its own pair of these, which gdb watches too. So the code uses local
+// names.
 Descriptor descriptor asm("clb_jit_descriptor") = {1, kNothing, nullptr, nullptr};
 
 __attribute__((noinline)) void stop_for_debugger() asm("clb_jit_stop");
@@ -45,7 +46,8 @@ void tell_perf(const llvm::object::ObjectFile& object) {
     if (symbol.getELFType() != llvm::ELF::STT_FUNC) continue;
     llvm::StringRef name = llvm::cantFail(symbol.getName());
     const bool is_kernel = name.consume_front("_pocl_kernel_") && name.consume_back("_workgroup");
-    lines += llvm::formatv("{0:x-} {1:x-} {2}{3}\n", llvm::cantFail(symbol.getAddress()), symbol.getSize(), is_kernel ? "kernel " : "", name);
+    lines += llvm::formatv("{0:x-} {1:x-} {2}{3}\n", llvm::cantFail(symbol.getAddress()), symbol.getSize(),
+                           is_kernel ? "kernel " : "", name);
   }
   const std::string path = "/tmp/perf-" + std::to_string(getpid()) + ".map";
   // Another user may have put a file or a link there, and an earlier process its own names.
@@ -55,7 +57,8 @@ void tell_perf(const llvm::object::ObjectFile& object) {
     unlink(path.c_str());
     file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   }
-  if (file < 0 || write(file, lines.data(), lines.size()) < 0) llvm::errs() << "PoCL: cannot write " << path << "\n";
+  if (file < 0 || write(file, lines.data(), lines.size()) < 0)
+    llvm::errs() << "PoCL: cannot write " << path << "\n";
 }
 
 }  // namespace

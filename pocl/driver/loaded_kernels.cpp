@@ -81,8 +81,11 @@ const clb_kernel* add(std::string_view key, void* loaded, const std::string& nam
   void* launcher = clb_kernel_symbol(code.get(), ("_pocl_kernel_" + name + "_workgroup").c_str());
   const auto* stack = static_cast<const uint64_t*>(clb_kernel_symbol(code.get(), CLBOOTSTRAP_STACK_SYMBOL));
   if (launcher == nullptr || stack == nullptr) return nullptr;
-  const auto text = [&](const char* symbol) { return static_cast<const char*>(clb_kernel_symbol(code.get(), symbol)); };
-  const clb_kernel kernel{launcher, stack[0], stack[1], text(clbootstrap::sanitizer::kDescriptionSymbol), text(CLBOOTSTRAP_REMARKS_SYMBOL)};
+  const auto text = [&](const char* symbol) {
+    return static_cast<const char*>(clb_kernel_symbol(code.get(), symbol));
+  };
+  const clb_kernel kernel{launcher, stack[0], stack[1], text(clbootstrap::sanitizer::kDescriptionSymbol),
+                          text(CLBOOTSTRAP_REMARKS_SYMBOL)};
   return table().add(kernel, key, std::move(code));
 }
 

@@ -27,7 +27,8 @@ struct Context {
   Object* objects;
   void (*bad_access)(Context*, uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size);
   // `value` is a hash of what is written.
-  void (*access)(Context*, uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size, uint32_t value);
+  void (*access)(Context*, uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size,
+                 uint32_t value);
   // The same after a copy, whose value it reads itself.
   void (*copied)(Context*, uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size);
   void (*uninitialised)(Context*, uint32_t site, uint32_t item, uint32_t object);

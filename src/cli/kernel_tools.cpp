@@ -13,7 +13,8 @@ std::string checks_from(const Arguments& arguments) {
   for (const auto& word : split(join(arguments.all("--sanitize"), ","), ',')) {
     const std::string kind = replace_all(lowercase(trim(word)), "uninitialized", "uninitialised");
     if (!has(kKindsOfCheck, kind))
-      throw Error("--sanitize takes {}, not \"{}\"", join(kKindsOfCheck, ", "), word).of_kind(ErrorKind::usage);
+      throw Error("--sanitize takes {}, not \"{}\"", join(kKindsOfCheck, ", "), word)
+          .of_kind(ErrorKind::usage);
     if (!has(kinds, kind)) kinds.push_back(kind);
   }
   return join(kinds, ",");
@@ -30,7 +31,8 @@ void refuse_other_runtimes(Context& context, const Exposure& exposure, const std
   };
   if (exposure.runtime) {
     if (has_the_tools(exposure.runtime->manifest)) return;
-    throw lacking(exposure.runtime->description() + " is another").hint("{} install pocl", context.command_for_site());
+    throw lacking(exposure.runtime->description() + " is another")
+        .hint("{} install pocl", context.command_for_site());
   }
   const Prefix& prefix = context.site().prefix;
   Strings ours;
@@ -60,18 +62,22 @@ std::vector<OptionSpec> with_kernel_tool_options(std::vector<OptionSpec> others)
   return others;
 }
 
-EnvironmentChanges kernel_tool_variables(Context& context, const Arguments& arguments, const Exposure& exposure) {
+EnvironmentChanges kernel_tool_variables(Context& context, const Arguments& arguments,
+                                         const Exposure& exposure) {
   if (arguments.flag("--sanitize-log") && !arguments.flag("--sanitize"))
     throw Error("--sanitize-log needs --sanitize").of_kind(ErrorKind::usage);
   EnvironmentChanges changes;
   if (arguments.flag("--sanitize")) changes["POCL_SANITIZE"] = checks_from(arguments);
-  if (arguments.flag("--sanitize-log")) changes[kSanitizerLogVariable] = fs::absolute(arguments.text("--sanitize-log")).string();
+  if (arguments.flag("--sanitize-log"))
+    changes[kSanitizerLogVariable] = fs::absolute(arguments.text("--sanitize-log")).string();
   if (arguments.flag("--debug")) changes["POCL_DEBUG_KERNELS"] = "1";
   if (arguments.flag("--profile")) changes["POCL_PROFILE_KERNELS"] = "1";
   for (const char* option : {"--sanitize", "--debug", "--profile"}) {
     if (!arguments.flag(option)) continue;
     if (exposure.with_system)
-      throw Error("{} does not go with --with-system: the program could pick a runtime that ignores it", option).of_kind(ErrorKind::usage);
+      throw Error("{} does not go with --with-system: the program could pick a runtime that ignores it",
+                  option)
+          .of_kind(ErrorKind::usage);
     refuse_other_runtimes(context, exposure, option);
   }
   return changes;

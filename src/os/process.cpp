@@ -199,7 +199,8 @@ int run_attached(const Strings& argv, const Environment& environment) {
   sigset_t awaited;
   sigset_t before;
   sigemptyset(&awaited);
-  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) sigaddset(&awaited, signal);
+  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2})
+    sigaddset(&awaited, signal);
   sigprocmask(SIG_BLOCK, &awaited, &before);
   // Ignored, it would leave no status to wait for.
   std::signal(SIGCHLD, SIG_DFL);
@@ -208,14 +209,16 @@ int run_attached(const Strings& argv, const Environment& environment) {
   posix_spawnattr_setsigmask(&attributes, &before);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
-  errno = posix_spawn(&child, program.c_str(), nullptr, &attributes, CStrings(argv).get(), CStrings(assignments(environment)).get());
+  errno = posix_spawn(&child, program.c_str(), nullptr, &attributes, CStrings(argv).get(),
+                      CStrings(assignments(environment)).get());
   posix_spawnattr_destroy(&attributes);
   if (errno != 0) throw_errno("run", program);
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t received{};
     // The terminal sends its signals to the child too.
-    if (sigwaitinfo(&awaited, &received) > 0 && received.si_signo != SIGCHLD && received.si_code != SI_KERNEL) kill(child, received.si_signo);
+    if (sigwaitinfo(&awaited, &received) > 0 && received.si_signo != SIGCHLD && received.si_code != SI_KERNEL)
+      kill(child, received.si_signo);
   }
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }

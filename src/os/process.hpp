@@ -59,7 +59,8 @@ struct Outcome {
 Outcome run(const Command& command);
 // Also throws, quoting the program, unless it succeeds. Returns its output.
 std::string run_checked(const Command& command);
-// With our own streams and terminal. Returns its status as a shell gives it, and passes on signals sent to us alone.
+// With our own streams and terminal. Returns its status as a shell gives it, and passes on signals sent to us
+// alone.
 int run_attached(const Strings& argv, const Environment& environment);
 // Returns only by throwing.
 [[noreturn]] void replace_process(const Strings& argv, const Environment& environment);

@@ -145,6 +145,11 @@ def test_a_comment_that_moves_the_lines_is_not_hidden_by_the_cache(checked):
         assert finding["at"]["line"] == 3 + lines
 
 
+def test_a_line_directive_may_name_a_file_that_is_not_there(checked):
+    (finding,), _ = checked(launch, '#line 40 "gone.cl"\n\nout[g + 1] = 3;')
+    assert [finding["at"][key] for key in ["file", "line", "text"]] == ["gone.cl", 41, "out[g + 1] = 3;"]
+
+
 def test_only_the_kinds_asked_for_are_reported():
     body = f"int x; out[g + 1] = x; fresh[0] = g; given[0] = n; if (l) {LOCAL}"
     for checks, wanted in [("memory", {"out"}), ("barriers", {""}), ("races,uninitialised", {"fresh", "x"}), ("same-writes", {"fresh", "given"})]:

@@ -76,6 +76,6 @@ def test_perf_names_the_kernel(tmp_path):
     said = run(source, "perf", "record", "--event=cpu-clock:u", f"--output={tmp_path}/data", POCL_PROFILE_KERNELS="1").stdout
     assert re.search(r"^k +2 .*  (4|8|16) \(program.cl:\d\)$", said, re.M), said
     report = subprocess.run(["perf", "report", f"--input={tmp_path}/data", "--stdio", "--sort=dso,symbol"], capture_output=True, text=True).stdout
-    process = re.search(r"\[JIT\] tid (\d+) +\[\.\] kernel k *$", report, re.M)
+    process = re.search(r"\[JIT\] tid (\d+) +\[\.\] kernel k\b", report)
     assert process, report
     os.remove(f"/tmp/perf-{process[1]}.map")

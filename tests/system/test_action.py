@@ -99,6 +99,11 @@ def test_with_both_caches_hit_nothing_is_compiled(runner_root):
     assert runner.environment["OCL_ICD_VENDORS"] == "/etc/OpenCL/vendors/"
     runner.shell("user_program | grep 'PoCL 7.1' && clbootstrap status")
 
+    checking = Runner(root, "/src/clbootstrap", lambda key, path: True, sanitize="memory,races")
+    checking.run()
+    assert checking.environment["POCL_SANITIZE"] == "memory,races" and "POCL_SANITIZE" not in runner.environment
+    checking.shell("user_program | grep 'PoCL 7.1'")
+
     with pytest.raises(AssertionError, match="cache must be true or false"):
         Runner(root, "/src/clbootstrap", restore, cache="maybe").run()
 

@@ -58,6 +58,12 @@ def with_pocl(machine):
     return root, how
 
 
+def with_a_debugger(machine):
+    root, how = with_pocl(machine)
+    root.apt_install("make", "gdb")
+    return root, how
+
+
 # For each guide: its reader's machine, and what they must see.
 READERS = {
     "getting-started": (with_a_checkout, ["All 1048576 results are right.", "Uninstalled and purged pocl and sdk"]),
@@ -65,6 +71,7 @@ READERS = {
     "python": (in_a_conda_environment, ["<pyopencl.Platform 'Portable Computing Language'"]),
     "clusters": (without_root, ["Portable Computing Language", "PoCL 7.1 is installed", "OpenCL works"]),
     "ci-and-containers": (in_a_job, ["Every result is right"]),
+    "debugging-kernels": (with_a_debugger, ["error: read of 4 bytes past the end of argument 'x'", "$1 = 100", "work-items at a time"]),
     "troubleshooting": (with_pocl, ["OpenCL works", "Every result is right"]),
 }
 

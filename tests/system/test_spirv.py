@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+import kernel_runner
 import machines
 import shipped
 from roots import CHECKOUT, FIXTURES, TOOL_FOLDER, layer
@@ -81,6 +82,15 @@ def test_the_known_answers(root):
     root.run("./clbootstrap-probe", "answers", 0, 0, "all", *KINDS, cwd=FOLDER,
              env={"LD_PRELOAD": PRELOAD, "THROUGH_SPIRV": "./spirv.py"})
     assert len(list((root / FOLDER).glob("module-*.spv"))) == len(KINDS)
+
+
+def test_the_sanitizer_checks_a_module_as_it_does_a_source(root):
+    source = ("kernel void k(global int* out, global int* in, int n) {\nlocal int cells[64]; int l = get_local_id(0), x;\n"
+              "cells[l] = 1; out[get_global_id(0)] = cells[l ^ 1] * in[-1] + x;\nif (l) barrier(CLK_LOCAL_MEM_FENCE); }")
+    for options, signs in [("-g", ["start of argument 'in'", "variable 'x'", "<stdin>:3:"]), ("", ["an unknown place", "uninitialised value"])]:
+        said = kernel_runner.launch(root, source, (64,), (64,), options=options, status=66, env={
+            "LD_PRELOAD": PRELOAD, "THROUGH_SPIRV": f"{FOLDER}/spirv.py", "POCL_SANITIZE": "all"})[0].stderr
+        assert [sign for sign in [*signs, "on local variable 'cells'", "barrier reached by only some"] if sign not in said] == [], said
 
 
 def test_the_fuzzers_finds_and_some_seeds(root):

@@ -31,7 +31,8 @@ void Sources::give_to(clang::CompilerInstance& clang) const {
 void Sources::add_to_key(const clang::CompilerInstance& clang, std::optional<std::string>& key) const {
   if (!key || !has_debug_information(clang)) return;
   std::set<uint64_t> hashes;
-  for (auto file = clang.getSourceManager().fileinfo_begin(); file != clang.getSourceManager().fileinfo_end(); ++file)
+  for (auto file = clang.getSourceManager().fileinfo_begin(); file != clang.getSourceManager().fileinfo_end();
+       ++file)
     if (const auto text = file->second->getBufferDataIfLoaded()) hashes.insert(llvm::xxHash64(*text));
   for (const uint64_t hash : hashes) *key += " " + std::to_string(hash);
 }
@@ -45,7 +46,8 @@ void Sources::save_beside(const char* neighbour, clang::CompilerInstance& clang)
   renamed.emplace_back(kProgram, folder + "/program.cl");
   for (const auto& [path, text] : llvm::reverse(files_)) {
     if (text == nullptr || llvm::StringRef(path).contains("..")) continue;
-    const std::string saved = path == kProgram ? folder + "/program.cl" : folder + path.substr(sizeof kFolder - 1);
+    const std::string saved =
+        path == kProgram ? folder + "/program.cl" : folder + path.substr(sizeof kFolder - 1);
     llvm::sys::fs::create_directories(llvm::sys::path::parent_path(saved));
     // Without it, reports have no text, and that is all.
     std::ofstream(saved, std::ios::binary) << text;

@@ -26,8 +26,9 @@ class Sources {
   }
 
   void give_to(clang::CompilerInstance& clang) const;
-  // These two do nothing unless there is debug information. That must point to files which a debugger can open,
-  // and it goes stale with any change to a line, so the first adds to the text that names the cache's folder.
+  // These two do nothing unless there is debug information. That must point to files which a debugger can
+  // open, and it goes stale with any change to a line, so the first adds to the text that names the cache's
+  // folder.
   void add_to_key(const clang::CompilerInstance& clang, std::optional<std::string>& key) const;
   // `neighbour` is any path in that folder.
   void save_beside(const char* neighbour, clang::CompilerInstance& clang) const;

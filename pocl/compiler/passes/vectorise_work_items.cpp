@@ -205,7 +205,9 @@ void remark_on(const Function& kernel, size_t number, Obstacle obstacle, unsigne
 }
 
 std::string line_for_profile(Obstacle obstacle, unsigned width, const DILocation* place) {
-  const std::string where = place != nullptr ? " (" + shown_name_of(*place->getFile()) + ":" + std::to_string(place->getLine()) + ")" : "";
+  const std::string where = place != nullptr ? " (" + shown_name_of(*place->getFile()) + ":" +
+                                                   std::to_string(place->getLine()) + ")"
+                                             : "";
   return (obstacle == nullptr ? std::to_string(width) : std::string("1: ") + obstacle) + where + "\n";
 }
 
@@ -239,7 +241,8 @@ bool vectorise_work_items(Function& kernel, FunctionAnalysisManager& analyses) {
     const Obstacle obstacle = passes_on ? "a private address may cross a barrier" : vectoriser.run();
     remark_on(kernel, number, obstacle, vectoriser.width());
     if (clbootstrap_tools()->profile)
-      lines += line_for_profile(obstacle, vectoriser.width(), place_of_obstacle(*loops[number], obstacle != nullptr ? obstacle : ""));
+      lines += line_for_profile(obstacle, vectoriser.width(),
+                                place_of_obstacle(*loops[number], obstacle != nullptr ? obstacle : ""));
   }
   tell_profile(kernel, lines);
   forget_restrict_if_indexed(kernel);

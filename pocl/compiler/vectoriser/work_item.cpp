@@ -85,7 +85,8 @@ Obstacle obstacle_in(const Instruction& instruction, bool in_loop) {
   // Programs use these to count on some order of the work-items.
   if (instruction.isVolatile() && !instruction.isAtomic()) return "it has a volatile access";
   if (const auto* call = dyn_cast<CallBase>(&instruction))
-    if (call->getCalledFunction() == nullptr || !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory() || is_allowed_in_lock_step(*call->getCalledFunction())))
+    if (call->getCalledFunction() == nullptr || !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory() ||
+                                                  is_allowed_in_lock_step(*call->getCalledFunction())))
       return "it has a call with effects";
   return nullptr;
 }
@@ -192,9 +193,12 @@ const DILocation* place_of_obstacle(const Loop& loop, Obstacle obstacle) {
     for (const Instruction& instruction : *block) {
       const DILocation* place = instruction.getDebugLoc();
       if (place == nullptr || place->getLine() == 0 || instruction.isDebugOrPseudoInst()) continue;
-      const Function* callee = isa<CallInst>(instruction) ? cast<CallInst>(instruction).getCalledFunction() : nullptr;
+      const Function* callee =
+          isa<CallInst>(instruction) ? cast<CallInst>(instruction).getCalledFunction() : nullptr;
       const bool is_in_loop = any_of(loop, [&](const Loop* inner) { return inner->contains(block); });
-      const Obstacle own = callee == nullptr ? obstacle_in(instruction, is_in_loop) : prints(*callee) ? kPrints : nullptr;
+      const Obstacle own = callee == nullptr ? obstacle_in(instruction, is_in_loop)
+                           : prints(*callee) ? kPrints
+                                             : nullptr;
       if (own != nullptr && StringRef(own) == obstacle) return place;
       if (first == nullptr || place->getLine() < first->getLine()) first = place;
     }

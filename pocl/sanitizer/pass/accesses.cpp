@@ -18,9 +18,14 @@ bool is_a_write(SiteKind kind) {
 }
 
 SiteKind kind_of(const Instruction& access) {
-  if (isa<LoadInst>(access)) return access.isAtomic() ? SiteKind::kAtomicRead : access.isVolatile() ? SiteKind::kVolatileRead : SiteKind::kRead;
+  if (isa<LoadInst>(access))
+    return access.isAtomic()     ? SiteKind::kAtomicRead
+           : access.isVolatile() ? SiteKind::kVolatileRead
+                                 : SiteKind::kRead;
   if (isa<AtomicCmpXchgInst>(access)) return SiteKind::kAtomicCompare;
-  return !access.isAtomic() ? SiteKind::kWrite : access.use_empty() ? SiteKind::kAtomicWrite : SiteKind::kAtomicUpdate;
+  return !access.isAtomic()   ? SiteKind::kWrite
+         : access.use_empty() ? SiteKind::kAtomicWrite
+                              : SiteKind::kAtomicUpdate;
 }
 
 Value* hash_of(IRBuilder<>& builder, Value* value, const DataLayout& layout) {
@@ -30,25 +35,30 @@ Value* hash_of(IRBuilder<>& builder, Value* value, const DataLayout& layout) {
     Value* hash = builder.getInt32(0);
     // The fourth lane may be padding, which has no value.
     for (unsigned lane = 0; lane < (vector->getNumElements() == 4 ? 3 : vector->getNumElements()); ++lane)
-      hash = builder.CreateAdd(builder.CreateMul(hash, builder.getInt32(31)), hash_of(builder, builder.CreateExtractElement(value, lane), layout));
+      hash = builder.CreateAdd(builder.CreateMul(hash, builder.getInt32(31)),
+                               hash_of(builder, builder.CreateExtractElement(value, lane), layout));
     return hash;
   }
-  Value* bits = builder.CreateBitOrPointerCast(builder.CreateFreeze(value), builder.getIntNTy(layout.getTypeSizeInBits(type)));
-  if (bits->getType()->getIntegerBitWidth() > 32) bits = builder.CreateAdd(bits, builder.CreateMul(builder.CreateLShr(bits, 32), ConstantInt::get(bits->getType(), 31)));
+  Value* bits = builder.CreateBitOrPointerCast(builder.CreateFreeze(value),
+                                               builder.getIntNTy(layout.getTypeSizeInBits(type)));
+  if (bits->getType()->getIntegerBitWidth() > 32)
+    bits = builder.CreateAdd(
+        bits, builder.CreateMul(builder.CreateLShr(bits, 32), ConstantInt::get(bits->getType(), 31)));
   return builder.CreateZExtOrTrunc(bits, builder.getInt32Ty());
 }
 
-// Clang writes "p->x = value" of a vector as a load and a store of all lanes. This gives `value`, or else all that
-// is stored.
+// Clang writes "p->x = value" of a vector as a load and a store of all lanes. This gives `value`, or else all
+// that is stored.
 Value* assigned_part(StoreInst& store) {
   auto* update = dyn_cast<Instruction>(store.getValueOperand());
   if (!isa_and_nonnull<InsertElementInst, ShuffleVectorInst>(update)) return store.getValueOperand();
   for (const unsigned side : {0, 1}) {
     Value* old = update->getOperand(side);
     // For a vector of three, it also widens and narrows it.
-    while (isa<ShuffleVectorInst>(old) && isa<UndefValue>(cast<User>(old)->getOperand(1))) old = cast<User>(old)->getOperand(0);
-    if (isa<LoadInst>(old) && cast<LoadInst>(old)->getDebugLoc() == store.getDebugLoc() && !isa<UndefValue>(update->getOperand(1 - side)) &&
-        !is_from_builtin(store))
+    while (isa<ShuffleVectorInst>(old) && isa<UndefValue>(cast<User>(old)->getOperand(1)))
+      old = cast<User>(old)->getOperand(0);
+    if (isa<LoadInst>(old) && cast<LoadInst>(old)->getDebugLoc() == store.getDebugLoc() &&
+        !isa<UndefValue>(update->getOperand(1 - side)) && !is_from_builtin(store))
       return update->getOperand(1 - side);
   }
   return update;
@@ -56,12 +66,19 @@ Value* assigned_part(StoreInst& store) {
 
 }  // namespace
 
-Accesses::Accesses(Function& kernel, Description& description, Calls& calls, Pointers& pointers, Shadows* shadows)
-    : module_(*kernel.getParent()), layout_(module_.getDataLayout()), description_(description), calls_(calls), pointers_(pointers), shadows_(shadows) {}
+Accesses::Accesses(Function& kernel, Description& description, Calls& calls, Pointers& pointers,
+                   Shadows* shadows)
+    : module_(*kernel.getParent()),
+      layout_(module_.getDataLayout()),
+      description_(description),
+      calls_(calls),
+      pointers_(pointers),
+      shadows_(shadows) {}
 
 GlobalVariable* Accesses::spare_memory(bool is_written) {
   Type* type = ArrayType::get(Type::getInt8Ty(module_.getContext()), kLargestAccess);
-  auto* spare = cast<GlobalVariable>(module_.getOrInsertGlobal(is_written ? "clbootstrap.sink" : "clbootstrap.zeros", type));
+  auto* spare = cast<GlobalVariable>(
+      module_.getOrInsertGlobal(is_written ? "clbootstrap.sink" : "clbootstrap.zeros", type));
   spare->setInitializer(Constant::getNullValue(type));
   spare->setLinkage(GlobalValue::InternalLinkage);
   spare->setAlignment(Align(kLargestAccess));
@@ -70,21 +87,26 @@ GlobalVariable* Accesses::spare_memory(bool is_written) {
   return spare;
 }
 
-Accesses::Access Accesses::check_bounds(IRBuilder<>& builder, Instruction& instruction, unsigned operand, SiteKind kind, Value* size) {
+Accesses::Access Accesses::check_bounds(IRBuilder<>& builder, Instruction& instruction, unsigned operand,
+                                        SiteKind kind, Value* size) {
   Value* address = instruction.getOperand(operand);
   if (shadows_ != nullptr) shadows_->check(builder, shadows_->of(address), SiteKind::kAddress, instruction);
   Access access{instruction, pointers_.of(address), kind, size, builder.getTrue()};
   if (!access.pointer.is_checked()) return access;
   Value* offset = access.pointer[Pointer::kOffset];
-  Value* beyond = builder.CreateAdd(access.pointer[is_a_write(kind) ? Pointer::kWritableSize : Pointer::kSize], builder.getInt64(1));
+  Value* beyond = builder.CreateAdd(
+      access.pointer[is_a_write(kind) ? Pointer::kWritableSize : Pointer::kSize], builder.getInt64(1));
   Value* limit = isa<ConstantInt>(beyond) && isa<ConstantInt>(size)
-                     ? builder.getInt(cast<ConstantInt>(beyond)->getValue().usub_sat(cast<ConstantInt>(size)->getValue()))
+                     ? builder.getInt(cast<ConstantInt>(beyond)->getValue().usub_sat(
+                           cast<ConstantInt>(size)->getValue()))
                      : builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, beyond, size);
   access.is_good = builder.CreateICmpULT(offset, limit);
   if (access.is_good == builder.getTrue()) return access;
   if (!isa<Constant>(size)) access.is_good = builder.CreateOr(access.is_good, builder.CreateIsNull(size));
   Value* is_bad = builder.CreateNot(access.is_good);
-  calls_.only_if(is_bad, calls_.bad_access(builder, description_.site(kind, instruction), {access.pointer[Pointer::kNumber], offset, size}),
+  calls_.only_if(is_bad,
+                 calls_.bad_access(builder, description_.site(kind, instruction),
+                                   {access.pointer[Pointer::kNumber], offset, size}),
                  /*is_seldom=*/true);
   return access;
 }
@@ -93,13 +115,16 @@ Accesses::Access Accesses::check_bounds(IRBuilder<>& builder, Instruction& instr
 Value* Accesses::turned_aside(IRBuilder<>& builder, const Access& access, Value* start, Value* address) {
   if (access.is_good == builder.getTrue()) return address;
   auto* variable = dyn_cast_or_null<AllocaInst>(start);
-  if (variable == nullptr) return builder.CreateSelect(access.is_good, address, spare_memory(is_a_write(access.kind)));
+  if (variable == nullptr)
+    return builder.CreateSelect(access.is_good, address, spare_memory(is_a_write(access.kind)));
   // A private variable gets spare bytes of its own, so that its address is seen to stay in it.
   const uint64_t size = cast<ConstantInt>(access.size)->getZExtValue();
-  const uint64_t spare = alignTo(cast<ConstantInt>(access.pointer[Pointer::kSize])->getZExtValue(), PowerOf2Ceil(size));
+  const uint64_t spare =
+      alignTo(cast<ConstantInt>(access.pointer[Pointer::kSize])->getZExtValue(), PowerOf2Ceil(size));
   grown_[variable] = std::max(grown_[variable], spare + size);
-  return builder.CreateInBoundsGEP(builder.getInt8Ty(), variable,
-                                   builder.CreateSelect(access.is_good, access.pointer[Pointer::kOffset], builder.getInt64(spare)));
+  return builder.CreateInBoundsGEP(
+      builder.getInt8Ty(), variable,
+      builder.CreateSelect(access.is_good, access.pointer[Pointer::kOffset], builder.getInt64(spare)));
 }
 
 // `written` is null for a read or a copy.
@@ -109,11 +134,13 @@ void Accesses::watch(IRBuilder<>& builder, const Access& access, Value* written)
   Value* condition = builder.CreateAnd(pointer[Pointer::kIsWatched], access.is_good);
   const uint32_t site = description_.site(access.kind, access.instruction);
   SmallVector<Value*, 4> rest{pointer[Pointer::kNumber], pointer[Pointer::kOffset], access.size};
-  if (written == nullptr && is_a_write(access.kind)) return calls_.only_if(condition, calls_.copied(builder, site, rest), false);
+  if (written == nullptr && is_a_write(access.kind))
+    return calls_.only_if(condition, calls_.copied(builder, site, rest), false);
   rest.push_back(written != nullptr ? hash_of(builder, written, layout_) : builder.getInt32(0));
   // Such an argument is watched only if another points to the same memory.
   const auto* argument = dyn_cast_or_null<Argument>(pointer.root);
-  const bool is_only_read = argument != nullptr && !description_.is_written(argument->getArgNo()) && !description_.writes_anywhere;
+  const bool is_only_read =
+      argument != nullptr && !description_.is_written(argument->getArgNo()) && !description_.writes_anywhere;
   calls_.only_if(condition, calls_.access(builder, site, rest), /*is_seldom=*/is_only_read);
 }
 
@@ -126,8 +153,11 @@ Value* Accesses::shadow_address(IRBuilder<>& builder, const Access& access) {
 
 void Accesses::if_it_has_a_shadow(const Access& access, Instruction* instruction) {
   const Pointer& pointer = access.pointer;
-  const bool is_local = pointer.root != nullptr && isa<Constant>(pointer[Pointer::kIsGlobal]) && cast<Constant>(pointer[Pointer::kIsGlobal])->isZeroValue();
-  if (!is_local) calls_.only_if(IRBuilder<>(instruction).CreateIsNotNull(pointer[Pointer::kShadow]), instruction, /*is_seldom=*/false);
+  const bool is_local = pointer.root != nullptr && isa<Constant>(pointer[Pointer::kIsGlobal]) &&
+                        cast<Constant>(pointer[Pointer::kIsGlobal])->isZeroValue();
+  if (!is_local)
+    calls_.only_if(IRBuilder<>(instruction).CreateIsNotNull(pointer[Pointer::kShadow]), instruction,
+                   /*is_seldom=*/false);
 }
 
 Shadow Accesses::load_shadow(IRBuilder<>& builder, const Access& access, Type* type) {
@@ -136,20 +166,30 @@ Shadow Accesses::load_shadow(IRBuilder<>& builder, const Access& access, Type* t
   if (address == nullptr) return {clean, builder.getInt32(0)};
   Access reading = access;
   reading.kind = SiteKind::kRead;
-  LoadInst* bits = builder.CreateAlignedLoad(clean->getType(), turned_aside(builder, reading, access.pointer[Pointer::kShadow], address), Align(1));
+  LoadInst* bits = builder.CreateAlignedLoad(
+      clean->getType(), turned_aside(builder, reading, access.pointer[Pointer::kShadow], address), Align(1));
   if_it_has_a_shadow(access, bits);
-  return {isa<AllocaInst>(access.pointer[Pointer::kShadow]) ? builder.CreateSelect(access.is_good, bits, clean) : bits, access.pointer[Pointer::kNumber]};
+  return {isa<AllocaInst>(access.pointer[Pointer::kShadow])
+              ? builder.CreateSelect(access.is_good, bits, clean)
+              : bits,
+          access.pointer[Pointer::kNumber]};
 }
 
-// `result` is the part of it that is a fault in global memory. That is reported once, and then counts as written.
+// `result` is the part of it that is a fault in global memory. That is reported once, and then counts as
+// written.
 void Accesses::store_shadow(IRBuilder<>& builder, const Access& access, Shadow shadow, Shadow result) {
   if (!access.pointer.is_checked()) return;
   Value* is_global = access.pointer[Pointer::kIsGlobal];
   shadows_->check(builder, result, SiteKind::kResult, access.instruction, is_global);
   Value* address = shadow_address(builder, access);
   if (address == nullptr) return;
-  Value* bits = shadow.bits != result.bits ? shadow.bits : builder.CreateSelect(is_global, Constant::getNullValue(shadow.bits->getType()), shadow.bits);
-  if_it_has_a_shadow(access, builder.CreateAlignedStore(bits, turned_aside(builder, access, access.pointer[Pointer::kShadow], address), Align(1)));
+  Value* bits =
+      shadow.bits != result.bits
+          ? shadow.bits
+          : builder.CreateSelect(is_global, Constant::getNullValue(shadow.bits->getType()), shadow.bits);
+  if_it_has_a_shadow(
+      access, builder.CreateAlignedStore(
+                  bits, turned_aside(builder, access, access.pointer[Pointer::kShadow], address), Align(1)));
 }
 
 void Accesses::follow_shadow(IRBuilder<>& builder, const Access& access, Type* type, Value* written) {
@@ -157,27 +197,36 @@ void Accesses::follow_shadow(IRBuilder<>& builder, const Access& access, Type* t
   if (auto* store = dyn_cast<StoreInst>(&instruction))
     return store_shadow(builder, access, shadows_->of(written), shadows_->of(assigned_part(*store)));
   const Shadow old = load_shadow(builder, access, type);
-  shadows_->set(&instruction, isa<AtomicCmpXchgInst>(instruction) ? shadows_->spread(builder, old, shadows_->type_for(instruction.getType())) : old);
+  shadows_->set(&instruction, isa<AtomicCmpXchgInst>(instruction)
+                                  ? shadows_->spread(builder, old, shadows_->type_for(instruction.getType()))
+                                  : old);
   if (written == nullptr) return;
-  const bool replaces = isa<AtomicRMWInst>(instruction) && cast<AtomicRMWInst>(instruction).getOperation() == AtomicRMWInst::Xchg;
+  const bool replaces = isa<AtomicRMWInst>(instruction) &&
+                        cast<AtomicRMWInst>(instruction).getOperation() == AtomicRMWInst::Xchg;
   const Shadow now = replaces ? shadows_->of(written) : shadows_->either(builder, old, shadows_->of(written));
   store_shadow(builder, access, now, now);
 }
 
 void Accesses::check_single(Instruction& instruction, IRBuilder<>& builder) {
   const unsigned operand = isa<StoreInst>(instruction) ? 1 : 0;
-  Value* written = isa<LoadInst>(instruction) ? nullptr : instruction.getOperand(isa<StoreInst>(instruction) ? 0 : instruction.getNumOperands() - 1);
+  Value* written =
+      isa<LoadInst>(instruction)
+          ? nullptr
+          : instruction.getOperand(isa<StoreInst>(instruction) ? 0 : instruction.getNumOperands() - 1);
   Type* type = (written != nullptr ? written : &instruction)->getType();
-  const Access access = check_bounds(builder, instruction, operand, kind_of(instruction), builder.getInt64(layout_.getTypeStoreSize(type)));
+  const Access access = check_bounds(builder, instruction, operand, kind_of(instruction),
+                                     builder.getInt64(layout_.getTypeStoreSize(type)));
   watch(builder, access, written);
   if (shadows_ != nullptr) follow_shadow(builder, access, type, written);
   if (access.is_good == builder.getTrue()) return;
   if (layout_.getTypeStoreSize(type) > kLargestAccess && !isa_and_nonnull<AllocaInst>(access.pointer.root))
     return calls_.only_if(access.is_good, &instruction, /*is_seldom=*/false);
-  instruction.setOperand(operand, turned_aside(builder, access, access.pointer.root, instruction.getOperand(operand)));
+  instruction.setOperand(operand,
+                         turned_aside(builder, access, access.pointer.root, instruction.getOperand(operand)));
   // What these promise of the old address need not hold for the new one.
   instruction.dropUnknownNonDebugMetadata({LLVMContext::MD_tbaa});
-  if (!isa<StoreInst>(instruction) && (written != nullptr || isa_and_nonnull<AllocaInst>(access.pointer.root)))
+  if (!isa<StoreInst>(instruction) &&
+      (written != nullptr || isa_and_nonnull<AllocaInst>(access.pointer.root)))
     zero_if_bad_.emplace_back(&instruction, access.is_good);
 }
 
@@ -194,14 +243,19 @@ void Accesses::check_block(MemIntrinsic& instruction, IRBuilder<>& builder) {
     // Padding is copied too, so this is never a fault by itself.
     Value* source = from ? shadow_address(builder, *from) : nullptr;
     const auto has_shadow = [&](const Access& side) {
-      return isa<AllocaInst>(side.pointer[Pointer::kShadow]) ? builder.getTrue() : builder.CreateIsNotNull(side.pointer[Pointer::kShadow]);
+      return isa<AllocaInst>(side.pointer[Pointer::kShadow])
+                 ? builder.getTrue()
+                 : builder.CreateIsNotNull(side.pointer[Pointer::kShadow]);
     };
     Value* can_write = builder.CreateAnd(has_shadow(to), to.is_good);
-    Value* can_read = source != nullptr ? builder.CreateAnd(has_shadow(*from), from->is_good) : builder.getFalse();
+    Value* can_read =
+        source != nullptr ? builder.CreateAnd(has_shadow(*from), from->is_good) : builder.getFalse();
     Value* clears = builder.CreateAnd(can_write, builder.CreateNot(can_read));
-    calls_.only_if(clears, builder.CreateMemSet(target, builder.getInt8(0), size, Align(1)), /*is_seldom=*/false);
+    calls_.only_if(clears, builder.CreateMemSet(target, builder.getInt8(0), size, Align(1)),
+                   /*is_seldom=*/false);
     if (Value* copies = builder.CreateAnd(can_write, can_read); source != nullptr)
-      calls_.only_if(copies, builder.CreateMemMove(target, Align(1), source, Align(1), size), /*is_seldom=*/false);
+      calls_.only_if(copies, builder.CreateMemMove(target, Align(1), source, Align(1), size),
+                     /*is_seldom=*/false);
   }
   calls_.only_if(are_good, &instruction, /*is_seldom=*/false);
   builder.SetInsertPoint(instruction.getNextNode());
@@ -223,7 +277,8 @@ void Accesses::mark_as_unset(AllocaInst& variable, IRBuilder<>& builder) {
   if (!pointer.is_checked() || isa<Constant>(pointer[Pointer::kShadow])) return;
   // LLVM could drop a report along with the code that uses an undefined value.
   builder.CreateMemSet(&variable, builder.getInt8(0), pointer[Pointer::kSize], variable.getAlign());
-  builder.CreateMemSet(pointer[Pointer::kShadow], builder.getInt8(UINT8_MAX), pointer[Pointer::kSize], variable.getAlign());
+  builder.CreateMemSet(pointer[Pointer::kShadow], builder.getInt8(UINT8_MAX), pointer[Pointer::kSize],
+                       variable.getAlign());
 }
 
 SmallVector<Shadow, 2> Accesses::shadows_in_memory(CallInst& call, IRBuilder<>& builder) {
@@ -231,7 +286,10 @@ SmallVector<Shadow, 2> Accesses::shadows_in_memory(CallInst& call, IRBuilder<>& 
   for (unsigned at = 0; at < call.arg_size(); ++at) {
     if (!call.isByValArgument(at)) continue;
     Type* type = call.getParamByValType(at);
-    found.push_back(load_shadow(builder, check_bounds(builder, call, at, SiteKind::kRead, builder.getInt64(layout_.getTypeStoreSize(type))), type));
+    found.push_back(load_shadow(
+        builder,
+        check_bounds(builder, call, at, SiteKind::kRead, builder.getInt64(layout_.getTypeStoreSize(type))),
+        type));
   }
   return found;
 }

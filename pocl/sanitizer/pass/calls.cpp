@@ -18,16 +18,20 @@ constexpr char kRuntimeCall[] = "clbootstrap.sanitizer.";
 Value* linear_local_id(IRBuilder<>& builder, Module& module) {
   Value* id = builder.getInt32(0);
   for (const unsigned axis : {2, 1, 0}) {
-    Value* own = builder.CreateLoad(size_type(module), module.getOrInsertGlobal(std::string("_local_id_") + "xyz"[axis], size_type(module)));
-    id = builder.CreateAdd(builder.CreateMul(id, builder.CreateTrunc(local_size(builder, axis), id->getType())),
-                           builder.CreateTrunc(own, id->getType()));
+    Value* own = builder.CreateLoad(
+        size_type(module),
+        module.getOrInsertGlobal(std::string("_local_id_") + "xyz"[axis], size_type(module)));
+    id = builder.CreateAdd(
+        builder.CreateMul(id, builder.CreateTrunc(local_size(builder, axis), id->getType())),
+        builder.CreateTrunc(own, id->getType()));
   }
   return id;
 }
 
 }  // namespace
 
-Calls::Calls(Function& kernel, Description& description) : module_(*kernel.getParent()), description_(description) {}
+Calls::Calls(Function& kernel, Description& description)
+    : module_(*kernel.getParent()), description_(description) {}
 
 Value* Calls::context(IRBuilder<>& builder) {
   auto* variable = cast<GlobalVariable>(module_.getOrInsertGlobal("_launch_sanitizer", builder.getPtrTy()));
@@ -40,13 +44,15 @@ CallInst* Calls::call(IRBuilder<>& builder, size_t field, Type* result, ArrayRef
   append_range(all, arguments);
   SmallVector<Type*, 8> types;
   for (const Value* argument : all) types.push_back(argument->getType());
-  FunctionCallee callee = module_.getOrInsertFunction(kRuntimeCall + std::to_string(field), FunctionType::get(result, types, false));
+  FunctionCallee callee = module_.getOrInsertFunction(kRuntimeCall + std::to_string(field),
+                                                      FunctionType::get(result, types, false));
   auto& function = *cast<Function>(callee.getCallee());
   function.setDoesNotThrow();
   function.setWillReturn();
   function.setNoSync();
   // LLVM may then move the kernel's own accesses past it.
-  MemoryEffects effects = MemoryEffects::inaccessibleMemOnly(result->isVoidTy() ? ModRefInfo::ModRef : ModRefInfo::Ref);
+  MemoryEffects effects =
+      MemoryEffects::inaccessibleMemOnly(result->isVoidTy() ? ModRefInfo::ModRef : ModRefInfo::Ref);
   if (field == offsetof(Context, copied)) effects |= MemoryEffects::readOnly();
   function.setMemoryEffects(effects);
   allow_in_lock_step(function);
@@ -84,7 +90,8 @@ void Calls::fence(IRBuilder<>& builder) {
 }
 
 void Calls::place(IRBuilder<>& builder, uint32_t object, Value* address) {
-  call(builder, offsetof(Context, place), builder.getVoidTy(), {builder.getInt32(object), builder.CreatePtrToInt(address, builder.getInt64Ty())});
+  call(builder, offsetof(Context, place), builder.getVoidTy(),
+       {builder.getInt32(object), builder.CreatePtrToInt(address, builder.getInt64Ty())});
 }
 
 Value* Calls::look_up(IRBuilder<>& builder, Value* address) {
@@ -107,13 +114,15 @@ void Calls::add_branches() {
     Instruction* instruction = guard.instruction;
     if (const auto* known = dyn_cast<ConstantInt>(guard.condition)) {
       if (known->isOne()) continue;
-      if (!instruction->use_empty()) instruction->replaceAllUsesWith(Constant::getNullValue(instruction->getType()));
+      if (!instruction->use_empty())
+        instruction->replaceAllUsesWith(Constant::getNullValue(instruction->getType()));
       instruction->eraseFromParent();
       continue;
     }
     BasicBlock* before = instruction->getParent();
-    Instruction* end = SplitBlockAndInsertIfThen(guard.condition, instruction, /*Unreachable=*/false,
-                                                 guard.is_seldom ? MDBuilder(module_.getContext()).createBranchWeights(1, 2000) : nullptr);
+    Instruction* end = SplitBlockAndInsertIfThen(
+        guard.condition, instruction, /*Unreachable=*/false,
+        guard.is_seldom ? MDBuilder(module_.getContext()).createBranchWeights(1, 2000) : nullptr);
     Instruction* next = instruction->getNextNode();
     instruction->moveBefore(end);
     if (instruction->use_empty()) continue;
@@ -131,8 +140,10 @@ void define_runtime_calls(Module& module) {
     if (!name.consume_front(kRuntimeCall) || name.getAsInteger(10, field)) continue;
     function.setLinkage(GlobalValue::InternalLinkage);
     IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &function));
-    Value* target = builder.CreateLoad(builder.getPtrTy(), builder.CreateConstGEP1_64(builder.getInt8Ty(), function.getArg(0), field));
-    CallInst* call = builder.CreateCall(function.getFunctionType(), target, SmallVector<Value*, 8>(make_pointer_range(function.args())));
+    Value* target = builder.CreateLoad(
+        builder.getPtrTy(), builder.CreateConstGEP1_64(builder.getInt8Ty(), function.getArg(0), field));
+    CallInst* call = builder.CreateCall(function.getFunctionType(), target,
+                                        SmallVector<Value*, 8>(make_pointer_range(function.args())));
     call->setTailCall();
     builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
   }

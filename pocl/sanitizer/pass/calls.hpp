@@ -22,8 +22,8 @@ class Calls {
   llvm::Value* look_up(llvm::IRBuilder<>& builder, llvm::Value* address);
   llvm::Value* address_of_object(llvm::IRBuilder<>& builder, uint32_t object);
 
-  // The instruction is to run only if `condition` holds, and otherwise to give zero. So that blocks stay whole
-  // while the kernel is read, nothing happens until add_branches().
+  // The instruction is to run only if `condition` holds, and otherwise to give zero. So that blocks stay
+  // whole while the kernel is read, nothing happens until add_branches().
   void only_if(llvm::Value* condition, llvm::Instruction* instruction, bool is_seldom);
   void add_branches();
 
@@ -35,8 +35,10 @@ class Calls {
   };
 
   llvm::Value* context(llvm::IRBuilder<>& builder);
-  llvm::CallInst* call(llvm::IRBuilder<>& builder, size_t field, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments);
-  llvm::CallInst* call_at(llvm::IRBuilder<>& builder, size_t field, uint32_t site, llvm::ArrayRef<llvm::Value*> rest);
+  llvm::CallInst* call(llvm::IRBuilder<>& builder, size_t field, llvm::Type* result,
+                       llvm::ArrayRef<llvm::Value*> arguments);
+  llvm::CallInst* call_at(llvm::IRBuilder<>& builder, size_t field, uint32_t site,
+                          llvm::ArrayRef<llvm::Value*> rest);
 
   llvm::Module& module_;
   Description& description_;

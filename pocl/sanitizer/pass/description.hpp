@@ -26,13 +26,14 @@ class Description {
   void write_into(llvm::Function& kernel);
 
  private:
+  void read_file(const std::string& path);
   std::string text_of_line(const llvm::DILocation& place);
 
   llvm::json::Array objects_;
   llvm::json::Array sites_;
   std::map<std::tuple<SiteKind, const llvm::DIFile*, unsigned, unsigned>, uint32_t> known_sites_;
   llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> files_;
-  llvm::StringMap<llvm::SmallVector<llvm::StringRef, 0>> lines_;
+  std::map<std::pair<std::string, unsigned>, llvm::StringRef> lines_;
 };
 
 }  // namespace clbootstrap::sanitizer

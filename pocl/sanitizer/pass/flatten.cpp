@@ -27,7 +27,8 @@ constexpr uint32_t kBothFences = 3;
 SmallVector<Instruction*, 2> births_of(AllocaInst& variable) {
   SmallVector<Instruction*, 2> births{&variable};
   for (User* user : variable.users())
-    if (auto* marker = dyn_cast<IntrinsicInst>(user); marker != nullptr && marker->getIntrinsicID() == Intrinsic::lifetime_start)
+    if (auto* marker = dyn_cast<IntrinsicInst>(user);
+        marker != nullptr && marker->getIntrinsicID() == Intrinsic::lifetime_start)
       births.push_back(marker);
   return births;
 }
@@ -37,7 +38,8 @@ void move_scalars_to_registers(Function& function) {
   for (bool again = true; again;) {
     SmallVector<AllocaInst*, 32> scalars;
     for (Instruction& instruction : function.getEntryBlock())
-      if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable != nullptr && isAllocaPromotable(variable))
+      if (auto* variable = dyn_cast<AllocaInst>(&instruction);
+          variable != nullptr && isAllocaPromotable(variable))
         scalars.push_back(variable);
     for (AllocaInst* variable : scalars) {
       if (!variable->hasMetadata(kVariableName)) continue;
@@ -62,7 +64,8 @@ bool must_be_inlined(const CallInst& call, const Function& callee) {
   if (callee.isDeclaration()) return false;
   if (callee.hasFnAttribute(kOwnFunction)) return true;
   const StringRef name = plain_name(callee);
-  if (callee.getName().contains("ocl_image") || starts_with_any(name, {"pocl_printf", "wait_group_events", "prefetch", "__translate"}))
+  if (callee.getName().contains("ocl_image") ||
+      starts_with_any(name, {"pocl_printf", "wait_group_events", "prefetch", "__translate"}))
     return false;
   // These pass over some of their arguments, which may then be uninitialised.
   return name == "select" || name == "bitselect" || name == "shuffle" || name == "shuffle2" ||
@@ -72,12 +75,14 @@ bool must_be_inlined(const CallInst& call, const Function& callee) {
 }
 
 std::optional<SiteKind> meeting_named(StringRef name) {
-  if (name == "barrier" || name == "work_group_barrier" || name == "wait_group_events") return SiteKind::kBarrier;
+  if (name == "barrier" || name == "work_group_barrier" || name == "wait_group_events")
+    return SiteKind::kBarrier;
   if (name == "sub_group_barrier") return SiteKind::kSubGroupBarrier;
   if (starts_with_any(name, {"work_group_", "async_work_group_"})) return SiteKind::kCollective;
   name.consume_front("intel_");
   // Shuffles and ballots are for whichever work-items are there.
-  if (name == "sub_group_broadcast" || starts_with_any(name, {"sub_group_reduce", "sub_group_scan", "sub_group_a", "sub_group_block"}))
+  if (name == "sub_group_broadcast" ||
+      starts_with_any(name, {"sub_group_reduce", "sub_group_scan", "sub_group_a", "sub_group_block"}))
     return SiteKind::kSubGroupCollective;
   return std::nullopt;
 }
@@ -85,9 +90,13 @@ std::optional<SiteKind> meeting_named(StringRef name) {
 // The atomic functions of OpenCL 1 order nothing.
 bool orders_memory(const CallInst& call, StringRef name) {
   if (name.ends_with("mem_fence") || name == "atomic_work_item_fence") return true;
-  if (!starts_with_any(name, {"atomic_store", "atomic_exchange", "atomic_compare_", "atomic_fetch_", "atomic_flag_"})) return false;
+  if (!starts_with_any(
+          name, {"atomic_store", "atomic_exchange", "atomic_compare_", "atomic_fetch_", "atomic_flag_"}))
+    return false;
   if (!name.ends_with("_explicit")) return true;
-  const auto* order = dyn_cast<ConstantInt>(call.getArgOperand(name.contains("flag") ? 1 : name.contains("compare") ? 3 : 2));
+  const auto* order = dyn_cast<ConstantInt>(call.getArgOperand(name.contains("flag")      ? 1
+                                                               : name.contains("compare") ? 3
+                                                                                          : 2));
   return order == nullptr || !order->isZero();
 }
 
@@ -111,18 +120,22 @@ PtrToIntInst* pointer_behind(Value* address, int depth) {
   if (depth == 0 || operation == nullptr) return nullptr;
   PtrToIntInst* left = pointer_behind(operation->getOperand(0), depth - 1);
   PtrToIntInst* right = pointer_behind(operation->getOperand(1), depth - 1);
-  if (operation->getOpcode() == Instruction::Sub || operation->getOpcode() == Instruction::And) return right == nullptr ? left : nullptr;
+  if (operation->getOpcode() == Instruction::Sub || operation->getOpcode() == Instruction::And)
+    return right == nullptr ? left : nullptr;
   if (operation->getOpcode() != Instruction::Add || (left != nullptr && right != nullptr)) return nullptr;
   return left != nullptr ? left : right;
 }
 
 void keep_pointers_through_integers(Function& kernel) {
   for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
-    PtrToIntInst* start = isa<IntToPtrInst>(instruction) ? pointer_behind(instruction.getOperand(0), /*depth=*/5) : nullptr;
-    if (start == nullptr || start->getOperand(0)->getType() != instruction.getType() || !start->getType()->isIntegerTy(64)) continue;
+    PtrToIntInst* start =
+        isa<IntToPtrInst>(instruction) ? pointer_behind(instruction.getOperand(0), /*depth=*/5) : nullptr;
+    if (start == nullptr || start->getOperand(0)->getType() != instruction.getType() ||
+        !start->getType()->isIntegerTy(64))
+      continue;
     IRBuilder<> builder(&instruction);
-    instruction.replaceAllUsesWith(
-        builder.CreateGEP(builder.getInt8Ty(), start->getOperand(0), builder.CreateSub(instruction.getOperand(0), start)));
+    instruction.replaceAllUsesWith(builder.CreateGEP(builder.getInt8Ty(), start->getOperand(0),
+                                                     builder.CreateSub(instruction.getOperand(0), start)));
     instruction.eraseFromParent();
   }
 }
@@ -160,7 +173,12 @@ void mark_own_code(Module& program) {
       if (storage == nullptr) continue;
       // SPIR-V without debug information may still have names.
       const DILocalVariable* variable = variable_in(*storage);
-      const StringRef name = variable != nullptr ? variable->getName() : function.getSubprogram() == nullptr ? storage->getName() : "";
+      const StringRef name = variable != nullptr                   ? variable->getName()
+                             : function.getSubprogram() == nullptr ? storage->getName()
+                                                                   : "";
+      if (variable != nullptr && variable->isParameter() && variable->getArg() <= function.arg_size() &&
+          is_kernel(function))
+        function.getArg(variable->getArg() - 1)->setName(name);
       storage->setMetadata(kVariableName, MDNode::get(context, MDString::get(context, name)));
     }
   }

@@ -7,8 +7,8 @@
 
 namespace clbootstrap::sanitizer {
 
-// Inlines the program's own functions, and the builtins that take a pointer. It tells the run-time part of each
-// barrier, collective and fence on the way, since their names are lost afterwards.
+// Inlines the program's own functions, and the builtins that take a pointer. It tells the run-time part of
+// each barrier, collective and fence on the way, since their names are lost afterwards.
 void flatten(llvm::Function& kernel, Calls& calls, unsigned checks);
 
 // Of an alloca, or of a value that is_unset().

@@ -1,5 +1,7 @@
 #include "pointers.hpp"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -20,12 +22,23 @@ constexpr uint64_t kLocalAddressSpace = 3;
 
 const MDOperand* about_argument(const Argument& argument, const char* kind) {
   const MDNode* list = argument.getParent()->getMetadata(std::string("kernel_arg_") + kind);
-  return list != nullptr && argument.getArgNo() < list->getNumOperands() ? &list->getOperand(argument.getArgNo()) : nullptr;
+  return list != nullptr && argument.getArgNo() < list->getNumOperands()
+             ? &list->getOperand(argument.getArgNo())
+             : nullptr;
 }
 
 StringRef name_of(const Argument& argument) {
   const MDOperand* name = about_argument(argument, "name");
-  return name != nullptr ? cast<MDString>(*name)->getString() : argument.getName();
+  const StringRef listed = name != nullptr ? cast<MDString>(*name)->getString() : "";
+  return listed.empty() ? argument.getName() : listed;
+}
+
+// The function's name is put in front of it, and a number behind one that is taken.
+StringRef name_of(const GlobalVariable& variable) {
+  StringRef name = variable.getName();
+  while (name.contains('.') && isDigit(name.back()) && all_of(name.rsplit('.').second, isDigit))
+    name = name.rsplit('.').first;
+  return name.substr(name.rfind('.') + 1);
 }
 
 bool is_local_argument(const Argument& argument) {
@@ -43,7 +56,8 @@ bool is_lost_from_sight(AllocaInst& variable) {
       const auto* call = dyn_cast<CallInst>(user);
       if (isa<GetElementPtrInst, BitCastInst, AddrSpaceCastInst, PHINode, SelectInst, FreezeInst>(user))
         derived.insert(user);
-      else if (!isa<LoadInst, ICmpInst, IntrinsicInst>(user) && !(isa<StoreInst>(user) && use.getOperandNo() == 1) &&
+      else if (!isa<LoadInst, ICmpInst, IntrinsicInst>(user) &&
+               !(isa<StoreInst>(user) && use.getOperandNo() == 1) &&
                (call == nullptr || !call->isByValArgument(use.getOperandNo())))
         return true;
     }
@@ -52,20 +66,27 @@ bool is_lost_from_sight(AllocaInst& variable) {
 
 Value* address_written_by(Instruction& instruction) {
   if (auto* store = dyn_cast<StoreInst>(&instruction)) return store->getPointerOperand();
-  return isa<AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(instruction) ? instruction.getOperand(0) : nullptr;
+  return isa<AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(instruction) ? instruction.getOperand(0)
+                                                                          : nullptr;
 }
 
 }  // namespace
 
 Pointers::Pointers(Function& kernel, Description& description, Calls& calls, unsigned checks)
-    : kernel_(kernel), layout_(kernel.getParent()->getDataLayout()), description_(description), calls_(calls), checks_(checks),
+    : kernel_(kernel),
+      layout_(kernel.getParent()->getDataLayout()),
+      description_(description),
+      calls_(calls),
+      checks_(checks),
       entry_(kernel.getEntryBlock().getTerminator()) {
   for (Argument& argument : kernel.args()) {
-    const uint64_t size = argument.hasByValAttr() ? layout_.getTypeAllocSize(argument.getParamByValType()) : 0;
+    const uint64_t size =
+        argument.hasByValAttr() ? layout_.getTypeAllocSize(argument.getParamByValType()) : 0;
     const uint32_t number = description.add_object(ObjectKind::kArgument, name_of(argument), size);
     if (!argument.getType()->isPointerTy()) continue;
-    Pointer& pointer = known_[&argument] = argument.hasByValAttr() ? of_fixed_size(argument, number, size, true)
-                                                                   : read_object(entry_, calls.address_of_object(entry_, number));
+    Pointer& pointer = known_[&argument] = argument.hasByValAttr()
+                                               ? of_fixed_size(argument, number, size, true)
+                                               : read_object(entry_, calls.address_of_object(entry_, number));
     pointer.root = &argument;
     pointer.fields[Pointer::kNumber] = entry_.getInt32(number);
     if (argument.hasByValAttr()) continue;
@@ -78,7 +99,8 @@ Pointers::Pointers(Function& kernel, Description& description, Calls& calls, uns
 void Pointers::find_written_arguments() {
   for (Instruction& instruction : instructions(kernel_)) {
     SmallVector<const Value*, 4> roots;
-    if (const Value* address = address_written_by(instruction)) getUnderlyingObjects(address, roots, nullptr, /*MaxLookup=*/0);
+    if (const Value* address = address_written_by(instruction))
+      getUnderlyingObjects(address, roots, nullptr, /*MaxLookup=*/0);
     for (const Value* root : roots) {
       if (const auto* argument = dyn_cast<Argument>(root)) description_.mark_as_written(argument->getArgNo());
       description_.writes_anywhere |= isa<LoadInst, IntToPtrInst, ExtractValueInst, ExtractElementInst>(root);
@@ -87,24 +109,30 @@ void Pointers::find_written_arguments() {
 }
 
 Pointer Pointers::of_fixed_size(Value& root, uint32_t number, uint64_t size, bool is_writable) {
-  return {{entry_.getInt64(0), entry_.getInt64(size), entry_.getInt64(is_writable ? size : 0), ConstantPointerNull::get(entry_.getPtrTy()),
-           entry_.getInt32(number), entry_.getFalse(), entry_.getFalse()},
+  return {{entry_.getInt64(0), entry_.getInt64(size), entry_.getInt64(is_writable ? size : 0),
+           ConstantPointerNull::get(entry_.getPtrTy()), entry_.getInt32(number), entry_.getFalse(),
+           entry_.getFalse()},
           &root};
 }
 
 Pointer Pointers::read_object(IRBuilder<>& builder, Value* object) {
   const auto read = [&](Type* type, size_t offset) {
-    LoadInst* field = builder.CreateLoad(type, builder.CreateConstGEP1_64(builder.getInt8Ty(), object, offset));
+    LoadInst* field =
+        builder.CreateLoad(type, builder.CreateConstGEP1_64(builder.getInt8Ty(), object, offset));
     field->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));
     return field;
   };
   Type* wide = builder.getInt64Ty();
   Type* narrow = builder.getInt32Ty();
   const bool has_shadows = (checks_ & CLB_CHECK_UNINITIALISED) != 0;
-  return {{read(wide, offsetof(Object, offset)), read(wide, offsetof(Object, size)), read(wide, offsetof(Object, writable_size)),
-           has_shadows ? read(builder.getPtrTy(), offsetof(Object, shadow)) : cast<Value>(ConstantPointerNull::get(builder.getPtrTy())),
+  return {{read(wide, offsetof(Object, offset)), read(wide, offsetof(Object, size)),
+           read(wide, offsetof(Object, writable_size)),
+           has_shadows ? read(builder.getPtrTy(), offsetof(Object, shadow))
+                       : cast<Value>(ConstantPointerNull::get(builder.getPtrTy())),
            read(narrow, offsetof(Object, number)),
-           (checks_ & CLB_CHECK_RACES) != 0 ? builder.CreateIsNotNull(read(narrow, offsetof(Object, is_watched))) : builder.getFalse(),
+           (checks_ & CLB_CHECK_RACES) != 0
+               ? builder.CreateIsNotNull(read(narrow, offsetof(Object, is_watched)))
+               : builder.getFalse(),
            builder.CreateIsNotNull(read(narrow, offsetof(Object, is_global)))}};
 }
 
@@ -120,22 +148,24 @@ Pointer Pointers::of_constant(Constant& pointer) {
   APInt offset(64, 0);
   Value* root = pointer.stripAndAccumulateConstantOffsets(layout_, offset, /*AllowNonInbounds=*/true);
   auto* variable = dyn_cast<GlobalVariable>(root);
-  if (variable == nullptr) return look_up(entry_, isa<UndefValue>(root) ? Constant::getNullValue(pointer.getType()) : &pointer);
+  if (variable == nullptr)
+    return look_up(entry_, isa<UndefValue>(root) ? Constant::getNullValue(pointer.getType()) : &pointer);
   if (variable->isDeclaration()) return {};
   if (root != &pointer) {
     Pointer inside = of(root);
     inside.fields[Pointer::kOffset] = entry_.getInt(offset);
     return inside;
   }
-  // Clang puts the function's name in front.
-  const StringRef name = variable->getName().substr(variable->getName().find('.') + 1);
+  const StringRef name = name_of(*variable);
   const uint64_t size = layout_.getTypeAllocSize(variable->getValueType());
   const bool is_local = is_local_variable(*variable);
-  const uint32_t number = description_.add_object(is_local ? ObjectKind::kLocal : ObjectKind::kConstant, name, size);
+  const uint32_t number =
+      description_.add_object(is_local ? ObjectKind::kLocal : ObjectKind::kConstant, name, size);
   Pointer whole = of_fixed_size(*variable, number, size, !variable->isConstant());
   if (!is_local) return whole;
   local_objects_.emplace_back(number, variable);
-  whole.fields[Pointer::kShadow] = read_object(entry_, calls_.address_of_object(entry_, number))[Pointer::kShadow];
+  whole.fields[Pointer::kShadow] =
+      read_object(entry_, calls_.address_of_object(entry_, number))[Pointer::kShadow];
   whole.fields[Pointer::kIsWatched] = entry_.getInt1((checks_ & CLB_CHECK_RACES) != 0);
   return whole;
 }
@@ -143,7 +173,8 @@ Pointer Pointers::of_constant(Constant& pointer) {
 Pointer Pointers::of_variable(AllocaInst& variable, IRBuilder<>& builder) {
   const std::optional<TypeSize> size = variable.getAllocationSize(layout_);
   if (!size) return {};
-  Pointer whole = of_fixed_size(variable, description_.add_object(ObjectKind::kPrivate, variable_name(variable), *size), *size, true);
+  Pointer whole = of_fixed_size(
+      variable, description_.add_object(ObjectKind::kPrivate, variable_name(variable), *size), *size, true);
   if ((checks_ & CLB_CHECK_UNINITIALISED) == 0 || is_lost_from_sight(variable)) return whole;
   AllocaInst* shadow = builder.CreateAlloca(variable.getAllocatedType(), variable.getArraySize());
   shadow->setAlignment(variable.getAlign());
@@ -176,9 +207,11 @@ Pointer Pointers::of_choice(Instruction& choice, IRBuilder<>& builder) {
   auto* phi = dyn_cast<PHINode>(&choice);
   if (phi != nullptr) phis_.push_back(phi);
   for (unsigned field = 0; field < (has_one_root ? 1 : unsigned{Pointer::kFields}); ++field)
-    chosen.fields[field] = phi != nullptr ? IRBuilder<>(phi).CreatePHI(chosen.fields[field]->getType(), phi->getNumIncomingValues())
-                                          : builder.CreateSelect(choice.getOperand(0), checked(choice.getOperand(1)).fields[field],
-                                                                 checked(choice.getOperand(2)).fields[field]);
+    chosen.fields[field] =
+        phi != nullptr
+            ? IRBuilder<>(phi).CreatePHI(chosen.fields[field]->getType(), phi->getNumIncomingValues())
+            : builder.CreateSelect(choice.getOperand(0), checked(choice.getOperand(1)).fields[field],
+                                   checked(choice.getOperand(2)).fields[field]);
   return chosen;
 }
 
@@ -191,8 +224,8 @@ void Pointers::follow(Instruction& instruction, IRBuilder<>& builder) {
   } else if (isa<GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst>(instruction)) {
     result = of(instruction.getOperand(0));
     if (isa<GetElementPtrInst>(instruction) && result.is_checked())
-      result.fields[Pointer::kOffset] =
-          builder.CreateAdd(result[Pointer::kOffset], emitGEPOffset(&builder, layout_, &instruction, /*NoAssumptions=*/true));
+      result.fields[Pointer::kOffset] = builder.CreateAdd(
+          result[Pointer::kOffset], emitGEPOffset(&builder, layout_, &instruction, /*NoAssumptions=*/true));
   } else if (!isa<CallInst>(instruction)) {
     result = look_up(builder, &instruction);
   }
@@ -204,13 +237,16 @@ void Pointers::finish() {
     const Pointer chosen = of(phi);
     for (unsigned field = 0; field < (chosen.root != nullptr ? 1 : unsigned{Pointer::kFields}); ++field)
       for (const Use& incoming : phi->incoming_values())
-        cast<PHINode>(chosen.fields[field])->addIncoming(checked(incoming).fields[field], phi->getIncomingBlock(incoming));
+        cast<PHINode>(chosen.fields[field])
+            ->addIncoming(checked(incoming).fields[field], phi->getIncomingBlock(incoming));
   }
   const bool looks_up = any_of(lookups_, [&](const Value* offset) {
     return !offset->use_empty() && !cast<Instruction>(offset)->getParent()->isEntryBlock();
   });
   // A copy's value is read where the object lies.
-  const bool copies = (checks_ & CLB_CHECK_RACES) != 0 && any_of(instructions(kernel_), [](const Instruction& each) { return isa<MemIntrinsic>(each); });
+  const bool copies =
+      (checks_ & CLB_CHECK_RACES) != 0 &&
+      any_of(instructions(kernel_), [](const Instruction& each) { return isa<MemIntrinsic>(each); });
   if (looks_up || copies)
     for (const auto& [number, address] : local_objects_) calls_.place(entry_, number, address);
 }

@@ -1,5 +1,5 @@
-// Follows each pointer back to the object that it came from, and keeps its offset there beside it. So an access far
-// outside that object is noticed even if it lands in another.
+// Follows each pointer back to the object that it came from, and keeps its offset there beside it. So an
+// access far outside that object is noticed even if it lands in another.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>

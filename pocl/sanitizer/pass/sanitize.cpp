@@ -17,7 +17,8 @@ namespace {
 // The entry block then has only the variables, and what the checks read once.
 void separate_entry(Function& kernel) {
   BasicBlock& start = kernel.getEntryBlock();
-  Instruction* end = BranchInst::Create(&start, BasicBlock::Create(kernel.getContext(), "variables", &kernel, &start));
+  Instruction* end =
+      BranchInst::Create(&start, BasicBlock::Create(kernel.getContext(), "variables", &kernel, &start));
   for (Instruction& instruction : make_early_inc_range(start))
     if (isa<AllocaInst>(instruction) && isa<Constant>(instruction.getOperand(0))) instruction.moveBefore(end);
 }
@@ -25,7 +26,8 @@ void separate_entry(Function& kernel) {
 void check_memory(Function& kernel, Description& description, Calls& calls, unsigned checks) {
   separate_entry(kernel);
   std::vector<Instruction*> originals;
-  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel)) append_range(originals, make_pointer_range(*block));
+  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel))
+    append_range(originals, make_pointer_range(*block));
 
   Pointers pointers(kernel, description, calls, checks);
   std::optional<Shadows> shadows;
@@ -37,20 +39,23 @@ void check_memory(Function& kernel, Description& description, Calls& calls, unsi
     if (instruction->isLifetimeStartOrEnd()) {
       markers.push_back(instruction);
       auto* variable = dyn_cast<AllocaInst>(instruction->getOperand(1));
-      if (variable != nullptr && cast<IntrinsicInst>(instruction)->getIntrinsicID() == Intrinsic::lifetime_start)
+      if (variable != nullptr &&
+          cast<IntrinsicInst>(instruction)->getIntrinsicID() == Intrinsic::lifetime_start)
         accesses.mark_as_unset(*variable, before);
       continue;
     }
     if (!accesses.check(*instruction, before) && shadows) {
       auto* call = dyn_cast<CallInst>(instruction);
-      shadows->follow(*instruction, before, call != nullptr ? accesses.shadows_in_memory(*call, before) : SmallVector<Shadow, 2>());
+      shadows->follow(*instruction, before,
+                      call != nullptr ? accesses.shadows_in_memory(*call, before) : SmallVector<Shadow, 2>());
     }
     if (!instruction->getType()->isPointerTy()) continue;
     IRBuilder<> after(isa<PHINode>(instruction) ? instruction : instruction->getNextNode());
     pointers.follow(*instruction, after);
     if (auto* variable = dyn_cast<AllocaInst>(instruction)) {
       if (variable->isStaticAlloca()) after.SetInsertPoint(kernel.getEntryBlock().getTerminator());
-      if (none_of(variable->users(), [](const User* user) { return cast<Instruction>(user)->isLifetimeStartOrEnd(); }))
+      if (none_of(variable->users(),
+                  [](const User* user) { return cast<Instruction>(user)->isLifetimeStartOrEnd(); }))
         accesses.mark_as_unset(*variable, after);
     }
   }

@@ -1,6 +1,6 @@
-// Keeps beside each value a shadow of the same shape, with a bit set for each bit that comes from uninitialised
-// memory. Computing with such a value is no fault. It is one once the value decides a branch or an address, or
-// leaves the kernel.
+// Keeps beside each value a shadow of the same shape, with a bit set for each bit that comes from
+// uninitialised memory. Computing with such a value is no fault. It is one once the value decides a branch or
+// an address, or leaves the kernel.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -14,7 +14,9 @@ struct Shadow {
   // The number of an object that the bits came from.
   llvm::Value* origin = nullptr;
 
-  bool is_clean() const { return llvm::isa<llvm::Constant>(bits) && llvm::cast<llvm::Constant>(bits)->isNullValue(); }
+  bool is_clean() const {
+    return llvm::isa<llvm::Constant>(bits) && llvm::cast<llvm::Constant>(bits)->isNullValue();
+  }
 };
 
 class Shadows {
@@ -27,12 +29,14 @@ class Shadows {
 
   // Each instruction that does not touch memory, after those that it uses. `in_memory` are the shadows of the
   // arguments that a call takes by way of memory.
-  void follow(llvm::Instruction& instruction, llvm::IRBuilder<>& builder, llvm::ArrayRef<Shadow> in_memory = {});
+  void follow(llvm::Instruction& instruction, llvm::IRBuilder<>& builder,
+              llvm::ArrayRef<Shadow> in_memory = {});
   // Once all have been followed.
   void finish();
 
   // Adds a report for when any bit is set, and `condition` holds. That may be null.
-  void check(llvm::IRBuilder<>& builder, Shadow shadow, SiteKind use, const llvm::Instruction& place, llvm::Value* condition = nullptr);
+  void check(llvm::IRBuilder<>& builder, Shadow shadow, SiteKind use, const llvm::Instruction& place,
+             llvm::Value* condition = nullptr);
   // The bits of both, which have one type.
   Shadow either(llvm::IRBuilder<>& builder, Shadow first, Shadow second);
   // All of a lane is set if any of that lane is, or, for values of other shapes, if any at all is.
@@ -40,7 +44,8 @@ class Shadows {
 
  private:
   llvm::Value* origin_of_either(llvm::IRBuilder<>& builder, Shadow first, Shadow second);
-  Shadow of_operands(llvm::Instruction& instruction, llvm::IRBuilder<>& builder, llvm::ArrayRef<Shadow> in_memory);
+  Shadow of_operands(llvm::Instruction& instruction, llvm::IRBuilder<>& builder,
+                     llvm::ArrayRef<Shadow> in_memory);
   Shadow of_arithmetic(llvm::BinaryOperator& operation, llvm::IRBuilder<>& builder);
   Shadow of_rearrangement(llvm::Instruction& instruction, llvm::IRBuilder<>& builder);
   Shadow of_select(llvm::Instruction& choice, llvm::IRBuilder<>& builder);

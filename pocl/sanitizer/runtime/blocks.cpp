@@ -31,17 +31,23 @@ Registry& registry() {
 }  // namespace
 
 Block::Block(clb_block_kind kind, void* start, size_t size, bool is_written, bool is_read_only)
-    : kind(kind), start(reinterpret_cast<uintptr_t>(start)), size(size), is_read_only(is_read_only),
-      first_unwritten_(is_written || (clbootstrap_tools()->checks & CLB_CHECK_UNINITIALISED) == 0 ? size : 0) {}
+    : kind(kind),
+      start(reinterpret_cast<uintptr_t>(start)),
+      size(size),
+      is_read_only(is_read_only),
+      first_unwritten_(is_written || (clbootstrap_tools()->checks & CLB_CHECK_UNINITIALISED) == 0 ? size
+                                                                                                  : 0) {}
 
 uint8_t* Block::shadow() {
   const std::lock_guard guard(mutex_);
   if (first_unwritten_ == size) return nullptr;
-  if (!shadow_) std::memset(shadow_.emplace(size).data() + first_unwritten_, UINT8_MAX, size - first_unwritten_);
+  if (!shadow_)
+    std::memset(shadow_.emplace(size).data() + first_unwritten_, UINT8_MAX, size - first_unwritten_);
   uint8_t* bytes = shadow_->data();
   constexpr size_t kStep = 256;
   static constexpr uint8_t kWritten[kStep] = {};
-  while (first_unwritten_ + kStep <= size && std::memcmp(bytes + first_unwritten_, kWritten, kStep) == 0) first_unwritten_ += kStep;
+  while (first_unwritten_ + kStep <= size && std::memcmp(bytes + first_unwritten_, kWritten, kStep) == 0)
+    first_unwritten_ += kStep;
   while (first_unwritten_ < size && bytes[first_unwritten_] == 0) ++first_unwritten_;
   if (first_unwritten_ < size) return bytes;
   // A launch may still be using it.
@@ -94,7 +100,8 @@ std::shared_ptr<Block> block_at(uintptr_t address) {
 
 namespace sanitizer = clbootstrap::sanitizer;
 
-void clb_add_block(const void* owner, clb_block_kind kind, void* start, size_t size, bool is_written, bool is_read_only) {
+void clb_add_block(const void* owner, clb_block_kind kind, void* start, size_t size, bool is_written,
+                   bool is_read_only) {
   auto& registry = sanitizer::registry();
   const std::lock_guard guard(registry.mutex);
   auto& block = registry.by_owner[owner];

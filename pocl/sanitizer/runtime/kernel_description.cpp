@@ -14,13 +14,15 @@ KernelDescription parse_description(const char* text) {
   KernelDescription kernel;
   for (const llvm::json::Value& entry : *fields.getArray("objects")) {
     const llvm::json::Array& object = *entry.getAsArray();
-    kernel.objects.push_back({static_cast<ObjectKind>(*object[0].getAsInteger()), object[1].getAsString()->str(),
-                              *object[2].getAsUINT64(), *object[3].getAsBoolean()});
+    kernel.objects.push_back({static_cast<ObjectKind>(*object[0].getAsInteger()),
+                              object[1].getAsString()->str(), *object[2].getAsUINT64(),
+                              *object[3].getAsBoolean()});
   }
   for (const llvm::json::Value& entry : *fields.getArray("sites")) {
     const llvm::json::Array& site = *entry.getAsArray();
     kernel.kinds.push_back(static_cast<SiteKind>(*site[0].getAsInteger()));
-    kernel.places.push_back({site[1].getAsString()->str(), *site[2].getAsInteger(), *site[3].getAsInteger(), site[4].getAsString()->str()});
+    kernel.places.push_back({site[1].getAsString()->str(), *site[2].getAsInteger(), *site[3].getAsInteger(),
+                             site[4].getAsString()->str()});
   }
   kernel.sub_group_size = *fields.getInteger("sub_group_size");
   kernel.writes_anywhere = *fields.getBoolean("writes_anywhere");

@@ -14,6 +14,11 @@ bool finds_races() {
   return (clbootstrap_tools()->checks & CLB_CHECK_RACES) != 0;
 }
 
+// A write that is not reported must be carried out.
+uint64_t writable_part(uint64_t size, bool is_read_only) {
+  return is_read_only && (clbootstrap_tools()->checks & CLB_CHECK_MEMORY) != 0 ? 0 : size;
+}
+
 uint32_t take_group_numbers(uint32_t count) {
   static std::atomic<uint32_t> next{1};
   for (;;) {
@@ -22,28 +27,33 @@ uint32_t take_group_numbers(uint32_t count) {
   }
 }
 
-std::string title_of(const KernelDescription::Variable& variable) {
+std::string title_of(const KernelDescription::Variable& variable, size_t number) {
   static const char* const kinds[] = {"argument", "local variable", "private variable", "constant"};
   const std::string kind = kinds[static_cast<int>(variable.kind)];
+  if (variable.name.empty() && variable.kind == ObjectKind::kArgument)
+    return "argument " + std::to_string(number);
   return variable.name.empty() ? "an unnamed " + kind : kind + " '" + variable.name + "'";
 }
 
 }  // namespace
 
 Launch::Launch(const clb_launch_to_check& given)
-    : kernel(given.kernel), description(read_description(given.description)), shape_(given),
+    : kernel(given.kernel),
+      description(read_description(given.description)),
+      shape_(given),
       has_fenced_(finds_races() ? given.groups[0] * given.groups[1] * given.groups[2] : 0) {
   const auto groups = static_cast<uint32_t>(std::clamp<size_t>(has_fenced_.size(), 1, INT32_MAX));
   order = {take_group_numbers(groups), groups, description.sub_group_size,
            (clbootstrap_tools()->checks & CLB_CHECK_SAME_WRITES) != 0, has_fenced_.data()};
   for (const KernelDescription::Variable& variable : description.objects) {
     const size_t number = memory.size();
-    Memory& added = memory.emplace_back(number < given.argument_count ? of_argument(given.arguments[number]) : Memory{});
+    Memory& added =
+        memory.emplace_back(number < given.argument_count ? of_argument(given.arguments[number]) : Memory{});
     if (variable.size > 0) added.object.size = added.object.writable_size = variable.size;
     if (variable.kind == ObjectKind::kConstant) added.object.writable_size = 0;
     if (variable.kind == ObjectKind::kLocal) added.state = Memory::kLocal;
     added.object.number = number;
-    added.title = title_of(variable);
+    added.title = title_of(variable, number);
     added.name = variable.name;
   }
   // What nobody writes needs no cells, and that is most of what a kernel reads.
@@ -71,7 +81,7 @@ Memory Launch::in_block(std::shared_ptr<Block> block, uintptr_t start, size_t si
     return found;
   }
   found.object.size = size;
-  found.object.writable_size = block->is_read_only ? 0 : size;
+  found.object.writable_size = writable_part(size, block->is_read_only);
   if (uint8_t* shadow = block->shadow()) found.object.shadow = shadow + (start - block->start);
   found.block = std::move(block);
   return found;
@@ -101,7 +111,7 @@ Memory Launch::of_argument(const clb_checked_argument& argument) const {
   Memory found;
   if (argument.kind == clb_checked_argument::CLB_ARGUMENT_BUFFER) {
     found = in_block(block_of(argument.owner), address, argument.size);
-    found.object.writable_size = argument.is_read_only ? 0 : argument.size;
+    found.object.writable_size = writable_part(argument.size, argument.is_read_only);
   } else if (argument.kind == clb_checked_argument::CLB_ARGUMENT_POINTER) {
     found = memory_at(address);
     found.object.offset += address;
@@ -115,7 +125,8 @@ Memory Launch::of_argument(const clb_checked_argument& argument) const {
 }
 
 std::array<uint64_t, 3> Launch::group_id(uint64_t linear_id) const {
-  return {linear_id % shape_.groups[0], linear_id / shape_.groups[0] % shape_.groups[1], linear_id / shape_.groups[0] / shape_.groups[1]};
+  return {linear_id % shape_.groups[0], linear_id / shape_.groups[0] % shape_.groups[1],
+          linear_id / shape_.groups[0] / shape_.groups[1]};
 }
 
 std::array<uint64_t, 3> Launch::size_of_group(const std::array<uint64_t, 3>& id) const {
@@ -126,10 +137,14 @@ std::array<uint64_t, 3> Launch::size_of_group(const std::array<uint64_t, 3>& id)
 }
 
 Finding::Side Launch::side_of(const Visitor& visitor) const {
-  Finding::Side side{"", {}, group_id(visitor.group - order.first_group), visitor.site < description.places.size() ? description.places[visitor.site] : Place{}};
+  Finding::Side side{"",
+                     {},
+                     group_id(visitor.group - order.first_group),
+                     visitor.site < description.places.size() ? description.places[visitor.site] : Place{}};
   const std::array<uint64_t, 3> size = size_of_group(side.group);
   for (uint64_t axis = 0, rest = visitor.item; axis < size.size(); rest /= size[axis++])
-    side.work_item[axis] = shape_.offset[axis] + side.group[axis] * shape_.local_size[axis] + rest % size[axis];
+    side.work_item[axis] =
+        shape_.offset[axis] + side.group[axis] * shape_.local_size[axis] + rest % size[axis];
   return side;
 }
 
@@ -140,7 +155,9 @@ void Launch::add(const Findings& findings) {
     if (is_new) continue;
     const uint64_t count = entry->second.count + finding.count;
     const auto& old = entry->second.side.group;
-    if (std::lexicographical_compare(finding.side.group.rbegin(), finding.side.group.rend(), old.rbegin(), old.rend())) entry->second = finding;
+    if (std::lexicographical_compare(finding.side.group.rbegin(), finding.side.group.rend(), old.rbegin(),
+                                     old.rend()))
+      entry->second = finding;
     entry->second.count = count;
   }
 }

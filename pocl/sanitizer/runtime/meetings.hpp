@@ -1,5 +1,5 @@
-// Checks that all work-items of a group, or of a sub-group, pass the same barriers and collectives in the same order.
-// The kernel's end counts as one more.
+// Checks that all work-items of a group, or of a sub-group, pass the same barriers and collectives in the
+// same order. The kernel's end counts as one more.
 #pragma once
 
 #include <cstdint>
@@ -40,7 +40,8 @@ class Meetings {
     }
     const Arrival first = company.latest[number % kRemembered];
     // After one mismatch, all that follow would be out of step.
-    if (first.site == site || company.count - number > kRemembered || company.has_parted) return {false, std::nullopt};
+    if (first.site == site || company.count - number > kRemembered || company.has_parted)
+      return {false, std::nullopt};
     company.has_parted = true;
     return {false, first};
   }

@@ -1,8 +1,9 @@
-// Finds two accesses to the same byte that nothing orders. Each four bytes of memory have a cell that remembers the
-// latest write and up to two reads, so a race is found whichever side ran first.
+// Finds two accesses to the same byte that nothing orders. Each four bytes of memory have a cell that
+// remembers the latest write and up to two reads, so a race is found whichever side ran first.
 //
-// Only a barrier orders two work-items of a group, and nothing orders two groups. The one exception is coarse, and
-// errs on the side of silence: a group that has used an atomic's result may follow any group that has run a fence.
+// Only a barrier orders two work-items of a group, and nothing orders two groups. The one exception is
+// coarse, and errs on the side of silence: a group that has used an atomic's result may follow any group that
+// has run a fence.
 #pragma once
 
 #include <array>
@@ -61,7 +62,9 @@ class RaceFinder {
   }
 
   uint32_t group() const { return group_; }
-  void note_fence() const { launch_.has_fenced[group_ - launch_.first_group].store(1, std::memory_order_release); }
+  void note_fence() const {
+    launch_.has_fenced[group_ - launch_.first_group].store(1, std::memory_order_release);
+  }
   void note_poll() { has_polled_ = true; }
 
   // When the first work-item has passed it. Returns whether the cells of local memory must be cleared.
@@ -81,15 +84,18 @@ class RaceFinder {
 
   // Calls `report` with the other side of each race, and the offset of its cell.
   template <bool kIsGlobal, typename Report>
-  void visit(Cell* cells, uint64_t offset, uint64_t size, SiteKind kind, uint32_t site, uint32_t item, uint32_t value, Report report) {
-    const Access access{kind, std::min(site, kUnknownSite), item, clocks_[kIsGlobal ? 1 : 0].now, value * 0x9E3779B1U >> 22U};
+  void visit(Cell* cells, uint64_t offset, uint64_t size, SiteKind kind, uint32_t site, uint32_t item,
+             uint32_t value, Report report) {
+    const Access access{kind, std::min(site, kUnknownSite), item, clocks_[kIsGlobal ? 1 : 0].now,
+                        value * 0x9E3779B1U >> 22U};
     for (const uint64_t end = offset + size; offset < end;) {
       const uint64_t count = std::min(kCellBytes - offset % kCellBytes, end - offset);
       const auto bytes = static_cast<uint32_t>(((1U << count) - 1) << offset % kCellBytes);
       Cell& cell = cells[offset / kCellBytes];
       Cell::Rest rest = kIsGlobal ? lock(cell) : cell.rest;
       Visitor other{};
-      const bool races = kind < SiteKind::kWrite ? read<kIsGlobal>(cell, rest, access, bytes, other) : write<kIsGlobal>(cell, rest, access, bytes, other);
+      const bool races = kind < SiteKind::kWrite ? read<kIsGlobal>(cell, rest, access, bytes, other)
+                                                 : write<kIsGlobal>(cell, rest, access, bytes, other);
       __atomic_store(&cell.rest, &rest, __ATOMIC_RELEASE);
       if (races) return report(other, offset);
       offset += count;
@@ -124,32 +130,41 @@ class RaceFinder {
       const Clock& clock = clocks_[kIsGlobal ? 1 : 0];
       if (item == access.item || time < clock.group_barrier || time == kLastTime) return false;
       const uint32_t sub_group = item / launch_.sub_group_size;
-      if (time < clock.sub_group_barriers[sub_group] && sub_group == access.item / launch_.sub_group_size) return false;
+      if (time < clock.sub_group_barriers[sub_group] && sub_group == access.item / launch_.sub_group_size)
+        return false;
     } else if (!kIsGlobal || group - launch_.first_group >= launch_.groups) {
       return false;
     }
-    return !has_polled_ || launch_.has_fenced[group - launch_.first_group].load(std::memory_order_acquire) == 0;
+    return !has_polled_ ||
+           launch_.has_fenced[group - launch_.first_group].load(std::memory_order_acquire) == 0;
   }
 
   template <bool kIsGlobal>
-  bool has_unordered_write(const Cell& cell, Cell::Rest rest, const Access& access, uint32_t bytes, Visitor& writer) const {
-    writer = {static_cast<uint32_t>(rest.write_site), static_cast<uint32_t>(rest.write_item), static_cast<uint32_t>(cell.write.group)};
-    return (cell.write.bytes & bytes) != 0 && is_unordered<kIsGlobal>(cell.write.group, cell.write.time, rest.write_item, access);
+  bool has_unordered_write(const Cell& cell, Cell::Rest rest, const Access& access, uint32_t bytes,
+                           Visitor& writer) const {
+    writer = {static_cast<uint32_t>(rest.write_site), static_cast<uint32_t>(rest.write_item),
+              static_cast<uint32_t>(cell.write.group)};
+    return (cell.write.bytes & bytes) != 0 &&
+           is_unordered<kIsGlobal>(cell.write.group, cell.write.time, rest.write_item, access);
   }
 
   template <bool kIsGlobal>
   bool read(Cell& cell, Cell::Rest& rest, const Access& access, uint32_t bytes, Visitor& other) const {
     // A loop that updates with compare-and-exchange starts from a plain read.
-    const bool races = has_unordered_write<kIsGlobal>(cell, rest, access, bytes, other) &&
-                       !(cell.write.is_atomic && (access.kind != SiteKind::kRead || cell.write.is_comparison));
-    if ((cell.read.bytes & bytes) == 0 || !is_unordered<kIsGlobal>(cell.read.group, cell.read.time, cell.read.item, access)) {
-      const bool is_again = cell.read.group == group_ && cell.read.time == access.time && cell.read.item == access.item;
+    const bool races =
+        has_unordered_write<kIsGlobal>(cell, rest, access, bytes, other) &&
+        !(cell.write.is_atomic && (access.kind != SiteKind::kRead || cell.write.is_comparison));
+    if ((cell.read.bytes & bytes) == 0 ||
+        !is_unordered<kIsGlobal>(cell.read.group, cell.read.time, cell.read.item, access)) {
+      const bool is_again =
+          cell.read.group == group_ && cell.read.time == access.time && cell.read.item == access.item;
       if (is_again && (bytes & ~cell.read.bytes) == 0) return races;
       cell.read = {group_, access.time, bytes, access.item};
       rest.read_site = access.site;
       rest.is_volatile = access.kind != SiteKind::kRead;
       rest.has_other = 0;
-    } else if (cell.read.group == group_ && cell.read.bytes == bytes && rest.is_volatile == (access.kind != SiteKind::kRead)) {
+    } else if (cell.read.group == group_ && cell.read.bytes == bytes &&
+               rest.is_volatile == (access.kind != SiteKind::kRead)) {
       // Whichever of the two writes next, the other races with it.
       rest.other_item = access.item;
       rest.other_site = access.site;
@@ -159,10 +174,13 @@ class RaceFinder {
   }
 
   template <bool kIsGlobal>
-  bool has_unordered_read(const Cell& cell, Cell::Rest rest, const Access& access, uint32_t bytes, Visitor& reader) const {
-    const bool is_meant = access.kind == SiteKind::kAtomicCompare || (access.kind != SiteKind::kWrite && rest.is_volatile);
+  bool has_unordered_read(const Cell& cell, Cell::Rest rest, const Access& access, uint32_t bytes,
+                          Visitor& reader) const {
+    const bool is_meant =
+        access.kind == SiteKind::kAtomicCompare || (access.kind != SiteKind::kWrite && rest.is_volatile);
     if ((cell.read.bytes & bytes) == 0 || is_meant) return false;
-    reader = {static_cast<uint32_t>(rest.read_site), static_cast<uint32_t>(cell.read.item), static_cast<uint32_t>(cell.read.group)};
+    reader = {static_cast<uint32_t>(rest.read_site), static_cast<uint32_t>(cell.read.item),
+              static_cast<uint32_t>(cell.read.group)};
     if (is_unordered<kIsGlobal>(reader.group, cell.read.time, reader.item, access)) return true;
     reader = {static_cast<uint32_t>(rest.other_site), static_cast<uint32_t>(rest.other_item), reader.group};
     return rest.has_other && is_unordered<kIsGlobal>(reader.group, cell.read.time, reader.item, access);
@@ -173,12 +191,15 @@ class RaceFinder {
     const bool is_atomic = access.kind != SiteKind::kWrite;
     bool races = has_unordered_write<kIsGlobal>(cell, rest, access, bytes, other);
     // The earlier one stays, for a later plain access by this work-item to race with.
-    if (races && is_atomic && cell.write.is_atomic) return has_unordered_read<kIsGlobal>(cell, rest, access, bytes, other);
+    if (races && is_atomic && cell.write.is_atomic)
+      return has_unordered_read<kIsGlobal>(cell, rest, access, bytes, other);
     if (races)
-      races = is_atomic || cell.write.is_atomic || cell.write.hash != access.hash || launch_.reports_same_writes;
+      races =
+          is_atomic || cell.write.is_atomic || cell.write.hash != access.hash || launch_.reports_same_writes;
     else
       races = has_unordered_read<kIsGlobal>(cell, rest, access, bytes, other);
-    cell.write = {group_, access.time, access.hash, bytes, is_atomic, access.kind == SiteKind::kAtomicCompare};
+    cell.write = {group_, access.time, access.hash,
+                  bytes,  is_atomic,   access.kind == SiteKind::kAtomicCompare};
     rest.write_item = access.item;
     rest.write_site = access.site;
     return races;

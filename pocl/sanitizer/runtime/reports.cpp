@@ -44,8 +44,9 @@ std::string text_of(const Place& place) {
 }
 
 std::string lines_of(const Finding::Side& side, const std::string& start) {
-  return llvm::formatv("  {0} work-item {1}, group {2}\n  at {3}{4}\n", start, in_brackets(side.work_item), in_brackets(side.group),
-                       text_of(side.place), side.place.text.empty() ? "" : "      " + side.place.text);
+  return llvm::formatv("  {0} work-item {1}, group {2}\n  at {3}{4}\n", start, in_brackets(side.work_item),
+                       in_brackets(side.group), text_of(side.place),
+                       side.place.text.empty() ? "" : "      " + side.place.text);
 }
 
 std::string times(uint64_t count) {
@@ -60,16 +61,24 @@ std::string key_of(const Place& place) {
 llvm::json::Object json_of(const Finding::Side& side) {
   const bool is_known = !side.place.file.empty();
   const auto if_known = [&](llvm::json::Value value) { return is_known ? std::move(value) : nullptr; };
-  return llvm::json::Object{{"work_item", llvm::json::Array(side.work_item)}, {"group", llvm::json::Array(side.group)},
-                            {"file", if_known(side.place.file)}, {"line", if_known(side.place.line)},
-                            {"column", if_known(side.place.column)}, {"text", if_known(side.place.text)}};
+  return llvm::json::Object{{"work_item", llvm::json::Array(side.work_item)},
+                            {"group", llvm::json::Array(side.group)},
+                            {"file", if_known(side.place.file)},
+                            {"line", if_known(side.place.line)},
+                            {"column", if_known(side.place.column)},
+                            {"text", if_known(side.place.text)}};
 }
 
 void add_to_log(const Finding& finding) {
   const char* path = std::getenv("POCL_SANITIZE_LOG");
   if (path == nullptr || *path == '\0') return;
-  llvm::json::Object entry{{"check", finding.check}, {"message", finding.message}, {"kernel", llvm::json::fixUTF8(finding.kernel)},
-                           {"name", finding.name}, {"count", finding.count}, {"process", getpid()}, {"at", json_of(finding.side)}};
+  llvm::json::Object entry{{"check", finding.check},
+                           {"message", finding.message},
+                           {"kernel", llvm::json::fixUTF8(finding.kernel)},
+                           {"name", finding.name},
+                           {"count", finding.count},
+                           {"process", getpid()},
+                           {"at", json_of(finding.side)}};
   if (finding.other) entry["other"] = json_of(*finding.other);
   const std::string line = llvm::formatv("{0}\n", llvm::json::Value(std::move(entry)));
   // One write, so that the lines of several processes stay whole.
@@ -83,7 +92,8 @@ void at_exit(int status, void* /*unused*/) {
   if (!*reported().has_any) return;
   {
     const std::lock_guard guard(reported().mutex);
-    std::string summary = reported().counts.empty() ? "A child of this process had findings.\n" : "The sanitizer found:\n";
+    std::string summary =
+        reported().counts.empty() ? "A child of this process had findings.\n" : "The sanitizer found:\n";
     for (const auto& [line, count] : reported().counts) summary += "  " + line + ", " + times(count) + "\n";
     std::fputs(summary.c_str(), stderr);
   }
@@ -103,10 +113,15 @@ void report(const Finding& finding) {
   *reported().has_any = true;
   add_to_log(finding);
   // Two programs that were given as strings have the same file name.
-  const std::string text = finding.side.place.text.empty() || finding.other ? "" : " (" + finding.side.place.text.substr(0, 40) + ")";
-  uint64_t& count = reported().counts[llvm::formatv("{0} in kernel {1} at {2}{3}", finding.check, finding.kernel, places, text)];
+  const std::string text = finding.side.place.text.empty() || finding.other
+                               ? ""
+                               : " (" + finding.side.place.text.substr(0, 40) + ")";
+  uint64_t& count =
+      reported()
+          .counts[llvm::formatv("{0} in kernel {1} at {2}{3}", finding.check, finding.kernel, places, text)];
   if (count == 0) {
-    const std::string lines = "error: " + finding.message + "\n" + lines_of(finding.side, "in kernel " + finding.kernel + ",") +
+    const std::string lines = "error: " + finding.message + "\n" +
+                              lines_of(finding.side, "in kernel " + finding.kernel + ",") +
                               (finding.other ? lines_of(*finding.other, finding.other->role) : "") +
                               (finding.count > 1 ? "  " + times(finding.count) + " in this launch\n" : "");
     std::fputs(lines.c_str(), stderr);
@@ -119,6 +134,7 @@ void report(const Finding& finding) {
 void clb_sanitizer_start() {
   static std::atomic<bool> own;
   void* shared = mmap(nullptr, sizeof own, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  clbootstrap::sanitizer::reported().has_any = shared != MAP_FAILED ? new (shared) std::atomic<bool>(false) : &own;
+  clbootstrap::sanitizer::reported().has_any =
+      shared != MAP_FAILED ? new (shared) std::atomic<bool>(false) : &own;
   on_exit(clbootstrap::sanitizer::at_exit, nullptr);
 }

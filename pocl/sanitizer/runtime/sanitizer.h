@@ -1,5 +1,5 @@
-// The sanitizer's run-time part, as the driver calls it. All functions are thread-safe, but a worker's are for
-// one thread.
+// The sanitizer's run-time part, as the driver calls it. All functions are thread-safe, but a worker's are
+// for one thread.
 #pragma once
 
 #include <stdbool.h>
@@ -13,19 +13,26 @@ extern "C" {
 // Once, before the rest. From then on a finding makes the process's exit status non-zero.
 void clb_sanitizer_start(void);
 
-// A block is the memory of a buffer or of an SVM allocation. `owner` is what it is known by. Adding it again does
-// nothing.
+// A block is the memory of a buffer or of an SVM allocation. `owner` is what it is known by. Adding it again
+// does nothing.
 typedef enum { CLB_BLOCK_BUFFER, CLB_BLOCK_SVM, CLB_BLOCK_VARIABLES } clb_block_kind;
-void clb_add_block(const void* owner, clb_block_kind kind, void* start, size_t size, bool is_written, bool is_read_only);
+void clb_add_block(const void* owner, clb_block_kind kind, void* start, size_t size, bool is_written,
+                   bool is_read_only);
 void clb_remove_block(const void* owner);
-// An SVM block stays unused for a while, so that an access to it is noticed. Returns one that may be freed now,
-// or null.
+// An SVM block stays unused for a while, so that an access to it is noticed. Returns one that may be freed
+// now, or null.
 void* clb_retire_block(void* start);
 void clb_note_write(const void* owner, size_t offset, size_t size);
 void clb_note_copy(const void* to, size_t to_offset, const void* from, size_t from_offset, size_t size);
 
 typedef struct {
-  enum { CLB_ARGUMENT_OTHER, CLB_ARGUMENT_BUFFER, CLB_ARGUMENT_RELEASED, CLB_ARGUMENT_POINTER, CLB_ARGUMENT_LOCAL } kind;
+  enum {
+    CLB_ARGUMENT_OTHER,
+    CLB_ARGUMENT_BUFFER,
+    CLB_ARGUMENT_RELEASED,
+    CLB_ARGUMENT_POINTER,
+    CLB_ARGUMENT_LOCAL
+  } kind;
   // Of a buffer's block.
   const void* owner;
   void* start;

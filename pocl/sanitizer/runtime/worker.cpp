@@ -13,9 +13,19 @@ namespace clbootstrap::sanitizer {
 class Worker : public Context {
  public:
   explicit Worker(Launch& launch)
-      : Context{nullptr, call<&Worker::on_bad_access>, call<&Worker::on_access>, call<&Worker::on_copy>, call<&Worker::on_uninitialised>,
-                call<&Worker::on_passed>, call<&Worker::on_fence>, call<&Worker::on_place>, call<&Worker::on_look_up>},
-        launch_(launch), checks_(clbootstrap_tools()->checks), kinds_(launch.description.kinds.data()), races_(launch.order),
+      : Context{nullptr,
+                call<&Worker::on_bad_access>,
+                call<&Worker::on_access>,
+                call<&Worker::on_copy>,
+                call<&Worker::on_uninitialised>,
+                call<&Worker::on_passed>,
+                call<&Worker::on_fence>,
+                call<&Worker::on_place>,
+                call<&Worker::on_look_up>},
+        launch_(launch),
+        checks_(clbootstrap_tools()->checks),
+        kinds_(launch.description.kinds.data()),
+        races_(launch.order),
         own_(launch.memory.begin(), launch.memory.end()) {
     for (Memory& memory : own_) {
       if (memory.state == Memory::kLocal) add_local_storage(memory);
@@ -23,7 +33,8 @@ class Worker : public Context {
       objects_.push_back(memory.object);
     }
     objects = objects_.data();
-    has_meetings_ = std::find(launch.description.kinds.begin(), launch.description.kinds.end(), SiteKind::kEnd) != launch.description.kinds.end();
+    has_meetings_ = std::find(launch.description.kinds.begin(), launch.description.kinds.end(),
+                              SiteKind::kEnd) != launch.description.kinds.end();
   }
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -41,13 +52,15 @@ class Worker : public Context {
 
  private:
   template <auto kMember, typename... Arguments>
-  static auto call(Context* context, Arguments... arguments) -> decltype((std::declval<Worker>().*kMember)(arguments...)) {
+  static auto call(Context* context, Arguments... arguments)
+      -> decltype((std::declval<Worker>().*kMember)(arguments...)) {
     return (static_cast<Worker*>(context)->*kMember)(arguments...);
   }
 
   void add_local_storage(Memory& memory) {
     locals_.push_back(&memory);
-    if ((checks_ & CLB_CHECK_UNINITIALISED) != 0) memory.object.shadow = local_shadows_.emplace_back(memory.object.size).data();
+    if ((checks_ & CLB_CHECK_UNINITIALISED) != 0)
+      memory.object.shadow = local_shadows_.emplace_back(memory.object.size).data();
     if ((checks_ & CLB_CHECK_RACES) == 0) return;
     memory.cells = local_cells_.emplace_back(memory.object.size / kCellBytes + 1).data();
     memory.object.is_watched = 1;
@@ -55,14 +68,24 @@ class Worker : public Context {
 
   // `describe` gives the first line, and is called only for the first finding at these sites.
   template <typename Describe>
-  void found(unsigned check, const Memory* memory, Visitor side, std::optional<Visitor> other, const char* role, Describe describe) {
+  void found(unsigned check, const Memory* memory, Visitor side, std::optional<Visitor> other,
+             const char* role, Describe describe) {
     if ((checks_ & check) == 0) return;
     const auto [first, second] = std::minmax({side.site, other ? other->site : side.site});
     const auto [entry, is_new] = findings_.try_emplace({first, second, check});
     Finding& finding = entry->second;
     if (is_new) {
-      const char* name = check == CLB_CHECK_MEMORY ? "memory" : check == CLB_CHECK_RACES ? "races" : check == CLB_CHECK_BARRIERS ? "barriers" : "uninitialised";
-      finding = {name, describe(), launch_.kernel, memory != nullptr ? memory->name : "", launch_.side_of(side), std::nullopt, 0};
+      const char* name = check == CLB_CHECK_MEMORY     ? "memory"
+                         : check == CLB_CHECK_RACES    ? "races"
+                         : check == CLB_CHECK_BARRIERS ? "barriers"
+                                                       : "uninitialised";
+      finding = {name,
+                 describe(),
+                 launch_.kernel,
+                 memory != nullptr ? memory->name : "",
+                 launch_.side_of(side),
+                 std::nullopt,
+                 0};
       if (other) finding.other.emplace(launch_.side_of(*other)).role = role;
     }
     // A loop that runs off an array may never end, now that it reads zeros.
@@ -82,18 +105,25 @@ class Worker : public Context {
           [&] { return uninitialised_message(*memory_[object], kinds_[site]); });
   }
 
-  __attribute__((noinline, cold)) void on_race(const Memory& memory, Visitor side, Visitor other, uint64_t offset) {
+  __attribute__((noinline, cold)) void on_race(const Memory& memory, Visitor side, Visitor other,
+                                               uint64_t offset) {
     if (other.site == kUnknownSite) other.site = UINT32_MAX;
-    const std::string role = "against the " + (other.site != UINT32_MAX ? access_named(kinds_[other.site]) : "access") + " by";
-    found(CLB_CHECK_RACES, &memory, side, other, role.c_str(),
-          [&] { return race_message(memory, kinds_[side.site], offset - memory.cell_offset, side.group != other.group); });
+    const std::string role =
+        "against the " + (other.site != UINT32_MAX ? access_named(kinds_[other.site]) : "access") + " by";
+    found(CLB_CHECK_RACES, &memory, side, other, role.c_str(), [&] {
+      return race_message(memory, kinds_[side.site], offset - memory.cell_offset, side.group != other.group);
+    });
   }
 
-  void on_access(uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size, uint32_t value) {
+  void on_access(uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size,
+                 uint32_t value) {
     const Memory& memory = *memory_[object];
     const SiteKind kind = kinds_[site];
-    const auto report = [&](Visitor other, uint64_t at) { on_race(memory, {site, item, races_.group()}, other, at); };
-    if (kind == SiteKind::kAtomicRead || kind >= SiteKind::kAtomicUpdate || (kind == SiteKind::kVolatileRead && memory.object.is_global != 0))
+    const auto report = [&](Visitor other, uint64_t at) {
+      on_race(memory, {site, item, races_.group()}, other, at);
+    };
+    if (kind == SiteKind::kAtomicRead || kind >= SiteKind::kAtomicUpdate ||
+        (kind == SiteKind::kVolatileRead && memory.object.is_global != 0))
       races_.note_poll();
     if (memory.object.is_global != 0)
       races_.visit<true>(memory.cells, memory.cell_offset + offset, size, kind, site, item, value, report);
@@ -105,7 +135,8 @@ class Worker : public Context {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gave its address
     const auto* bytes = reinterpret_cast<const uint8_t*>(memory_[object]->start + offset);
     on_access(site, item, object, offset, size,
-              std::accumulate(bytes, bytes + size, 0U, [](uint32_t hash, uint8_t byte) { return hash * 31 + byte; }));
+              std::accumulate(bytes, bytes + size, 0U,
+                              [](uint32_t hash, uint8_t byte) { return hash * 31 + byte; }));
   }
 
   void pass(Meetings& meetings, uint32_t site, uint32_t item, uint32_t fences, const uint32_t* sub_group) {
@@ -117,14 +148,17 @@ class Worker : public Context {
     Visitor other{outcome.other->site, outcome.other->item, races_.group()};
     if (kinds_[side.site] == SiteKind::kEnd) std::swap(side, other);
     if (kinds_[side.site] == SiteKind::kEnd) return;
-    found(CLB_CHECK_BARRIERS, nullptr, side, other, kinds_[other.site] == SiteKind::kEnd ? "but not by this one, which ends:" : "but not by this one, which waits elsewhere:",
+    found(CLB_CHECK_BARRIERS, nullptr, side, other,
+          kinds_[other.site] == SiteKind::kEnd ? "but not by this one, which ends:"
+                                               : "but not by this one, which waits elsewhere:",
           [&] { return meeting_message(kinds_[side.site]); });
   }
 
   void on_passed(uint32_t site, uint32_t item, uint32_t fences) {
     const SiteKind kind = kinds_[site];
     const uint32_t sub_group = item / launch_.order.sub_group_size;
-    if (kind < SiteKind::kSubGroupBarrier || kind == SiteKind::kEnd) pass(group_meetings_, site, item, fences, nullptr);
+    if (kind < SiteKind::kSubGroupBarrier || kind == SiteKind::kEnd)
+      pass(group_meetings_, site, item, fences, nullptr);
     if (kind >= SiteKind::kSubGroupBarrier) pass(sub_group_meetings_, site, item, fences, &sub_group);
   }
 
@@ -132,7 +166,9 @@ class Worker : public Context {
   void on_place(uint32_t object, uint64_t address) { memory_[object]->start = address; }
 
   Object* on_look_up(uint64_t address) {
-    const auto reaches = [&](const Memory* memory) { return memory->start != 0 && address - memory->start <= memory->object.size; };
+    const auto reaches = [&](const Memory* memory) {
+      return memory->start != 0 && address - memory->start <= memory->object.size;
+    };
     // The driver leaves a gap behind each.
     if (const auto local = std::find_if(locals_.begin(), locals_.end(), reaches); local != locals_.end()) {
       (*local)->object.offset = -(*local)->start;
@@ -151,7 +187,8 @@ class Worker : public Context {
 
   Memory& keep(Memory memory) {
     for (Memory* known : kept_)
-      if (known->start == memory.start && known->state == memory.state && known->block == memory.block) return *known;
+      if (known->start == memory.start && known->state == memory.state && known->block == memory.block)
+        return *known;
     memory.object.number = memory_.size();
     memory_.push_back(&own_.emplace_back(std::move(memory)));
     return *kept_.emplace_back(memory_.back());

@@ -14,7 +14,8 @@ class ZeroedMemory {
   // Throws std::bad_alloc.
   explicit ZeroedMemory(size_t count)
       : bytes_(count * sizeof(Element) + 1),
-        start_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
+        start_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+                    0)) {
     if (start_ == MAP_FAILED) throw std::bad_alloc();
   }
   ZeroedMemory(const ZeroedMemory&) = delete;

@@ -83,9 +83,9 @@ void give_own_copies(Function& kernel, ArrayRef<Constant*> locals) {
     };
     if (none_of(shared.uses(), is_in_kernel)) continue;
     Type* type = shared.getValueType();
-    auto* own = new GlobalVariable(*kernel.getParent(), type, /*isConstant=*/false,
-                                   GlobalValue::InternalLinkage, UndefValue::get(type),
-                                   kernel.getName() + ".local", nullptr, GlobalValue::NotThreadLocal, kLocal);
+    auto* own = new GlobalVariable(
+        *kernel.getParent(), type, /*isConstant=*/false, GlobalValue::InternalLinkage, UndefValue::get(type),
+        kernel.getName() + ".local." + shared.getName(), nullptr, GlobalValue::NotThreadLocal, kLocal);
     own->setAlignment(shared.getAlign());
     shared.replaceUsesWithIf(own, is_in_kernel);
     // The translator gives an exported variable zeros that the module does not ask for.

@@ -19,7 +19,8 @@ int run_checked_program(Context& context, const Strings& argv, Environment envir
   std::string& log = environment[kSanitizerLogVariable];
   if (log.empty()) log = scratch.path() / "findings";
   // It must be there, and a file, for its growth to show.
-  if (!std::ofstream(log, std::ios::app) || !fs::is_regular_file(log)) throw Error("the log {} cannot be written as a file", log);
+  if (!std::ofstream(log, std::ios::app) || !fs::is_regular_file(log))
+    throw Error("the log {} cannot be written as a file", log);
   const auto size_before = fs::file_size(log);
   const int status = run_attached(argv, environment);
   std::error_code gone;
@@ -34,7 +35,8 @@ int run_program(Context& context, const Arguments& arguments) {
   EnvironmentChanges changes = kernel_tool_variables(context, arguments, exposure);
   changes.merge(exposure_of(site, site.prefix.read_state().active(), exposure, current_environment()));
   const Environment environment = with_changes(current_environment(), changes);
-  if (!context.dry_run() && arguments.flag("--sanitize")) return run_checked_program(context, arguments.operands, environment);
+  if (!context.dry_run() && arguments.flag("--sanitize"))
+    return run_checked_program(context, arguments.operands, environment);
   if (!context.dry_run()) replace_process(arguments.operands, environment);
   Strings command{"env"};
   for (const auto& [name, value] : changes) {

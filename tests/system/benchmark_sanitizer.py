@@ -1,0 +1,83 @@
+"""Times the real programs with the sanitizer off, with `memory` and with all kinds, and prints what it reports.
+
+Oclgrind would take hours on them, so it is compared on the small kernels of tests/runtime/time_kernels.py.
+See docs/contributing/sanitizer.md.
+"""
+
+import argparse
+import json
+import shutil
+import statistics
+import subprocess
+from pathlib import Path
+
+import benchmark_programs
+import machines
+from roots import CHECKOUT, layer
+
+MODES = ["", "memory", "all"]
+OCLGRIND = "oclgrind"
+PEAK = "/srv/peak"
+
+
+@layer(benchmark_programs.real_programs)
+def with_oclgrind(root):
+    root.apt_install("oclgrind", "time")
+
+
+def measure(root, name, variables, seconds):
+    """Its time once warm, its peak memory in MiB, and what the sanitizer printed."""
+    home = f"/tmp/{name}-{variables.get('POCL_SANITIZE')}"
+    (root / home).mkdir(exist_ok=True)
+    try:
+        finished = root.run("/usr/bin/time", "--quiet", "--format=%M", f"--output={PEAK}", "python3",
+                            f"/srv/{benchmark_programs.WORKLOADS.name}", name, 0.2, "/tmp/result.npy", status=None, timeout=seconds,
+                            env={"HOME": home, "OPENBLAS_NUM_THREADS": "1", "OPENCV_OPENCL_DEVICE": ":CPU:0", **variables})
+    except subprocess.TimeoutExpired:
+        return None, None, ""
+    if not finished.stdout:
+        return None, None, finished.stderr
+    return json.loads(finished.stdout.splitlines()[-1])["warm_ms"], int((root / PEAK).read_text()) >> 10, finished.stderr
+
+
+def compare_with_oclgrind(root):
+    shutil.copytree(CHECKOUT / "tests/runtime", root / "/srv/runtime")
+    script = ["python3", "/srv/runtime/time_kernels.py"]
+    ours = json.loads(root.run(*script, 20, env={"OCL_ICD_VENDORS": "/srv/ours.icd", "POCL_SANITIZE": "all"}).stdout)
+    theirs = json.loads(root.run("oclgrind", "--data-races", "--uninitialized", *script, 1).stdout)
+    for name in ours:
+        print(f"{name}: {ours[name] * 1000:.2f} ms, and Oclgrind {theirs[name] / ours[name]:.0f} times that")
+    print(f"Oclgrind: {statistics.geometric_mean(theirs[name] / ours[name] for name in ours):.0f} times ours")
+
+
+def main():
+    parser = argparse.ArgumentParser("tests/benchmark-sanitizer", description=__doc__)
+    parser.add_argument("workloads", nargs="*", help=f"by default, all; '{OCLGRIND}' is the comparison with Oclgrind")
+    parser.add_argument("--library", type=Path, help="lib/libpocl-ID.so of an installed tree; default: build one")
+    parser.add_argument("--timeout", type=int, default=600, help="seconds for one run")
+    options = parser.parse_args()
+    library = (CHECKOUT / (options.library or next(machines.our_pocl.folders()[0].rglob("libpocl-*.so")))).resolve()
+    ratios = {"memory": [], "all": []}
+    with with_oclgrind.root() as root:
+        shutil.copy(benchmark_programs.WORKLOADS, root / "/srv")
+        benchmark_programs.share(root, library.parents[1])
+        root.write("/srv/ours.icd", str(library))
+        names = root.run("python3", "-c", "import benchmark_workloads as all; print(*all.WORKLOADS)", cwd="/srv").stdout.split()
+        print("| Workload | Plain, ms | `memory` | All kinds | MiB, plain and all |\n|---|---|---|---|---|")
+        for name in [name for name in options.workloads or names if name != OCLGRIND]:
+            runs = {mode: measure(root, name, {"OCL_ICD_VENDORS": "/srv/ours.icd", "POCL_SANITIZE": mode}, options.timeout) for mode in MODES}
+            own = {mode: runs[mode][0] and runs[mode][0] / runs[""][0] for mode in ratios}
+            for mode, ratio in own.items():
+                ratios[mode] += [ratio] * bool(ratio)
+            shown = [f"{ratio:.1f}" if ratio else "no result" for ratio in own.values()]
+            print(f"| `{name}` | {runs[''][0]} | {shown[0]} | {shown[1]} | {runs[''][1]}, {runs['all'][1]} |")
+            print(runs["all"][2], end="", flush=True)
+        for mode, each in ratios.items():
+            if each:
+                print(f"{mode}: {statistics.geometric_mean(each):.2f} times the plain run, over {len(each)} workloads")
+        if OCLGRIND in (options.workloads or [OCLGRIND]):
+            compare_with_oclgrind(root)
+
+
+if __name__ == "__main__":
+    main()
