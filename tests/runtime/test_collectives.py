@@ -88,7 +88,7 @@ SHUFFLES = {
 
 
 def test_sub_groups_reduce_scan_and_shuffle_every_type(device, share):
-    for kind, shape in share(itertools.product(LARGE + SMALL, SHAPES), 7):
+    for kind, shape in share(itertools.product(LARGE + SMALL, SHAPES), 17):
         prefix = "intel_sub_group" if kind in SMALL else "sub_group"
         check(device, kind, shape, {**scans(prefix, kind), **SHUFFLES, f"r = {prefix}_broadcast(x, 0)": lambda group, at: group[0]})
 

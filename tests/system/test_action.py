@@ -108,6 +108,7 @@ def test_with_both_caches_hit_nothing_is_compiled(runner_root):
         Runner(root, "/src/clbootstrap", restore, cache="maybe").run()
 
 
+@pytest.mark.full
 def test_with_the_sdk_later_steps_can_compile():
     with sdk.sdk_built.root() as root:
         root.apt_install("jq")

@@ -116,6 +116,7 @@ def test_a_user_import_names_a_missing_library_and_its_package(root):
     assert "needs what this machine lacks: libtinfo.so.6" in said and "--no-install-recommends libtinfo6" in said
 
 
+@pytest.mark.full
 def test_remove_build_deps_is_planned_and_spares_what_the_runtime_needs(root):
     tiny.add_recipe(root, rule=f'{NEEDS_HELLO}\nbuild_packages = ["ed"]')
     plan = root.tool("install", "tiny", "--remove-build-deps", "--dry-run", "--json").json["plan"]
@@ -275,6 +276,7 @@ def test_a_deb_is_reproducible_upgrades_and_satisfies_opencl_icd(machine):
     assert not (root / "/usr/lib/clbootstrap-tiny").exists()
 
 
+@pytest.mark.full
 def test_an_rpm_is_reproducible_and_dnf_installs_it_beside_the_packaged_pocl(machine):
     root = machine(fedora.fedora)
     shutil.copy(tiny_exporter.folders()[0] / BUNDLE.lstrip("/"), root / BUNDLE)

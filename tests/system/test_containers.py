@@ -63,6 +63,7 @@ def with_the_built_tool(buildah):
     return ["--build-arg", "BASE=localhost/base", "--build-arg", "TOOL=localhost/built"]
 
 
+@pytest.mark.full
 def test_a_kernel_runs_in_the_runtime_image_for_any_user(buildah):
     buildah.build("opencl", DOCKERFILE, *with_the_built_tool(buildah))
     for said in buildah.run("opencl", "user_program", users=["0", "12345:12345"]):

@@ -114,6 +114,7 @@ def test_a_kill_at_any_write_leaves_a_working_machine_and_the_next_run_finishes(
     assert kills >= 10 and recoveries >= 3
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("thorough", [False, pytest.param(True, marks=pytest.mark.full)], ids=["names", "every-write"])
 @pytest.mark.parametrize("scenario", ["link", "unlink", *(pytest.param(name, marks=pytest.mark.full) for name in ["channel", "purge-links"])])
 def test_so_does_a_kill_of_a_link_or_of_an_install_from_the_channel(root, scenario, thorough):

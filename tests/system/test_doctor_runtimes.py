@@ -33,6 +33,7 @@ def test_debians_pocl_is_healthy_and_its_users_cache_is_left_alone(pocl_root):
     assert pocl_root.snapshot("/home", "/tmp") == before
 
 
+@pytest.mark.full
 def test_either_pocl_is_healthy_beside_mesa(machine):
     root = machine(patients.with_mesa)
     found = examine(root)
@@ -58,6 +59,7 @@ def test_the_package_of_a_library_that_an_install_has_lost_is_named(root):
     assert found["culprit"] == "libtinfo.so.6" and found["fix"].endswith(" libtinfo6")
 
 
+@pytest.mark.full
 def test_debians_pocl_without_ld(pocl_root):
     for linker in [pocl_root / "/usr/bin/ld", *(pocl_root / "/usr/bin").glob("*-ld")]:
         linker.unlink()

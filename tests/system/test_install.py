@@ -179,6 +179,7 @@ def test_no_deps_only_names_packages(root):
     assert root.packages() == before
 
 
+@pytest.mark.full
 def test_a_purge_spares_an_added_package_that_another_has_come_to_need(root):
     tiny.add_recipe(root, rule=PACKAGES)
     root.tool("install", "tiny", "--yes")

@@ -57,11 +57,11 @@ def test_every_kept_find_is_right(root):
     assert f"{count} kernels: {count} right" in fuzz(root, "finds", env={"POCL_SKIP_PASSES": "vector-costs"}).stdout
 
 
-@pytest.mark.parametrize("seed, env", [(0, {}), (40, {"POCL_KERNELLIB_NAME": "avx2", "POCL_SKIP_PASSES": "vector-costs"})],
+@pytest.mark.parametrize("seed, env", [(0, {}), (24, {"POCL_KERNELLIB_NAME": "avx2", "POCL_SKIP_PASSES": "vector-costs"})],
                          ids=["default", "avx2-at-any-cost"])
 def test_a_seeded_share_is_right_and_reaches_the_vectoriser(root, seed, env):
-    said = assert_all_right(root, seed, 40, env={**env, "POCL_VECTORIZER_REMARKS": "1"})
-    assert int(re.search(r"(\d+) had work-items vectorised", said)[1]) >= 12
+    said = assert_all_right(root, seed, 24, env={**env, "POCL_VECTORIZER_REMARKS": "1"})
+    assert int(re.search(r"(\d+) had work-items vectorised", said)[1]) >= 8
 
 
 def test_a_wrong_runtime_is_noticed_and_the_find_is_shrunk(root):

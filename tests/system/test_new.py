@@ -55,6 +55,7 @@ def test_the_project_passes_at_once_and_says_what_goes_wrong_later(machine, lang
     assert "clBuildProgram failed with error -11" in broken
 
 
+@pytest.mark.full
 def test_the_manual_leads_to_a_kernel_of_ones_own(machine):
     root = machine(developer)
     _install, *steps, _upkeep = re.findall(r"```sh\n(.*?)```", (CHECKOUT / "docs/guide/getting-started.md").read_text(), re.S)

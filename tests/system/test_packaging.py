@@ -26,6 +26,7 @@ def install_pocl_with_the_deb(deb):
         assert "PoCL 7.1 is installed and verified" in root.run("/usr/bin/clbootstrap", "install", "pocl", "--yes").stdout
 
 
+@pytest.mark.full
 def test_the_deb_has_no_lintian_errors_and_installs_pocl():
     deb = shipped.tool_package("*.deb")
     host("lintian", "--allow-root", "--fail-on", "error", deb)

@@ -38,7 +38,7 @@ def play(root, *scenario, **environment):
 
 @pytest.mark.parametrize("scenario", ["entry_points", "specialisation_constants", "compile_and_link", "division_by_zero",
                                       "memory_across_barriers", "variables", "builtins_as_in_opencl_c", "nonsense",
-                                      "endless_translation", "damaged"])
+                                      pytest.param("endless_translation", marks=pytest.mark.full), "damaged"])
 def test_scenario(root, scenario):
     play(root, scenario)
 

@@ -118,6 +118,7 @@ def polyglot(root):
         root.run("localedef", "-i", name, "-f", charset, f"{name}.{charset}")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("locale, apts_word", [
     ("tr_TR.ISO-8859-9", "Kurulu"),
     pytest.param("de_DE.UTF-8", "Installiert", marks=pytest.mark.full),

@@ -40,6 +40,7 @@ void Sources::add_to_key(const clang::CompilerInstance& clang, std::optional<std
 void Sources::save_beside(const char* neighbour, clang::CompilerInstance& clang) const {
   if (!has_debug_information(clang)) return;
   const std::string folder = llvm::sys::path::parent_path(neighbour).str() + "/" + kSavedFolder;
+  clang.getCodeGenOpts().MainFileName = llvm::sys::path::filename(kProgram).str();
   auto& renamed = clang.getCodeGenOpts().DebugPrefixMap;
   // The last that matches counts.
   renamed.emplace_back(kFolder, folder);

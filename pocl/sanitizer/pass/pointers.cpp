@@ -81,7 +81,7 @@ Pointers::Pointers(Function& kernel, Description& description, Calls& calls, uns
       entry_(kernel.getEntryBlock().getTerminator()) {
   for (Argument& argument : kernel.args()) {
     const uint64_t size =
-        argument.hasByValAttr() ? layout_.getTypeAllocSize(argument.getParamByValType()) : 0;
+        argument.hasByValAttr() ? layout_.getTypeAllocSize(argument.getParamByValType()).getFixedValue() : 0;
     const uint32_t number = description.add_object(ObjectKind::kArgument, name_of(argument), size);
     if (!argument.getType()->isPointerTy()) continue;
     Pointer& pointer = known_[&argument] = argument.hasByValAttr()

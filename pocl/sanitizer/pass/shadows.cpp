@@ -62,7 +62,8 @@ Type* Shadows::type_for(Type* type) const {
     return StructType::get(type->getContext(), members, record->isPacked());
   }
   return type->getWithNewType(IntegerType::get(
-      type->getContext(), type->isSized() ? layout_.getTypeSizeInBits(type->getScalarType()) : 1));
+      type->getContext(),
+      type->isSized() ? layout_.getTypeSizeInBits(type->getScalarType()).getFixedValue() : 1));
 }
 
 Shadow Shadows::of(Value* value) const {
