@@ -2,6 +2,7 @@
 
 import machines
 import piglit
+import pytest
 from roots import layer
 
 
@@ -10,6 +11,7 @@ def with_piglit(root):
     piglit.add_to(root)
 
 
+@pytest.mark.full
 def test_every_fifth_program_does_as_on_a_build_by_hand(machine):
     root = machine(with_piglit)
     machines.add_real_bundle(root)

@@ -129,6 +129,7 @@ def as_clinfo_writes(key, value):
     return f"CL_DEVICE_TYPE_{value}" if key == "type" else str(value)
 
 
+@pytest.mark.full
 def test_info_agrees_with_clinfo(machine):
     root = machine(patients.with_mesa)
     # Otherwise PoCL's memory sizes may differ from one run to the next.
