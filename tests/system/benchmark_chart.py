@@ -34,8 +34,8 @@ def ratios_of(workload):
 
 def rows_of(report):
     """Each row's label, its ratios, and whether it heads a group. A group's mean leaves out a runtime that failed in it."""
-    for held_out, title in [(False, "Tuned on"), (True, "Held out of tuning")]:
-        rows = [(one["title"], ratios_of(one), False) for one in report["workloads"].values() if one["held_out"] == held_out]
+    for group, title in [("core", "Core programs"), ("tuned", "Other programs, tuned on"), ("held_out", "Programs held out of tuning")]:
+        rows = [(one["title"], ratios_of(one), False) for one in report["workloads"].values() if one["group"] == group and ratios_of(one)]
         complete = [runtime for runtime in MARKS if rows and all(runtime in ratios for _, ratios, _ in rows)]
         if rows:
             yield f"{title}: geometric mean", {runtime: statistics.geometric_mean(ratios[runtime] for _, ratios, _ in rows)
@@ -57,7 +57,7 @@ def chart(report):
     yield '<rect width="100%" height="100%" fill="#fff"/>'
     yield text(16, 20, "Time on real programs, over that of Intel's CPU runtime. Left is faster", f'font-size="15" {bold}')
     yield text(16, 40, f"{machine['cores']} cores of {machine['cpu']}, {'with' if machine['avx512'] else 'without'} AVX-512", 'fill="#555"')
-    for index, runtime in enumerate(reversed(MARKS)):
+    for index, runtime in enumerate(runtime for runtime in reversed(MARKS) if runtime in report["runtimes"]):
         yield mark(runtime, LEFT + 150 * index, 66) + text(LEFT + 150 * index + 10, 66, MARKS[runtime][0])
     for power in range(least, most + 1):
         x = place(2**power)

@@ -5,6 +5,7 @@ It needs only the programs: tests/benchmark-programs runs it in a root that has 
 # Each workload runs in a process of its own, which sees one runtime and has a new home, so that every cache is empty.
 # `first_s` runs from its first OpenCL call to its first result, and `warm_ms` is its quickest step after that.
 # `start` times fixtures/user_program.c from exec to exit, then fixtures/launch_latency.c, and takes the median of each.
+# `maths` times the maths functions one by one.
 
 import argparse
 import fnmatch
@@ -19,14 +20,20 @@ import tempfile
 import time
 from pathlib import Path
 
+import benchmark_maths
 import benchmark_workloads
-from benchmark_workloads import WORKLOADS
+from workloads import GROUPS, WORKLOADS, group_of
 
 OURS = "ours"
 START = "start"
+MATHS = "maths"
 START_ROUNDS = 7
 INTEL = "intel"
+UPSTREAM = "conda"
 EARLIER = "earlier"
+# The most that our time may be of Intel's: as a geometric mean, and at worst.
+WARM_TARGETS = {"core": (0.4, 1.0), "others": (0.5, 1.25), "held_out": (0.5, 1.25)}
+FIRST_TARGET, MATHS_TARGET = (0.6, 1.5), (1.0, 2.0)
 # PoCL 3.1 has no such variable.
 HELD_TO_AVX2 = {"POCL_KERNELLIB_NAME": "avx2", "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2"}
 
@@ -89,6 +96,10 @@ class Comparison:
             self.time_once(name, self.reference, cold=True)
         return benchmark_workloads.agree(name, ours, reference)
 
+    def agrees_with_upstream(self, name):
+        ours, upstream = (self.options.homes / f"{name}-{runtime}/{name}.npy" for runtime in [OURS, UPSTREAM])
+        return upstream.exists() and benchmark_workloads.agree(name, ours, upstream)
+
     def time_workload(self, name):
         """The runtimes take turns, so that a change in the machine's load falls on all alike."""
         times = {}
@@ -105,6 +116,9 @@ class Comparison:
                         best["agrees"] = self.agrees(name, runtime)
                 except Failure as problem:
                     times[runtime.name] = {"error": str(problem)}
+        # Two PoCLs then outvote Intel's runtime, whose time does not count.
+        if times[OURS].get("agrees") is False and self.agrees_with_upstream(name):
+            times[OURS]["agrees"], times[INTEL] = UPSTREAM, {"error": "its result differs from that of both PoCLs"}
         return times
 
     def time_start(self):
@@ -117,52 +131,71 @@ class Comparison:
                 rounds[runtime.name].append({"first_s": first, **json.loads(runtime.run(home, "launch_latency"))})
         return {name: {what: statistics.median(one[what] for one in all_of) for what in all_of[0]} for name, all_of in rounds.items()}
 
+    def time_maths(self):
+        times, files = {}, {}
+        for runtime in self.runtimes * self.options.rounds:
+            home = self.home(MATHS, runtime, empty=False)
+            files[runtime.name] = home / "results.npz"
+            said = runtime.run(home, sys.executable, benchmark_maths.__file__, files[runtime.name], *self.options.function)
+            for name, time_ms in json.loads(said).items():
+                own = times.setdefault(name, {}).setdefault(runtime.name, {"warm_ms": time_ms})
+                own["warm_ms"] = min(own["warm_ms"], time_ms)
+        wrong = benchmark_maths.differing(files[OURS], files[self.runtimes[0].name])
+        for name in times:
+            times[name][OURS]["agrees"] = name not in wrong
+        return {name: {"times": each} for name, each in times.items()}
+
     def report(self, names):
-        report = {"format": 1, "machine": this_machine(self.options.avx2), "workloads": {}, "runtimes": {
+        report = {"format": 2, "machine": this_machine(self.options.avx2), "workloads": {}, MATHS: {}, "runtimes": {
             runtime.name: runtime.run(self.home(START, runtime, empty=False), "user_program").strip() for runtime in self.runtimes}}
         if len(set(report["runtimes"].values())) < len(self.runtimes):
             sys.exit(f"Two runtimes are the same. Does this loader read OCL_ICD_VENDORS as ocl-icd does? {report['runtimes']}")
         for name in names:
             if name == START:
-                times = report[START] = self.time_start()
+                report[START] = self.time_start()
+                show(name, report[START])
+            elif name == MATHS:
+                report[MATHS] = self.time_maths()
+                for function, entry in report[MATHS].items():
+                    show(function, entry["times"])
             else:
-                times = self.time_workload(name)
-                report["workloads"][name] = {"title": WORKLOADS[name].title, "held_out": WORKLOADS[name].held_out, "times": times}
-            for runtime, figures in times.items():
-                print(f"{name:18} {runtime:7}", *(f"{what} {value}" for what, value in figures.items()), sep="  ", flush=True)
-        peers = [runtime.name for runtime in self.runtimes if runtime.name != OURS]
-        return {**report, "ratios": ratios_of(list(report["workloads"].values()), peers)}
+                report["workloads"][name] = {"title": WORKLOADS[name].title, "group": group_of(name), "times": self.time_workload(name)}
+                show(name, report["workloads"][name]["times"])
+        return report
 
 
-def mean_ratio(workloads, what, peer):
-    """Ours over the peer's, as a geometric mean of the workloads that both have a time for."""
-    pairs = [(workload["times"][OURS].get(what), workload["times"][peer].get(what)) for workload in workloads]
-    ratios = [ours / theirs for ours, theirs in pairs if ours and theirs]
-    return round(statistics.geometric_mean(ratios), 3) if ratios else None
+def show(name, times):
+    for runtime, figures in times.items():
+        print(f"{name:22} {runtime:7}", *(f"{what} {value}" for what, value in figures.items()), sep="  ", flush=True)
 
 
-def ratios_of(workloads, peers):
-    groups = {"tuned": [one for one in workloads if not one["held_out"]], "held_out": [one for one in workloads if one["held_out"]],
-              "all": workloads}
-    return {group: {peer: {what: mean_ratio(members, what, peer) for what in ["warm_ms", "first_s"]} for peer in peers}
-            for group, members in groups.items() if members}
+def ratios_of(entries, what, peer):
+    """Ours over the peer's, for each entry that both have a time for."""
+    pairs = {name: (entry["times"][OURS].get(what), entry["times"].get(peer, {}).get(what)) for name, entry in entries.items()}
+    return {name: ours / theirs for name, (ours, theirs) in pairs.items() if ours and theirs}
+
+
+def mean_and_worst(label, ratios, targets):
+    """The worst comes with all others that miss."""
+    if ratios:
+        yield f"{label}, geometric mean of {len(ratios)}", statistics.geometric_mean(ratios.values()), targets[0]
+    for place, name in enumerate(sorted(ratios, key=ratios.get, reverse=True)):
+        if place == 0 or ratios[name] > targets[1]:
+            yield f"{label}, {name}", ratios[name], targets[1]
 
 
 def targets_of(report):
     """Each is what is compared, our time over theirs, and the most that this should be."""
-    for group, peers in report["ratios"].items():
-        if ratio := peers.get(INTEL, {}).get("warm_ms"):
-            yield f"Geometric mean of {group}, against {INTEL}", ratio, 0.8
-    for what, ratio in report["ratios"].get("all", {}).get(EARLIER, {}).items():
-        if ratio:
-            yield f"Geometric mean of {what}, against the {EARLIER} build", ratio, 1.05
-        each = {name: mean_ratio([workload], what, EARLIER) for name, workload in report["workloads"].items()}
-        for name in [name for name in each if each[name] and each[name] > 1.15]:
-            yield f"{what} of {name}, against the {EARLIER} build", each[name], 1.15
-    against_pocls = {name: over_the_fastest(workload["times"], "warm_ms", but=[INTEL, EARLIER]) for name, workload in report["workloads"].items()}
-    worst_first = sorted((name for name in against_pocls if against_pocls[name]), key=against_pocls.get, reverse=True)
-    for name in worst_first[:1] + [name for name in worst_first[1:] if against_pocls[name] > 1.1]:
-        yield f"{name}, against the fastest other PoCL", against_pocls[name], 1.1
+    workloads = report["workloads"]
+    for label, targets in WARM_TARGETS.items():
+        groups = set(GROUPS) - {"core"} if label == "others" else {label}
+        members = {name: workload for name, workload in workloads.items() if workload["group"] in groups}
+        yield from mean_and_worst(f"Against {INTEL}, {label}", ratios_of(members, "warm_ms", INTEL), targets)
+    yield from mean_and_worst(f"Against {INTEL}, first result", ratios_of(workloads, "first_s", INTEL), FIRST_TARGET)
+    yield from mean_and_worst(f"Against {INTEL}, {MATHS}", ratios_of(report[MATHS], "warm_ms", INTEL), MATHS_TARGET)
+    yield from mean_and_worst(f"Against {UPSTREAM}", ratios_of(workloads, "warm_ms", UPSTREAM), (1.0, 1.0))
+    for what in ["warm_ms", "first_s"]:
+        yield from mean_and_worst(f"Against the {EARLIER} build, {what}", ratios_of(workloads, what, EARLIER), (1.05, 1.15))
     start = report.get(START, {})
     if INTEL in start:
         yield f"Process start to first result, against {INTEL}", start[OURS]["first_s"] / start[INTEL]["first_s"], 0.9
@@ -171,9 +204,8 @@ def targets_of(report):
         yield "10,000 of them queued, against the fastest peer", over_the_fastest(start, "queued_ms"), 1.0
 
 
-def over_the_fastest(times, what, but=(EARLIER,)):
-    theirs = [figures[what] for runtime, figures in times.items() if runtime not in [OURS, *but] and what in figures]
-    return times[OURS][what] / min(theirs) if theirs and what in times[OURS] else None
+def over_the_fastest(times, what):
+    return times[OURS][what] / min(figures[what] for runtime, figures in times.items() if runtime not in [OURS, EARLIER])
 
 
 def keep_to_cores(count):
@@ -190,7 +222,7 @@ def this_machine(held_to_avx2):
 
 
 def chosen_names(parser, options):
-    known = [name for name, workload in WORKLOADS.items() if not (options.tuned and workload.held_out)] + [START]
+    known = [name for name in WORKLOADS if not (options.tuned and group_of(name) == "held_out")] + [START, MATHS]
     for pattern in options.workloads:
         if not fnmatch.filter(known, pattern):
             parser.error(f"no workload matches {pattern}. There are: {', '.join(known)}")
@@ -199,7 +231,9 @@ def chosen_names(parser, options):
 
 def main(scratch):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", help=f"names or patterns, such as 'opencv-*'; '{START}' is start-up and launch latency")
+    parser.add_argument("workloads", nargs="*", help=f"names or patterns, such as 'opencv-*'; '{START}' is start-up and launch latency, "
+                                                     f"and '{MATHS}' the maths functions")
+    parser.add_argument("--function", action="append", default=[], help="time only these of them, such as 'erf*-float'; may be repeated")
     parser.add_argument("--runtime", action="append", type=Runtime, required=True, metavar="NAME=ICD_FILE[:PRELOAD...]",
                         help=f"one is named {OURS}; the first gives the results that the others must agree with")
     parser.add_argument("--peer", action="append", help="time only this other runtime, or 'none'; may be repeated")
@@ -224,12 +258,9 @@ def main(scratch):
 
     report = Comparison(options).report(chosen_names(parser, options))
     options.output.write_text(json.dumps(report, indent=1) + "\n")
-    for group, peers in report["ratios"].items():
-        for peer, ratios in peers.items():
-            print(f"{group}, ours over {peer}: warm {ratios['warm_ms']}, first result {ratios['first_s']}")
     for what, ratio, most in targets_of(report):
         print(f"{what}: {ratio:.2f}, {'within' if ratio <= most else 'OVER'} {most}")
-    ours = {name: workload["times"][OURS] for name, workload in report["workloads"].items()}
+    ours = {name: workload["times"][OURS] for name, workload in {**report["workloads"], **report[MATHS]}.items()}
     if wrong := [name for name, times in ours.items() if "error" in times or times["agrees"] is False]:
         sys.exit(f"Ours failed, or gave another result than {names[0]}: {', '.join(wrong)}")
 

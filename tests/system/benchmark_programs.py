@@ -14,7 +14,8 @@ import stacks
 from machines import PREFIX, VENDORS
 from roots import CHECKOUT, WORK, digest_of, host, layer
 
-WORKLOADS, COMPARISON = (Path(__file__).with_name(f"benchmark_{name}.py") for name in ["workloads", "comparison"])
+WORKLOADS = Path(__file__).with_name("workloads")
+SCRIPTS = [Path(__file__).with_name(f"benchmark_{name}.py") for name in ["workloads", "maths", "comparison"]]
 # The first gives the reference results, since it shares no code with ours.
 PEERS = {"intel": "/opt/conda-intel", "conda": "/opt/conda-pocl", "debian": ""}
 
@@ -29,6 +30,26 @@ def real_programs(root):
 def programs_and_peers(root):
     for folder, package in [("/opt/conda-pocl", "pocl-cpu=7.1"), ("/opt/conda-intel", "intel-opencl-rt")]:
         channel.create_environment(root / folder, package, inside=folder)
+
+
+@layer(programs_and_peers)
+def with_libraries(root):
+    root.apt_install("python3-sasmodels", "python3-pyfai", "python3-silx", "python3-gpyfft", "python3-simtk", "libopenmm-plugins",
+                     "python3-pygpu", "python3-funcsigs", "g++", "libboost-dev", "libviennacl-dev", "ocl-icd-opencl-dev")
+    channel.create_environment(root / "/opt/reikna", "--no-deps", "reikna=0.9", inside="/opt/reikna")
+
+
+@layer(with_libraries, sorted(WORKLOADS.glob("*.cpp")))
+def all_programs(root):
+    for source in WORKLOADS.glob("*.cpp"):
+        shutil.copy(source, root / "/opt")
+        root.run("g++", "-O1", "-shared", "-fPIC", f"/opt/{source.name}", "-o", f"/opt/{source.stem}.so", "-lOpenCL")
+
+
+def add_scripts(root):
+    shutil.copytree(WORKLOADS, root / "/srv/workloads")
+    for script in SCRIPTS:
+        shutil.copy(script, root / "/srv")
 
 
 def share(root, folder):
@@ -47,8 +68,7 @@ def files_of_peer(root, prefix):
 
 
 def compare(root, libraries, homes, variables, arguments):
-    for script in [WORKLOADS, COMPARISON]:
-        shutil.copy(script, root / "/srv")
+    add_scripts(root)
     shipped.add_user_program(root)
     kernel_runner.add_program(root, "launch_latency")
     runtimes = {peer: files_of_peer(root, prefix) for peer, prefix in PEERS.items()}
@@ -56,8 +76,8 @@ def compare(root, libraries, homes, variables, arguments):
         share(root, library.parents[1])
         runtimes[name] = f"/srv/{name}.icd"
         root.write(runtimes[name], str(library))
-    references = WORK / "references" / f"{programs_and_peers.key()}-{digest_of(WORKLOADS)[:10]}"
-    return root.start("python3", f"/srv/{COMPARISON.name}", *(f"--runtime={name}={files}" for name, files in runtimes.items()),
+    references = WORK / "references" / f"{all_programs.key()}-{digest_of(WORKLOADS)[:10]}"
+    return root.start("python3", "/srv/benchmark_comparison.py", *(f"--runtime={name}={files}" for name, files in runtimes.items()),
                       "--homes", share(root, homes), "--references", share(root, references), "--output", "/srv/report.json",
                       *arguments, env=variables, stdout=None, stderr=None).wait()
 
@@ -77,7 +97,7 @@ def main():
             parser.error(f"{file} is not a file")
 
     output = CHECKOUT / options.output
-    with tempfile.TemporaryDirectory() as scratch, programs_and_peers.root() as root:
+    with tempfile.TemporaryDirectory() as scratch, all_programs.root() as root:
         status = compare(root, libraries, CHECKOUT / (options.homes or scratch), dict(pair.split("=", 1) for pair in options.env), arguments)
         if (root / "/srv/report.json").exists():
             output.parent.mkdir(parents=True, exist_ok=True)

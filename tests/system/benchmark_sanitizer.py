@@ -31,7 +31,7 @@ def measure(root, name, variables, seconds):
     (root / home).mkdir(exist_ok=True)
     try:
         finished = root.run("/usr/bin/time", "--quiet", "--format=%M", f"--output={PEAK}", "python3",
-                            f"/srv/{benchmark_programs.WORKLOADS.name}", name, 0.2, "/tmp/result.npy", status=None, timeout=seconds,
+                            "/srv/benchmark_workloads.py", name, 0.2, "/tmp/result.npy", status=None, timeout=seconds,
                             env={"HOME": home, "OPENBLAS_NUM_THREADS": "1", "OPENCV_OPENCL_DEVICE": ":CPU:0", **variables})
     except subprocess.TimeoutExpired:
         return None, None, ""
@@ -52,17 +52,18 @@ def compare_with_oclgrind(root):
 
 def main():
     parser = argparse.ArgumentParser("tests/benchmark-sanitizer", description=__doc__)
-    parser.add_argument("workloads", nargs="*", help=f"by default, all; '{OCLGRIND}' is the comparison with Oclgrind")
+    parser.add_argument("workloads", nargs="*", help=f"by default, the core ones; '{OCLGRIND}' is the comparison with Oclgrind")
     parser.add_argument("--library", type=Path, help="lib/libpocl-ID.so of an installed tree; default: build one")
     parser.add_argument("--timeout", type=int, default=600, help="seconds for one run")
     options = parser.parse_args()
     library = (CHECKOUT / (options.library or next(machines.our_pocl.folders()[0].rglob("libpocl-*.so")))).resolve()
     ratios = {"memory": [], "all": []}
     with with_oclgrind.root() as root:
-        shutil.copy(benchmark_programs.WORKLOADS, root / "/srv")
+        benchmark_programs.add_scripts(root)
         benchmark_programs.share(root, library.parents[1])
         root.write("/srv/ours.icd", str(library))
-        names = root.run("python3", "-c", "import benchmark_workloads as all; print(*all.WORKLOADS)", cwd="/srv").stdout.split()
+        names = root.run("python3", "-c", "from workloads import *; print(*(name for name in WORKLOADS if group_of(name) == 'core'))",
+                         cwd="/srv").stdout.split()
         print("| Workload | Plain, ms | `memory` | All kinds | MiB, plain and all |\n|---|---|---|---|---|")
         for name in [name for name in options.workloads or names if name != OCLGRIND]:
             runs = {mode: measure(root, name, {"OCL_ICD_VENDORS": "/srv/ours.icd", "POCL_SANITIZE": mode}, options.timeout) for mode in MODES}

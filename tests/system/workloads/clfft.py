@@ -1,0 +1,18 @@
+"""clFFT, through gpyfft."""
+
+import numpy
+
+from .measuring import pyopencl_workload, reals
+
+
+def transform(name, title, shape, dtype, axes, tolerance):
+    @pyopencl_workload(f"clfft-{name}", f"clFFT: {title}", reals(dtype, shape), tolerance=tolerance)
+    def prepare(cl, queue, signal):
+        from gpyfft.fft import FFT
+        spectrum = cl.array.empty_like(signal)
+        plan = FFT(queue.context, queue, signal, spectrum, axes=axes)
+        return lambda: (plan.enqueue(), spectrum)[1]
+
+
+transform("plane", "FFT, 1024 by 1024", (1024, 1024), numpy.complex64, (1, 0), 1e-6)
+transform("rows", "512 FFTs of 900, doubles", (512, 900), numpy.complex128, (1,), 1e-12)
