@@ -1,7 +1,6 @@
 /* Maths functions without tables and, for all usual arguments, without calls,
-   so that work-items that use them can be vectorised.
-
-   The file includes itself once for each vector width. */
+   so that work-items that use them can be vectorised. Each gives the same bits
+   at every width. A "rest" is what a rounded value lacks of the exact one. */
 
 #if !defined(__AVX2__) || !defined(__FMA__)
 
@@ -12,62 +11,83 @@
 
 #pragma OPENCL FP_CONTRACT ON
 
-#define PASTE_(a, b) a##b
-#define PASTE(a, b) PASTE_ (a, b)
-#define FLOAT PASTE (float, WIDTH)
-#define DOUBLE PASTE (double, WIDTH)
-#define INT PASTE (int, WIDTH)
 #define UINT PASTE (uint, WIDTH)
 #define LONG PASTE (long, WIDTH)
 #define ULONG PASTE (ulong, WIDTH)
 #define AS(type, x) __builtin_astype ((x), type)
-#define ABS(x) AS (FLOAT, AS (UINT, x) & 0x7fffffffu)
-#define SELDOM(x) __builtin_expect (ANY (x), 0)
 #define HELPER static __attribute__ ((overloadable, always_inline))
 
-#define WIDTH
-#define TO(type, x) ((type)(x))
-#define ANY(x) (x)
-#define FMA __builtin_fma
-#define FMAF __builtin_fmaf
-#define LANE(x) x
-#define EACH_LANE
-#define BUILTIN __attribute__ ((overloadable, always_inline))
-#include "inline_maths.cl"
-#undef WIDTH
-#undef TO
-#undef ANY
-#undef FMA
-#undef FMAF
-#undef LANE
-#undef EACH_LANE
-#undef BUILTIN
+/* What differs between scalars and vectors. Scalars have no WIDTH. */
+#define IS_VECTOR (WIDTH + 0)
+#define SELDOM(x) __builtin_expect (ANY (x), 0)
 
-#define TO(type, x) __builtin_convertvector ((x), type)
-#define ANY(x) any (x)
-#define FMA(a, b, c) fma ((DOUBLE)(a), (DOUBLE)(b), (DOUBLE)(c))
-#define FMAF fma
-#define LANE(x) x[lane]
-#define EACH_LANE for (int lane = 0; lane < WIDTH; lane++)
-#define BUILTIN __attribute__ ((overloadable))
-#define WIDTH 2
-#include "inline_maths.cl"
-#undef WIDTH
-#define WIDTH 3
-#include "inline_maths.cl"
-#undef WIDTH
-#define WIDTH 4
-#include "inline_maths.cl"
-#undef WIDTH
-#define WIDTH 8
-#include "inline_maths.cl"
-#undef WIDTH
-#define WIDTH 16
-#include "inline_maths.cl"
+/* In terms of the precision that either_precision.cl is included for. */
+#define SIGN_BIT AS (BITS, (REAL)-0.0f)
+#define SIGN_OF(x) (AS (BITS, x) & SIGN_BIT)
+#define SIZE(x) AS (REAL, AS (BITS, x) & ~SIGN_BIT)
+#define FLIP(x, sign) AS (REAL, AS (BITS, x) ^ (sign))
+#define WITH_SIGN_OF(x, other) FLIP (SIZE (x), SIGN_OF (other))
+#define FMA(a, b, c) fused ((REAL)(a), (REAL)(b), (REAL)(c))
+#define BY_PRECISION(single, wide) ((real)(DIGITS == 24 ? (single) : (wide)))
+#define ENDLESS ((real)INFINITY)
+#define REST_OF(x, rest_of_double) ((real)((x) - (real)(x) + (rest_of_double)))
+#define LN2_REST REST_OF (M_LN2, 0x1.abc9e3b39803fp-56)
+#define HALF_PI_REST REST_OF (M_PI_2, 0x1.1a62633145c07p-54)
+/* From here on, the last bit has the weight 1. */
+#define LEAST_WHOLE BY_PRECISION (0x1p23, 0x1p52)
+#define EACH_SPACE(define) define (private) define (local) define (global) define (generic)
+
+#define EACH_WIDTH_OF "../maths/inline_maths.cl"
+#include "../builtins/each_width.h"
 
 #else
 
-#include "float_maths.cl"
-#include "double_maths.cl"
+#if IS_VECTOR
+#define ANY(x) any (x)
+#define LANE(x) x[lane]
+#define EACH_LANE for (int lane = 0; lane < WIDTH; lane++)
+#define BUILTIN __attribute__ ((overloadable))
+#else
+#define ANY(x) (x)
+#define LANE(x) x
+#define EACH_LANE
+#define BUILTIN __attribute__ ((overloadable, always_inline))
+#endif
+
+#include "polynomials.cl"
+
+#define real float
+#define REAL FLOAT
+#define BITS UINT
+#define TRUTH INT
+#define DIGITS 24
+#define BIAS 127
+#include "either_precision.cl"
+
+#define real double
+#define REAL DOUBLE
+#define BITS ULONG
+#define TRUTH LONG
+#define DIGITS 53
+#define BIAS 1023
+#include "either_precision.cl"
+
+#define ALIASES(name, native_name, half_name)                                 \
+  BUILTIN FLOAT native_name (FLOAT x) { return name (x); }                    \
+  BUILTIN FLOAT half_name (FLOAT x) { return name (x); }
+ALIASES (exp, native_exp, half_exp)
+ALIASES (exp2, native_exp2, half_exp2)
+ALIASES (exp10, native_exp10, half_exp10)
+ALIASES (log, native_log, half_log)
+ALIASES (log2, native_log2, half_log2)
+ALIASES (log10, native_log10, half_log10)
+ALIASES (sin, native_sin, half_sin)
+ALIASES (cos, native_cos, half_cos)
+ALIASES (tan, native_tan, half_tan)
+
+#undef ANY
+#undef LANE
+#undef EACH_LANE
+#undef BUILTIN
 
 #endif

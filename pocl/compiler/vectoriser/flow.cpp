@@ -1,7 +1,7 @@
 #include "flow.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/IR/Constants.h>
+#include <llvm/IR/ProfDataUtils.h>
 
 namespace clbootstrap {
 using namespace llvm;
@@ -23,14 +23,12 @@ SmallVector<Edge, 4> edges_from(const FlowNode& node) {
 
 bool is_seldom_run(const BasicBlock& block) {
   const BasicBlock* before = block.getSinglePredecessor();
-  const MDNode* weights =
-      before != nullptr ? before->getTerminator()->getMetadata(LLVMContext::MD_prof) : nullptr;
-  if (weights == nullptr || weights->getNumOperands() != 3) return false;
-  const auto weight = [&](bool own) {
-    const bool is_first = (before->getTerminator()->getSuccessor(0) == &block) == own;
-    return mdconst::extract<ConstantInt>(weights->getOperand(is_first ? 1 : 2))->getZExtValue();
-  };
-  return weight(/*own=*/true) * 100 < weight(/*own=*/false);
+  uint64_t first = 0;
+  uint64_t second = 0;
+  if (before == nullptr || !isa<BranchInst>(before->getTerminator()) ||
+      !extractBranchWeights(*before->getTerminator(), first, second))
+    return false;
+  return before->getTerminator()->getSuccessor(0) == &block ? first * 100 < second : second * 100 < first;
 }
 
 // Follows the lanes of a node to the edges into `goal`, within one trip of the loop around the node.

@@ -8,7 +8,7 @@ import numpy
 
 from .measuring import RANDOM, add, time_steps
 
-FOLDER = "/opt/reikna/site-packages"
+FOLDER = "/opt/reikna"
 
 
 def computation(name, title, module, make, *inputs, **options):
