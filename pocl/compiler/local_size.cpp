@@ -23,6 +23,14 @@ double time_per_item(size_t row) {
   return least + 1 / static_cast<double>(row);
 }
 
+// Each size is compiled anew, which takes far longer than a small launch. A merge sort halves its launches.
+size_t one_of_few_sizes(size_t most) {
+  if (most >= kLongestRow) return most;
+  for (const size_t size : {32, 8, 4})
+    if (size <= most) return size;
+  return 1;
+}
+
 size_t largest_divisor(size_t number, size_t most) {
   size_t divisor = std::max<size_t>(std::min(number, most), 1);
   while (number % divisor != 0) --divisor;
@@ -41,7 +49,8 @@ void clbootstrap_choose_local_size(const size_t global[3], size_t most_items, si
   const auto up_to = [&](size_t limit, double items) {
     return static_cast<size_t>(std::clamp(items, 1.0, static_cast<double>(std::min(limit, most_items))));
   };
-  const size_t wanted = up_to(kUsualGroup, std::max(share / kGroupsPerThread, std::min(share, 32.0)));
+  const size_t wanted =
+      one_of_few_sizes(up_to(kUsualGroup, std::max(share / kGroupsPerThread, std::min(share, 32.0))));
 
   local[0] = 1;
   const size_t longest = std::min(global[0], up_to(most_items, share));

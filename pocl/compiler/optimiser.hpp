@@ -32,6 +32,7 @@ class Optimiser {
   }
 
   llvm::PassBuilder& builder() { return builder_; }
+  llvm::PassInstrumentationCallbacks& callbacks() { return callbacks_; }
   llvm::FunctionAnalysisManager& analyses() { return functions_; }
   void run(llvm::ModulePassManager passes) { passes.run(module_, modules_); }
   void run(llvm::OptimizationLevel level) { run(builder_.buildPerModuleDefaultPipeline(level)); }

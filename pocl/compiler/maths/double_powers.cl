@@ -22,37 +22,10 @@ wide_log (DOUBLE x, __private DOUBLE *rest)
   small += ((whole - sum) + series) + e * SHORT_LN2_REST;
   DOUBLE result = sum + small;
   *rest = (sum - result) + small;
-  return SIZE (e) < (double)INFINITY ? result : e;
+  return SIZE (e) < ENDLESS ? result : e;
 }
 
-BUILTIN DOUBLE
-pow (DOUBLE x, DOUBLE y)
-{
-  DOUBLE base = SIZE (x), size = SIZE (y);
-  DOUBLE rest, natural = wide_log (base, &rest), product = y * natural;
-  rest = FMA (y, natural, -product) + y * rest;
-  DOUBLE result = exp_of_sum (product, SIZE (product) < 750.0 ? rest : (DOUBLE)0.0);
-
-  LONG integral = trunc (size) == size;
-  LONG odd = integral & (trunc (0.5 * size) != 0.5 * size);
-  result = AS (DOUBLE, AS (ULONG, result) | (odd ? SIGN_OF (x) : (ULONG)0));
-  LONG imaginary = (x < 0.0) & (base < (double)INFINITY) & !integral;
-  LONG one = (y == 0.0) | (x == 1.0) | ((base == 1.0) & (size == (double)INFINITY));
-
-  /* With one of these as a constant exponent, all of the above folds away. */
-  LONG simple = (size == 1.0) | (y == 0.5) | (y == 2.0);
-  DOUBLE special = one ? (DOUBLE)1.0 : (DOUBLE)NAN;
-  if (SELDOM (simple))
-    {
-      DOUBLE root = base == (double)INFINITY ? base : SIZE (sqrt (x));
-      special = y == 0.5 ? root : special;
-      special = y == -1.0 ? 1.0 / x : special;
-      special = y == 1.0 ? x : special;
-      special = y == 2.0 ? x * x : special;
-    }
-  return imaginary | one | simple ? special : result;
-}
-
+/* Its special cases are those of this very formula. */
 BUILTIN DOUBLE
 powr (DOUBLE x, DOUBLE y)
 {
@@ -62,9 +35,35 @@ powr (DOUBLE x, DOUBLE y)
 }
 
 BUILTIN DOUBLE
+pow (DOUBLE x, DOUBLE y)
+{
+  DOUBLE base = SIZE (x), size = SIZE (y), result = powr (base, y);
+  /* With one of these as a constant exponent, all of the above folds away. */
+  LONG simple = (size == 1.0) | (y == 0.5) | (y == 2.0);
+  if (SELDOM (simple | !(x > 0.0) | (result != result)))
+    {
+      LONG integral = trunc (size) == size;
+      LONG odd = integral & (trunc (0.5 * size) != 0.5 * size);
+      LONG imaginary = (x < 0.0) & (base < ENDLESS) & !integral;
+      LONG one = (y == 0.0) | (x == 1.0) | ((base == 1.0) & (size == ENDLESS));
+      DOUBLE root = base == ENDLESS ? base : SIZE (sqrt (x)), inverse = 1.0 / x, square = x * x;
+      result = imaginary ? (DOUBLE)NAN : FLIP (result, odd ? SIGN_OF (x) : (ULONG)0);
+      result = one ? (DOUBLE)1.0 : result;
+      result = y == 0.5 ? root : result;
+      result = y == -1.0 ? inverse : result;
+      result = y == 1.0 ? x : result;
+      result = y == 2.0 ? square : result;
+    }
+  return result;
+}
+
+BUILTIN DOUBLE
 pown (DOUBLE x, INT n)
 {
-  return pow (x, TO (DOUBLE, n));
+  DOUBLE y = TO (DOUBLE, n), square = x * x;
+  DOUBLE result = FLIP (powr (SIZE (x), y), SIGN_OF (x) & TO (ULONG, AS (UINT, n)) << 63);
+  result = y == 0.0 ? (DOUBLE)1.0 : result;
+  return y == 2.0 ? square : result;
 }
 
 /* After a step down, more than 53 halvings are left. So a product that was

@@ -5,10 +5,8 @@
 #include "logarithms.cl"
 #if DIGITS == 24
 #include "float_powers.cl"
-#include "float_angles.cl"
 #else
 #include "double_powers.cl"
-#include "double_angles.cl"
 #endif
 #include "roots.cl"
 #include "remainders.cl"

@@ -37,6 +37,15 @@
 #define LEAST_WHOLE BY_PRECISION (0x1p23, 0x1p52)
 #define EACH_SPACE(define) define (private) define (local) define (global) define (generic)
 
+/* These stay calls, which keeps the usual path short. passes/rare_calls.cpp knows them by their names. */
+#define RARE static __attribute__ ((overloadable, noinline, cold, const))
+RARE float rarely_sin (float x) { return __builtin_sinf (x); }
+RARE float rarely_cos (float x) { return __builtin_cosf (x); }
+RARE float rarely_fmod (float x, float y) { return __builtin_fmodf (x, y); }
+RARE double rarely_sin (double x) { return __builtin_sin (x); }
+RARE double rarely_cos (double x) { return __builtin_cos (x); }
+RARE double rarely_fmod (double x, double y) { return __builtin_fmod (x, y); }
+
 #define EACH_WIDTH_OF "../maths/inline_maths.cl"
 #include "../builtins/each_width.h"
 

@@ -30,21 +30,21 @@ sinh_polynomial (FLOAT x)
   return p;
 }
 
-/* (sin(r) / r - 1) / x, for x = r^2. It costs the result 2^-27.9. */
+/* (sin(r) / r - 1) / x, for x = r^2. It costs the result 2^-26.7. */
 HELPER FLOAT
 sin_polynomial (FLOAT x)
 {
-  FLOAT p = x * -0x1.991b92p-13f + 0x1.1106c6p-7f;
-  p = p * x - 0x1.555544p-3f;
+  FLOAT p = x * -0x1.979d44p-13f + 0x1.1101dcp-7f;
+  p = p * x - 0x1.555536p-3f;
   return p;
 }
 
-/* (cos(r) - 1 + x / 2) / x^2, for x = r^2. It costs the result 2^-33.1. */
+/* (cos(r) - 1 + x / 2) / x^2, for x = r^2. It costs the result 2^-31.6. */
 HELPER FLOAT
 cos_polynomial (FLOAT x)
 {
-  FLOAT p = x * 0x1.99deecp-16f - 0x1.6c0c16p-10f;
-  p = p * x + 0x1.55554ap-5f;
+  FLOAT p = x * 0x1.987646p-16f - 0x1.6c069ep-10f;
+  p = p * x + 0x1.55554p-5f;
   return p;
 }
 
@@ -223,9 +223,9 @@ sinh_polynomial (DOUBLE x)
 HELPER DOUBLE
 sin_polynomial (DOUBLE x)
 {
-  DOUBLE p = x * 0x1.5d8fb7fd338bp-33 - 0x1.ae5e597d46e37p-26;
-  p = p * x + 0x1.71de356509d7p-19;
-  p = p * x - 0x1.a01a019bf8225p-13;
+  DOUBLE p = x * 0x1.5d8fb657f9574p-33 - 0x1.ae5e5978f6edep-26;
+  p = p * x + 0x1.71de35650636cp-19;
+  p = p * x - 0x1.a01a019bf8206p-13;
   p = p * x + 0x1.111111110f77ep-7;
   p = p * x - 0x1.5555555555548p-3;
   return p;
@@ -235,9 +235,9 @@ sin_polynomial (DOUBLE x)
 HELPER DOUBLE
 cos_polynomial (DOUBLE x)
 {
-  DOUBLE p = x * -0x1.8fa9a72861285p-37 + 0x1.1ee9e17e49e17p-29;
-  p = p * x - 0x1.27e4f7f911c9bp-22;
-  p = p * x + 0x1.a01a019c97a12p-16;
+  DOUBLE p = x * -0x1.8fa9a5f79245bp-37 + 0x1.1ee9e17ca1e71p-29;
+  p = p * x - 0x1.27e4f7f9104a7p-22;
+  p = p * x + 0x1.a01a019c97a04p-16;
   p = p * x - 0x1.6c16c16c1504cp-10;
   p = p * x + 0x1.555555555554bp-5;
   return p;

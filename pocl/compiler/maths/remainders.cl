@@ -8,7 +8,7 @@ fmod (REAL x, REAL y)
   REAL rest = FMA (-__builtin_elementwise_trunc (quotient), step, size), above = rest + step;
   REAL result = FLIP (rest < 0 ? above : rest, SIGN_OF (x));
   if (SELDOM (!((quotient < LEAST_WHOLE) & (step < ENDLESS))))
-    EACH_LANE LANE (result) = DIGITS == 24 ? __builtin_fmodf (LANE (x), LANE (y)) : __builtin_fmod (LANE (x), LANE (y));
+    EACH_LANE LANE (result) = rarely_fmod (LANE (x), LANE (y));
   return result;
 }
 

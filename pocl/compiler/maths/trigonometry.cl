@@ -7,13 +7,29 @@ turned (REAL sine, REAL cosine, BITS quadrant)
   return FLIP ((quadrant & 1) != 0 ? cosine : sine, quadrant << (8 * sizeof (real) - 2) & SIGN_BIT);
 }
 
+#define LEAST_FOR_LIBM BY_PRECISION (0x1p21, 0x1p36)
+
 HELPER REAL
 sin_and_cos (REAL x, __private REAL *cosine)
 {
-  BITS quadrant;
-  REAL c, s = reduced_sin (SIZE (x), &c, &quadrant);
+  REAL size = SIZE (x), shifted = FMA (size, M_2_PI, 1.5f * LEAST_WHOLE), k = shifted - 1.5f * LEAST_WHOLE;
+  /* pi/2 in three parts. The first difference is exact. */
+  REAL r = FMA (k, -HALF_PI_REST, FMA (k, -M_PI_2, size));
+  r = FMA (k, BY_PRECISION (0x1.ee59dap-50, 0x1.f1976b7ed8fbcp-110), r);
+  REAL z = r * r, s = sin_polynomial (z) * (z * r) + r, c = (cos_polynomial (z) * z - 0.5f) * z + 1;
+  BITS quadrant = AS (BITS, shifted);
+  REAL sine = FLIP (turned (s, c, quadrant), SIGN_OF (x));
   *cosine = turned (s, c, quadrant + 1);
-  return FLIP (turned (s, c, quadrant), SIGN_OF (x));
+  TRUTH is_huge = size >= LEAST_FOR_LIBM;
+  if (SELDOM (is_huge))
+    {
+      REAL huge_sine = x, huge_cosine = x;
+      EACH_LANE LANE (huge_sine) = rarely_sin (LANE (x));
+      EACH_LANE LANE (huge_cosine) = rarely_cos (LANE (x));
+      sine = is_huge ? huge_sine : sine;
+      *cosine = is_huge ? huge_cosine : *cosine;
+    }
+  return sine;
 }
 
 BUILTIN REAL

@@ -23,6 +23,10 @@ void inline_work_item_functions(llvm::Module& module);
 bool may_poll(const llvm::Instruction& instruction);
 void guard_vector_loops(const llvm::Module& module, llvm::PassInstrumentationCallbacks& callbacks);
 void unroll_if_short(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
+// A call that pocl/compiler/maths makes for arguments that hardly occur.
+bool is_rare_call(const llvm::Instruction& instruction);
+void offer_vector_forms_of_rare_calls(llvm::Module& module);
+void expand_vector_forms_of_rare_calls(llvm::Module& module);
 void record_stack_need(llvm::Module& module);
 
 }  // namespace clbootstrap

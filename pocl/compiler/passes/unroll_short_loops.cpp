@@ -23,7 +23,8 @@ void unroll_if_short(Loop& loop, ScalarEvolution& evolution) {
   for (const BasicBlock* block : loop.blocks())
     for (const Instruction& instruction : *block) {
       // Each copy of a barrier would be another region, and each of a call may yet be inlined.
-      if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction)) return;
+      if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction) && !is_rare_call(instruction))
+        return;
       size += isa<DbgInfoIntrinsic>(instruction) ? 0 : 1;
     }
   if (size * iterations > kMostInstructions) return;

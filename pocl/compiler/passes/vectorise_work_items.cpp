@@ -60,6 +60,11 @@ double share_of_lost_bets(const Shapes& shapes) {
   return shapes.bets_on_a_border() ? 2 * shapes.width() / kUsualRow : 0;
 }
 
+// LLVM passes a mask from block to block as one register of bytes or, if that is too short, bit by bit.
+bool needs_masks(const Flow& flow) {
+  return any_of(flow.blocks(), [&](const BasicBlock* block) { return flow.node_of(block).divergent; });
+}
+
 // 0 if no width is worth while.
 unsigned choose_width(const WorkItem& item, Flow& flow, const Costs& costs, const VectorUnit& unit,
                       uint64_t trips) {
@@ -71,6 +76,7 @@ unsigned choose_width(const WorkItem& item, Flow& flow, const Costs& costs, cons
     if (frame_bytes(*item.function) * width > kMostLaneBytes) break;
     if (width < natural / 2 && width <= trips / 2) continue;
     const Shapes shapes(item, flow, width);
+    if (width * 8 > unit.bits && !unit.has_mask_registers && needs_masks(flow)) break;
     if (width > natural && costs.length(flow, shapes) > kLongestWideCode) break;
     // So that the fuzzer meets every width.
     if (at_any_cost && best != 0 && (item.function->getInstructionCount() + width) % 3 == 0) break;
@@ -158,9 +164,11 @@ class LoopVectoriser {
     if (const Obstacle found = copy_work_item(loop_, item_)) return found;
     Function& function = *item_.function;
     if (const Obstacle found = flatten(function, analyses_)) return found;
+    make_local_accesses_plain(item_, analyses_);
     if (const Obstacle found = find_obstacle(function, analyses_)) return found;
     const Costs costs(item_, unit_);
     split_vectors(function, analyses_);
+    split_products(function);
     lay_out_private_variables(function);
     Flow flow(function);
     const Shapes advice(item_, flow, kLeastLanes);

@@ -1,5 +1,6 @@
 #include "costs.hpp"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -162,29 +163,53 @@ double time_of(BasicBlock& block, CostOf cost_of) {
   return std::max(work, longest * kPerCycle);
 }
 
-// Either side of a branch is taken half of the time, but vector code runs both if it parts the lanes.
-double sum_over(const FlowNode& node, bool together, bool masked,
+// How often a node runs, for each run of its parent. Either side of a branch is taken much of the time, but
+// vector code runs both if it parts the lanes. `idling` is how much more often it has thereby run the parent
+// than a work-item does. Neighbours mostly go the same way, so that does not keep growing as branches nest.
+struct Share {
+  double runs;
+  double idling;
+};
+
+// `lanes` is 1 for a work-item alone. The more there are, the likelier it is that one goes its own way.
+Share share_of(double alone, double at_worst, unsigned lanes, double idling) {
+  const double excess = std::min(at_worst / alone, (1 + std::log2(lanes) / 3) / idling);
+  return {alone * excess, idling * excess};
+}
+
+double sum_over(const FlowNode& node, unsigned lanes, bool masked, double idling,
                 function_ref<double(const FlowNode&, bool masked)> time) {
-  double sum = node.loop == nullptr ? time(node, masked)
-                                    : sum_over(*node.body, together, masked || node.divergent, time) *
-                                          kAssumedTrips * (together && node.divergent ? 1.25 : 1);
+  double sum = 0;
+  if (node.loop == nullptr) {
+    sum = time(node, masked);
+  } else {
+    const Share trips = share_of(
+        kAssumedTrips, kAssumedTrips * (node.divergent ? 1 + std::log2(lanes) / 12 : 1), lanes, idling);
+    sum = trips.runs * sum_over(*node.body, lanes, masked || node.divergent, trips.idling, time);
+  }
   for (const FlowNode* child : node.children) {
     const bool parted = child->arrival == Arrival::kSome;
-    const double share = is_seldom_run(*child->block)                              ? 0.01
-                         : child->arrival == Arrival::kAll || (parted && together) ? 1
-                                                                                   : 0.7;
-    sum += share * sum_over(*child, together, masked || parted, time);
+    const bool seldom = is_seldom_run(*child->block);
+    const double alone = seldom ? 0.01 : child->arrival == Arrival::kAll ? 1 : 0.7;
+    const Share share = share_of(alone, parted && !seldom ? 1 : alone, lanes, idling);
+    sum += share.runs * sum_over(*child, lanes, masked || parted, share.idling, time);
   }
   return sum;
 }
 
-// For each block, how many vector registers its values need at once.
+// For each block, how many vector registers its values need at once. A value that only lives through a loop
+// waits in memory, at no cost to the loop.
 DenseMap<const BasicBlock*, double> find_pressure(const Flow& flow, const Shapes& shapes,
                                                   const VectorUnit& unit) {
   DenseMap<const Value*, size_t> position;
   size_t count = 0;
-  for (const BasicBlock* block : flow.blocks())
+  // A loop's blocks follow one another.
+  SmallMapVector<const Loop*, size_t, 8> start_of;
+  for (const BasicBlock* block : flow.blocks()) {
+    if (flow.loops().isLoopHeader(block)) start_of[flow.loops().getLoopFor(block)] = count;
     for (const Instruction& instruction : *block) position[&instruction] = count++;
+  }
+  DenseMap<const Loop*, double> waiting;
 
   std::vector<double> ending(count);
   DenseMap<const BasicBlock*, double> pressure;
@@ -200,9 +225,15 @@ DenseMap<const BasicBlock*, double> find_pressure(const Flow& flow, const Shapes
         const double registers = registers_for(instruction, shapes.width(), unit);
         live += registers;
         ending[last] += registers;
+        for (const auto& [loop, start] : start_of)
+          if (own < start && start <= last && none_of(instruction.users(), [within = loop](const User* user) {
+                return within->contains(cast<Instruction>(user));
+              }))
+            waiting[loop] += registers;
       }
       live -= ending[own];
-      pressure[block] += live / static_cast<double>(block->size());
+      pressure[block] +=
+          (live - waiting.lookup(flow.loops().getLoopFor(block))) / static_cast<double>(block->size());
     }
   return pressure;
 }
@@ -224,7 +255,8 @@ Costs::Costs(const WorkItem& item, const VectorUnit& unit) : unit_(unit) {
 }
 
 double Costs::alone(const Flow& flow) const {
-  return 1 + sum_over(flow.root(), /*together=*/false, /*masked=*/false, [&](const FlowNode& node, bool) {
+  return 1 +
+         sum_over(flow.root(), /*lanes=*/1, /*masked=*/false, /*idling=*/1, [&](const FlowNode& node, bool) {
            // Alone, most work-items find the line in the second cache.
            return alone_.lookup(node.block) +
                   static_cast<double>(count_if(*node.block, is_prefetch)) * kLibraryCall / 4;
@@ -233,15 +265,16 @@ double Costs::alone(const Flow& flow) const {
 
 double Costs::together(const Flow& flow, const Shapes& shapes) const {
   const auto pressure = find_pressure(flow, shapes, unit_);
-  return 1 +
-         sum_over(flow.root(), /*together=*/true, /*masked=*/false, [&](const FlowNode& node, bool masked) {
-           const double spilled = std::max(0.0, 1 - (unit_.registers - 2) / pressure.lookup(node.block));
-           return time_of(*node.block, [&](Instruction& instruction) {
-             if (isa<PHINode>(instruction) && node.mixes)
-               return registers_for(instruction, shapes.width(), unit_);
-             return cost_together(instruction, shapes, unit_, masked) * (1 + spilled);
-           });
-         });
+  return 1 + sum_over(flow.root(), shapes.width(), /*masked=*/false, /*idling=*/1,
+                      [&](const FlowNode& node, bool masked) {
+                        const double spilled = std::max(
+                            0.0, 1 - (unit_.registers - 2) / std::max(1.0, pressure.lookup(node.block)));
+                        return time_of(*node.block, [&](Instruction& instruction) {
+                          if (isa<PHINode>(instruction) && node.mixes)
+                            return registers_for(instruction, shapes.width(), unit_);
+                          return cost_together(instruction, shapes, unit_, masked) * (1 + spilled);
+                        });
+                      });
 }
 
 double Costs::length(const Flow& flow, const Shapes& shapes) const {

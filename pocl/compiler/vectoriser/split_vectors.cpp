@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 
+#include "copies.hpp"
 #include "lanes.hpp"
 #include "rewrites.hpp"
 
@@ -13,42 +14,6 @@ namespace clbootstrap {
 using namespace llvm;
 
 namespace {
-
-// A private array is best copied by its own elements.
-Type* unit_of_copy(const MemIntrinsic& copy, uint64_t bytes) {
-  for (const Value* operand : copy.args())
-    if (const auto* variable = dyn_cast<AllocaInst>(getUnderlyingObject(operand))) {
-      Type* type = variable->getAllocatedType();
-      while (type->isArrayTy()) type = type->getArrayElementType();
-      const unsigned bits = type->getScalarSizeInBits();
-      if (bits >= 8 && bits <= 64 && isPowerOf2_32(bits) && bytes % (bits / 8) == 0)
-        return IntegerType::get(copy.getContext(), bits);
-    }
-  return IntegerType::get(copy.getContext(), bytes % 4 == 0 ? 32 : 8);
-}
-
-void copy_as_vector(MemIntrinsic& copy) {
-  constexpr uint64_t kMostElements = 64;
-  const auto* length = dyn_cast<ConstantInt>(copy.getLength());
-  if (length == nullptr || length->isZero()) return;
-  Type* unit = unit_of_copy(copy, length->getZExtValue());
-  const uint64_t count = length->getZExtValue() / (unit->getIntegerBitWidth() / 8);
-  if (count > kMostElements) return;
-
-  IRBuilder<> builder(&copy);
-  Type* type = FixedVectorType::get(unit, count);
-  Value* value = nullptr;
-  if (const auto* transfer = dyn_cast<MemTransferInst>(&copy)) {
-    value =
-        builder.CreateAlignedLoad(type, transfer->getRawSource(), transfer->getSourceAlign().valueOrOne());
-  } else {
-    Value* each_byte = builder.getInt(APInt::getSplat(unit->getIntegerBitWidth(), APInt(8, 1)));
-    value = builder.CreateVectorSplat(
-        count, builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(copy).getValue(), unit), each_byte));
-  }
-  builder.CreateAlignedStore(value, copy.getRawDest(), copy.getDestAlign().valueOrOne());
-  copy.eraseFromParent();
-}
 
 // One load of a pixel's four bytes, and shifts, take less than shuffles or four gathers.
 void access_as_integer(Instruction& access) {
@@ -101,8 +66,7 @@ void cast_by_shifts(BitCastInst& cast) {
 }  // namespace
 
 void split_vectors(Function& function, FunctionAnalysisManager& analyses) {
-  for (Instruction& instruction : make_early_inc_range(instructions(function)))
-    if (auto* copy = dyn_cast<MemIntrinsic>(&instruction)) copy_as_vector(*copy);
+  expand_short_copies(function);
   for (Instruction& instruction : make_early_inc_range(instructions(function)))
     if (isa<LoadInst, StoreInst>(instruction)) access_as_integer(instruction);
   for (Instruction& instruction : make_early_inc_range(instructions(function)))

@@ -1,16 +1,16 @@
-// No byte is written but those that an active lane writes. A load may also read what lies between the
-// elements of two active lanes, which is in the same buffer, and throws it away.
+// No byte of shared memory is written but those that an active lane writes. A load may also read what lies
+// between the elements of two active lanes, which is in the same buffer, and throws it away.
 #include "wide_memory.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include <array>
-
 #include "../cpu_features.hpp"
 #include "gathers.hpp"
 #include "indices.hpp"
+#include "rewrites.hpp"
+#include "transposes.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -22,33 +22,10 @@ int64_t bytes_per_element(Instruction& access) {
       access.getModule()->getDataLayout().getTypeAllocSize(getLoadStoreType(&access)->getScalarType()));
 }
 
-// Each lane's vector in, one vector for each element out. Left to find the shuffles for itself, LLVM takes
-// four times as many as these, which all stay within 128 bits.
-Parts transpose_in_fours(IRBuilder<>& builder, const Parts& lanes) {
-  const auto width = static_cast<int>(lanes.size());
-  const auto mix = [&](Value* left, Value* right, std::array<int, 4> pattern) {
-    SmallVector<int, 64> picks;
-    for (int start = 0; start < width; start += 4)
-      for (const int pick : pattern) picks.push_back(start + pick % 4 + pick / 4 * width);
-    return builder.CreateShuffleVector(left, right, picks);
-  };
-  Parts parts;
-  for (unsigned first = 0; first < part_count(lanes.front()->getType()); first += 4) {
-    Parts rows;
-    for (int row = 0; row < 4; ++row) {
-      Parts fours;
-      for (int lane = row; lane < width; lane += 4)
-        fours.push_back(builder.CreateShuffleVector(lanes[lane], createSequentialMask(first, 4, 0)));
-      rows.push_back(fours.size() == 1 ? fours.front() : concatenateVectors(builder, fours));
-    }
-    for (const int half : {0, 2}) {
-      Value* upper = mix(rows[0], rows[1], {half, half + 4, half + 1, half + 5});
-      Value* lower = mix(rows[2], rows[3], {half, half + 4, half + 1, half + 5});
-      parts.push_back(mix(upper, lower, {0, 1, 4, 5}));
-      parts.push_back(mix(upper, lower, {2, 3, 6, 7}));
-    }
-  }
-  return parts;
+// One row of a private variable's interleaved words, which all lanes have and nobody else sees.
+bool is_private_row(Instruction& access, const Shapes& shapes) {
+  const auto* address = dyn_cast<GetElementPtrInst>(getLoadStorePointerOperand(&access));
+  return is_interleaved(access) && address != nullptr && shapes[address->getPointerOperand()].is_uniform();
 }
 
 class AccessWriter {
@@ -92,6 +69,16 @@ class AccessWriter {
                              [&] { return isa<LoadInst>(access_) ? load_block(mask) : store_block(mask); });
   }
 
+  // A blend takes less time than a masked store, and then the idle lanes may as well be read.
+  Parts private_row() {
+    if (isa<StoreInst>(access_) && is_full(mask_)) return store_block(nullptr);
+    Parts old = load_block(nullptr);
+    if (isa<LoadInst>(access_)) return old;
+    Value* blend = builder_.CreateSelect(mask_, values_.parts(access_.getOperand(0)).front(), old.front());
+    builder_.CreateAlignedStore(blend, block_address(0), align_);
+    return {};
+  }
+
   Parts block_if_neighbours(function_ref<Parts()> otherwise) {
     const VaryingIndex index = varying_index(address_, values_.shapes());
     Value* all = builder_.CreateFreeze(values_.parts(*index.use).front());
@@ -113,7 +100,10 @@ class AccessWriter {
   Parts pieces() {
     if (isa<LoadInst>(access_)) return load_pieces();
     return else_lane_by_lane(every_lane(builder_, mask_), [&] {
-      for (int lane = 0; lane < width_; ++lane) store_piece(builder_.getInt32(lane));
+      if (is_worth_transposing(type_))
+        store_transposed([&](int lane) { return values_.in_lane(address_, builder_.getInt32(lane)); });
+      else
+        for (int lane = 0; lane < width_; ++lane) store_piece(builder_.getInt32(lane));
       return Parts();
     });
   }
@@ -168,7 +158,38 @@ class AccessWriter {
     return stride_ < 0 ? builder_.CreateVectorReverse(mask) : mask;
   }
 
+  Value* address_in_block(int lane) const { return block_address(place_in_block(lane) * std::abs(stride_)); }
+
+  // AVX-512 has good shuffles across the whole of two registers.
+  bool transposes_block() const {
+    return is_worth_transposing(type_) && !unit_.has_mask_registers &&
+           std::abs(stride_) >= int64_t{count_} * bytes_;
+  }
+
+  Parts load_transposed() {
+    // Three elements are quicker to load with a fourth, which all but the highest lane have after them.
+    const bool widens = count_ == 3 && bytes_ == 4;
+    Type* widened = FixedVectorType::get(type_->getScalarType(), 4);
+    Parts lanes;
+    for (int lane = 0; lane < width_; ++lane) {
+      Value* address = address_in_block(lane);
+      lanes.push_back(widens && place_in_block(lane) < width_ - 1
+                          ? builder_.CreateAlignedLoad(widened, address, align_)
+                          : tagged(builder_.CreateAlignedLoad(type_, address, align_)));
+    }
+    Parts parts = transpose_to_parts(builder_, lanes);
+    parts.truncate(count_);
+    return parts;
+  }
+
+  void store_transposed(function_ref<Value*(int lane)> address_of) {
+    const Parts lanes = transpose_to_lanes(builder_, values_.parts(access_.getOperand(0)));
+    for (int lane = 0; lane < width_; ++lane)
+      tagged(builder_.CreateAlignedStore(lanes[lane], address_of(lane), align_));
+  }
+
   Parts load_block(Value* mask) {
+    if (transposes_block()) return load_transposed();
     Type* vector = values_.vector_of(type_->getScalarType());
     if (mask != nullptr)
       return {in_order_of_block(tagged(builder_.CreateMaskedLoad(
@@ -205,6 +226,10 @@ class AccessWriter {
   }
 
   Parts store_block(Value* mask) {
+    if (transposes_block()) {
+      store_transposed([&](int lane) { return address_in_block(lane); });
+      return {};
+    }
     const Parts parts = values_.parts(access_.getOperand(0));
     SmallVector<int, 64> picks;
     for (int lane = 0; lane < width_; ++lane)
@@ -244,7 +269,7 @@ class AccessWriter {
       pieces.push_back(tagged(builder_.CreateAlignedLoad(type_, address, getLoadStoreAlignment(&access_))));
     }
     if (!type_->isVectorTy()) return {join_parts(builder_, values_.vector_of(type_), pieces)};
-    if (bytes_ == 4 && count_ % 4 == 0 && width_ % 4 == 0) return transpose_in_fours(builder_, pieces);
+    if (is_worth_transposing(type_)) return transpose_to_parts(builder_, pieces);
     Value* whole = concatenateVectors(builder_, pieces);
     Parts parts;
     for (int part = 0; part < count_; ++part)
@@ -282,6 +307,8 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
   const int64_t bytes = bytes_per_element(access);
   const int64_t own = bytes * part_count(type);
   const bool is_scalar = !type->isVectorTy();
+  if (is_scalar && shape.kind == Shape::kExact && shape.stride == own && is_private_row(access, shapes))
+    return {Access::kPrivateRow, /*takes_mask=*/true, /*is_dense=*/true};
   if (!shape.is_varying()) {
     if (shape.stride == own || shape.stride == -own)
       return {Access::kBlock, is_scalar && (bytes >= 4 || (unit.has_mask_registers && kMayUseAvx512Bw)),
@@ -306,6 +333,7 @@ Parts write_access(Instruction& access, Value* mask, WideValues& values, const V
   const Access plan = plan_access(access, values.shapes(), unit, !is_full(mask));
   AccessWriter writer(access, mask, values, unit);
   if (plan.kind == Access::kLastLane) return writer.last_lane();
+  if (plan.kind == Access::kPrivateRow) return writer.private_row();
   if (plan.kind == Access::kBlock) return writer.block(plan, start_again);
   const auto scattered = [&] { return plan.kind == Access::kIndexed ? writer.indexed() : writer.pieces(); };
   return plan.tries_block ? writer.block_if_neighbours(scattered) : scattered();

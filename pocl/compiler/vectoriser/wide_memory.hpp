@@ -11,6 +11,8 @@ struct Access {
     kLastLane,
     // Whole vectors, shuffled if the lanes' elements are not simply neighbours.
     kBlock,
+    // The same word of each lane's private variable.
+    kPrivateRow,
     // The CPU's gather or scatter.
     kIndexed,
     // An instruction for each lane.

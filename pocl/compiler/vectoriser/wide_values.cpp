@@ -22,6 +22,28 @@ std::optional<unsigned> part_named_by(const Instruction& instruction) {
   return index->getZExtValue();
 }
 
+// LLVM would store the whole vector again for each lane that it takes out of it.
+void read_lanes_from_memory(BasicBlock& loop, const Value* lane, Instruction& before,
+                            const WideValues& values) {
+  SmallDenseMap<Value*, AllocaInst*, 4> stored;
+  for (Instruction& instruction : make_early_inc_range(loop)) {
+    if (!isa<ExtractElementInst>(instruction) || instruction.getOperand(1) != lane) continue;
+    Value* vector = instruction.getOperand(0);
+    Type* element = instruction.getType();
+    const unsigned bits = element->isIntegerTy() ? element->getIntegerBitWidth() : 8;
+    if (bits < 8 || !isPowerOf2_32(bits) ||
+        (isa<Instruction>(vector) && cast<Instruction>(vector)->getParent() == &loop))
+      continue;
+    AllocaInst*& variable = stored[vector];
+    if (variable == nullptr)
+      IRBuilder<>(&before).CreateStore(vector, variable = values.new_variable(vector->getType()));
+    IRBuilder<> builder(&instruction);
+    instruction.replaceAllUsesWith(
+        builder.CreateLoad(element, builder.CreateGEP(element, variable, instruction.getOperand(1))));
+    instruction.eraseFromParent();
+  }
+}
+
 }  // namespace
 
 bool needs_lane_by_lane(const Instruction& instruction) {
@@ -333,6 +355,7 @@ Parts WideValues::run_lane_by_lane(Instruction& instruction, Value* mask) {
   BasicBlock* after = BasicBlock::Create(builder_.getContext(), "", before->getParent());
   builder_.CreateCondBr(builder_.CreateIsNotNull(rest), loop, after);
   builder_.SetInsertPoint(after);
+  read_lanes_from_memory(*loop, lane, *before->getTerminator(), *this);
 
   Parts parts;
   for (unsigned part = 0; part < results.size(); ++part)

@@ -4,6 +4,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -18,6 +19,9 @@
 #include <llvm/Transforms/Utils/LowerSwitch.h>
 
 #include "../kernel.hpp"
+#include "../local_memory.hpp"
+#include "../passes/passes.hpp"
+#include "copies.hpp"
 #include "lanes.hpp"
 
 namespace clbootstrap {
@@ -58,7 +62,7 @@ SmallVector<CallInst*, 16> calls_to_inline(Function& function) {
   for (Instruction& instruction : instructions(function))
     if (auto* call = dyn_cast<CallInst>(&instruction))
       if (const Function* callee = call->getCalledFunction())
-        if (!callee->isDeclaration()) calls.push_back(call);
+        if (!callee->isDeclaration() && !is_rare_call(*call)) calls.push_back(call);
   return calls;
 }
 
@@ -80,10 +84,11 @@ Obstacle obstacle_in(const Instruction& instruction, bool in_loop) {
     if (!variable->isStaticAlloca()) return "it has an array of variable length";
 
   // In lock step, a lane that waits for a lock would keep the lane that holds it from going on.
-  if (in_loop && (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty())
+  const bool is_private =
+      isa<LoadInst>(instruction) && is_private_variable(getUnderlyingObject(instruction.getOperand(0)));
+  if (in_loop && (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty() &&
+      !is_private)
     return "a loop may wait for another work-item";
-  // Programs use these to count on some order of the work-items.
-  if (instruction.isVolatile() && !instruction.isAtomic()) return "it has a volatile access";
   if (const auto* call = dyn_cast<CallBase>(&instruction))
     if (call->getCalledFunction() == nullptr || !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory() ||
                                                   is_allowed_in_lock_step(*call->getCalledFunction())))
@@ -159,6 +164,7 @@ Obstacle flatten(Function& function, FunctionAnalysisManager& analyses) {
 
   for (Instruction& instruction : make_early_inc_range(instructions(function)))
     if (is_mere_hint(instruction)) instruction.eraseFromParent();
+  expand_long_copies(function);
   analyses.invalidate(function, PreservedAnalyses::none());
   FunctionPassManager plain;
   plain.addPass(SimplifyCFGPass());
@@ -173,6 +179,19 @@ Obstacle flatten(Function& function, FunctionAnalysisManager& analyses) {
   loops.addPass(LCSSAPass());
   loops.run(function, analyses);
   return nullptr;
+}
+
+void make_local_accesses_plain(const WorkItem& item, FunctionAnalysisManager& analyses) {
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(*item.function);
+  for (Instruction& access : instructions(item.function)) {
+    if (!isa<LoadInst, StoreInst>(access) || !access.isVolatile() || access.isAtomic()) continue;
+    const Value* input = item.input_for(getUnderlyingObject(getLoadStorePointerOperand(&access)));
+    if (input == nullptr || !is_local_argument(getUnderlyingObject(input))) continue;
+    if (auto* store = dyn_cast<StoreInst>(&access))
+      store->setVolatile(false);
+    else if (loops.getLoopFor(access.getParent()) == nullptr)
+      cast<LoadInst>(access).setVolatile(false);
+  }
 }
 
 Obstacle find_obstacle(Function& function, FunctionAnalysisManager& analyses) {

@@ -37,6 +37,9 @@ using Obstacle = const char*;
 Obstacle copy_work_item(const llvm::Loop& loop, WorkItem& item);
 // Inlines all calls, and leaves only plain branches, and loops in LLVM's simplified and closed forms.
 Obstacle flatten(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+// Code for GPUs makes `local` memory volatile for work-items in lock step, which is just what vector code
+// gives it. Only a load in a loop stays volatile, since it may be waiting.
+void make_local_accesses_plain(const WorkItem& item, llvm::FunctionAnalysisManager& analyses);
 // Whether work-items may run the function in lock step, and all of it is understood.
 Obstacle find_obstacle(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
