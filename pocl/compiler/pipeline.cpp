@@ -69,8 +69,8 @@ void add_unrolling(PassBuilder& builder) {
       [](LoopPassManager& passes, OptimizationLevel) { passes.addPass(UnrollStep()); });
 }
 
-// They compare each access of a loop with every other, and find nothing in vector code.
-void skip_slow_passes_if_large(const Module& module, PassInstrumentationCallbacks& callbacks) {
+// It compares each access of a loop with every other, and finds nothing in vector code.
+void skip_load_elimination_if_large(const Module& module, PassInstrumentationCallbacks& callbacks) {
   constexpr unsigned kLeastInstructions = 2000;
   if (module.getInstructionCount() < kLeastInstructions) return;
   callbacks.registerShouldRunOptionalPassCallback(
@@ -207,7 +207,7 @@ void register_pass_names(PassBuilder& builder) {
 void optimise_work_group(Module& module, TargetMachine* machine, bool vectorise) {
   Optimiser optimiser(module, machine, vectorise);
   add_unrolling(optimiser.builder());
-  skip_slow_passes_if_large(module, optimiser.callbacks());
+  skip_load_elimination_if_large(module, optimiser.callbacks());
   if (vectorise && !is_skipped("rare-calls")) offer_vector_forms_of_rare_calls(module);
   optimiser.run(OptimizationLevel::O3);
   expand_vector_forms_of_rare_calls(module);

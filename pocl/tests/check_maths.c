@@ -20,10 +20,10 @@ static cl_kernel kernel_for(Precision precision, int width, const char* options)
               "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
               "#undef vload\n#undef vstore\n#define vload(i, p) p[i]\n#define vstore(x, i, p) p[i] = x\n"
               "#define WHOLE convert_int%1$s_sat\n#define REAL convert_%2$s%1$s\n"
-              "kernel void k(global %4$s %3$s* a, global %3$s* b, global %3$s* out, int which) {"
+              "kernel %4$s void k(global %3$s* a, global %3$s* b, global %3$s* out, int which) {"
               "  size_t i = get_global_id(0);"
               "  %2$s%1$s x = REAL(vload%1$s(i, a)), y = REAL(vload%1$s(i, b)), z; int%1$s n;",
-              lanes, precisions[precision].name, stored, width == 0 ? "volatile" : "");
+              lanes, precisions[precision].name, stored, width == 0 ? "__attribute__((reqd_work_group_size(1, 1, 1)))" : "");
   for (int which = 0; which < checked_count; ++which) {
     const Function* function = &checked[which];
     end += sprintf(end, "if (which == %d) x = ", which);

@@ -132,9 +132,14 @@ done:
   ret void
 }
 
-; WHY: volatile, region 0: work-items left to LLVM: it has a volatile access
+; WHY: volatile, region 0: work-items left to LLVM: a loop may wait for another work-item
 define spir_kernel void @volatile(ptr %a) #0 {
-  store volatile i32 0, ptr %a
+entry:
+  br label %loop
+loop:
+  %flag = load volatile i1, ptr %a
+  br i1 %flag, label %loop, label %done
+done:
   ret void
 }
 

@@ -64,11 +64,11 @@ def test_a_crashs_backtrace_names_the_kernel_and_with_debug_information_the_line
 
 
 def test_the_profile_has_launches_and_why_a_kernel_stayed_scalar():
-    source = "kernel void k(global int* out) {\n  int i = get_global_id(0);\n  ((volatile global int*)out)[i] = i;\n}"
+    source = "kernel void k(global int* out) {\n  int i = get_global_id(0);\n  while (((volatile global int*)out)[i] == 12345) {}\n}"
     # The second run takes the kernel from the cache.
     for _ in range(2):
         said = run(source, POCL_PROFILE_KERNELS="1").stdout
-        assert re.search(r"^k +2 +[\d.]+ +[\d.]+  1: it has a volatile access \(program.cl:3\)$", said, re.M), said
+        assert re.search(r"^k +2 +[\d.]+ +[\d.]+ (?s:.*) 1: a loop may wait for another work-item \(program.cl:3\)$", said, re.M), said
 
 
 def test_perf_names_the_kernel(tmp_path):

@@ -49,13 +49,13 @@ def test_a_skipped_pass_is_part_of_the_kernel_caches_key(root, switch, name):
     assert is_right(root, CASES[name])
 
 
-def test_volatile_accesses_and_locks_are_not_vectorised(root):
+def test_loops_that_wait_are_not_vectorised(root):
     def vectorised(body):
         finished, _ = launch(root, Case(body, [], options="-cl-std=CL3.0"), env={"POCL_VECTORIZER_REMARKS": "1"})
         return "work-items vectorised" in finished.stderr
 
     assert vectorised("out[g] = in[g] * n;")
-    assert not vectorised("out[g] = ((volatile global int*)in)[g] * n;")
+    assert not vectorised("while (((volatile global int*)in)[g] < 0) {} out[g] = n;")
     assert not vectorised("while (atomic_xchg(out, 1)) {} out[1] += in[g] * n; atomic_xchg(out, 0);")
 
 
