@@ -68,7 +68,7 @@ def with_upstreams_tests(root):
 
 
 def test_upstreams_own_tests_pass(machine):
-    said = machine(with_upstreams_tests).run("ctest", "--test-dir", BUILD, "--parallel", 2, "--timeout", 300, "--label-regex", "internal",
+    said = machine(with_upstreams_tests).run("ctest", "--test-dir", BUILD, "--parallel", 2, "--timeout", 300, "--label-exclude", "cpu_fail",
                                              "--output-on-failure", status=None).stdout
     print(said)
     reasons = dict(line.split(maxsplit=1) for line in (FIXTURES / "upstream_failures.txt").read_text().splitlines() if line[:1].isalpha())
