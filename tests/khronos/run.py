@@ -32,7 +32,7 @@ class Suite:
     left_out: list[str]
 
     def command(self, *words: str) -> list[str]:
-        return [str(self.program), *self.arguments, *words]
+        return [str(self.program), *words, *self.arguments]
 
     def sub_tests(self) -> list[str]:
         listed = subprocess.run(self.command("--list"), capture_output=True, text=True, check=True).stdout
