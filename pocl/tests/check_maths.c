@@ -1,9 +1,9 @@
-// check_maths own|library ROUNDS OPTIONS WIDTH...: prints the worst error of each maths function, ours or
-// those of PoCL's library, on the first device, and exits with 1 if any is beyond OpenCL's bound. A WIDTH is
-// a vector's, 1, or 0 for work-items that stay scalar.
+// check_maths common|other ROUNDS OPTIONS WIDTH...: prints the worst error of each of those maths functions
+// on the first device, and exits with 1 if any is beyond OpenCL's bound. A WIDTH is a vector's, 1, or 0 for
+// work-items that stay scalar.
 #include <string.h>
 
-#include "library_maths_cases.h"
+#include "other_maths_cases.h"
 
 enum { kMostWidths = 8 };
 static const Function* checked = functions;
@@ -23,7 +23,8 @@ static cl_kernel kernel_for(Precision precision, int width, const char* options)
               "kernel %4$s void k(global %3$s* a, global %3$s* b, global %3$s* out, int which) {"
               "  size_t i = get_global_id(0);"
               "  %2$s%1$s x = REAL(vload%1$s(i, a)), y = REAL(vload%1$s(i, b)), z; int%1$s n;",
-              lanes, precisions[precision].name, stored, width == 0 ? "__attribute__((reqd_work_group_size(1, 1, 1)))" : "");
+              lanes, precisions[precision].name, stored,
+              width == 0 ? "__attribute__((reqd_work_group_size(1, 1, 1)))" : "");
   for (int which = 0; which < checked_count; ++which) {
     const Function* function = &checked[which];
     end += sprintf(end, "if (which == %d) x = ", which);
@@ -64,9 +65,9 @@ static Worst worst_of(int which, Precision precision, int rounds, const cl_kerne
 
 int main(int argc, char** argv) {
   if (argc < 5 || argc > 4 + kMostWidths) return 2;
-  if (strcmp(argv[1], "library") == 0) {
-    checked = library_functions;
-    checked_count = kLibraryFunctions;
+  if (strcmp(argv[1], "other") == 0) {
+    checked = other_functions;
+    checked_count = kOtherFunctions;
   }
   open_device();
   bool all_within = true;

@@ -4,14 +4,14 @@
 #include <dlfcn.h>
 #include <time.h>
 
-#include "maths_cases.h"
+#include "other_maths_cases.h"
 
 #ifdef __AVX512F__
 enum { kVectorBytes = 64, kAbiLetter = 'e' };
 #else
 enum { kVectorBytes = 32, kAbiLetter = 'd' };
 #endif
-enum { kErrorRounds = 16, kTimedRounds = 200 };
+enum { kErrorRounds = 4, kTimedRounds = 200 };
 typedef double Vector __attribute__((vector_size(kVectorBytes), may_alias));
 typedef Vector (*VectorFunction)(Vector, Vector);
 
@@ -73,9 +73,19 @@ static Contestant in_library(const char* library, const char* name) {
   return (Contestant){NULL, handle != NULL ? (VectorFunction)dlsym(handle, name) : NULL};
 }
 
+static int lanes_of(Precision precision) {
+  return kVectorBytes / (precision == kDouble ? 8 : 4);
+}
+
+static Contestant in_sleef(const Function* function, Precision precision, const char* bound) {
+  char name[64];
+  snprintf(name, sizeof name, "Sleef_%s%c%d_%s", function->name, *precisions[precision].name,
+           lanes_of(precision), bound);
+  return in_library("libsleef.so.3", name);
+}
+
 static void compare(const Function* function, Precision precision) {
   const char* type = precisions[precision].name;
-  const int lanes = kVectorBytes / (precision == kDouble ? 8 : 4);
   const bool takes_two = function->of_two != NULL;
   char text[256];
   printf("| `%s` of `%s` |", function->name, type);
@@ -85,20 +95,26 @@ static void compare(const Function* function, Precision precision) {
       "size_t i = get_global_id(0); T y = b[i]; out[i] = %s(a[i]%s); }",
       type, function->name, takes_two ? function->second : "");
   report((Contestant){kernel_of(text, ""), NULL}, function, precision);
-  for (const char* const* bound = (const char*[]){"u10", "u35", NULL}; *bound != NULL; ++bound) {
-    snprintf(text, sizeof text, "Sleef_%s%c%d_%s", function->name, *type, lanes, *bound);
-    report(in_library("libsleef.so.3", text), function, precision);
-  }
-  snprintf(text, sizeof text, "_ZGV%cN%d%s_%s%s", kAbiLetter, lanes, takes_two ? "vv" : "v", function->name,
-           precision == kDouble ? "" : "f");
+  // Each function has one of the first three.
+  Contestant exact = {NULL, NULL};
+  for (const char* const* bound = (const char*[]){"u05", "u10", "u15", NULL}; *bound != NULL; ++bound)
+    if (exact.function == NULL) exact = in_sleef(function, precision, *bound);
+  report(exact, function, precision);
+  report(in_sleef(function, precision, "u35"), function, precision);
+  snprintf(text, sizeof text, "_ZGV%cN%d%s_%s%s", kAbiLetter, lanes_of(precision), takes_two ? "vv" : "v",
+           function->name, precision == kDouble ? "" : "f");
   report(in_library("libmvec.so.1", text), function, precision);
   printf("\n");
 }
 
 int main(void) {
   open_device();
-  printf("| Function | Device | SLEEF, 1 ULP | SLEEF, 3.5 ULP | libmvec |\n|---|---|---|---|---|\n");
-  for (Precision precision = kFloat; precision <= kDouble; ++precision)
+  printf("| Function | Device | SLEEF, exact | SLEEF, 3.5 ULP | libmvec |\n|---|---|---|---|---|\n");
+  for (Precision precision = kFloat; precision <= kDouble; ++precision) {
     for (int which = 0; which < kFunctions; ++which) compare(&functions[which], precision);
+    for (int which = 0; which < kOtherFunctions; ++which)
+      if (other_functions[which].call == NULL && other_functions[which].bound > 0.5)
+        compare(&other_functions[which], precision);
+  }
   return 0;
 }

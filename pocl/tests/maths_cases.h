@@ -54,7 +54,7 @@ static long double exact_ldexp(long double number, long double power) {
   return ldexpl(number, saturated(power));
 }
 
-// Those that pocl/compiler/maths has. A kernel defines WHOLE(y) as saturated(y).
+// The common ones. A kernel defines WHOLE(y) as saturated(y).
 static const Function functions[] = {{"exp", 3, -20, 20, .of_one = expl},
                                      {"exp2", 3, -20, 20, .of_one = exp2l},
                                      {"exp10", 3, -9, 9, .of_one = power_of_ten},

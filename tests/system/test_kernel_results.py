@@ -12,7 +12,7 @@ import stacks
 from kernel_faults import Case
 from roots import CHECKOUT, FIXTURES, layer
 
-CHECKS = [CHECKOUT / "pocl/tests" / name for name in ["check_maths.c", "check_images.c", "maths_cases.h", "library_maths_cases.h"]]
+CHECKS = [CHECKOUT / "pocl/tests" / name for name in ["check_maths.c", "check_images.c", "maths_cases.h", "other_maths_cases.h"]]
 COUNT = 4096
 
 
@@ -45,14 +45,14 @@ def kernel(name, body, guard="i < n"):
     (1, "", [0, 1, 3], None), (1, "", [1, 4], "avx2"), (1, "-cl-opt-disable", [1], None),
     *(pytest.param(40, "", [0, 1, 2, 3, 4, 8, 16], variant, marks=pytest.mark.full) for variant in [None, "avx2"])])
 def test_maths_functions_keep_opencls_bounds_in_vector_and_scalar_code(root, rounds, options, widths, variant):
-    said = check(root, "check_maths", "own", rounds, options, *widths, variant=variant)
+    said = check(root, "check_maths", "common", rounds, options, *widths, variant=variant)
     assert "right pow of double" in said and "right pow of half" in said and "WRONG" not in said
 
 
 @pytest.mark.parametrize("rounds, widths, variant", [
-    (1, [4], None), *(pytest.param(4, [1, 3, 8], variant, marks=pytest.mark.full) for variant in [None, "avx2", "sse2"])])
-def test_the_maths_of_pocls_library_keeps_them_too(root, rounds, widths, variant):
-    said = check(root, "check_maths", "library", rounds, "", *widths, variant=variant)
+    (1, [1, 4], None), *(pytest.param(4, [1, 3, 8], variant, marks=pytest.mark.full) for variant in [None, "avx2", "sse2"])])
+def test_the_less_common_functions_keep_them_too(root, rounds, widths, variant):
+    said = check(root, "check_maths", "other", rounds, "", *widths, variant=variant)
     assert "right tan of float" in said and "right trunc of half" in said and "WRONG" not in said
 
 

@@ -1,4 +1,4 @@
-// The maths functions that come from PoCL's own library, and their exact values.
+// The less common maths functions, and their exact values.
 #pragma once
 #include "maths_cases.h"
 
@@ -72,7 +72,7 @@ static long double quotient_of_remquo(long double dividend, long double divisor)
 }
 
 // A kernel has the variables z, like x, and n, as many ints. REAL(n) converts those.
-static const Function library_functions[] = {
+static const Function other_functions[] = {
     {"tan", 5, -20, 20, .of_one = tanl},
     {"sincos", 4, -20, 20, sinl, .call = "sincos(x, &z)"},
     {"sincos's cosine", 4, -20, 20, cosl, .call = "(sincos(x, &z), z)"},
@@ -113,4 +113,4 @@ static const Function library_functions[] = {
     {"rint", 0, -9, 9, .of_one = rintl},
     {"round", 0, -9, 9, .of_one = roundl},
     {"trunc", 0, -9, 9, .of_one = truncl}};
-enum { kLibraryFunctions = sizeof library_functions / sizeof *library_functions };
+enum { kOtherFunctions = sizeof other_functions / sizeof *other_functions };
