@@ -93,7 +93,7 @@ define spir_kernel void @private_array(ptr %a, i64 %i, i64 %j) #0 {
 
 ; CHECK-LABEL: @vector_type(
 ; CHECK-COUNT-2: fmul <4 x double>
-; CHECK: store <8 x double>
+; CHECK-COUNT-4: store <2 x double>
 define spir_kernel void @vector_type(ptr %a) #0 {
   %id = load i64, ptr @_local_id_x
   %own = getelementptr <2 x double>, ptr %a, i64 %id

@@ -30,7 +30,7 @@ HELPER uint first_value(struct Meeting meeting) { return meeting.values[__builti
 
 HELPER uint4 votes_of(struct Meeting meeting) {
   uint bits = 0;
-  for (size_t at = 0; at < meeting.count; ++at) bits |= (meeting.present >> at & meeting.values[at]) << at;
+  for (size_t at = 0; at < meeting.count; ++at) bits |= (meeting.present >> at & meeting.values[at] & 1) << at;
   return (uint4){bits};
 }
 
