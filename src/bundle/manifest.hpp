@@ -22,7 +22,10 @@ inline constexpr const char* kManifestName = "manifest.json";
 inline constexpr const char* kOurCompiler = "our-compiler";
 // The sanitizer, and the support for gdb and perf.
 inline constexpr const char* kKernelTools = "kernel-tools";
+// It notices a cached file that is cut short, and makes it again.
 inline constexpr const char* kSelfMendingCache = "self-mending-cache";
+// It builds in memory when its kernel cache is full.
+inline constexpr const char* kOptionalCache = "optional-cache";
 inline constexpr const char* kSpirv = "spirv";
 
 struct BundleFile {

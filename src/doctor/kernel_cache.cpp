@@ -33,10 +33,20 @@ fs::path closed_subfolder(const fs::path& cache) {
   return {};
 }
 
-bool mends_its_cache(const Examination& exam, const Driver& driver) {
+bool has_feature(const Examination& exam, const Driver& driver, const char* feature) {
   const Component* own = exam.own_component(driver.library);
   const auto manifest = own != nullptr ? entry_manifest(exam.patient.site->prefix, own->entry) : std::nullopt;
-  return manifest && mends_its_cache(*manifest);
+  return manifest && manifest->has_feature(feature);
+}
+
+const char* consequence(CacheShortage::Effect effect) {
+  using enum CacheShortage::Effect;
+  if (effect == programs_fail)
+    return "A very small kernel fits, but a program with more will fail to build them.";
+  if (effect == kernels_are_not_kept)
+    return "Programs work, but may compile their kernels again on every run.";
+  return "Kernels go elsewhere for now, but a program that was building one when the room ran out has "
+         "failed.";
 }
 
 // Each program's whole folder, since PoCL builds its other files from the damaged one.
@@ -58,7 +68,8 @@ void check_kernel_cache(Examination& exam, const Driver& driver, const std::opti
   const int obstacle = cache.obstacle();
   // A driver that works without its cache, or whose cache we do not know, needs no closer look.
   if (!failure && own.variable.empty()) return;
-  const auto damaged = mends_its_cache(exam, driver) ? std::vector<fs::path>{} : cache.files_cut_short();
+  const auto damaged =
+      has_feature(exam, driver, kSelfMendingCache) ? std::vector<fs::path>{} : cache.files_cut_short();
   if (!failure && obstacle != 0 && damaged.empty()) return;
   const std::string subject = fmt::format(
       "{} keeps its kernels in {}{}", driver.label(), shell_quote(cache.folder.string()),
@@ -90,15 +101,12 @@ void check_kernel_cache(Examination& exam, const Driver& driver, const std::opti
                     damaged.size() > 1 ? fmt::format("; so are {} more", damaged.size() - 1) : "");
     finding.fix = obstacle == 0 ? removal_of_programs(cache.folder, damaged) : finding.fix;
     if (exam.blames(finding.culprit)) return;
-  } else if (const auto shortage = cache_shortage(exam.options(), driver.kind, driver.name)) {
+  } else if (const auto shortage = cache_shortage(exam.options(), driver.kind, driver.name,
+                                                  has_feature(exam, driver, kOptionalCache))) {
     finding.id = "cache-full";
-    finding.severity = shortage->stops_programs ? Severity::error : Severity::warning;
-    finding.message =
-        fmt::format("{}. That {}. {}", subject, shortage->text,
-                    shortage->stops_programs
-                        ? "A very small kernel fits, but a program with more will fail to build them."
-                        : "Kernels go elsewhere for now, but a program that was building one when "
-                          "the room ran out has failed.");
+    finding.severity =
+        shortage->effect == CacheShortage::Effect::programs_fail ? Severity::error : Severity::warning;
+    finding.message = fmt::format("{}. That {}. {}", subject, shortage->text, consequence(shortage->effect));
   } else if (const fs::path closed = closed_subfolder(cache.folder); !closed.empty()) {
     finding.id = "cache-unwritable";
     finding.severity = Severity::warning;

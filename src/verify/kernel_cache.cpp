@@ -125,21 +125,20 @@ ProbeOptions at_users_cache(ProbeOptions options, const KnownRuntime* kind) {
 }
 
 std::optional<CacheShortage> cache_shortage(const ProbeOptions& options, const KnownRuntime* kind,
-                                            const std::string& library) {
+                                            const std::string& library, bool cache_is_optional) {
   if (kind == nullptr || kind->cache.variable.empty()) return std::nullopt;
   const KernelCache cache = KernelCache::of(kind, options.environment);
   if (cache.obstacle() != 0) return std::nullopt;
   const fs::path existing = nearest_existing(cache.folder);
   if (takes_kernels(existing)) return std::nullopt;
   const std::uint64_t space = free_space(existing);
-  return CacheShortage{fills_cache_in(existing, options, *kind, library),
-                       space == 0                ? "is full"
-                       : space < kLeastCacheRoom ? "has only " + human_size(space) + " free"
-                                                 : "has reached its quota or its limit of files"};
-}
-
-bool mends_its_cache(const Manifest& manifest) {
-  return manifest.has_feature(kSelfMendingCache);
+  using enum CacheShortage::Effect;
+  const auto effect = cache_is_optional                                   ? kernels_are_not_kept
+                      : fills_cache_in(existing, options, *kind, library) ? programs_fail
+                                                                          : kernels_go_elsewhere;
+  return CacheShortage{effect, space == 0                ? "is full"
+                               : space < kLeastCacheRoom ? "has only " + human_size(space) + " free"
+                                                         : "has reached its quota or its limit of files"};
 }
 
 }  // namespace clb

@@ -1,7 +1,6 @@
 // Where a runtime keeps this user's kernels, and whether what is there is whole.
 #pragma once
 
-#include "bundle/manifest.hpp"
 #include "recipe/known_runtimes.hpp"
 #include "verify/probe.hpp"
 
@@ -26,17 +25,15 @@ ProbeOptions at_users_cache(ProbeOptions options, const KnownRuntime* kind);
 
 // A cache that may take our small kernel, but has no room for a real program's.
 struct CacheShortage {
-  // Otherwise the runtime keeps its kernels elsewhere for now.
-  bool stops_programs = false;
+  enum class Effect : std::uint8_t { programs_fail, kernels_go_elsewhere, kernels_are_not_kept };
+  Effect effect = Effect::programs_fail;
   // "has only 16 KiB free"
   std::string text;
 };
 
 // Nothing if there is room, or the cache cannot be written at all, or we do not know where it is.
+// `cache_is_optional` says whether the build has that feature.
 std::optional<CacheShortage> cache_shortage(const ProbeOptions& options, const KnownRuntime* kind,
-                                            const std::string& library);
-
-// Whether the build notices a cached file that is cut short, and makes it again.
-bool mends_its_cache(const Manifest& manifest);
+                                            const std::string& library, bool cache_is_optional);
 
 }  // namespace clb

@@ -25,7 +25,7 @@ def test_the_first_command_of_the_readme_gives_a_minimal_debian_a_working_pocl()
         assert "Device 0: cpu" in said
         assert "warning:" not in said
         (active,) = json.loads(root.run(tool, "status", "--json").stdout)["active"]
-        assert set(active["features"]) == {"our-compiler", "kernel-tools", "spirv", "self-mending-cache"}
+        assert set(active["features"]) == {"our-compiler", "kernel-tools", "spirv", "self-mending-cache", "optional-cache"}
 
         root.apt_install("clinfo")
         assert "PoCL 7.1" in root.run("clinfo").stdout

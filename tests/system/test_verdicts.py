@@ -37,28 +37,25 @@ def test_a_home_that_cannot_take_kernels(pocl_root, options, finding):
     all_fail(pocl_root, finding, user="ordinary")
 
 
-def test_a_home_that_is_too_small_for_kernels(machine):
+def test_a_home_that_is_too_small_for_kernels(pocl_root):
+    pocl_root.mount_tmpfs("/home/ordinary", "size=64k")
+    assert "too little for programs" in pocl_root.tool("verify", status=1, user="ordinary").stderr
+    found = examine(pocl_root, errors=["cache-unusable"], user="ordinary")["cache-unusable"]
+    assert pocl_root.run("user_program", "maths", status=None, user="ordinary").returncode != 0
+    follow(pocl_root, found, program="user_program maths", user="ordinary")
+
+
+def test_a_home_that_is_too_small_only_costs_ours_time(machine):
     root = machine(machines.builder)
     machines.add_real_bundle(root)
     root.tool("install", "pocl", "--yes")
-    how = {"user": "ordinary"}
-
-    def check_verdicts(*program):
-        verified, examined = root.tool("verify", status=None, **how), root.tool("doctor", "--json", status=None, **how)
-        works = root.run(*program, status=None, **how).returncode == 0
-        assert (verified.returncode == 0, examined.returncode == 0) == (works, works)
-        assert "the kernel cache /home/ordinary/.cache/pocl/kcache" in verified.stderr
-        (found,) = [finding for finding in examined.json["findings"] if finding["severity"] != "note"]
-        assert found["id"].startswith("cache-")
-        return found
-
-    # A program may fill the cache as it fails, and the runtime then keeps its kernels elsewhere.
-    root.mount_tmpfs("/home/ordinary", "size=16k")
-    root.run("user_program", status=None, **how)
-    check_verdicts("user_program")
-    # This has room for one small kernel, and the program has three.
-    root.mount_tmpfs("/home/ordinary", "size=64k")
-    follow(root, check_verdicts("user_program", "maths"), program="user_program maths", **how)
+    for size in "16k", "64k":
+        root.mount_tmpfs("/home/ordinary", f"size={size}")
+        verified = root.tool("verify", user="ordinary")
+        assert "the kernel cache /home/ordinary/.cache/pocl/kcache" in verified.stderr and "again on every run" in verified.stderr
+        found = examine(root, warnings=["cache-full"], user="ordinary")["cache-full"]
+        root.run("user_program", "maths", user="ordinary")
+    follow(root, found, program="user_program maths", user="ordinary")
 
 
 @pytest.mark.parametrize("pattern", ["*.so", pytest.param("program.bc", marks=pytest.mark.full)])

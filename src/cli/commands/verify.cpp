@@ -124,6 +124,8 @@ struct Scope {
   std::vector<fs::path> vouched;
   // And of those that mend their kernel cache.
   std::vector<fs::path> self_mending;
+  // And of those that work though it be full.
+  std::vector<fs::path> with_optional_cache;
 };
 
 // Returns the JSON of them all. Those that count towards the verdict join the suite.
@@ -195,17 +197,22 @@ std::optional<ProbeFailure> failure_in_surroundings(const Targets& targets, cons
 
 // The check's one small kernel may fit where a program's do not. Returns the failure, or else warns.
 std::optional<ProbeFailure> failure_for_lack_of_room(const Context& context, const Targets& targets,
-                                                     const ProbeOptions& options) {
+                                                     const ProbeOptions& options, const Scope& scope) {
+  using enum CacheShortage::Effect;
   for (const auto& platform : targets.platforms) {
     const KnownRuntime* kind = known_runtimes().recognise(platform.library.filename());
-    const auto shortage = cache_shortage(options, kind, platform.library);
+    const auto shortage =
+        cache_shortage(options, kind, platform.library, has(scope.with_optional_cache, platform.library));
     if (!shortage) continue;
     const std::string text = fmt::format(
         "the kernel cache {} {}", KernelCache::of(kind, options.environment).folder.string(), shortage->text);
-    if (shortage->stops_programs) return ProbeFailure{"build", text + ", which is too little for programs"};
-    context.console().warn(
-        fmt::format("{}, so a program may have failed to build a kernel; name another folder in {}", text,
-                    kind->cache.variable));
+    if (shortage->effect == programs_fail)
+      return ProbeFailure{"build", text + ", which is too little for programs"};
+    context.console().warn(fmt::format("{}, so {}; name another folder in {}", text,
+                                       shortage->effect == kernels_are_not_kept
+                                           ? "programs may compile their kernels again on every run"
+                                           : "a program may have failed to build a kernel",
+                                       kind->cache.variable));
   }
   return std::nullopt;
 }
@@ -228,8 +235,10 @@ Scope scope_from(const Arguments& arguments, const Site& site) {
   for (const auto& runtime : named_runtimes(site, nullptr)) {
     if (runtime.manifest && has_our_compiler(*runtime.manifest))
       scope.vouched.push_back(real_path(runtime.library));
-    if (runtime.manifest && mends_its_cache(*runtime.manifest))
+    if (runtime.manifest && runtime.manifest->has_feature(kSelfMendingCache))
       scope.self_mending.push_back(real_path(runtime.library));
+    if (runtime.manifest && runtime.manifest->has_feature(kOptionalCache))
+      scope.with_optional_cache.push_back(real_path(runtime.library));
   }
   return scope;
 }
@@ -247,7 +256,7 @@ int run_verify(Context& context, const Arguments& arguments) {
   const Scope scope = scope_from(arguments, context.site());
   if (targets.failures.empty()) {
     auto failure = failure_in_surroundings(targets, options, scope);
-    if (!failure) failure = failure_for_lack_of_room(context, targets, options);
+    if (!failure) failure = failure_for_lack_of_room(context, targets, options, scope);
     if (failure) targets = {.failures = {*failure}};
   }
   const std::size_t warnings_on_set_up = context.console().warnings().size();
