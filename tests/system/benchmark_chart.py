@@ -28,7 +28,8 @@ def mark(runtime, x, y):
 
 
 def ratios_of(workload):
-    times = {runtime: figures["warm_ms"] for runtime, figures in workload["times"].items() if "warm_ms" in figures}
+    times = {runtime: figures["warm_ms"] for runtime, figures in workload["times"].items()
+             if "warm_ms" in figures and figures["agrees"] is not False}
     return {runtime: times[runtime] / times[BASELINE] for runtime in MARKS if runtime in times and BASELINE in times}
 
 

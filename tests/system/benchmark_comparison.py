@@ -90,6 +90,10 @@ class Comparison:
     def agrees(self, name, runtime):
         """None where there is nothing to compare."""
         ours, reference = self.result(name, runtime), self.result(name, self.reference)
+        if WORKLOADS[name].expected:
+            expected = self.options.homes / f"{name}.npy"
+            subprocess.run([sys.executable, benchmark_workloads.__file__, name, "numpy", expected], check=True)
+            return benchmark_workloads.agree(name, ours, expected)
         if runtime is self.reference or not ours.exists():
             return None
         if not reference.exists():
@@ -116,9 +120,10 @@ class Comparison:
                         best["agrees"] = self.agrees(name, runtime)
                 except Failure as problem:
                     times[runtime.name] = {"error": str(problem)}
-        # Two PoCLs then outvote Intel's runtime, whose time does not count.
-        if times[OURS].get("agrees") is False and self.agrees_with_upstream(name):
-            times[OURS]["agrees"], times[INTEL] = UPSTREAM, {"error": "its result differs from that of both PoCLs"}
+        if not WORKLOADS[name].expected and times[OURS].get("agrees") is False and self.agrees_with_upstream(name):
+            # Two PoCLs then outvote Intel's runtime.
+            times[OURS]["agrees"] = times[UPSTREAM]["agrees"] = True
+            times.get(INTEL, {})["agrees"] = False
         return times
 
     def time_start(self):
@@ -170,7 +175,8 @@ def show(name, times):
 
 
 def ratios_of(entries, what, peer):
-    """Ours over the peer's, for each entry that both have a time for."""
+    """Ours over the peer's, for each entry that both have a time for. The time of a wrong result does not count."""
+    entries = {name: entry for name, entry in entries.items() if entry["times"].get(peer, {}).get("agrees") is not False}
     pairs = {name: (entry["times"][OURS].get(what), entry["times"].get(peer, {}).get(what)) for name, entry in entries.items()}
     return {name: ours / theirs for name, (ours, theirs) in pairs.items() if ours and theirs}
 
@@ -262,7 +268,7 @@ def main(scratch):
         print(f"{what}: {ratio:.2f}, {'within' if ratio <= most else 'OVER'} {most}")
     ours = {name: workload["times"][OURS] for name, workload in {**report["workloads"], **report[MATHS]}.items()}
     if wrong := [name for name, times in ours.items() if "error" in times or times["agrees"] is False]:
-        sys.exit(f"Ours failed, or gave another result than {names[0]}: {', '.join(wrong)}")
+        sys.exit(f"Ours failed, or gave a wrong result: {', '.join(wrong)}")
 
 
 if __name__ == "__main__":

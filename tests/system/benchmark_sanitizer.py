@@ -17,6 +17,9 @@ from roots import CHECKOUT, layer
 
 MODES = ["", "memory", "all"]
 OCLGRIND = "oclgrind"
+# As a driver, since its launcher's preload does not reach a program that opens the loader by name.
+OCLGRIND_WITH_ALL_CHECKS = {"OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so", "OCLGRIND_DATA_RACES": "1",
+                            "OCLGRIND_UNINITIALIZED": "1"}
 PEAK = "/srv/peak"
 
 
@@ -44,7 +47,7 @@ def compare_with_oclgrind(root):
     shutil.copytree(CHECKOUT / "tests/runtime", root / "/srv/runtime")
     script = ["python3", "/srv/runtime/time_kernels.py"]
     ours = json.loads(root.run(*script, 20, env={"OCL_ICD_VENDORS": "/srv/ours.icd", "POCL_SANITIZE": "all"}).stdout)
-    theirs = json.loads(root.run("oclgrind", "--data-races", "--uninitialized", *script, 1).stdout)
+    theirs = json.loads(root.run(*script, 1, env=OCLGRIND_WITH_ALL_CHECKS).stdout)
     for name in ours:
         print(f"{name}: {ours[name] * 1000:.2f} ms, and Oclgrind {theirs[name] / ours[name]:.0f} times that")
     print(f"Oclgrind: {statistics.geometric_mean(theirs[name] / ours[name] for name in ours):.0f} times ours")

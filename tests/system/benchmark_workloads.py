@@ -1,6 +1,7 @@
 """Runs one workload of the real-program benchmark. Each gets a process of its own for each runtime.
 
     benchmark_workloads.py NAME SECONDS FILE    times it, repeating it for about SECONDS, and saves its result
+    benchmark_workloads.py NAME numpy FILE      saves the result that NumPy gets
 """
 
 import json
@@ -21,6 +22,9 @@ def agree(name, *files):
 
 
 def main(name, seconds, file):
+    if seconds == "numpy":
+        numpy.save(file, WORKLOADS[name].expected())
+        return
     first, warm, result = WORKLOADS[name].measure(float(seconds))
     if result is not None:
         numpy.save(file, result)

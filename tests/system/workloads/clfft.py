@@ -6,7 +6,10 @@ from .measuring import pyopencl_workload, reals
 
 
 def transform(name, title, shape, dtype, axes, tolerance):
-    @pyopencl_workload(f"clfft-{name}", f"clFFT: {title}", reals(dtype, shape), tolerance=tolerance)
+    inputs = reals(dtype, shape)
+
+    @pyopencl_workload(f"clfft-{name}", f"clFFT: {title}", inputs, tolerance=tolerance,
+                       expected=lambda: numpy.fft.fftn(*inputs(), axes=axes))
     def prepare(cl, queue, signal):
         from gpyfft.fft import FFT
         spectrum = cl.array.empty_like(signal)

@@ -7,16 +7,17 @@ import time
 import numpy
 
 # `measure` gives the seconds to the first result, the seconds once warm, and the result. Two results may differ by
-# `tolerance` times the largest value, and by more in a share `outliers` of their values.
-Workload = collections.namedtuple("Workload", "title measure tolerance outliers")
+# `tolerance` times the largest value, and by more in a share `outliers` of their values. Where peers are known to
+# go wrong, `expected` computes the result with NumPy.
+Workload = collections.namedtuple("Workload", "title measure tolerance outliers expected")
 WORKLOADS = {}
 RANDOM = numpy.random.default_rng(1)
 LEAST_ROUNDS = 5
 ONE_GREY_LEVEL = 1.01 / 200
 
 
-def add(name, title, measure, tolerance=0, outliers=0):
-    WORKLOADS[name] = Workload(title, measure, tolerance, outliers)
+def add(name, title, measure, tolerance=0, outliers=0, expected=None):
+    WORKLOADS[name] = Workload(title, measure, tolerance, outliers, expected)
 
 
 def seconds_of(action):

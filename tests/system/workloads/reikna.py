@@ -11,22 +11,28 @@ from .measuring import RANDOM, add, time_steps
 FOLDER = "/opt/reikna"
 
 
-def computation(name, title, module, make, *inputs, **options):
-    """`make` gets that module of reikna's, and an array on the device for each shape and type of `inputs`."""
+def computation(name, title, module, make, *inputs, on_host=None, **options):
+    """`make` gets that module of reikna's, and an array on the device for each shape and type of `inputs`.
+
+    `on_host` does the same sum with NumPy.
+    """
+    def arrays():
+        return [RANDOM.uniform(0, 8, shape).astype(dtype) for shape, dtype in inputs]
+
     def measure(seconds):
         sys.path.append(FOLDER)
         from reikna import cluda
         library = importlib.import_module(f"reikna.{module}")
-        on_host = [RANDOM.uniform(0, 8, shape).astype(dtype) for shape, dtype in inputs]
+        given = arrays()
         start = time.perf_counter()
         api = cluda.ocl_api()
         thread = api.Thread(api.get_platforms()[0].get_devices()[0])
-        on_device = [thread.to_device(values) for values in on_host]
+        on_device = [thread.to_device(values) for values in given]
         compiled = make(library, *on_device).compile(thread)
         result = thread.empty_like(compiled.parameter.output)
         return time_steps(start, lambda: compiled(result, *on_device), thread.synchronize, lambda _: result.get(), seconds)
 
-    add(f"reikna-{name}", f"reikna: {title}", measure, **options)
+    add(f"reikna-{name}", f"reikna: {title}", measure, expected=on_host and (lambda: on_host(*arrays())), **options)
 
 
 def normal_numbers(seconds):
@@ -41,9 +47,10 @@ def normal_numbers(seconds):
     return time_steps(start, lambda: compiled(counters, numbers), thread.synchronize, lambda _: numbers.get(), seconds)
 
 
-computation("fft", "FFT, 1024 by 1024", "fft", lambda fft, signal: fft.FFT(signal), ((1024, 1024), numpy.complex64), tolerance=1e-6)
+computation("fft", "FFT, 1024 by 1024", "fft", lambda fft, signal: fft.FFT(signal), ((1024, 1024), numpy.complex64),
+            on_host=numpy.fft.fftn, tolerance=1e-6)
 computation("bluestein", "256 FFTs of 1000, doubles", "fft", lambda fft, signal: fft.FFT(signal, axes=(1,)),
-            ((256, 1000), numpy.complex128), tolerance=1e-12)
+            ((256, 1000), numpy.complex128), on_host=numpy.fft.fft, tolerance=1e-12)
 computation("matmul", "matrix product, 512", "linalg", lambda linalg, a, b: linalg.MatrixMul(a, b),
             *[((512, 512), numpy.float32)] * 2, tolerance=1e-5)
 computation("transpose", "transposition, 2048", "algorithms", lambda algorithms, a: algorithms.Transpose(a),
@@ -51,5 +58,5 @@ computation("transpose", "transposition, 2048", "algorithms", lambda algorithms,
 computation("reduce", "sum of 4M ints", "algorithms",
             lambda algorithms, a: algorithms.Reduce(a, algorithms.predicate_sum(a.dtype)), (2**22, numpy.int32))
 computation("scan", "scan of 2M ints", "algorithms",
-            lambda algorithms, a: algorithms.Scan(a, algorithms.predicate_sum(a.dtype)), (2**21, numpy.int32))
+            lambda algorithms, a: algorithms.Scan(a, algorithms.predicate_sum(a.dtype)), (2**21, numpy.int32), on_host=numpy.cumsum)
 add("reikna-normal", "reikna: 512k normal numbers", normal_numbers, tolerance=1e-4)
