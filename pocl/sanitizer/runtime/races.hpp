@@ -82,6 +82,23 @@ class RaceFinder {
     return has_wrapped;
   }
 
+  // The usual access to a tile of local memory: a plain read of whole cells that were written before the last
+  // barrier, and have been read since. It cannot race. For any other, this returns false and `visit` is due.
+  bool note_repeated_local_read(Cell* cells, uint64_t offset, uint64_t size, uint32_t site, uint32_t item) {
+    if (has_polled_ || (offset | size) % kCellBytes != 0) return false;
+    const Clock& clock = clocks_[0];
+    for (Cell *cell = cells + offset / kCellBytes, *end = cell + size / kCellBytes; cell != end; ++cell) {
+      if (cell->read.group != group_ || cell->read.time != clock.now || cell->read.bytes != kAllBytes ||
+          cell->rest.is_volatile || (cell->write.group == group_ && cell->write.time >= clock.group_barrier))
+        return false;
+      if (cell->read.item == item) continue;
+      cell->rest.other_item = item;
+      cell->rest.other_site = std::min(site, kUnknownSite);
+      cell->rest.has_other = 1;
+    }
+    return true;
+  }
+
   // Calls `report` with the other side of each race, and the offset of its cell.
   template <bool kIsGlobal, typename Report>
   void visit(Cell* cells, uint64_t offset, uint64_t size, SiteKind kind, uint32_t site, uint32_t item,
@@ -104,6 +121,7 @@ class RaceFinder {
 
  private:
   static constexpr uint32_t kLocalFence = 1, kGlobalFence = 2, kLastTime = UINT16_MAX;
+  static constexpr uint32_t kAllBytes = (1U << kCellBytes) - 1;
 
   // It ticks at each barrier that orders its kind of memory. The rest are the times of the latest ones.
   struct Clock {

@@ -118,6 +118,15 @@ class Worker : public Context {
   void on_access(uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size,
                  uint32_t value) {
     const Memory& memory = *memory_[object];
+    if (memory.object.is_global != 0 || kinds_[site] != SiteKind::kRead ||
+        !races_.note_repeated_local_read(memory.cells, offset, size, site, item))
+      look_for_races(site, item, object, offset, size, value);
+  }
+
+  // Apart, so that the short way saves no registers.
+  __attribute__((noinline)) void look_for_races(uint32_t site, uint32_t item, uint32_t object,
+                                                uint64_t offset, uint64_t size, uint32_t value) {
+    const Memory& memory = *memory_[object];
     const SiteKind kind = kinds_[site];
     const auto report = [&](Visitor other, uint64_t at) {
       on_race(memory, {site, item, races_.group()}, other, at);
