@@ -1,4 +1,5 @@
-# Builds the passes on their own, with a driver for the tests. PoCL's build reads compiler.cmake instead.
+# Builds the passes on their own, with a driver for the tests, and the worker pool's test.
+# PoCL's build reads compiler.cmake instead.
 #   cmake -S pocl/tests -B build/compiler -D LLVM_CONFIG=llvm-config-19
 cmake_minimum_required(VERSION 3.19)
 project(clbootstrap_compiler CXX)
@@ -19,3 +20,9 @@ target_compile_options(run_passes PRIVATE -fno-rtti -Wall -Wextra -Werror)
 target_include_directories(run_passes SYSTEM PRIVATE "${llvm_includedir}")
 target_link_directories(run_passes PRIVATE "${llvm_libdir}")
 target_link_libraries(run_passes PRIVATE ${llvm_libs} ${CMAKE_DL_LIBS} pthread)
+
+add_executable(worker_pool_test worker_pool_test.cpp ../driver/worker_pool.cpp ../driver/allowance.cpp)
+set_target_properties(worker_pool_test PROPERTIES CXX_STANDARD 17)
+# GCC warns that the sanitizer ignores fences. The pool's only keep a wake-up from being lost, and order no data.
+target_compile_options(worker_pool_test PRIVATE -g -O1 -fsanitize=thread -Wall -Wextra -Werror $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+target_link_options(worker_pool_test PRIVATE -fsanitize=thread)
