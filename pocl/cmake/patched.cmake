@@ -14,6 +14,13 @@ foreach(option
     ENABLE_HOST_CPU_VECTORIZE_LIBMVEC ENABLE_HOST_CPU_VECTORIZE_SLEEF ENABLE_HOST_CPU_VECTORIZE_SVML)
   set(${option} OFF CACHE BOOL "" FORCE)
 endforeach()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  # Clang's driver would give the built-in functions the platform's unsigned char, where OpenCL C's is signed, and
+  # have atomics call helpers that only the static libgcc has.
+  set(EXTRA_HOST_CLANG_FLAGS "-fsigned-char -mno-outline-atomics" CACHE STRING "")
+elseif(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  message(FATAL_ERROR "Our compiler and driver are for x86_64 and aarch64; build upstream's with --vanilla")
+endif()
 if(ENABLE_TBB_DEVICE OR ENABLE_HOST_CPU_DEVICES_OPENMP)
   message(FATAL_ERROR "Upstream's drivers for TBB and OpenMP cannot run our kernels; build them with --vanilla")
 endif()

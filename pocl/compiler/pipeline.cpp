@@ -211,6 +211,7 @@ void optimise_work_group(Module& module, TargetMachine* machine, bool vectorise)
   if (vectorise && !is_skipped("rare-calls")) offer_vector_forms_of_rare_calls(module);
   optimiser.run(OptimizationLevel::O3);
   expand_vector_forms_of_rare_calls(module);
+  expand_float_atomics(module);
   if (machine != nullptr) adjust_cpu_features(module, *machine);
   record_stack_need(module);
 }
@@ -241,10 +242,12 @@ void compile_work_group(Module& module, TargetMachine* machine, RegisterPasses r
   set_launcher_attributes(module);
   run(tools.debug ? "always-inline,function(allocastoentry),globaldce"
                   : "always-inline,function(allocastoentry,simplifycfg)");
-  if (tools.debug)
+  if (tools.debug) {
+    expand_float_atomics(module);
     leave_unoptimised(module);
-  else
+  } else {
     optimise_work_group(module, machine, vectorise);
+  }
   sanitizer::define_runtime_calls(module);
 }
 

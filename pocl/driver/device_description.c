@@ -22,6 +22,11 @@ void clb_describe_device(cl_device_id device) {
   device->global_mem_size = max(device->global_mem_size, LEAST_GLOBAL_MEMORY);
   device->global_var_max_size = max(device->global_var_max_size, (size_t)64 << 10);
   device->non_uniform_work_group_support = CL_TRUE;
+#ifdef __aarch64__
+  // Upstream says so only of x86.
+  device->single_fp_config |= CL_FP_DENORM | CL_FP_ROUND_TO_INF | CL_FP_ROUND_TO_ZERO | CL_FP_FMA |
+                              CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+#endif
   // A kernel may require sub-groups of one.
   device->max_num_sub_groups = device->max_work_group_size;
   // OpenCL's form for a device that has not been through Khronos's process.

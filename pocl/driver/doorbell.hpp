@@ -24,6 +24,9 @@ bool watch_for(std::chrono::microseconds patience, Condition condition) {
     if (look % kLooksPerClockReading == 0 && std::chrono::steady_clock::now() > end) return false;
 #if defined(__x86_64__)
     __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    // Most cores take `yield` for a no-op.
+    asm volatile("isb");
 #endif
   }
   return true;

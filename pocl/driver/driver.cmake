@@ -16,13 +16,7 @@ target_compile_options(clbootstrap_driver PRIVATE -O2)
 set_target_properties(clbootstrap_driver PROPERTIES UNITY_BUILD ON CXX_STANDARD 17)
 target_sources(pocl PRIVATE $<TARGET_OBJECTS:clbootstrap_driver>)
 
-# Our own loader has been tried only on x86-64.
-if(X86_64 AND NOT CLBOOTSTRAP_LINK_WITH_LD)
-  set(loader "${driver}/kernel_loader.cpp" "${driver}/kernel_symbols.cpp")
-else()
-  set(loader "${driver}/kernel_loader_ld.cpp")
-endif()
-target_sources(lib_cl_llvm PRIVATE "${driver}/kernel_library.cpp" ${loader}
+target_sources(lib_cl_llvm PRIVATE "${driver}/kernel_library.cpp" "${driver}/kernel_loader.cpp" "${driver}/kernel_symbols.cpp"
                "${driver}/llvm_contexts.cpp" "${driver}/builds/build_ops.cpp")
 # Workers and exit handlers outlive a dlclose. process_exit.c says why the other two are wrapped.
 target_link_options(pocl PRIVATE LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit LINKER:--wrap=atexit)

@@ -122,6 +122,11 @@ static void run_groups(void* job, void* share) {
       launch->checks != NULL ? clb_begin_checked_worker(launch->checks) : NULL;
   if (checks != NULL) add_gaps_between_locals(command->kernel->meta, arguments + count);
 
+#ifdef __aarch64__
+  // Another core may have loaded the kernel, at an address from which this one has fetched instructions
+  // before.
+  __asm__ volatile("isb" : : : "memory");
+#endif
   unsigned rounding = 0;
   unsigned flushing = 0;
   pocl_cpu_save_rm_and_ftz(&rounding, &flushing);

@@ -29,8 +29,8 @@
 #define CLB_FROM_FLOAT_HELPERS(X) X(__fixsfti) X(__fixdfti) X(__fixunssfti) X(__fixunsdfti)
 #define CLB_MATHS_HELPERS(X) X(__powisf2) X(__powidf2) X(__mulsc3) X(__muldc3) X(__divsc3) X(__divdc3)
 #define CLB_FLOAT_HELPERS(X) CLB_TO_FLOAT_HELPERS(X) CLB_FROM_FLOAT_HELPERS(X) CLB_MATHS_HELPERS(X)
-// libgcc has these from 12 on.
-#if _GLIBCXX_RELEASE >= 12
+// libgcc has these from 12 on. AArch64 has instructions for them.
+#if defined(__x86_64__) && _GLIBCXX_RELEASE >= 12
 #define CLB_HALF_HELPERS(X) X(__extendhfsf2) X(__extendhfdf2) X(__truncsfhf2) X(__truncdfhf2)
 #else
 #define CLB_HALF_HELPERS(X)
@@ -105,7 +105,8 @@ class Image final : public llvm::RuntimeDyld::MemoryManager {
   void registerEHFrames(std::uint8_t* /*address*/, std::uint64_t /*loaded*/, std::size_t /*size*/) override {}
   void deregisterEHFrames() override {}
 
-  // Returns whether it failed.
+  // Returns whether it failed. Both ways of making it executable also invalidate the instruction cache: LLVM
+  // does that for the first, and Linux for the second.
   bool finalizeMemory(std::string* problem) override {
     std::error_code failure = areas_[kCode].protect(Memory::MF_READ | Memory::MF_EXEC);
     if (failure && areas_[kCode].map_copy_as_code()) failure = {};

@@ -1,5 +1,4 @@
-// Brings a kernel's machine code into the process. kernel_loader.cpp does that by itself, on x86-64, and
-// kernel_loader_ld.cpp with the host's linker, elsewhere.
+// Brings a kernel's machine code into the process.
 #pragma once
 
 #include <stdbool.h>

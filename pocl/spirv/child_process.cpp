@@ -167,11 +167,7 @@ struct Job {
 }
 
 long clone_process(long exit_signal) {
-#ifdef __s390__
-  return syscall(SYS_clone, 0L, exit_signal, 0L, 0L, 0L);
-#else
   return syscall(SYS_clone, exit_signal, 0L, 0L, 0L, 0L);
-#endif
 }
 
 // Returns an error number, or 0 once the child has ended.

@@ -4,7 +4,7 @@
 //   first     the optimiser, before the work-groups are formed
 //   second    the optimiser and the vectorisers, after that
 //   the name of one of our passes
-// The CPU is a Haswell.
+// The CPU is a Haswell, unless the file names another target.
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -21,7 +21,7 @@
 namespace {
 using namespace llvm;
 
-constexpr char kTriple[] = "x86_64-unknown-linux-gnu";
+constexpr char kUsualTriple[] = "x86_64-unknown-linux-gnu";
 
 void set_local_size(Module& module, StringRef size) {
   LLVMContext& context = module.getContext();
@@ -72,14 +72,9 @@ int main(int argc, char** argv) {
     return 0;
   }
 
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86Target();
-  LLVMInitializeX86TargetMC();
-  std::string no_target;
-  const std::unique_ptr<TargetMachine> machine(
-      TargetRegistry::lookupTarget(kTriple, no_target)
-          ->createTargetMachine(kTriple, "haswell", "", TargetOptions(), Reloc::PIC_));
-
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
   LLVMContext context;
   SMDiagnostic problem;
   const std::unique_ptr<Module> module = parseIRFile(arguments[0], problem, context);
@@ -87,7 +82,12 @@ int main(int argc, char** argv) {
     problem.print("run_passes", errs());
     return 1;
   }
-  module->setTargetTriple(kTriple);
+  const char* cpu = module->getTargetTriple().empty() ? "haswell" : "";
+  if (module->getTargetTriple().empty()) module->setTargetTriple(kUsualTriple);
+  std::string no_target;
+  const std::unique_ptr<TargetMachine> machine(
+      TargetRegistry::lookupTarget(module->getTargetTriple(), no_target)
+          ->createTargetMachine(module->getTargetTriple(), cpu, "", TargetOptions(), Reloc::PIC_));
   module->setDataLayout(machine->createDataLayout());
   set_local_size(*module, arguments[1]);
   for (const StringRef step : drop_begin(arguments, 2)) {

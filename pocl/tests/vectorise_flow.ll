@@ -149,7 +149,7 @@ define spir_kernel void @call() #0 {
   ret void
 }
 
-; WHY-NOT: old_cpu, region
+; WHY: old_cpu, region 0: work-items vectorised
 ; WHY: ModuleID
 define spir_kernel void @old_cpu(ptr %a) "target-cpu"="x86-64" {
   store i32 0, ptr %a

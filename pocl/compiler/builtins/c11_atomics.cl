@@ -16,7 +16,7 @@
   THREE_FORMS (type, atomic_##operation, (volatile space atomic_##type * object, operand value), \
                return __opencl_atomic_##operation (object, (type)value, ORDER))
 
-/* Every order is served by the strongest, which costs no more on x86. */
+/* Every order is served by the strongest, which costs no more on x86, and little more on AArch64. */
 #define EXCHANGE(space, type, strength, other)                                \
   bool _CL_OVERLOADABLE _CL_NOINLINE _cl_atomic_compare_exchange_##strength (volatile space atomic_##type *object, \
                                                                 other type *expected, type desired) \

@@ -8,6 +8,15 @@ void* _CL_CONVERGENT meeting_array(size_t element_bytes, int starts_as_zeros) __
 void _CL_CONVERGENT wait_for_sub_group(void) __asm__("pocl.sub_group_barrier");
 void _CL_CONVERGENT wait_for_work_group(void) __asm__("pocl.barrier");
 
+/* A barrier whose scope is wider than the work-group also releases and acquires global memory. x86 keeps that
+   order by itself. */
+#ifdef __x86_64__
+#define FENCE_FOR_OTHER_GROUPS(flags, scope)
+#else
+#define FENCE_FOR_OTHER_GROUPS(flags, scope) \
+  if (scope == memory_scope_device || scope == memory_scope_all_svm_devices) mem_fence(flags)
+#endif
+
 #define ITEMS_IN_GROUP ((uint)(get_local_size(0) * get_local_size(1) * get_local_size(2)))
 #define FIRST_OF_SUB_GROUP (get_local_linear_id() & -(size_t)_launch_sub_group_size)
 

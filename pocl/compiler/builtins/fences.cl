@@ -1,6 +1,8 @@
 /* Upstream's are empty, so that LLVM could move accesses past them. One thread runs a whole work-group, so only
    global memory needs any. */
 
+#include "collectives.h"
+
 void _CL_OVERLOADABLE
 mem_fence (cl_mem_fence_flags flags)
 {
@@ -10,3 +12,11 @@ mem_fence (cl_mem_fence_flags flags)
 
 void _CL_OVERLOADABLE read_mem_fence (cl_mem_fence_flags flags) { mem_fence (flags); }
 void _CL_OVERLOADABLE write_mem_fence (cl_mem_fence_flags flags) { mem_fence (flags); }
+
+void _CL_OVERLOADABLE
+work_group_barrier (cl_mem_fence_flags flags, memory_scope scope)
+{
+  FENCE_FOR_OTHER_GROUPS (flags, scope);
+  barrier (flags);
+  FENCE_FOR_OTHER_GROUPS (flags, scope);
+}

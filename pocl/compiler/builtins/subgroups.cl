@@ -30,7 +30,14 @@ get_max_sub_group_size (void)
 }
 
 void _CL_OVERLOADABLE sub_group_barrier (cl_mem_fence_flags flags) { wait_for_sub_group (); }
-void _CL_OVERLOADABLE sub_group_barrier (cl_mem_fence_flags flags, memory_scope scope) { wait_for_sub_group (); }
+
+void _CL_OVERLOADABLE
+sub_group_barrier (cl_mem_fence_flags flags, memory_scope scope)
+{
+  FENCE_FOR_OTHER_GROUPS (flags, scope);
+  wait_for_sub_group ();
+  FENCE_FOR_OTHER_GROUPS (flags, scope);
+}
 
 /* Shuffles */
 

@@ -2,10 +2,9 @@
    so that work-items that use them can be vectorised. Each gives the same bits
    at every width. A "rest" is what a rounded value lacks of the exact one. */
 
-#if !defined(__AVX2__) || !defined(__FMA__)
+#if !defined(__aarch64__) && !(defined(__AVX2__) && defined(__FMA__))
 
-/* Without masked loads, most conditions keep a kernel scalar, and there
-   libm's tables are faster. The library keeps its own versions. */
+/* They all count on a fused multiply-add. The library keeps its own versions. */
 
 #elif !defined(WIDTH)
 

@@ -27,6 +27,7 @@ void unroll_if_short(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 bool is_rare_call(const llvm::Instruction& instruction);
 void offer_vector_forms_of_rare_calls(llvm::Module& module);
 void expand_vector_forms_of_rare_calls(llvm::Module& module);
+void expand_float_atomics(llvm::Module& module);
 void record_stack_need(llvm::Module& module);
 
 }  // namespace clbootstrap

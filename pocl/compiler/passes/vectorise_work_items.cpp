@@ -5,7 +5,6 @@
 // Legal because each lane runs its work-item's instructions in their own order, on private variables of its
 // own, and OpenCL lets work-items interleave in any way between two barriers.
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -33,19 +32,6 @@ constexpr uint64_t kMostLaneBytes = uint64_t{256} << 10U;
 // Only a short region is worth the time that several registers for each value take to compile.
 constexpr double kLongestWideCode = 1500;
 constexpr double kLeastGain = 1.15;
-
-// Only x86 from AVX on: without masked loads little is gained, and no other architecture has been tried.
-std::optional<VectorUnit> vector_unit_of(Function& kernel, const TargetMachine& machine) {
-  if (!machine.getTargetTriple().isX86() || size_type(*kernel.getParent())->getBitWidth() != 64)
-    return std::nullopt;
-  kernel.addFnAttr("prefer-vector-width", "512");
-  const TargetTransformInfo target = const_cast<TargetMachine&>(machine).getTargetTransformInfo(kernel);
-  const auto bits =
-      static_cast<unsigned>(target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector));
-  if (bits < 256) return std::nullopt;
-  const unsigned registers = target.getNumberOfRegisters(target.getRegisterClassForType(/*Vector=*/true));
-  return VectorUnit{bits, registers, /*has_mask_registers=*/registers > 16};
-}
 
 // An alloca's address could reach a later region, which would take it for that of shared memory.
 bool may_pass_on_a_private_address(Function& kernel) {
@@ -232,7 +218,7 @@ bool vectorise_work_items(Function& kernel, FunctionAnalysisManager& analyses) {
   const auto unit =
       machine != nullptr && !kernel.hasOptNone() ? vector_unit_of(kernel, *machine) : std::nullopt;
   if (!unit) {
-    tell_profile(kernel, kernel.hasOptNone() ? "1: it is not optimised" : "1: the CPU lacks AVX");
+    tell_profile(kernel, kernel.hasOptNone() ? "1: it is not optimised" : "1: the CPU has no vectors");
     return false;
   }
 

@@ -125,9 +125,8 @@ double cost_together(Instruction& instruction, const Shapes& shapes, const Vecto
     return shapes.width() * (cost_alone(instruction, unit) + 4);
   if (instruction.isIntDivRem()) return registers * (is_root_or_division(instruction) ? 40 : 8);
   if (is_root_or_division(instruction)) return registers * (unit.bits / 20.0);
-  if (is_long && instruction.getOpcode() == Instruction::Mul) return registers * 3;
-  // AVX2 converts no long numbers to or from floating point.
-  if (isa<SIToFPInst, UIToFPInst, FPToSIInst, FPToUIInst>(instruction) && !unit.has_mask_registers &&
+  if (is_long && instruction.getOpcode() == Instruction::Mul) return registers * unit.cost_of_long_product;
+  if (isa<SIToFPInst, UIToFPInst, FPToSIInst, FPToUIInst>(instruction) && !unit.converts_longs &&
       (is_long || instruction.getOperand(0)->getType()->isIntegerTy(64)))
     return shapes.width() * 3.0;
   return registers;

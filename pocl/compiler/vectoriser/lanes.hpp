@@ -3,15 +3,9 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-namespace clbootstrap {
+#include "vector_unit.hpp"
 
-// What the vectoriser needs to know of the CPU.
-struct VectorUnit {
-  unsigned bits;
-  unsigned registers;
-  // With AVX-512's come masked accesses to bytes, and gathers and scatters that are worth using.
-  bool has_mask_registers;
-};
+namespace clbootstrap {
 
 // A vector or a flat struct has a part for each element, and any other value is its own one part. In vector
 // code each part is a vector, with a lane for each work-item.

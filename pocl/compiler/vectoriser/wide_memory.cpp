@@ -311,7 +311,9 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
     return {Access::kPrivateRow, /*takes_mask=*/true, /*is_dense=*/true};
   if (!shape.is_varying()) {
     if (shape.stride == own || shape.stride == -own)
-      return {Access::kBlock, is_scalar && (bytes >= 4 || (unit.has_mask_registers && kMayUseAvx512Bw)),
+      return {Access::kBlock,
+              unit.has_masked_accesses && is_scalar &&
+                  (bytes >= 4 || (unit.has_mask_registers && kMayUseAvx512Bw)),
               /*is_dense=*/true};
     const int64_t most = std::max(4 * bytes, 2 * own);
     if (isa<LoadInst>(access) && shape.stride >= -most && shape.stride <= most &&
@@ -321,8 +323,8 @@ Access plan_access(Instruction& access, const Shapes& shapes, const VectorUnit& 
   // Neither is quicker than plain instructions whose addresses need not be taken out of a vector.
   const bool has_known_addresses = shape.kind == Shape::kExact && !masked;
   auto* load = dyn_cast<LoadInst>(&access);
-  const bool can_index =
-      load != nullptr ? can_gather(*load) : unit.has_mask_registers && is_scalar && bytes >= 4 && masked;
+  const bool can_index = load != nullptr ? unit.has_masked_accesses && can_gather(*load)
+                                         : unit.has_mask_registers && is_scalar && bytes >= 4 && masked;
   Access plan{can_index && !has_known_addresses ? Access::kIndexed : Access::kPieces};
   plan.tries_block = guessed_stride(getLoadStorePointerOperand(&access), shapes) == own;
   return plan;

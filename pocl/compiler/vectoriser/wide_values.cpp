@@ -310,8 +310,8 @@ Value* WideValues::divide(Instruction& division, Value* left, Value* right, Valu
     return builder_.CreateBinOp(opcode, builder_.CreateSelect(mask, left, ConstantInt::get(type, 0)),
                                 builder_.CreateSelect(mask, right, ConstantInt::get(type, 1)));
 
-  // x86 has no division of integer vectors. A quotient of 32-bit numbers that is not whole lies at least
-  // 2^-32 of itself from a whole number, so a double cannot round to one. Nothing traps.
+  // Neither x86 nor NEON has a division of integer vectors. A quotient of 32-bit numbers that is not whole
+  // lies at least 2^-32 of itself from a whole number, so a double cannot round to one. Nothing traps.
   const bool is_signed = opcode == Instruction::SDiv || opcode == Instruction::SRem;
   const auto to_double = [&](Value* value) {
     return builder_.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP, value,
