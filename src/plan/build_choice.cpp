@@ -76,7 +76,7 @@ BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const Ins
   }
 
   for (const Release* release : releases) {
-    if (lacks_our_patches(*release, options)) {
+    if (lacks_our_patches(*release, options, facts)) {
       if (auto kept = find_kept_build(recipe, *release, options, facts))
         return {std::nullopt, std::move(kept)};
       continue;
@@ -95,7 +95,7 @@ BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const Ins
     return {std::move(*spec), std::move(existing)};
   }
   const auto buildable = std::ranges::find_if(
-      releases, [&](const Release* release) { return !lacks_our_patches(*release, options); });
+      releases, [&](const Release* release) { return !lacks_our_patches(*release, options, facts); });
   if (buildable == releases.end()) throw needs_vanilla(recipe, *releases.front(), options, facts);
   throw no_llvm_fits(recipe, **buildable, options, facts);
 }

@@ -39,6 +39,15 @@ std::optional<ExistingBuild> find_kept_build(const Recipe& recipe, const Release
 Error needs_vanilla(const Recipe& recipe, const Release& release, const InstallOptions& options,
                     const HostFacts& facts) {
   const std::string version = release.version.text();
+  if (!release.vanilla_only) {
+    Error error("our build of {} {} is for {}, but this machine is {}", recipe.title, version,
+                listing(release.patched_on), facts.cpu.architecture.name);
+    error.hints.push_back(fmt::format("to build upstream's: clbootstrap install {} --vanilla", recipe.name));
+    if (recipe.distro_by_family.contains(facts.family_name()))
+      error.hints.push_back(
+          fmt::format("for your distribution's: clbootstrap install {} --from distro", recipe.name));
+    return error;
+  }
   const auto llvm = options.asked_llvm();
   Error error("{} {}{} would be built without our patches", recipe.title, version,
               llvm ? fmt::format(", which takes LLVM {},", *llvm) : "");

@@ -9,8 +9,8 @@
 namespace clb {
 
 // Whether the options ask for our build of a release that can only be built as upstream's.
-inline bool lacks_our_patches(const Release& release, const InstallOptions& options) {
-  return release.vanilla_only && !options.vanilla;
+inline bool lacks_our_patches(const Release& release, const InstallOptions& options, const HostFacts& facts) {
+  return release.needs_vanilla_on(facts.cpu.architecture.name) && !options.vanilla;
 }
 
 // A patched build in the store or the cache that is as the options ask, and that this machine can run.

@@ -26,7 +26,7 @@ bool takes_channel_build(const Recipe& recipe, const TypedName& typed, const Ins
   if (built == nullptr || !typed.version || !typed.origin.empty()) return false;
   return std::ranges::all_of(recipe.releases, [&](const Release& release) {
     return !typed.allows(release.version.text()) ||
-           (lacks_our_patches(release, options) && !find_kept_build(recipe, release, options, facts));
+           (lacks_our_patches(release, options, facts) && !find_kept_build(recipe, release, options, facts));
   });
 }
 

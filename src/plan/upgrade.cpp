@@ -36,14 +36,14 @@ std::string why_packages_differ(const Upgrade& upgrade, const Recipe& recipe, co
 }
 
 // Null if the recipe can build none with the options that were given.
-const Release* release_to_build(const Upgrade& upgrade, const Recipe& recipe) {
+const Release* release_to_build(const Upgrade& upgrade, const Recipe& recipe, const HostFacts& facts) {
   if (std::ranges::none_of(recipe.releases, [&](const Release& release) {
         return upgrade.typed.allows(release.version.text());
       }))
     return nullptr;
   const auto llvm = upgrade.options.asked_llvm();
   for (const Release* release : candidate_releases(recipe, upgrade.typed, upgrade.options.vanilla)) {
-    if (!lacks_our_patches(*release, upgrade.options) &&
+    if (!lacks_our_patches(*release, upgrade.options, facts) &&
         (!llvm || !release->llvm || release->llvm->accepts(*llvm)))
       return release;
   }
@@ -58,7 +58,7 @@ const Release* release_of(const Recipe& recipe, const Manifest& manifest) {
 
 std::string why_build_differs(const Upgrade& upgrade, const Recipe& recipe, const Manifest& manifest,
                               const HostFacts& facts) {
-  const Release* target = release_to_build(upgrade, recipe);
+  const Release* target = release_to_build(upgrade, recipe, facts);
   if (target == nullptr) return "";
   const Release& release = *target;
   if (release.version.text() != manifest.version) return newer_release(recipe, release.version);
@@ -99,7 +99,8 @@ std::optional<Upgrade> upgrade_of(const Component& component, const Catalog& cat
                   InstallOptions::recalled(asked, facts.cpu.architecture)};
   // One that never had our patches loses nothing by --vanilla, which its release now needs.
   if (const Release* release = release_of(recipe, *manifest);
-      release != nullptr && release->vanilla_only && !manifest->built.is_patched())
+      release != nullptr && release->needs_vanilla_on(facts.cpu.architecture.name) &&
+      !manifest->built.is_patched())
     upgrade.options.vanilla = true;
   upgrade.options.from = Origin::of(component).name();
   upgrade.reason =
@@ -111,7 +112,8 @@ bool is_kept_build(const Component& component, const Catalog& catalog, const Sit
   const auto manifest = entry_manifest(site.prefix, component.entry);
   if (!manifest || !catalog.recipes().contains(component.recipe())) return false;
   const Release* release = release_of(catalog.find(component.recipe()), *manifest);
-  return release != nullptr && release->vanilla_only && manifest->built.is_patched();
+  return release != nullptr && release->needs_vanilla_on(manifest->needs.architecture) &&
+         manifest->built.is_patched();
 }
 
 }  // namespace clb

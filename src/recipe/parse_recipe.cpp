@@ -71,7 +71,8 @@ void read_extra_sources(const Table& table, Release& release) {
 Release read_release(const Table& table) {
   Release release{.version = table.version("version"),
                   .tested = table.flag("tested"),
-                  .vanilla_only = table.flag("vanilla_only")};
+                  .vanilla_only = table.flag("vanilla_only"),
+                  .patched_on = table.texts("patched_on")};
   if (table.contains("llvm")) {
     const Table llvm = table.table("llvm", {"min", "max", "preferred", "only_preferred", "static"});
     release.static_llvm = llvm.flag("static");
@@ -302,8 +303,8 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
       .channel = read_channel(top, read_asset)};
 
   for (const auto& table :
-       top.tables("release", {"version", "tested", "vanilla_only", "llvm", "loader", "source", "extra_source",
-                              "toolchain", "host_toolchain_on"})) {
+       top.tables("release", {"version", "tested", "vanilla_only", "patched_on", "llvm", "loader", "source",
+                              "extra_source", "toolchain", "host_toolchain_on"})) {
     Release release = read_release(table);
     read_toolchains(table, read_asset, release);
     for (const auto& earlier : recipe.releases) {

@@ -47,6 +47,8 @@ struct Release {
   bool tested = false;
   // Our patches are for another release, so this one is built only when --vanilla asks for upstream's.
   bool vanilla_only = false;
+  // The architectures that our patches are for. Empty: all.
+  Strings patched_on;
   std::optional<LlvmRange> llvm;
   // Whether its rules can link LLVM statically.
   bool static_llvm = false;
@@ -60,6 +62,9 @@ struct Release {
   // Such as "debian-12": where the host's own tool chain is known to build it. Empty: wherever there is one.
   Strings host_toolchain_on;
 
+  bool needs_vanilla_on(const std::string& architecture) const {
+    return vanilla_only || !(patched_on.empty() || has(patched_on, architecture));
+  }
   // In the order in which they are built.
   Strings parts() const;
   Strings extra_names() const;

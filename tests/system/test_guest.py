@@ -12,7 +12,7 @@ import machines
 import sdk
 import shipped
 import stacks
-from roots import CHECKOUT, host, layer
+from roots import host, layer
 
 CPUS = sorted(os.sched_getaffinity(0))
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="with one CPU, no limit can lower the number")
@@ -265,21 +265,3 @@ def test_importing_it_there_takes_no_package(only_glibc):
     said = only_glibc.run("chroot", "/srv/only", "/tool/bin/clbootstrap", "import", "/pocl.tar.zst", "--yes").stdout
     assert "installed and verified" in said
     assert "PoCL 7.1" in only_glibc.run("chroot", "/srv/only", "/user_program", "maths").stdout
-
-
-@pytest.mark.full
-def test_the_fallback_links_kernels_with_ld_and_the_plan_says_so(machine):
-    """The rules of the other architectures, applied to this one."""
-    root = machine(stacks.ready_to_build)
-    recipe = (CHECKOUT / "recipes/pocl.toml").read_text()
-    recipe = recipe.replace('vanilla = false, arch = "x86_64"', 'vanilla = false, arch = "riscv64"')
-    root.write("/srv/recipes/pocl.toml", recipe.replace('arch = ["aarch64", "ppc64le", "riscv64"]', 'arch = "x86_64"'))
-    said = root.tool("install", "pocl", "--recipes", "/srv/recipes", "--cpu", "native", "--yes", "--offline").text
-    assert "runs the host's ld" in said and "installed and verified" in said
-
-    kernel_runner.add_program(root, "host_program")
-    shipped.add_user_program(root)
-    root.run("user_program", "maths")
-    root.run("host_program", "sigchld")
-    kernels = host("readelf", "--file-header", *(root / "/root/.cache/pocl").rglob("k.so"), capture_output=True).stdout
-    assert set(re.findall(r"Type: +(\w+)", kernels)) == {"DYN"}

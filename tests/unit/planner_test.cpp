@@ -169,17 +169,31 @@ TEST_F(Planning, TakesThePinnedPackagesWhereNoLlvmFitsOrThePairingIsUnknown) {
   for (const InstallOptions& for_host :
        std::vector<InstallOptions>{{.llvm_major = 18}, {.link = "shared"}, {.vanilla = true}})
     EXPECT_EQ(spec(for_host).pinned, nullptr);
-  facts.cpu.architecture = architecture_named("riscv64");
+  facts.cpu.architecture = architecture_named("aarch64");
   EXPECT_EQ(spec().pinned, nullptr);
 }
 
-TEST_F(Planning, SaysSoWhereKernelsAreNotLinkedInProcess) {
-  const auto names_ld = testing::Contains(HasSubstr("runs the host's ld"));
-  EXPECT_THAT(plan().notes, testing::Not(names_ld));
-  EXPECT_THAT(plan().run_packages, testing::Not(testing::Contains("binutils")));
-  facts.cpu.architecture = architecture_named("aarch64");
-  EXPECT_THAT(plan().notes, names_ld);
-  EXPECT_THAT(plan().run_packages, testing::Contains("binutils"));
+TEST_F(Planning, BuildsOursOnBothItsArchitecturesWithNoLinkerAtRunTime) {
+  for (const char* name : {"x86_64", "aarch64"}) {
+    facts.cpu.architecture = architecture_named(name);
+    EXPECT_THAT(plan().notes, testing::Not(testing::Contains(HasSubstr("runs the host's ld"))));
+    EXPECT_THAT(plan().run_packages, testing::Not(testing::Contains("binutils")));
+    EXPECT_THAT(spec().settings.features, testing::IsSupersetOf({"our-compiler", "kernel-tools", "spirv"}));
+  }
+}
+
+TEST_F(Planning, OffersUpstreamsAndTheDistributionsOnOtherArchitectures) {
+  for (const std::string name : {"ppc64le", "riscv64"}) {
+    facts.cpu.architecture = architecture_named(name);
+    try {
+      plan();
+      ADD_FAILURE() << name;
+    } catch (const Error& error) {
+      EXPECT_THAT(error.what(), HasSubstr("but this machine is " + name));
+      EXPECT_THAT(error.hints, ElementsAre(HasSubstr("pocl --vanilla"), HasSubstr("pocl --from distro")));
+    }
+    EXPECT_THAT(spec({.vanilla = true}).settings.patches, testing::IsEmpty());
+  }
 }
 
 TEST_F(Planning, AnLlvmWithoutTheOtherBuildPackagesIsNotEnoughForAUser) {

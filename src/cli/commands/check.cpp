@@ -72,7 +72,7 @@ void show_llvm(Context& context, const CheckedLlvm& checked, const HostFacts& fa
 bool show_release(Context& context, const Recipe& recipe, const Release& release,
                   const std::vector<CheckedLlvm>& llvms, InstallOptions options, const HostFacts& facts,
                   std::vector<Strings>& rows, Strings& notes) {
-  options.vanilla = release.vanilla_only;
+  options.vanilla = release.needs_vanilla_on(facts.cpu.architecture.name);
   std::map<std::string, Strings> by_verdict;
   Json verdicts = Json::array();
   for (const auto& llvm : llvms) {
@@ -95,14 +95,14 @@ bool show_release(Context& context, const Recipe& recipe, const Release& release
   rows.push_back({recipe.name + "@" + release.version.text(), release.tested ? "tested" : "untested",
                   "needs " + release.llvm->text(),
                   choice ? fmt::format("would use {}{}{}", spec->pinned != nullptr ? "pinned " : "",
-                                       choice->major_version, release.vanilla_only ? ", with --vanilla" : "")
+                                       choice->major_version, options.vanilla ? ", with --vanilla" : "")
                          : "cannot be built",
                   join(reasons, "; ")});
   context.result()["releases"].push_back(
       {{"name", recipe.name},
        {"version", release.version.text()},
        {"tested", release.tested},
-       {"vanilla_only", release.vanilla_only},
+       {"vanilla_only", options.vanilla},
        {"llvm", choice ? Json(choice->major_version) : Json()},
        {"toolchain", !spec ? Json() : Json(spec->pinned != nullptr ? "pinned" : "host")},
        {"toolchain_reason", spec ? Json(spec->toolchain_reason) : Json()},

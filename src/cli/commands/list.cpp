@@ -33,7 +33,7 @@ Json list_release(const Recipe& recipe, const Version& version, const Generation
   if (is_built) origins.emplace_back(kChannel);
   rows.push_back({recipe.name + "@" + version.text(),
                   has_source ? fmt::format("source ({}{}{})", source->tested ? "tested" : "untested",
-                                           source->vanilla_only ? "; only --vanilla" : "",
+                                           source->needs_vanilla_on(architecture) ? "; only --vanilla" : "",
                                            llvm ? "; LLVM " + llvm->text() : "")
                              : "",
                   is_built ? kChannel : "",
@@ -42,7 +42,7 @@ Json list_release(const Recipe& recipe, const Version& version, const Generation
       {"version", version.text()},
       {"from", origins},
       {"tested", has_source ? source->tested : true},
-      {"vanilla_only", has_source && source->vanilla_only},
+      {"vanilla_only", has_source && source->needs_vanilla_on(architecture)},
       {"default", is_default},
       {"active", in_use},
       {"llvm", llvm ? Json{{"min", llvm->min}, {"max", llvm->max}, {"preferred", llvm->preferred}} : Json()}};
