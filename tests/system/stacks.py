@@ -36,6 +36,13 @@ def ready_to_build(root):
     root.tool("fetch", "pocl")
 
 
+@layer(ready_to_build, [CHECKOUT / "pocl/patches"])
+def patched_source(root):
+    root.apt_install("git", "libclang-rt-19-dev")
+    root.run(f"{machines.copy_checkout(root, '/tmp/checkout')}/pocl/tools/patches", "unpack",
+             f"{CACHE}/sources/pocl/pocl-7.1.tar.gz", "/srv/pocl")
+
+
 def build_by_hand(root, *switches):
     """The SPIR-V translator as a static library, and then PoCL with it."""
     script = """

@@ -7,17 +7,10 @@ import pytest
 import kernel_runner
 import machines
 import stacks
-from roots import CHECKOUT, FIXTURES, layer
+from roots import FIXTURES, layer
 
 pytestmark = pytest.mark.full
 BUILD = "/srv/pocl/build"
-
-
-@layer(stacks.ready_to_build, [CHECKOUT / "pocl/patches"])
-def patched_source(root):
-    root.apt_install("git", "libclang-rt-19-dev")
-    root.run(f"{machines.copy_checkout(root, '/tmp/checkout')}/pocl/tools/patches", "unpack",
-             f"{machines.CACHE}/sources/pocl/pocl-7.1.tar.gz", "/srv/pocl")
 
 
 def build(root, *switches):
@@ -36,12 +29,12 @@ def build_with_sanitizer(root, name):
                                         for setting in [f"FLAGS=-g1 -fsanitize={name}", "STANDARD_LIBRARIES=-Wl,-z,undefs"]))
 
 
-@layer(patched_source, stacks.RECIPE)
+@layer(stacks.patched_source, stacks.RECIPE)
 def with_thread_sanitizer(root):
     build_with_sanitizer(root, "thread")
 
 
-@layer(patched_source, stacks.RECIPE)
+@layer(stacks.patched_source, stacks.RECIPE)
 def with_address_sanitizer(root):
     build_with_sanitizer(root, "address")
 
@@ -62,7 +55,7 @@ def test_a_sanitizer_finds_nothing_in_the_events_and_queues(machine, name, stack
             root.run("setarch", "--addr-no-randomize", f"/tmp/{program}", *arguments, env=env, timeout=600)
 
 
-@layer(patched_source, stacks.RECIPE)
+@layer(stacks.patched_source, stacks.RECIPE)
 def with_upstreams_tests(root):
     build(root, "-DENABLE_TESTS=ON")
 

@@ -31,6 +31,6 @@ def test_a_share_of_the_cases_is_right(tmp_path, file):
 @pytest.mark.full
 @pytest.mark.parametrize("variant", [None, "avx2", "sse2"])
 def test_every_case_is_right_with_each_cpus_library(tmp_path, variant):
-    # Without AVX2, neither the maths functions nor the vectoriser are ours.
-    left_out = [f"--ignore=test_{name}.py" for name in ["maths", "vectoriser"] if variant == "sse2"]
+    # Without AVX2, the maths functions are not ours.
+    left_out = ["--ignore=test_maths.py"] * (variant == "sse2")
     run_on_ours(tmp_path, "--full", *left_out, variant=variant)

@@ -33,7 +33,7 @@ class Bench:
     def __init__(self, runner: Path, folder: Path, options: argparse.Namespace) -> None:
         folder.mkdir()
         self.options = options
-        self.oracle, self.runtime = Oracle(runner, folder), Runtime(folder, options.timeout, options.silent)
+        self.oracle, self.runtime = Oracle(runner, folder), Runtime(folder, options.timeout, options.silent, options.python)
 
     def judge(self, tried: case.Case, seconds: float | None = None) -> Verdict:
         wanted, spirv = self.oracle.run(tried), None
@@ -144,6 +144,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--spirv", action="store_true", help="give the runtime SPIR-V, made by clang-N and llvm-spirv-N")
     parser.add_argument("--clang-options", metavar="TEXT", default="", help="for --spirv, such as --clang-options=-O2")
     parser.add_argument("--silent", action="store_true", help="fail a kernel for which the runtime prints anything")
+    parser.add_argument("--python", default=sys.executable, help="the full path of the Python that loads the runtime, such as an emulated one")
     parser.add_argument("--show", action="store_true", help="print the kernel of --seed, and run nothing")
     return parser.parse_args()
 

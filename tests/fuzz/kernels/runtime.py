@@ -40,8 +40,9 @@ def first_difference(case: Case, got: list[bytes], wanted: list[bytes]) -> str:
 
 
 class Runtime:
-    def __init__(self, folder: Path, seconds: float, silent: bool) -> None:
+    def __init__(self, folder: Path, seconds: float, silent: bool, python: str = sys.executable) -> None:
         """A case may use `seconds` of CPU time. With `silent`, whatever the runtime prints is a failure."""
+        self.python = python
         self.cache, self.log, self.seconds, self.silent = folder / "cache", folder / "log", seconds, silent
         self.process: subprocess.Popen[bytes] | None = None
         self.name, self.served = "", 0
@@ -50,7 +51,7 @@ class Runtime:
         self.cache.mkdir()
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-B", Path(__file__).resolve().with_name("device.py")], stdin=subprocess.PIPE,
+                [self.python, "-B", Path(__file__).resolve().with_name("device.py")], stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE, stderr=log, cwd=self.cache, env={**os.environ, "POCL_CACHE_DIR": str(self.cache)})
         assert self.process.stdout
         try:
