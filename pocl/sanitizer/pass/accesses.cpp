@@ -99,7 +99,7 @@ Accesses::Access Accesses::check_bounds(IRBuilder<>& builder, Instruction& instr
   Value* limit = isa<ConstantInt>(beyond) && isa<ConstantInt>(size)
                      ? builder.getInt(cast<ConstantInt>(beyond)->getValue().usub_sat(
                            cast<ConstantInt>(size)->getValue()))
-                     : builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, beyond, size);
+                     : cast<Value>(builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, beyond, size));
   access.is_good = builder.CreateICmpULT(offset, limit);
   if (access.is_good == builder.getTrue()) return access;
   if (!isa<Constant>(size)) access.is_good = builder.CreateOr(access.is_good, builder.CreateIsNull(size));
