@@ -73,6 +73,7 @@ Release read_release(const Table& table) {
                   .tested = table.flag("tested"),
                   .vanilla_only = table.flag("vanilla_only"),
                   .patched_on = table.texts("patched_on")};
+  for (auto& name : release.patched_on) name = lowercase(name);
   if (table.contains("llvm")) {
     const Table llvm = table.table("llvm", {"min", "max", "preferred", "only_preferred", "static"});
     release.static_llvm = llvm.flag("static");
