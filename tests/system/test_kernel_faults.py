@@ -43,7 +43,9 @@ def test_each_kind_of_fault_is_mended(root, options, env):
 
 @pytest.mark.parametrize("switch, name", [("copy-struct-arguments", "struct argument, changed"),
                                           ("protect-shared-memory", "a restrict pointer across a barrier")])
-def test_a_skipped_pass_is_part_of_the_kernel_caches_key(root, switch, name):
+def test_a_skipped_pass_is_part_of_the_kernel_caches_key(machine, switch, name):
+    """With one LLVM, since another need not go wrong without the pass."""
+    root = machine(machines.our_pocl)
     assert is_right(root, CASES[name])
     assert not is_right(root, CASES[name], env={"POCL_SKIP_PASSES": switch})
     assert is_right(root, CASES[name])
