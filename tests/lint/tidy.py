@@ -1,4 +1,4 @@
-"""Runs clang-tidy on all that a build compiles, on the tests' C programs and on the starter projects.
+"""Runs clang-tidy on all that a build compiles, on the C programs of tests/ and bench/, and on the starter projects.
 
     tidy.py BUILD_FOLDER [PART_OF_A_PATH...]
 """
@@ -25,8 +25,7 @@ def compilations(build: Path) -> list[tuple[str, list[str]]]:
     for file in sorted(CHECKOUT.glob("templates/*/main.*")):
         macros = re.findall(r"\bCL_[\w=]+", (file.parent / "CMakeLists.txt").read_text())
         found.append((str(file), [f"-D{macro}" for macro in macros] + ["-std=c++17"] * (file.suffix == ".cpp")))
-    # A driver's functions have the parameters that OpenCL gives them, used or not.
-    return found + [(str(file), []) for file in sorted((CHECKOUT / "tests").rglob("*.c"))]
+    return found + [(str(file), []) for folder in ["tests", "bench"] for file in sorted((CHECKOUT / folder).rglob("*.c"))]
 
 
 def merge_layers(jobs: list[tuple[str, list[str]]], build: Path) -> list[tuple[str, list[str]]]:
@@ -41,6 +40,7 @@ def merge_layers(jobs: list[tuple[str, list[str]]], build: Path) -> list[tuple[s
 
 
 def passes(file: str, flags: list[str]) -> bool:
+    # A driver's functions have the parameters that OpenCL gives them, used or not.
     relaxed = ["--checks=-misc-unused-parameters"] if file.endswith(".c") else []
     result = subprocess.run(["clang-tidy", "--quiet", f"--config-file={CHECKOUT}/.clang-tidy", *relaxed, file, "--", *flags],
                             capture_output=True, text=True, check=False)

@@ -10,15 +10,8 @@ import machines
 import shipped
 from machines import PREFIX
 from roots import host
-from shipped import BUNDLE, STANDALONE, TOOL
+from shipped import BUNDLE, TOOL, disk_use
 from stacks import trixie
-
-
-def disk_use(root):
-    """In MiB, without apt's lists and downloads, or what the test itself brought."""
-    left_out = ["/proc", "/sys", "/dev", "/var/lib/apt/lists", "/var/cache/apt", "/srv", "/usr/local/bin", STANDALONE]
-    listed = root.run("du", "--summarize", "--block-size=1K", *(f"--exclude={path}" for path in left_out), "/")
-    return int(listed.stdout.split()[0]) / 1024
 
 
 def test_it_runs_with_no_compiler_and_says_what_is_inside():

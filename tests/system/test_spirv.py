@@ -1,4 +1,4 @@
-"""SPIR-V on our PoCL. spirv_host.py has the scenarios."""
+"""SPIR-V on our PoCL. tests/fixtures/spirv_scenarios.py has the scenarios."""
 
 import shutil
 
@@ -28,12 +28,12 @@ def our_pocl_and_spirv_tools(root):
 def root(machine):
     made = machine(our_pocl_and_spirv_tools)
     shutil.copytree(CHECKOUT / "tests/fuzz/kernels", made / FOLDER)
-    shutil.copy(CHECKOUT / "tests/system/spirv_host.py", made / FOLDER)
+    shutil.copy(FIXTURES / "spirv_scenarios.py", made / FOLDER)
     return made
 
 
 def play(root, *scenario, **environment):
-    return root.run("python3", "spirv_host.py", *scenario, cwd=FOLDER, env=environment)
+    return root.run("python3", "spirv_scenarios.py", *scenario, cwd=FOLDER, env=environment)
 
 
 @pytest.mark.parametrize("scenario", ["entry_points", "specialisation_constants", "compile_and_link", "division_by_zero",
@@ -49,7 +49,7 @@ def test_many_damaged_modules(root):
 
 
 def test_the_barrier_scenario_needs_protect_shared_memory(root):
-    said = root.run("python3", "spirv_host.py", "memory_across_barriers", cwd=FOLDER, status=1,
+    said = root.run("python3", "spirv_scenarios.py", "memory_across_barriers", cwd=FOLDER, status=1,
                     env={"POCL_SKIP_PASSES": "protect-shared-memory"}).stderr
     assert "assert got == wanted" in said
 

@@ -8,8 +8,8 @@ import machines
 from roots import FIXTURES, layer
 
 FOLDER = "/srv/kernels"
-PROGRAMS = ["kernel_runner", "launch_once", "launch_latency", "host_program", "busy_queues", "early_releases", "event_model",
-            "event_rules", "process_life"]
+PROGRAMS = ["kernel_runner", "launch_once", "host_program", "busy_queues", "early_releases", "event_model", "event_rules",
+            "process_life"]
 HEADERS = [FIXTURES / "first_device.h", FIXTURES / "checks.h"]
 SOURCES = [*HEADERS, *(FIXTURES / f"{program}.c" for program in PROGRAMS)]
 

@@ -65,3 +65,10 @@ def emulator(root, cpu):
         if word.startswith("/"):
             shutil.copy(word, root / "/srv/qemu")
     return ["/srv/qemu/ld-linux-x86-64.so.2", "--library-path", "/srv/qemu", "/srv/qemu/qemu-x86_64", "-cpu", cpu]
+
+
+def disk_use(root):
+    """In MiB, without apt's lists and downloads, or what the test itself brought."""
+    left_out = ["/proc", "/sys", "/dev", "/var/lib/apt/lists", "/var/cache/apt", "/srv", "/usr/local/bin", STANDALONE]
+    listed = root.run("du", "--summarize", "--block-size=1K", *(f"--exclude={path}" for path in left_out), "/")
+    return int(listed.stdout.split()[0]) / 1024

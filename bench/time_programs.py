@@ -1,4 +1,4 @@
-"""Runs benchmark_comparison.py in a root with Debian's programs, our PoCL and its peers. Other arguments go to it."""
+"""Runs compare_runtimes.py in a root with Debian's programs, our PoCL and its peers. Other arguments go to it."""
 
 import argparse
 import shutil
@@ -7,15 +7,16 @@ import tempfile
 from pathlib import Path
 
 import channel
-import kernel_runner
 import machines
 import shipped
 import stacks
 from machines import PREFIX, VENDORS
-from roots import CHECKOUT, WORK, digest_of, host, layer
+from roots import CHECKOUT, FIXTURES, WORK, digest_of, host, layer
 
-WORKLOADS = Path(__file__).with_name("workloads")
-SCRIPTS = [Path(__file__).with_name(f"benchmark_{name}.py") for name in ["workloads", "maths", "comparison"]]
+BENCH = CHECKOUT / "bench"
+WORKLOADS = BENCH / "workloads"
+SCRIPTS = [BENCH / name for name in ["compare_runtimes.py", "run_workload.py", "time_maths.py"]]
+LATENCY_SOURCES = [BENCH / "fixtures/launch_latency.c", FIXTURES / "first_device.h"]
 # The first gives the reference results, since it shares no code with ours.
 PEERS = {"intel": "/opt/conda-intel", "conda": "/opt/conda-pocl", "debian": ""}
 
@@ -46,6 +47,13 @@ def all_programs(root):
         root.run("g++", "-O1", "-shared", "-fPIC", f"/opt/{source.name}", "-o", f"/opt/{source.stem}.so", "-lOpenCL")
 
 
+@layer(machines.builder, LATENCY_SOURCES)
+def compiled_launch_latency(root):
+    for file in LATENCY_SOURCES:
+        root.write(f"/tmp/{file.relative_to(CHECKOUT)}", file.read_bytes())
+    root.run("cc", "/tmp/bench/fixtures/launch_latency.c", "-o", "/usr/local/bin/launch_latency", "-lOpenCL")
+
+
 def add_scripts(root):
     shutil.copytree(WORKLOADS, root / "/srv/workloads")
     for script in SCRIPTS:
@@ -70,20 +78,20 @@ def files_of_peer(root, prefix):
 def compare(root, libraries, homes, variables, arguments):
     add_scripts(root)
     shipped.add_user_program(root)
-    kernel_runner.add_program(root, "launch_latency")
+    shutil.copy(compiled_launch_latency.folders()[0] / "usr/local/bin/launch_latency", root / "/usr/local/bin")
     runtimes = {peer: files_of_peer(root, prefix) for peer, prefix in PEERS.items()}
     for name, library in libraries.items():
         share(root, library.parents[1])
         runtimes[name] = f"/srv/{name}.icd"
         root.write(runtimes[name], str(library))
     references = WORK / "references" / f"{all_programs.key()}-{digest_of(WORKLOADS)[:10]}"
-    return root.start("python3", "/srv/benchmark_comparison.py", *(f"--runtime={name}={files}" for name, files in runtimes.items()),
+    return root.start("python3", "/srv/compare_runtimes.py", *(f"--runtime={name}={files}" for name, files in runtimes.items()),
                       "--homes", share(root, homes), "--references", share(root, references), "--output", "/srv/report.json",
                       *arguments, env=variables, stdout=None, stderr=None).wait()
 
 
 def main():
-    parser = argparse.ArgumentParser("tests/benchmark-programs", description=__doc__, allow_abbrev=False)
+    parser = argparse.ArgumentParser("bench/programs", description=__doc__, allow_abbrev=False)
     parser.add_argument("--library", type=Path, help="lib/libpocl-ID.so of an installed tree; default: build one with the pinned tool chain")
     parser.add_argument("--earlier", type=Path, help="the same of an earlier build of ours, as a further peer")
     parser.add_argument("--env", action="append", default=[], metavar="NAME=VALUE", help="for every runtime; may be repeated")

@@ -1,6 +1,6 @@
-"""Times each maths function on the first OpenCL device, for benchmark_comparison.py.
+"""Times each maths function on the first OpenCL device, for compare_runtimes.py.
 
-    benchmark_maths.py FILE [PATTERN...]    prints the milliseconds as JSON, and saves the results
+    time_maths.py FILE [PATTERN...]    prints the milliseconds as JSON, and saves the results
 """
 
 import fnmatch

@@ -14,7 +14,7 @@
 # kernels       The geometric mean of `bench`, each kernel the best of 5 runs. The compiler was tuned on these
 # pinned        The same, best of 12, on the portable builds by the two tool chains
 # awkward       fixtures/awkward.cl, written to find losses, each kernel the best of 96 launches
-# first-kernel  fixtures/user_program.c. Median of 7
+# first-kernel  tests/fixtures/user_program.c. Median of 7
 
 import argparse
 import contextlib
@@ -34,9 +34,9 @@ import shipped
 import stacks
 import tiny
 from machines import CACHE, PREFIX
-from roots import CHECKOUT, FIXTURES, finish, layer
+from roots import CHECKOUT, finish, layer
+from shipped import disk_use
 from stacks import cost_of
-from test_real_bundle import disk_use
 
 RUN_PACKAGES = ["ocl-icd-libopencl1"]
 PACKAGED_POCLS = {"Debian 12's PoCL": machines.debian_pocl, "Debian 13's PoCL": stacks.trixie_pocl,
@@ -227,7 +227,7 @@ def pinned_kernels():
 
 
 def awkward_kernels():
-    source = (FIXTURES / "awkward.cl").read_text()
+    source = (CHECKOUT / "bench/fixtures/awkward.cl").read_text()
     numbers = random.Random(1)
     a, b = ([numbers.uniform(0.5, 1.5) for _ in range(2**20)] for _ in range(2))
     with machine(stacks.by_hand) as by_hand, machine(stacks.native) as native, machine(stacks.portable) as portable:
@@ -270,7 +270,7 @@ def markdown(lines):
 
 
 def main():
-    parser = argparse.ArgumentParser("tests/benchmark", description=__doc__)
+    parser = argparse.ArgumentParser("bench/install", description=__doc__)
     parser.add_argument("--row", action="append", choices=ROWS, help="run only this one; may be repeated")
     parser.add_argument("--output", type=Path, default=CHECKOUT / "build/benchmark.md", help="gets each line as it comes")
     options = parser.parse_args()

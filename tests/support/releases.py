@@ -2,7 +2,7 @@
 
 To freeze a release, give its folder a `recipes/`, and run with the tool of that release:
 
-    CLBOOTSTRAP_TEST_BUILD=FOLDER tests/isolated releases.py VERSION
+    CLBOOTSTRAP_TEST_BUILD=FOLDER tests/isolated -m releases VERSION
 """
 
 import json

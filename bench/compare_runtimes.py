@@ -1,6 +1,6 @@
 """Times real programs on the OpenCL runtimes of this machine, compares their results, and writes JSON.
 
-It needs only the programs: tests/benchmark-programs runs it in a root that has them all.
+It needs only the programs: bench/programs runs it in a root that has them all.
 """
 # Each workload runs in a process of its own, which sees one runtime and has a new home, so that every cache is empty.
 # `first_s` runs from its first OpenCL call to its first result, and `warm_ms` is its quickest step after that.
@@ -20,8 +20,8 @@ import tempfile
 import time
 from pathlib import Path
 
-import benchmark_maths
-import benchmark_workloads
+import run_workload
+import time_maths
 from workloads import GROUPS, WORKLOADS, group_of
 
 OURS = "ours"
@@ -83,7 +83,7 @@ class Comparison:
         return folder / f"{name}.npy"
 
     def time_once(self, name, runtime, cold):
-        said = runtime.run(self.home(name, runtime, empty=cold), sys.executable, benchmark_workloads.__file__, name,
+        said = runtime.run(self.home(name, runtime, empty=cold), sys.executable, run_workload.__file__, name,
                            self.options.seconds, self.result(name, runtime))
         return json.loads(said.splitlines()[-1])
 
@@ -92,17 +92,17 @@ class Comparison:
         ours, reference = self.result(name, runtime), self.result(name, self.reference)
         if WORKLOADS[name].expected:
             expected = self.options.homes / f"{name}.npy"
-            subprocess.run([sys.executable, benchmark_workloads.__file__, name, "numpy", expected], check=True)
-            return benchmark_workloads.agree(name, ours, expected)
+            subprocess.run([sys.executable, run_workload.__file__, name, "numpy", expected], check=True)
+            return run_workload.agree(name, ours, expected)
         if runtime is self.reference or not ours.exists():
             return None
         if not reference.exists():
             self.time_once(name, self.reference, cold=True)
-        return benchmark_workloads.agree(name, ours, reference)
+        return run_workload.agree(name, ours, reference)
 
     def agrees_with_upstream(self, name):
         ours, upstream = (self.options.homes / f"{name}-{runtime}/{name}.npy" for runtime in [OURS, UPSTREAM])
-        return upstream.exists() and benchmark_workloads.agree(name, ours, upstream)
+        return upstream.exists() and run_workload.agree(name, ours, upstream)
 
     def time_workload(self, name):
         """The runtimes take turns, so that a change in the machine's load falls on all alike."""
@@ -141,11 +141,11 @@ class Comparison:
         for runtime in self.runtimes * self.options.rounds:
             home = self.home(MATHS, runtime, empty=False)
             files[runtime.name] = home / "results.npz"
-            said = runtime.run(home, sys.executable, benchmark_maths.__file__, files[runtime.name], *self.options.function)
+            said = runtime.run(home, sys.executable, time_maths.__file__, files[runtime.name], *self.options.function)
             for name, time_ms in json.loads(said).items():
                 own = times.setdefault(name, {}).setdefault(runtime.name, {"warm_ms": time_ms})
                 own["warm_ms"] = min(own["warm_ms"], time_ms)
-        wrong = benchmark_maths.differing(files[OURS], files[self.runtimes[0].name])
+        wrong = time_maths.differing(files[OURS], files[self.runtimes[0].name])
         for name in times:
             times[name][OURS]["agrees"] = name not in wrong
         return {name: {"times": each} for name, each in times.items()}

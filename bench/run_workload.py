@@ -1,7 +1,7 @@
 """Runs one workload of the real-program benchmark. Each gets a process of its own for each runtime.
 
-    benchmark_workloads.py NAME SECONDS FILE    times it, repeating it for about SECONDS, and saves its result
-    benchmark_workloads.py NAME numpy FILE      saves the result that NumPy gets
+    run_workload.py NAME SECONDS FILE    times it, repeating it for about SECONDS, and saves its result
+    run_workload.py NAME numpy FILE      saves the result that NumPy gets
 """
 
 import json

@@ -1,6 +1,6 @@
 """Times the real programs with the sanitizer off, with `memory` and with all kinds, and prints what it reports.
 
-Oclgrind would take hours on them, so it is compared on the small kernels of tests/runtime/time_kernels.py.
+Oclgrind would take hours on them, so it is compared on the small kernels of time_kernels.py.
 See docs/contributing/sanitizer.md.
 """
 
@@ -11,8 +11,8 @@ import statistics
 import subprocess
 from pathlib import Path
 
-import benchmark_programs
 import machines
+import time_programs
 from roots import CHECKOUT, layer
 
 MODES = ["", "memory", "all"]
@@ -23,7 +23,7 @@ OCLGRIND_WITH_ALL_CHECKS = {"OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt
 PEAK = "/srv/peak"
 
 
-@layer(benchmark_programs.real_programs)
+@layer(time_programs.real_programs)
 def with_oclgrind(root):
     root.apt_install("oclgrind", "time")
 
@@ -34,7 +34,7 @@ def measure(root, name, variables, seconds):
     (root / home).mkdir(exist_ok=True)
     try:
         finished = root.run("/usr/bin/time", "--quiet", "--format=%M", f"--output={PEAK}", "python3",
-                            "/srv/benchmark_workloads.py", name, 0.2, "/tmp/result.npy", status=None, timeout=seconds,
+                            "/srv/run_workload.py", name, 0.2, "/tmp/result.npy", status=None, timeout=seconds,
                             env={"HOME": home, "OPENBLAS_NUM_THREADS": "1", "OPENCV_OPENCL_DEVICE": ":CPU:0", **variables})
     except subprocess.TimeoutExpired:
         return None, None, ""
@@ -44,8 +44,9 @@ def measure(root, name, variables, seconds):
 
 
 def compare_with_oclgrind(root):
-    shutil.copytree(CHECKOUT / "tests/runtime", root / "/srv/runtime")
-    script = ["python3", "/srv/runtime/time_kernels.py"]
+    for file in ["bench/time_kernels.py", "tests/runtime/opencl.py"]:
+        shutil.copy(CHECKOUT / file, root / "/srv")
+    script = ["python3", "/srv/time_kernels.py"]
     ours = json.loads(root.run(*script, 20, env={"OCL_ICD_VENDORS": "/srv/ours.icd", "POCL_SANITIZE": "all"}).stdout)
     theirs = json.loads(root.run(*script, 1, env=OCLGRIND_WITH_ALL_CHECKS).stdout)
     for name in ours:
@@ -54,7 +55,7 @@ def compare_with_oclgrind(root):
 
 
 def main():
-    parser = argparse.ArgumentParser("tests/benchmark-sanitizer", description=__doc__)
+    parser = argparse.ArgumentParser("bench/sanitizer", description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"by default, the core ones; '{OCLGRIND}' is the comparison with Oclgrind")
     parser.add_argument("--library", type=Path, help="lib/libpocl-ID.so of an installed tree; default: build one")
     parser.add_argument("--timeout", type=int, default=600, help="seconds for one run")
@@ -62,8 +63,8 @@ def main():
     library = (CHECKOUT / (options.library or next(machines.our_pocl.folders()[0].rglob("libpocl-*.so")))).resolve()
     ratios = {"memory": [], "all": []}
     with with_oclgrind.root() as root:
-        benchmark_programs.add_scripts(root)
-        benchmark_programs.share(root, library.parents[1])
+        time_programs.add_scripts(root)
+        time_programs.share(root, library.parents[1])
         root.write("/srv/ours.icd", str(library))
         names = root.run("python3", "-c", "from workloads import *; print(*(name for name in WORKLOADS if group_of(name) == 'core'))",
                          cwd="/srv").stdout.split()
