@@ -83,6 +83,10 @@ def add_recipe(root, name="tiny", built=("11.0",), terms="", cache=CACHE, build=
     tiny.add_recipe(root, name, format=2, more=f'[channel]\nkeep = ["lib/*", "share/*"]\n{terms}{releases}', **options)
 
 
+def active_runtimes(root):
+    return [(found["name"], found["version"], found["from"]) for found in root.tool("status", "--json").json["active"]]
+
+
 @layer(machines.debian_pocl, [CHECKOUT / "recipes/channel"])
 def real_packages(root):
     """Debian's PoCL and PyOpenCL, and in the cache the packages of every runtime that is pinned."""

@@ -52,6 +52,12 @@ def build_user_program(root):
     root.run("cc", "/tmp/user_program.c", "-o", "/usr/local/bin/user_program", "-lOpenCL")
 
 
+def allow_sudo(root, with_password=False):
+    root.write("/etc/sudoers.d/test", "Defaults timestamp_type=global, !fqdn, !lecture, logfile=/var/log/sudo.log, loglinelen=0\n"
+               f"ordinary ALL=(ALL) {'' if with_password else 'NOPASSWD:'} ALL\n", 0o440)
+    root.run("sh", "-c", "echo ordinary:word | chpasswd")
+
+
 @layer()
 def minimal(folder):
     bootstrap_debian("bookworm", folder)

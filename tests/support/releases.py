@@ -13,8 +13,8 @@ import sys
 
 import built_runtimes
 import machines
+from drivers import add_conda_stand_in
 from machines import CACHE, PREFIX
-from patients import add_conda_stand_in
 from roots import FIXTURES
 
 RELEASED = FIXTURES / "released"

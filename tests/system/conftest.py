@@ -6,6 +6,9 @@ import pytest
 import machines
 import tiny
 
+# pytest then shows the values in these modules' failed assertions too.
+pytest.register_assert_rewrite("doctor", "kill_injection")
+
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also run the long acceptance checks")

@@ -1,4 +1,4 @@
-"""./bootstrap's pinned route, with a stand-in compiler from a channel on loopback. test_every_linux.py runs it for real."""
+"""./bootstrap's pinned route, with a stand-in compiler from a channel on loopback. test_real_toolchains.py runs it for real."""
 
 import shutil
 
@@ -6,17 +6,20 @@ import pytest
 
 import channel
 import machines
+import tiny_toolchain
 import web
-import test_toolchains
 from channel import CLIENT, tiny_packages
 from roots import CHECKOUT
-from test_toolchains import FAULTS, HEADERS, add_users_conda, other_clients, used_the_login
-
-# A fixture.
-server = test_toolchains.server
+from tiny_toolchain import FAULTS, HEADERS, add_users_conda, other_clients, used_the_login
 
 pytestmark = channel.needs_micromamba
 BUILT = "built by /src/build/pinned/prefix/bin/cmake\n"
+
+
+@pytest.fixture
+def server(root):
+    with tiny_toolchain.serving(root) as made:
+        yield made
 
 
 def add_stand_in_checkout(root):

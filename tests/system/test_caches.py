@@ -9,12 +9,10 @@ import time
 import pytest
 
 import tiny
-from machines import CACHE, PREFIX
-from patients import add_library
+from drivers import add_library
+from machines import CACHE, PREFIX, allow_sudo
+from paused_runs import pause_at_prompt, start_paused_build
 from roots import wait_until
-from test_hard_times import start_stuck_build
-from test_no_harm import stop_at_question
-from test_privilege import allow_sudo
 
 KERNELS = "/root/.cache/pocl/kcache"
 # An entry, and the byte that tests/unit/cache_limit_test.cpp sees the runtime lock for it.
@@ -65,7 +63,7 @@ def test_a_bundle_that_another_run_has_planned_with_is_not_deleted(root):
     for version in "89":
         root.tool("install", f"tiny@{version}", "--user", user="ordinary")
     tiny.add_driver(root, "/usr/lib/libpocl.so.2", "/etc/OpenCL/vendors/pocl.icd")
-    agree = stop_at_question(root, "install", "tiny@8", "--system")
+    agree = pause_at_prompt(root, "install", "tiny@8", "--system")
     root.tool("install", "tiny@9", "--user", "--rebuild", "--cache-limit", "1", user="ordinary")
     assert freed(root, "--user", "--keep", "0", user="ordinary") == {} and cached_versions(root, cache) == "89"
     assert not agree(0).json["components"][0]["builds"]
@@ -138,7 +136,7 @@ def test_gc_frees_the_folders_of_killed_runs_and_no_others(root):
     stuck.kill()
     wait_until(lambda: not root.processes())
     (root / "/etc/OpenCL/vendors/stuck.icd").unlink()
-    start_stuck_build(root).kill()
+    start_paused_build(root).kill()
     wait_until(lambda: not root.processes())
 
     assert freed(root, user="ordinary") == {}

@@ -59,7 +59,7 @@ def test_remove_names_what_would_go_with_it_and_stops(pocl_root):
 
 def test_theirs_is_left_as_it_was_if_ours_does_not_work(pocl_root):
     before = machine_state(pocl_root)
-    pocl_root.tool("install", "tiny", "--conflict", "keep", "-D", "TINY_FAULT=yields:libpocl.so", status=1)
+    pocl_root.tool("install", "tiny", "--conflict", "keep", "-D", "TINY_FAULT=no-device-if-loaded:libpocl.so", status=1)
     pocl_root.tool("install", "tiny", "--conflict", "remove", "--yes", "-D", "TINY_FAULT=wrong", status=1)
     assert machine_state(pocl_root) == before
 
@@ -133,7 +133,7 @@ def test_other_copies_are_known_by_their_library_and_other_vendors_are_left_alon
 
 
 def test_an_install_that_costs_another_vendor_its_device_is_undone(pocl_root):
-    tiny.add_driver(pocl_root, "/usr/lib/libvendor.so", f"{VENDORS}/vendor.icd", fault="yields:pocl-tiny", device="GPU")
+    tiny.add_driver(pocl_root, "/usr/lib/libvendor.so", f"{VENDORS}/vendor.icd", fault="no-device-if-loaded:pocl-tiny", device="GPU")
     before = machine_state(pocl_root)
     said = pocl_root.tool("install", "tiny", "--yes", status=1).stderr
     assert "Other device on the platform Other worked before" in said and "Nothing was changed." in said

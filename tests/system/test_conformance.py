@@ -10,8 +10,8 @@ import machines
 import shipped
 import stacks
 import tiny
+from doctor import apply_fix, expect_findings
 from machines import VENDORS
-from patients import examine, follow
 from roots import CHECKOUT
 
 KINDS_OF_THE_PROOF = {"memory_order", "struct_arguments", "barriers", "private_arrays", "printf", "vector_loops", "atomic_order"}
@@ -50,7 +50,7 @@ def test_debians_pocl_installs_and_verifies_with_warnings_and_fails_conformance_
 
 
 def test_a_wrong_answer_stops_a_build_that_has_our_compiler_and_no_other(root):
-    install = ["install", "tiny", "-D", "TINY_FAULT=boasts"]
+    install = ["install", "tiny", "-D", "TINY_FAULT=overclaims"]
     assert root.tool(*install).stderr.count("warning: on Tiny 9.0, ") == len(KINDS_OF_THE_PROOF)
     root.tool("verify")
     before = root.snapshot(VENDORS)
@@ -71,11 +71,11 @@ def test_status_and_doctor_name_a_build_of_ours_from_before_the_mends(root, rule
     root.tool("install", "pocl")
     status = root.tool("status", "--json").json
     assert status["active"][0]["known_faults"] and "For the mended one: clbootstrap install pocl" in status["warnings"][0]
-    finding = examine(root, warnings=["known-faults"])["known-faults"]
+    finding = expect_findings(root, warnings=["known-faults"])["known-faults"]
     assert finding["fix"] == "clbootstrap install pocl"
 
     tiny.add_recipe(root, "pocl", versions=["7.1"], rule='features = ["our-compiler"]')
-    follow(root, finding)
+    apply_fix(root, finding)
     assert not root.tool("status", "--json").json["active"][0]["known_faults"]
 
 
@@ -86,7 +86,7 @@ def test_status_and_doctor_name_the_faults_of_conda_forges_builds(root, version,
     recipe.write_text(recipe.read_text().replace('"Tiny"', '"Portable Computing Language"'))
     root.tool("install", "pocl", "--from", "conda-forge")
     assert root.tool("status", "--json").json["active"][0]["known_faults"] == faulty
-    assert ("computes some valid kernels wrongly" in root.tool("status").stdout) == ("known-faults" in examine(root)) == faulty
+    assert ("computes some valid kernels wrongly" in root.tool("status").stdout) == ("known-faults" in expect_findings(root)) == faulty
 
 
 @pytest.mark.full

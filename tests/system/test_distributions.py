@@ -7,7 +7,7 @@ import machines
 import shipped
 import stacks
 import tiny
-from machines import PREFIX, VENDORS
+from machines import PREFIX, VENDORS, allow_sudo
 from roots import layer
 
 PACKAGED = '[distro.debian]\npackage = "pocl-opencl-icd"\nicd = "pocl.icd"'
@@ -41,6 +41,47 @@ def test_a_package_that_was_there_is_verified_and_outlasts_uninstall(machine):
     assert "PoCL 3.1" in root.tool("run", "--", "user_program").stdout
     root.tool("uninstall", "pocl", "--purge")
     assert machine_state(root) == before
+
+
+def add_package(root, name, relation, install=True):
+    root.write(f"/srv/repo/{name}/DEBIAN/control", f"Package: {name}\nVersion: 1\nArchitecture: all\nMaintainer: none\n{relation}\nDescription: x\n")
+    root.run("dpkg-deb", "--build", f"/srv/repo/{name}")
+    if install:
+        root.run("dpkg", "--install", f"/srv/repo/{name}.deb")
+
+
+@pytest.fixture
+def packaged(root):
+    """With a packaged runtime that clbootstrap has installed."""
+    tiny.add_driver(root, "/srv/repo/tiny-icd/usr/lib/libpocl-tiny.so", platform="Tiny")
+    root.write(f"/srv/repo/tiny-icd{VENDORS}/tiny.icd", "/usr/lib/libpocl-tiny.so\n")
+    add_package(root, "tiny-icd", "Provides: opencl-icd", install=False)
+    root.run("sh", "-c", """{ dpkg-deb --field tiny-icd.deb; echo "Filename: ./tiny-icd.deb\nSize: $(stat -c %s tiny-icd.deb)"
+        echo "SHA256: $(sha256sum <tiny-icd.deb | cut -c -64)"; } >Packages &&
+        echo 'deb [trusted=yes] file:/srv/repo ./' >/etc/apt/sources.list && apt-get update""", cwd="/srv/repo")
+    tiny.add_recipe(root, more='[distro.debian]\npackage = "tiny-icd"\nicd = "tiny.icd"')
+    root.tool("install", "tiny", "--from", "distro", "--yes")
+    return root
+
+
+def test_a_packaged_runtime_goes_unless_a_package_cannot_do_without_it(packaged):
+    add_package(packaged, "fan", "Recommends: tiny-icd")
+    add_package(packaged, "other-icd", "Provides: opencl-icd")
+    add_package(packaged, "easy", "Depends: tiny-icd | opencl-icd")
+    assert "Uninstalled tiny" in packaged.tool("uninstall", "tiny", "--yes").stdout
+    assert "tiny-icd" not in packaged.packages() and {"fan", "easy"} <= set(packaged.packages())
+    assert not (packaged / VENDORS / "tiny.icd").exists()
+
+
+def test_a_packaged_runtime_that_has_to_stay_is_not_called_uninstalled(packaged):
+    allow_sudo(packaged)
+    add_package(packaged, "needy", "Depends: tiny-icd | opencl-icd")
+    report = packaged.tool("uninstall", "tiny", "--yes", "--json", user="ordinary").json
+    assert report["still_registered"] == ["tiny-icd"]
+    assert report["warnings"] == ["tiny-icd stays, since removing it would also remove needy"]
+    packaged.tool("install", "tiny", "--from", "distro")
+    said = packaged.tool("uninstall", "tiny").text
+    assert "clbootstrap did not install it" in said and "programs still find tiny-icd" in said and "Uninstalled" not in said
 
 
 def test_a_mesa_that_is_too_old_is_refused(root):

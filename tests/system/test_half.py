@@ -8,7 +8,7 @@ import pytest
 
 import kernel_runner
 import machines
-from kernel_faults import Case
+from miscompiled_kernels import Case
 
 FP16 = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable"
 SIGN, INFINITY = 0x8000, 0x7c00

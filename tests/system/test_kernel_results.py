@@ -9,7 +9,7 @@ import pytest
 import kernel_runner
 import machines
 import stacks
-from kernel_faults import Case
+from miscompiled_kernels import Case
 from roots import CHECKOUT, FIXTURES, layer
 
 CHECKS = [CHECKOUT / "pocl/tests" / name for name in ["check_maths.c", "check_images.c", "maths_cases.h", "other_maths_cases.h"]]

@@ -7,9 +7,9 @@ import pytest
 
 import built_runtimes
 import tiny
-from machines import PREFIX, VENDORS
-from patients import add_conda_stand_in, add_good_driver, examine, follow, platforms, with_python
-from test_privilege import allow_sudo
+from doctor import apply_fix, expect_findings
+from drivers import add_conda_stand_in, add_good_driver, platforms, with_python
+from machines import PREFIX, VENDORS, allow_sudo
 
 ACTIVE = {"CONDA_PREFIX": "/cl"}
 VENV = "/srv/it's a venv"
@@ -41,9 +41,9 @@ def test_a_link_follows_every_change_and_goes_with_the_install(root):
     assert "clbootstrap link" in root.tool("install", "tiny@8", env=ACTIVE).stderr
     root.tool("link", "--dry-run", env=ACTIVE)
     assert loaded(root) == []
-    found = examine(root, errors=["environment-loader"], env=ACTIVE)["environment-loader"]
+    found = expect_findings(root, errors=["environment-loader"], env=ACTIVE)["environment-loader"]
     assert found["fix"] == "clbootstrap link /cl"
-    follow(root, found, env=ACTIVE, program="/cl/program")
+    apply_fix(root, found, env=ACTIVE, program="/cl/program")
     root.write("/root/.conda/environments.txt", "/c2\r\n")
     root.tool("link", "c2", "/cl", cwd="/srv")
     assert standings(root) == {"/cl": "linked", "/c2": "linked"}
@@ -77,13 +77,13 @@ def test_an_environment_that_has_another_device_is_offered_a_link(root):
     add_good_driver(root)
     root.write("/cl/vendors/good.icd", "/usr/lib/libgood.so\n")
     root.tool("install", "tiny")
-    follow(root, examine(root, env=ACTIVE)["environment-unlinked"], env=ACTIVE, program="/cl/program all")
+    apply_fix(root, expect_findings(root, env=ACTIVE)["environment-unlinked"], env=ACTIVE, program="/cl/program all")
     assert loaded(root) == ["9.0"]
 
 
 def test_a_link_that_does_not_work_is_taken_back(root):
     root.tool("install", "tiny")
-    add_good_driver(root, "bad", fault="fights:pocl-tiny")
+    add_good_driver(root, "bad", fault="crash-if-loaded:pocl-tiny")
     root.write("/cl/vendors/bad.icd", "/usr/lib/libbad.so\n")
     before = root.snapshot("/cl", PREFIX)
     assert "with the link, programs of the conda environment /cl fail" in root.tool("link", "/cl", status=1).stderr

@@ -1,8 +1,9 @@
 """The quick part of tests/outside-suites: a sample of piglit's OpenCL programs, on the patched PoCL."""
 
+import pytest
+
 import machines
 import piglit
-import pytest
 from roots import layer
 
 

@@ -1,15 +1,16 @@
 """Another vendor's first platform stays the first, under every loader. The GPU is the tiny driver."""
 
 import os
+import shutil
 
 import pytest
 
-import patients
+import drivers
 import tiny
-from machines import PREFIX, VENDORS
-from patients import CUDA, KHRONOS, add_conda_stand_in, add_good_driver, examine, follow, platforms
-from test_crashes import kill_at_each_write
-from test_privilege import allow_sudo
+from doctor import apply_fix, expect_findings
+from drivers import CUDA, KHRONOS, add_conda_stand_in, add_good_driver, platforms
+from kill_injection import kill_at_each_write
+from machines import CACHE, PREFIX, VENDORS, allow_sudo
 
 PLAIN = "clbootstrap-tiny.icd"
 
@@ -22,7 +23,7 @@ def strict(root):
 
 @pytest.fixture
 def root(machine):
-    return strict(machine(patients.with_khronos))
+    return strict(machine(drivers.with_khronos))
 
 
 def name_listed_after(folder, ours=PLAIN):
@@ -55,7 +56,7 @@ def test_ours_comes_after_another_vendor_through_every_change(root, device):
         assert platforms(root) == platforms(root, env=KHRONOS) == ["Card", "Tiny"]
     assert root.tool("status", "--json").json["active"][0]["registration"] == f"{VENDORS}/{tiny.registration(root).name}"
     assert "Nothing to do" in root.tool("install", "tiny@8").stdout
-    examine(root)
+    expect_findings(root)
     assert "another clbootstrap install" in root.tool("install", "tiny", "--prefix", "/srv/second", status=1).stderr
     root.tool("uninstall", "tiny")
     assert root.snapshot("/etc/OpenCL") == before
@@ -66,8 +67,8 @@ def test_an_install_that_comes_first_moves_on_its_next_change_or_with_doctor(roo
     root.tool("install", "tiny@8")
     add_card(root)
     assert platforms(root, env=KHRONOS) == ["Tiny", "Card"]
-    found = examine(root, warnings=["install-comes-first"])["install-comes-first"]
-    follow(root, found)
+    found = expect_findings(root, warnings=["install-comes-first"])["install-comes-first"]
+    apply_fix(root, found)
     assert platforms(root, env=KHRONOS) == ["Card", "Tiny"]
 
     tiny.registration(root).rename(root / tiny.ICD)
@@ -113,6 +114,28 @@ def test_with_system_keeps_the_order_and_puts_ours_last(root, cache):
         assert platforms(root, "clbootstrap", "run", "--with-system", "--", env=KHRONOS) == [*platforms(root, env=KHRONOS), "Tiny"]
 
 
+@pytest.mark.parametrize("scope", [[], ["--user"]], ids=["system", "user"])
+def test_with_system_keeps_the_callers_own_runtimes(machine, scope):
+    root = machine(drivers.with_khronos)
+    tiny.add_recipe(root)
+    add_good_driver(root)
+    tiny.add_driver(root, "/srv/mine/libmine.so", "/srv/mine/mine.icd", platform="Mine")
+    shutil.copy(root / VENDORS / "good.icd", root / "/srv/mine/again.icd")
+    root.tool("install", "tiny", *scope)
+
+    def listed_by(script, **env):
+        listed = root.run("sh", "-c", script, env=env).stdout.splitlines()
+        return sorted(line.split(": ")[1] for line in listed if line.startswith("Platform"))
+
+    for variables in [{"OCL_ICD_VENDORS": "/srv/mine"}, {"OCL_ICD_VENDORS": "/srv/mine/mine.icd"}, {"OCL_ICD_VENDORS": "/srv/mine/libmine.so"},
+                      {"OPENCL_VENDOR_PATH": "/srv/mine"}, {"OCL_ICD_FILENAMES": "/srv/mine/libmine.so", **KHRONOS}]:
+        assert listed_by("clbootstrap run --with-system -- clinfo -l", **variables) == ["Good", "Mine", "Tiny"]
+        assert listed_by('eval "$(clbootstrap env --with-system)"; clbootstrap run --with-system -- clinfo -l', **variables) == ["Good", "Mine", "Tiny"]
+    assert listed_by('eval "$(clbootstrap env)"; clbootstrap run --with-system -- clinfo -l') == ["Good", "Tiny"]
+    root.tool("uninstall", "tiny", "--purge")
+    assert not (root / CACHE).exists() and not (root / "/root/.cache/clbootstrap").exists()
+
+
 def test_a_link_comes_after_the_environments_own_runtime_or_is_taken_back(root):
     root.tool("install", "tiny")
     add_conda_stand_in(root)
@@ -146,7 +169,7 @@ def test_a_kill_while_the_file_moves_leaves_no_placeholder(root):
 
 @pytest.mark.full
 def test_cudas_own_loader(machine):
-    root = strict(machine(patients.with_cudas_loader))
+    root = strict(machine(drivers.with_cudas_loader))
     use_ext4(root)
     add_card(root)
     root.tool("install", "tiny")
@@ -157,4 +180,4 @@ def test_cudas_own_loader(machine):
     findings = root.tool("doctor", "--json", env=env, status=None).json["findings"]
     (found,) = [finding for finding in findings if finding["id"] == "install-not-loaded"]
     assert "Card (from OCL_ICD_FILENAMES)" in found["message"] and "ends in a slash" in found["message"]
-    follow(root, found, env=env)
+    apply_fix(root, found, env=env)

@@ -7,16 +7,10 @@ import re
 import pytest
 
 import tiny
-from machines import PREFIX, VENDORS
+from machines import PREFIX, VENDORS, allow_sudo
 from roots import finish
 
 HOME_PREFIX = "/home/ordinary/.local/share/clbootstrap"
-
-
-def allow_sudo(root, with_password=False):
-    root.write("/etc/sudoers.d/test", "Defaults timestamp_type=global, !fqdn, !lecture, logfile=/var/log/sudo.log, loglinelen=0\n"
-               f"ordinary ALL=(ALL) {'' if with_password else 'NOPASSWD:'} ALL\n", 0o440)
-    root.run("sh", "-c", "echo ordinary:word | chpasswd")
 
 
 def install_with_build_step(root, script):

@@ -42,6 +42,13 @@ def test_random_commands_from_several_threads_keep_opencls_rules(root, seeds):
         assert not said.startswith("0 failed"), "the model should reach the paths of failure"
 
 
+@pytest.mark.parametrize("units, under, parts", [(1, [], 0), (2, [], 0), (7, [], 3), (7, ["prlimit", f"--as={1 << 30}"], 3)])
+def test_busy_queues_run_each_work_group_once_and_in_order(root, units, under, parts):
+    kernel_runner.add_program(root, "busy_queues")
+    env = {"POCL_CPU_MAX_CU_COUNT": str(units), "MALLOC_ARENA_MAX": "2"}
+    assert root.run(*under, "busy_queues", "300", env=env, timeout=120).stdout == f"{parts} sub-devices\n"
+
+
 def test_command_buffers_work_as_the_sdks_headers_define_them(root):
     with machines.builder.root() as builder:
         host("tar", "-xf", sdk.sdk_built.folders()[0] / sdk.BUNDLE.lstrip("/"), "-C", builder / "/tmp")

@@ -8,8 +8,8 @@ import pytest
 import built_runtimes
 import channel
 import machines
+from doctor import expect_findings
 from machines import CACHE, PREFIX, VENDORS
-from patients import examine
 from roots import FIXTURES
 
 pytestmark = [pytest.mark.full, channel.needs_micromamba]
@@ -46,7 +46,7 @@ def test_four_runtimes_together(root):
     before = root.snapshot("/etc", "/srv/conda/etc"), root.packages()
     root.tool("install", "pocl@6.0", "pocl@7.1", "intel", "--conflict", "keep", "--accept-license", "--yes")
     assert len(root.run("user_program", "all", user="ordinary").stdout.splitlines()) == 4
-    examine(root)
+    expect_findings(root)
     for name, version in VERSIONS.items():
         run = ["run", "--runtime", name, "--"]
         assert version in root.tool(*run, "clinfo", user="ordinary").stdout

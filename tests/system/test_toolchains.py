@@ -1,6 +1,5 @@
 """--toolchain, with the real micromamba and the tiny recipe, against a stand-in channel on loopback."""
 
-import base64
 import json
 import shutil
 import signal
@@ -10,28 +9,20 @@ import pytest
 
 import channel
 import fedora
-import tiny
+import tiny_toolchain
 import web
-from channel import CLIENT, add_pinned_recipe, path_of, tiny_packages
+from channel import CLIENT, add_pinned_recipe, tiny_packages
 from machines import CACHE, PREFIX
-from roots import finish, host, layer, wait_until
+from roots import finish, host, wait_until
+from tiny_toolchain import COMPILER, FAULTS, HEADERS, add_users_conda, other_clients, used_the_login
 
 pytestmark = channel.needs_micromamba
 DOWNLOADS = f"{CACHE}/toolchains/downloads"
-COMPILER, HEADERS = (path_of(index) for index, _ in tiny_packages())
 
 
 @pytest.fixture
 def server(root):
-    """The channel, and a mirror. The root has no client, and a .condarc that names the channel's address."""
-    files = {**channel.channel_files(tiny_packages()), f"/{CLIENT['file']}": channel.micromamba(),
-             **{f"/tiny-{version}.tar.gz": tiny.source() for version in ["8.0", "9.0"]}}
-    with channel.serving(files) as made:
-        for home in ["/root", "/home/ordinary"]:
-            root.write(f"{home}/.condarc", f"channel_alias: {made.url}\nremote_max_retries: 0\n")
-        root.environment["CLBOOTSTRAP_MIRROR"] = made.url
-        add_pinned_recipe(root, tiny_packages())
-        channel.add_certificates(root)  # micromamba will not start without them
+    with tiny_toolchain.serving(root) as made:
         yield made
 
 
@@ -104,19 +95,6 @@ def test_fetch_serves_an_offline_build_even_after_gc_and_a_move(root, server, us
     assert platform(root, user=user) == "Tiny, pinned"
 
 
-def serve_other_bytes(server):
-    server.files |= channel.channel_files([channel.package("tiny-cc", ("bin/cc", "#!/bin/sh\n")), tiny_packages()[1]])
-
-
-FAULTS = {
-    "changed hash": (serve_other_bytes, "wrong SHA-256: conda-forge has other bytes than were pinned"),
-    "cut download": (lambda server: server.cut.add(COMPILER), "could not fetch tiny-cc-1.0-h0_0.tar.bz2"),
-    "gone from the server": (lambda server: server.files.pop(COMPILER), "could not fetch tiny-cc-1.0-h0_0.tar.bz2"),
-    "gone from the index": (lambda server: server.files.update(channel.channel_files(tiny_packages()[1:])), "tiny-cc"),
-    "changed client": (lambda server: server.files.update({f"/{CLIENT['file']}": b"#!/bin/sh\n"}), "wrong SHA-256"),
-}
-
-
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_of_the_channel_is_named_and_the_next_run_goes_on_from_what_arrived(root, server, fault):
     spoil, words = FAULTS[fault]
@@ -183,34 +161,6 @@ def test_root_runs_no_program_of_its_own_choice_that_anyone_can_write_on_the_sys
     assert not (root / "/tmp/ran").exists()
 
 
-# Each of these alone spoils a download, or the unpacking.
-OTHER_SETTINGS = """pkgs_dirs:
-- /home/ordinary/packages
-offline: true
-dry_run: true
-always_softlink: true
-platform: osx-arm64
-pinned_packages: [tiny-cc=2]
-"""
-
-
-def add_users_conda(root, server, client="/usr/local/bin/micromamba"):
-    """A package cache that has a pinned package already, and a mirror that needs a login."""
-    shutil.copy(channel.micromamba(), root / "/usr/local/bin/micromamba")
-    root.write("/home/ordinary/.condarc", f"channel_alias: {server.url}\npkgs_dirs: [/home/ordinary/packages]\n")
-    root.run(client, "create", "--yes", "--prefix", "/home/ordinary/env", "--override-channels", "-c", "conda-forge", "tiny-cc", user="ordinary")
-    if client != "/usr/local/bin/micromamba":
-        (root / "/usr/local/bin/micromamba").unlink()
-    root.write("/home/ordinary/.condarc", f"{OTHER_SETTINGS}channel_alias: {server.url.replace('//', '//me:secret@')}\n")
-    root.write("/etc/conda/.condarc", "channel_alias: http://127.0.0.1:9\nalways_softlink: true\ndry_run: true\n")
-    root.environment |= {"CONDA_OFFLINE": "true", "MAMBA_DRY_RUN": "true"}
-    server.logins.clear()
-
-
-def used_the_login(server):
-    return "Basic " + base64.b64encode(b"me:secret").decode() in server.logins
-
-
 def test_the_users_conda_settings_choose_the_mirror_and_spoil_nothing(root, server):
     add_users_conda(root, server)
     before = root.snapshot("/home/ordinary/packages")
@@ -259,11 +209,6 @@ def test_check_says_which_one_and_why(root):
     (release,) = root.tool("check", "pocl@7.1", "--json").json["releases"]
     assert (release["llvm"], release["toolchain"], release["toolchain_reason"]) == (19, "pinned", "that of Ubuntu 26.04 is not known to work")
     assert root.tool("check", "pocl@7.1", "--toolchain", "host", "--json").json["releases"][0]["llvm"] == 19
-
-
-@layer()
-def other_clients(folder):
-    channel.create_environment(folder, "conda", "mamba", inside="/opt/conda")
 
 
 @pytest.mark.full

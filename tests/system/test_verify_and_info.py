@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+import drivers
 import machines
-import patients
 import tiny
+from drivers import add_good_driver
 from machines import VENDORS
-from patients import add_good_driver
 
 STAGES = ["load", "platform", "device", "build", "run", "compare"]
 CHECKS = ["vector_add", "local_memory", "atomics", "doubles", "halves", "images", "maths"]
@@ -131,7 +131,7 @@ def as_clinfo_writes(key, value):
 
 @pytest.mark.full
 def test_info_agrees_with_clinfo(machine):
-    root = machine(patients.with_mesa)
+    root = machine(drivers.with_mesa)
     # Otherwise PoCL's memory sizes may differ from one run to the next.
     root.environment.update(POCL_MEMORY_LIMIT="1", RUSTICL_ENABLE="llvmpipe")
     loader, expected = clinfo_facts(root)

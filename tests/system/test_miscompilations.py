@@ -5,7 +5,7 @@ import pytest
 import kernel_runner
 import machines
 import stacks
-from kernel_faults import CASES, Case, private_array, read_from_private_array
+from miscompiled_kernels import CASES, Case, private_array, read_from_private_array
 
 OUT_OF_RESOURCES = "clEnqueueNDRangeKernel gave -5"
 

@@ -4,7 +4,6 @@ import collections
 import os
 import random
 import re
-import shutil
 import signal
 import time
 
@@ -12,12 +11,11 @@ import pytest
 
 import built_runtimes
 import tiny
+from drivers import add_conda_stand_in
+from kill_injection import JOURNAL, kill_at_each_write, trace
 from machines import PREFIX, VENDORS
-from patients import add_conda_stand_in
 from roots import finish
 
-WRITING_CALLS = "openat,write,fchmod,fsync,mkdir,rmdir,rename,renameat,renameat2,link,linkat,symlink,unlink,unlinkat"
-JOURNAL = f"{PREFIX}/.clbootstrap/journal.json"
 STATE = f"{PREFIX}/.clbootstrap/state.json"
 
 # What comes before, and the command that is killed.
@@ -42,69 +40,6 @@ def prepare(root, scenario):
     for command in SCENARIOS[scenario][0]:
         root.tool(*command)
     return SCENARIOS[scenario][1]
-
-
-def trace(root, command):
-    root.run("strace", "-y", "-o", "/tmp/trace", "-e", f"trace={WRITING_CALLS}", "clbootstrap", *command)
-    return [line for line in (root / "/tmp/trace").read_text().splitlines() if re.match(r"\w+\(", line)]
-
-
-def kill_points(calls, thorough):
-    """(call, its ordinal among calls of that name) for each that changes the prefix or /etc.
-
-    A kill just before an fsync covers the writes before it, and scratch folders are all alike, so the quick
-    run leaves those out.
-    """
-    counts = collections.Counter()
-    for line in calls:
-        name = line.split("(")[0]
-        counts[name] += 1
-        if not re.search(f"{PREFIX}|/etc/OpenCL|/toolchains/work-[^/]*\"", line) or " = -1 " in line or (name == "openat" and "O_CREAT" not in line):
-            continue
-        # How many names are tried for the last place depends on the file system's hash, and they too are all alike.
-        if re.search(r"\+([2-9]|\d\d+)\.icd\"", line) and name in ["symlink", "unlink"]:
-            continue
-        in_scratch = re.search("scratch-|/reserve", line) and not name.startswith("rename")
-        if thorough or not (in_scratch or name in ["openat", "write", "fchmod"] or (name == "fsync" and "-new>" not in line)):
-            yield name, counts[name], line
-
-
-def outcome(root):
-    status = root.tool("status", "--json").json
-    files = sorted(root.snapshot(PREFIX))
-    return root.snapshot("/etc/OpenCL", "/cl/etc"), files, status["active"], status["links"], status["unfinished"]
-
-
-class SavedFolders:
-    def __init__(self, root):
-        self.root = root
-        self.folders = [folder for folder in ["/etc/OpenCL", "/opt", "/var/cache/clbootstrap", "/cl/etc"] if (root / folder).exists()]
-        for index, folder in enumerate(self.folders):
-            shutil.copytree(root / folder, root / f"/srv/saved/{index}", symlinks=True)
-
-    def restore(self):
-        for index, folder in enumerate(self.folders):
-            shutil.rmtree(self.root / folder, ignore_errors=True)
-            shutil.copytree(self.root / f"/srv/saved/{index}", self.root / folder, symlinks=True, dirs_exist_ok=True)
-
-
-def kill_at_each_write(root, command, thorough):
-    """Returns how many kills there were, and how many of them left a journal."""
-    saved = SavedFolders(root)
-    points = list(kill_points(trace(root, command), thorough))
-    expected = outcome(root)
-    recoveries = 0
-    for name, ordinal, line in points:
-        saved.restore()
-        killed = root.run("strace", "-o", "/dev/null", "-e", f"trace={name}", "-e", f"inject={name}:signal=KILL:when={ordinal}",
-                          "clbootstrap", *command, status=None)
-        assert killed.returncode == -signal.SIGKILL, line
-        root.run("user_program")
-        had_journal = (root / JOURNAL).exists()
-        assert ("Recovered from a run that was cut off" in root.tool(*command).stderr) == had_journal, line
-        recoveries += had_journal
-        assert outcome(root) == expected, line
-    return len(points), recoveries
 
 
 @pytest.mark.parametrize("thorough", [False, pytest.param(True, marks=pytest.mark.full)], ids=["names", "every-write"])

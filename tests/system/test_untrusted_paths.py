@@ -6,10 +6,9 @@ import struct
 import pytest
 
 import tiny
-from machines import CACHE, PREFIX, VENDORS
-from patients import add_conda_stand_in
+from drivers import add_conda_stand_in
+from machines import CACHE, PREFIX, VENDORS, allow_sudo
 from roots import finish, wait_until
-from test_privilege import allow_sudo
 
 
 def shell(root, script, **options):

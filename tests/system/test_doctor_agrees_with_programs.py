@@ -6,11 +6,12 @@ import re
 import pytest
 
 import channel
+import drivers
 import machines
-import patients
 import tiny
+from doctor import apply_fix, expect_findings
+from drivers import CONDA, KHRONOS, LOADER, OLD_HWLOC, add_conda_stand_in, add_good_driver, add_library, add_program
 from machines import VENDORS
-from patients import CONDA, KHRONOS, LOADER, OLD_HWLOC, add_conda_stand_in, add_good_driver, add_library, add_program, examine, follow
 from roots import FIXTURES
 
 
@@ -18,7 +19,7 @@ def all_fail(root, finding, program="user_program", **how):
     """The program, `verify` and `doctor` agree. Returns the finding."""
     assert root.run(*program.split(), status=None, **how).returncode != 0
     assert "Every result is right" not in root.tool("verify", status=1, **how).stdout
-    return examine(root, errors=[finding], **how)[finding]
+    return expect_findings(root, errors=[finding], **how)[finding]
 
 
 def register_in_order(root, *libraries):
@@ -40,9 +41,9 @@ def test_a_home_that_cannot_take_kernels(pocl_root, options, finding):
 def test_a_home_that_is_too_small_for_kernels(pocl_root):
     pocl_root.mount_tmpfs("/home/ordinary", "size=64k")
     assert "too little for programs" in pocl_root.tool("verify", status=1, user="ordinary").stderr
-    found = examine(pocl_root, errors=["cache-unusable"], user="ordinary")["cache-unusable"]
+    found = expect_findings(pocl_root, errors=["cache-unusable"], user="ordinary")["cache-unusable"]
     assert pocl_root.run("user_program", "maths", status=None, user="ordinary").returncode != 0
-    follow(pocl_root, found, program="user_program maths", user="ordinary")
+    apply_fix(pocl_root, found, program="user_program maths", user="ordinary")
 
 
 def test_a_home_that_is_too_small_only_costs_ours_time(machine):
@@ -53,9 +54,9 @@ def test_a_home_that_is_too_small_only_costs_ours_time(machine):
         root.mount_tmpfs("/home/ordinary", f"size={size}")
         verified = root.tool("verify", user="ordinary")
         assert "the kernel cache /home/ordinary/.cache/pocl/kcache" in verified.stderr and "again on every run" in verified.stderr
-        found = examine(root, warnings=["cache-full"], user="ordinary")["cache-full"]
+        found = expect_findings(root, warnings=["cache-full"], user="ordinary")["cache-full"]
         root.run("user_program", "maths", user="ordinary")
-    follow(root, found, program="user_program maths", user="ordinary")
+    apply_fix(root, found, program="user_program maths", user="ordinary")
 
 
 @pytest.mark.parametrize("pattern", ["*.so", pytest.param("program.bc", marks=pytest.mark.full)])
@@ -65,41 +66,41 @@ def test_a_cached_kernel_that_is_cut_short(pocl_root, pattern):
     os.truncate(file, 2000)
     found = all_fail(pocl_root, "cache-damaged")
     assert found["culprit"].endswith(file.name)
-    follow(pocl_root, found)
+    apply_fix(pocl_root, found)
 
 
 def test_an_active_environment_with_its_own_loader(root):
     add_good_driver(root)
     how = {"env": add_conda_stand_in(root)}
-    examine(root)
+    expect_findings(root)
     found = all_fail(root, "environment-loader", "/cl/program", **how)
     assert "/cl/vendors" in found["message"]
-    follow(root, found, program="/cl/program", **how)
+    apply_fix(root, found, program="/cl/program", **how)
 
 
 def test_root_does_not_run_another_users_loader(root):
     add_good_driver(root)
     how = {"env": add_conda_stand_in(root)}
     root.run("chown", "-R", "ordinary", "/cl")
-    assert "environment-not-examined" in examine(root, **how)
-    examine(root, errors=["environment-loader"], user="ordinary", **how)
+    assert "environment-not-examined" in expect_findings(root, **how)
+    expect_findings(root, errors=["environment-loader"], user="ordinary", **how)
 
 
 @pytest.mark.full
 def test_condas_pyopencl(machine):
-    root = machine(patients.with_conda_loader)
+    root = machine(drivers.with_conda_loader)
     root.write("/srv/program.py", (FIXTURES / "user_program.py").read_text())
     how = {"env": {"CONDA_PREFIX": CONDA}}
     program = f"{CONDA}/bin/python /srv/program.py"
-    follow(root, all_fail(root, "environment-loader", program, **how), program=program, **how)
+    apply_fix(root, all_fail(root, "environment-loader", program, **how), program=program, **how)
     report = root.tool("doctor", "--json", "--", *program.split(), status=1).json
     assert report["program"]["vendors_dir"] == f"{CONDA}/etc/OpenCL/vendors" and "RPATH" in report["program"]["loader_found_by"]
-    follow(root, report["findings"][0], program=program)
+    apply_fix(root, report["findings"][0], program=program)
 
 
 def test_a_library_that_a_module_offers(root):
     """A stand-in for the test below."""
-    add_good_driver(root, fault="fights:libhwloc.so.5")
+    add_good_driver(root, fault="crash-if-loaded:libhwloc.so.5")
     add_library(root, "/srv/mpi/libhwloc.so.5")
     add_program(root, "/srv/mpi/program", "/srv/mpi/libhwloc.so.5")
     found = all_fail(root, "library-clash", "/srv/mpi/program", env={"LD_LIBRARY_PATH": "/srv/mpi"})
@@ -108,13 +109,13 @@ def test_a_library_that_a_module_offers(root):
 
 @pytest.mark.full
 def test_hwloc_1_beside_debians_pocl(machine):
-    root = machine(patients.with_old_hwloc)
+    root = machine(drivers.with_old_hwloc)
     machines.add_real_bundle(root)
     how = {"env": {"LD_LIBRARY_PATH": f"{OLD_HWLOC}/module"}}
     found = all_fail(root, "library-clash", "mpi_program", **how)
     assert "libhwloc.so.15" in found["message"]
     assert root.tool("doctor", "--json", "--", "mpi_program", status=1).json["findings"][0]["culprit"].endswith("libhwloc.so.5")
-    follow(root, found, program="mpi_program", **how)
+    apply_fix(root, found, program="mpi_program", **how)
 
 
 def test_the_probe_brings_no_cxx_library_into_a_runtimes_process(root):
@@ -125,7 +126,7 @@ def test_the_probe_brings_no_cxx_library_into_a_runtimes_process(root):
     root.run("cc", "-shared", "-fPIC", "/tmp/tiny.c", "/tmp/needs.c", "/srv/new/libstdc++.so.6", "-Wl,-rpath,/srv/new", "-o", "/usr/lib/libgood.so")
     root.run("user_program")
     root.tool("verify")
-    examine(root)
+    expect_findings(root)
 
 
 @pytest.mark.full
@@ -154,7 +155,7 @@ def test_a_stub_in_the_loaders_place_through_alternatives(root, stub, with_other
     found = all_fail(root, "loader-stub")
     assert "the alternative opencl" in found["message"] and "rm " not in found["fix"]
     assert found["fix"].startswith("update-alternatives --set opencl") == with_other
-    follow(root, found)
+    apply_fix(root, found)
 
 
 @pytest.mark.parametrize("limit, cure", [("ulimit -S -v 400000", "prlimit"), ("ulimit -s 2000000; ulimit -v 3500000", "export POCL_MAX_PTHREAD_COUNT="),
@@ -166,7 +167,7 @@ def test_too_little_address_space(pocl_root, limit, cure):
     assert (found["id"], found["culprit"]) == ("limit-too-low", "ulimit -v") and found["fix"].startswith(cure)
     # In a container, not even root may raise a hard limit.
     if not cure.startswith("sudo"):
-        follow(pocl_root, found, user="ordinary", first=limit)
+        apply_fix(pocl_root, found, user="ordinary", first=limit)
 
 
 def test_a_limit_is_not_blamed_for_a_drivers_own_fault(root):
@@ -180,19 +181,19 @@ def test_an_install_that_this_shell_does_not_see_is_not_simply_said_to_work(root
     assert "not yet in this shell" in root.tool("doctor").stdout and "only through" in root.tool("verify").stderr
     assert "not yet" not in root.tool("run", "--", "clbootstrap", "doctor").stdout
     add_good_driver(root)
-    assert f"get Good (from {VENDORS}/good.icd)" in examine(root)["install-not-in-view"]["message"]
+    assert f"get Good (from {VENDORS}/good.icd)" in expect_findings(root)["install-not-in-view"]["message"]
 
 
 def test_a_runtime_of_ours_that_variables_keep_from_programs(machine):
-    root = machine(patients.with_khronos)
+    root = machine(drivers.with_khronos)
     tiny.add_recipe(root)
     root.tool("install", "tiny")
     tiny.add_driver(root, "/srv/card/libcard.so", platform="Card", device="GPU")
     env = {**KHRONOS, "OCL_ICD_FILENAMES": "/srv/card/libcard.so", "OCL_ICD_VENDORS": "/srv/card"}
-    found = examine(root, warnings=["install-not-loaded", "variable-hides-runtimes"], env=env)["install-not-loaded"]
+    found = expect_findings(root, warnings=["install-not-loaded", "variable-hides-runtimes"], env=env)["install-not-loaded"]
     assert "get Card (from OCL_ICD_FILENAMES). Tiny 9.0 is not among them: OCL_ICD_VENDORS=/srv/card points" in found["message"]
     assert "OpenCL works" not in root.tool("doctor", env=env).stdout
-    follow(root, found, env=env)
+    apply_fix(root, found, env=env)
 
 
 def test_a_runtime_that_gets_anothers_cxx_library_in_place_of_its_own(root):
@@ -204,10 +205,10 @@ def test_a_runtime_that_gets_anothers_cxx_library_in_place_of_its_own(root):
         root.run("cc", "-shared", "-fPIC", "/tmp/tiny.c", "/tmp/needs.c", f"/srv/{name}/libcxx.so.6", f"-Wl,-rpath,/srv/{name}",
                  "-o", f"/srv/{name}/lib{name}.so")
     register_in_order(root, "/srv/old/libold.so", "/srv/new/libnew.so")
-    found = examine(root, errors=["runtimes-clash"])["runtimes-clash"]
+    found = expect_findings(root, errors=["runtimes-clash"])["runtimes-clash"]
     assert found["culprit"] == "/srv/old/libcxx.so.6" and "needs its own, /srv/new/libcxx.so.6" in found["message"]
     assert "newer" in found["details"]
-    follow(root, found)
+    apply_fix(root, found)
 
 
 @pytest.mark.full
@@ -216,7 +217,7 @@ def test_conda_forges_intel_runtime_after_debians_pocl(pocl_root):
     channel.create_environment(root / "/srv/intel", "intel-opencl-rt", inside="/srv/intel")
     (intel,) = [file for file in (root / "/srv/intel/etc/OpenCL/vendors").glob("*.icd") if not file.is_symlink()]
     register_in_order(root, (root / VENDORS / "pocl.icd").read_text().strip(), intel.read_text().strip())
-    assert len(patients.platforms(root)) == 1
-    found = examine(root, errors=["runtimes-clash"])["runtimes-clash"]
+    assert len(drivers.platforms(root)) == 1
+    found = expect_findings(root, errors=["runtimes-clash"])["runtimes-clash"]
     assert found["culprit"].endswith("/libstdc++.so.6") and re.search("GLIBCXX|CXXABI", found["details"])
-    follow(root, found)
+    apply_fix(root, found)

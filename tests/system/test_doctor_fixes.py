@@ -4,10 +4,11 @@ import shutil
 
 import pytest
 
-import patients
+import doctor
 import tiny
+from doctor import apply_fix
+from drivers import LOADER, add_good_driver
 from machines import PREFIX, VENDORS
-from patients import LOADER, add_good_driver, follow
 
 GOOD = f"{VENDORS}/good.icd"
 
@@ -29,7 +30,7 @@ def command(script):
 
 
 def fussy_driver(root):
-    add_good_driver(root, fault="minds:MOOD")
+    add_good_driver(root, fault="crash-if-set:MOOD")
     return {"MOOD": "bad"}
 
 
@@ -105,7 +106,7 @@ NOTHING_TO_FOLLOW = """cpu-only environment-not-examined install-untrusted libra
 
 
 def test_every_finding_is_accounted_for():
-    assert sorted([*STAGED, *FOLLOWED_ELSEWHERE, *NEEDS_HARDWARE, *NOTHING_TO_FOLLOW]) == sorted(patients.finding_ids())
+    assert sorted([*STAGED, *FOLLOWED_ELSEWHERE, *NEEDS_HARDWARE, *NOTHING_TO_FOLLOW]) == sorted(doctor.finding_ids())
 
 
 @pytest.mark.parametrize("name", STAGED)
@@ -115,5 +116,5 @@ def test_an_ordinary_user_who_follows_the_advice_runs_a_kernel(root, name):
     how = {"user": "ordinary", "env": STAGED[name](root)}
     findings = root.tool("doctor", "--json", "--timeout", "2" if name == "driver-hangs" else "60", status=None, **how).json["findings"]
     (found,) = [finding for finding in findings if finding["id"] == name]
-    follow(root, found, **how)
+    apply_fix(root, found, **how)
     assert not (root / PREFIX / ".clbootstrap/journal.json").exists()

@@ -12,9 +12,8 @@ import pytest
 
 import machines
 import tiny
-from machines import PREFIX, VENDORS
+from machines import PREFIX, VENDORS, allow_sudo
 from roots import finish, wait_until
-from test_privilege import allow_sudo
 
 THEIRS = f"{VENDORS}/pocl.icd"
 COMMANDS = ["install tiny@8", "install tiny@9", "import /srv/7.tar.zst", "use tiny@7", "use tiny@8", "use tiny@9", "rollback", "rollback",
