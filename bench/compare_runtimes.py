@@ -1,10 +1,11 @@
 """Times real programs on the OpenCL runtimes of this machine, compares their results, and writes JSON.
 
-It needs only the programs: bench/programs runs it in a root that has them all.
+It runs on any machine that has the programs. bench/programs runs it in a throwaway root that has them all.
 """
 # Each workload runs in a process of its own, which sees one runtime and has a new home, so that every cache is empty.
 # `first_s` runs from its first OpenCL call to its first result, and `warm_ms` is its quickest step after that.
-# `start` times fixtures/user_program.c from exec to exit, then fixtures/launch_latency.c, and takes the median of each.
+# `start` times tests/fixtures/user_program.c from exec to exit, and then runs fixtures/launch_latency.c. It takes the
+# median of each.
 # `maths` times the maths functions one by one.
 
 import argparse
@@ -18,7 +19,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import run_workload
 import time_maths
@@ -31,11 +34,18 @@ START_ROUNDS = 7
 INTEL = "intel"
 UPSTREAM = "conda"
 EARLIER = "earlier"
-# The most that our time may be of Intel's: as a geometric mean, and at worst.
+# Targets for our time divided by Intel's: one for the geometric mean, and one for the worst workload.
 WARM_TARGETS = {"core": (0.4, 1.0), "others": (0.5, 1.25), "held_out": (0.5, 1.25)}
 FIRST_TARGET, MATHS_TARGET = (0.6, 1.5), (1.0, 2.0)
-# PoCL 3.1 has no such variable.
+# These limit a runtime to AVX2. PoCL 3.1 has no such variable.
 HELD_TO_AVX2 = {"POCL_KERNELLIB_NAME": "avx2", "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2"}
+
+# Parts of the JSON report. Figures are those of one runtime, such as first_s, warm_ms and agrees, or else an error.
+Figures = dict[str, Any]
+# By runtime.
+Times = dict[str, Figures]
+# By workload or maths function. Each entry has its Times under "times".
+Entries = dict[str, dict[str, Any]]
 
 
 class Failure(Exception):
@@ -43,14 +53,14 @@ class Failure(Exception):
 
 
 class Runtime:
-    """A process that is run through it sees no other runtime."""
+    """One OpenCL runtime. A process that run() starts sees no other."""
 
-    def __init__(self, text):
+    def __init__(self, text: str) -> None:
         self.name, files = text.split("=", 1)
         registration, *preloaded = files.split(":")
         self.environment = {"OCL_ICD_VENDORS": registration, "LD_PRELOAD": ":".join(preloaded)}
 
-    def run(self, home, *argv):
+    def run(self, home: Path, *argv: object) -> str:
         (home / ".cache").mkdir(parents=True, exist_ok=True)
         environment = {**os.environ, "HOME": str(home), "XDG_CACHE_HOME": str(home / ".cache"), "OPENBLAS_NUM_THREADS": "1",
                        "OPENCV_OPENCL_DEVICE": ":CPU:0", "OPENCV_OPENCL_RAISE_ERROR": "1", **self.environment}
@@ -67,28 +77,29 @@ class Runtime:
 
 
 class Comparison:
-    def __init__(self, options):
+    def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
-        self.runtimes = [runtime for runtime in options.runtime if runtime.name == OURS or runtime.name in options.peer]
-        self.reference = options.runtime[0]
+        self.runtimes: list[Runtime] = [runtime for runtime in options.runtime if runtime.name == OURS or runtime.name in options.peer]
+        self.reference: Runtime = options.runtime[0]
 
-    def home(self, label, runtime, empty):
-        folder = self.options.homes / f"{label}-{runtime.name}"
+    def home(self, label: str, runtime: Runtime, empty: bool) -> Path:
+        folder: Path = self.options.homes / f"{label}-{runtime.name}"
         if empty:
             shutil.rmtree(folder, ignore_errors=True)
         return folder
 
-    def result(self, name, runtime):
-        folder = self.options.references if runtime is self.reference else self.home(name, runtime, empty=False)
+    def result(self, name: str, runtime: Runtime) -> Path:
+        folder: Path = self.options.references if runtime is self.reference else self.home(name, runtime, empty=False)
         return folder / f"{name}.npy"
 
-    def time_once(self, name, runtime, cold):
+    def time_once(self, name: str, runtime: Runtime, cold: bool) -> Figures:
         said = runtime.run(self.home(name, runtime, empty=cold), sys.executable, run_workload.__file__, name,
                            self.options.seconds, self.result(name, runtime))
-        return json.loads(said.splitlines()[-1])
+        figures: Figures = json.loads(said.splitlines()[-1])
+        return figures
 
-    def agrees(self, name, runtime):
-        """None where there is nothing to compare."""
+    def agrees(self, name: str, runtime: Runtime) -> bool | None:
+        """Whether the runtime's result is right, or None if there is nothing to compare it with."""
         ours, reference = self.result(name, runtime), self.result(name, self.reference)
         if WORKLOADS[name].expected:
             expected = self.options.homes / f"{name}.npy"
@@ -100,13 +111,13 @@ class Comparison:
             self.time_once(name, self.reference, cold=True)
         return run_workload.agree(name, ours, reference)
 
-    def agrees_with_upstream(self, name):
+    def agrees_with_upstream(self, name: str) -> bool:
         ours, upstream = (self.options.homes / f"{name}-{runtime}/{name}.npy" for runtime in [OURS, UPSTREAM])
         return upstream.exists() and run_workload.agree(name, ours, upstream)
 
-    def time_workload(self, name):
-        """The runtimes take turns, so that a change in the machine's load falls on all alike."""
-        times = {}
+    def time_workload(self, name: str) -> Times:
+        """The runtimes take turns, so that a change in the machine's load affects all of them alike."""
+        times: Times = {}
         for turn in range(self.options.rounds):
             for runtime in [runtime for runtime in self.runtimes if "error" not in times.get(runtime.name, {})]:
                 try:
@@ -121,13 +132,13 @@ class Comparison:
                 except Failure as problem:
                     times[runtime.name] = {"error": str(problem)}
         if not WORKLOADS[name].expected and times[OURS].get("agrees") is False and self.agrees_with_upstream(name):
-            # Two PoCLs then outvote Intel's runtime.
+            # Ours and upstream's PoCL agree with each other, so Intel's result is taken to be the wrong one.
             times[OURS]["agrees"] = times[UPSTREAM]["agrees"] = True
             times.get(INTEL, {})["agrees"] = False
         return times
 
-    def time_start(self):
-        rounds = {runtime.name: [] for runtime in self.runtimes}
+    def time_start(self) -> Times:
+        rounds: dict[str, list[Figures]] = {runtime.name: [] for runtime in self.runtimes}
         for _ in range(START_ROUNDS):
             for runtime in self.runtimes:
                 home, start = self.home(START, runtime, empty=True), time.perf_counter()
@@ -136,8 +147,9 @@ class Comparison:
                 rounds[runtime.name].append({"first_s": first, **json.loads(runtime.run(home, "launch_latency"))})
         return {name: {what: statistics.median(one[what] for one in all_of) for what in all_of[0]} for name, all_of in rounds.items()}
 
-    def time_maths(self):
-        times, files = {}, {}
+    def time_maths(self) -> Entries:
+        times: dict[str, Times] = {}
+        files: dict[str, Path] = {}
         for runtime in self.runtimes * self.options.rounds:
             home = self.home(MATHS, runtime, empty=False)
             files[runtime.name] = home / "results.npz"
@@ -150,8 +162,8 @@ class Comparison:
             times[name][OURS]["agrees"] = name not in wrong
         return {name: {"times": each} for name, each in times.items()}
 
-    def report(self, names):
-        report = {"format": 2, "machine": this_machine(self.options.avx2), "workloads": {}, MATHS: {}, "runtimes": {
+    def report(self, names: list[str]) -> dict[str, Any]:
+        report: dict[str, Any] = {"format": 2, "machine": this_machine(self.options.avx2), "workloads": {}, MATHS: {}, "runtimes": {
             runtime.name: runtime.run(self.home(START, runtime, empty=False), "user_program").strip() for runtime in self.runtimes}}
         if len(set(report["runtimes"].values())) < len(self.runtimes):
             sys.exit(f"Two runtimes are the same. Does this loader read OCL_ICD_VENDORS as ocl-icd does? {report['runtimes']}")
@@ -169,29 +181,29 @@ class Comparison:
         return report
 
 
-def show(name, times):
+def show(name: str, times: Times) -> None:
     for runtime, figures in times.items():
         print(f"{name:22} {runtime:7}", *(f"{what} {value}" for what, value in figures.items()), sep="  ", flush=True)
 
 
-def ratios_of(entries, what, peer):
-    """Ours over the peer's, for each entry that both have a time for. The time of a wrong result does not count."""
+def ratios_of(entries: Entries, what: str, peer: str) -> dict[str, float]:
+    """Our time divided by the peer's, for each entry that has both. A peer's time for a wrong result does not count."""
     entries = {name: entry for name, entry in entries.items() if entry["times"].get(peer, {}).get("agrees") is not False}
     pairs = {name: (entry["times"][OURS].get(what), entry["times"].get(peer, {}).get(what)) for name, entry in entries.items()}
     return {name: ours / theirs for name, (ours, theirs) in pairs.items() if ours and theirs}
 
 
-def mean_and_worst(label, ratios, targets):
-    """The worst comes with all others that miss."""
+def mean_and_worst(label: str, ratios: dict[str, float], targets: tuple[float, float]) -> Iterator[tuple[str, float, float]]:
+    """Yields the geometric mean, the worst ratio, and every other ratio that misses the target."""
     if ratios:
         yield f"{label}, geometric mean of {len(ratios)}", statistics.geometric_mean(ratios.values()), targets[0]
-    for place, name in enumerate(sorted(ratios, key=ratios.get, reverse=True)):
+    for place, name in enumerate(sorted(ratios, key=lambda name: ratios[name], reverse=True)):
         if place == 0 or ratios[name] > targets[1]:
             yield f"{label}, {name}", ratios[name], targets[1]
 
 
-def targets_of(report):
-    """Each is what is compared, our time over theirs, and the most that this should be."""
+def targets_of(report: dict[str, Any]) -> Iterator[tuple[str, float, float]]:
+    """Yields what is compared, our time divided by theirs, and the target for that ratio."""
     workloads = report["workloads"]
     for label, targets in WARM_TARGETS.items():
         groups = set(GROUPS) - {"core"} if label == "others" else {label}
@@ -210,24 +222,24 @@ def targets_of(report):
         yield "10,000 of them queued, against the fastest peer", over_the_fastest(start, "queued_ms"), 1.0
 
 
-def over_the_fastest(times, what):
-    return times[OURS][what] / min(figures[what] for runtime, figures in times.items() if runtime not in [OURS, EARLIER])
+def over_the_fastest(times: Times, what: str) -> float:
+    return float(times[OURS][what] / min(figures[what] for runtime, figures in times.items() if runtime not in [OURS, EARLIER]))
 
 
-def keep_to_cores(count):
+def keep_to_cores(count: int) -> None:
     """Other PoCLs ignore the affinity mask, and would start a thread for every core."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
     os.environ.update(POCL_CPU_MAX_CU_COUNT=str(count), POCL_MAX_PTHREAD_COUNT=str(count))
 
 
-def this_machine(held_to_avx2):
+def this_machine(held_to_avx2: bool) -> dict[str, object]:
     about = Path("/proc/cpuinfo").read_text()
     model = re.search(r"model name\s*: (.*)", about)
     return {"cpu": model[1] if model else os.uname().machine, "cores": len(os.sched_getaffinity(0)),
             "avx512": "avx512f" in about and not held_to_avx2}
 
 
-def chosen_names(parser, options):
+def chosen_names(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list[str]:
     known = [name for name in WORKLOADS if not (options.tuned and group_of(name) == "held_out")] + [START, MATHS]
     for pattern in options.workloads:
         if not fnmatch.filter(known, pattern):
@@ -235,7 +247,7 @@ def chosen_names(parser, options):
     return [name for name in known if any(fnmatch.fnmatch(name, pattern) for pattern in options.workloads or "*")]
 
 
-def main(scratch):
+def main(scratch: Path) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"names or patterns, such as 'opencv-*'; '{START}' is start-up and launch latency, "
                                                      f"and '{MATHS}' the maths functions")

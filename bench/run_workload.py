@@ -6,13 +6,14 @@
 
 import json
 import sys
+from pathlib import Path
 
 import numpy
 
 from workloads import WORKLOADS
 
 
-def agree(name, *files):
+def agree(name: str, *files: Path) -> bool:
     ours, reference = (numpy.load(file).astype(complex) for file in files)
     assert reference.any(), "a result of zeros shows nothing"
     if ours.shape != reference.shape:
@@ -21,9 +22,11 @@ def agree(name, *files):
     return bool(1 - close.mean() <= WORKLOADS[name].outliers)
 
 
-def main(name, seconds, file):
+def main(name: str, seconds: str, file: str) -> None:
     if seconds == "numpy":
-        numpy.save(file, WORKLOADS[name].expected())
+        expected = WORKLOADS[name].expected
+        assert expected, f"NumPy has no result for {name}"
+        numpy.save(file, expected())
         return
     first, warm, result = WORKLOADS[name].measure(float(seconds))
     if result is not None:

@@ -1,4 +1,7 @@
-"""time_kernels.py ROUNDS: prints, as JSON, the least seconds that a launch of each of a few usual kernels takes."""
+"""time_kernels.py ROUNDS: times a few typical kernels, and prints the least seconds of each as JSON.
+
+time_sanitizer.py copies it into a root, together with tests/runtime/opencl.py.
+"""
 
 import json
 import sys
@@ -31,7 +34,7 @@ device = opencl.Device()
 buffers = [device.buffer(opencl.pack("float", [1] * SIDE**2)) for _ in range(3)]
 
 
-def seconds_of(kernel):
+def seconds_of(kernel: opencl.Object) -> float:
     start = time.perf_counter()
     device.launch(kernel, [SIDE, SIDE], [16, 16], *buffers)
     return time.perf_counter() - start

@@ -7,12 +7,15 @@ import fnmatch
 import json
 import sys
 import warnings
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy
+from numpy.typing import DTypeLike
 
 from workloads.measuring import RANDOM, seconds_of
 
-TYPES = {"half": numpy.float16, "float": numpy.float32, "double": numpy.float64}
+TYPES: dict[str, DTypeLike] = {"half": numpy.float16, "float": numpy.float32, "double": numpy.float64}
 COUNT, ROUNDS = 2**18, 9
 # x and y lie between 0 and 1, and n from 2 to 5.
 CALLS = {**{name: f"{name}(x)" for name in """acos acospi asin asinh asinpi atan atanh atanpi cbrt cosh erf erfc exp exp10 exp2 expm1
@@ -25,8 +28,8 @@ CALLS = {**{name: f"{name}(x)" for name in """acos acospi asin asinh asinpi atan
 IN_A_LOOP = ["atan", "erfc", "exp", "log", "pow", "sin", "tanh"]
 
 
-def cases():
-    """Each one's name, type and call, and how many elements a work-item takes."""
+def cases() -> Iterator[tuple[str, str, str, int]]:
+    """Yields each case's name, element type and call, and how many elements one work-item takes."""
     for element in TYPES:
         for name, call in sorted(CALLS.items()):
             yield f"{name}-{element}", element, call, 1
@@ -35,18 +38,18 @@ def cases():
             yield f"{name}-{element}-loop", element, CALLS[name], COUNT
 
 
-def differing(ours, reference):
-    """The names whose results differ by more than two functions may, if both keep OpenCL's bounds."""
-    ours, reference = numpy.load(ours), numpy.load(reference)
+def differing(our_file: Path, reference_file: Path) -> list[str]:
+    """The cases whose results differ by more than two implementations can if both keep OpenCL's error bounds."""
+    ours, reference = numpy.load(our_file), numpy.load(reference_file)
 
-    def agrees(name):
-        most = (2 if name.endswith("half") else 32) * numpy.finfo(ours[name].dtype).eps
+    def agrees(name: str) -> bool:
+        most = (2 if name.endswith("half") else 32) * float(numpy.finfo(ours[name].dtype).eps)
         return numpy.allclose(ours[name].astype(float), reference[name].astype(float), rtol=most, atol=most)
 
     return [name for name in ours if name in reference and not agrees(name)]
 
 
-def main(file, *patterns):
+def main(file: str, *patterns: str) -> None:
     import pyopencl
     import pyopencl.array
     warnings.simplefilter("ignore", pyopencl.CompilerWarning)

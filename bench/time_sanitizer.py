@@ -13,23 +13,23 @@ from pathlib import Path
 
 import machines
 import time_programs
-from roots import CHECKOUT, layer
+from roots import CHECKOUT, Root, layer
 
 MODES = ["", "memory", "all"]
 OCLGRIND = "oclgrind"
-# As a driver, since its launcher's preload does not reach a program that opens the loader by name.
+# Oclgrind is loaded as a driver. Its launcher uses LD_PRELOAD, which misses a program that opens the loader by name.
 OCLGRIND_WITH_ALL_CHECKS = {"OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so", "OCLGRIND_DATA_RACES": "1",
                             "OCLGRIND_UNINITIALIZED": "1"}
 PEAK = "/srv/peak"
 
 
 @layer(time_programs.real_programs)
-def with_oclgrind(root):
+def with_oclgrind(root: Root) -> None:
     root.apt_install("oclgrind", "time")
 
 
-def measure(root, name, variables, seconds):
-    """Its time once warm, its peak memory in MiB, and what the sanitizer printed."""
+def measure(root: Root, name: str, variables: dict[str, str], seconds: int) -> tuple[float | None, int | None, str]:
+    """Returns the workload's warm time in ms, its peak memory in MiB, and what the sanitizer printed."""
     home = f"/tmp/{name}-{variables.get('POCL_SANITIZE')}"
     (root / home).mkdir(exist_ok=True)
     try:
@@ -43,7 +43,7 @@ def measure(root, name, variables, seconds):
     return json.loads(finished.stdout.splitlines()[-1])["warm_ms"], int((root / PEAK).read_text()) >> 10, finished.stderr
 
 
-def compare_with_oclgrind(root):
+def compare_with_oclgrind(root: Root) -> None:
     for file in ["bench/time_kernels.py", "tests/runtime/opencl.py"]:
         shutil.copy(CHECKOUT / file, root / "/srv")
     script = ["python3", "/srv/time_kernels.py"]
@@ -54,26 +54,28 @@ def compare_with_oclgrind(root):
     print(f"Oclgrind: {statistics.geometric_mean(theirs[name] / ours[name] for name in ours):.0f} times ours")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser("bench/sanitizer", description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"by default, the core ones; '{OCLGRIND}' is the comparison with Oclgrind")
     parser.add_argument("--library", type=Path, help="lib/libpocl-ID.so of an installed tree; default: build one")
     parser.add_argument("--timeout", type=int, default=600, help="seconds for one run")
     options = parser.parse_args()
     library = (CHECKOUT / (options.library or next(machines.our_pocl.folders()[0].rglob("libpocl-*.so")))).resolve()
-    ratios = {"memory": [], "all": []}
+    ratios: dict[str, list[float]] = {"memory": [], "all": []}
     with with_oclgrind.root() as root:
         time_programs.add_scripts(root)
-        time_programs.share(root, library.parents[1])
+        time_programs.bind_mount(root, library.parents[1])
         root.write("/srv/ours.icd", str(library))
         names = root.run("python3", "-c", "from workloads import *; print(*(name for name in WORKLOADS if group_of(name) == 'core'))",
                          cwd="/srv").stdout.split()
         print("| Workload | Plain, ms | `memory` | All kinds | MiB, plain and all |\n|---|---|---|---|---|")
         for name in [name for name in options.workloads or names if name != OCLGRIND]:
             runs = {mode: measure(root, name, {"OCL_ICD_VENDORS": "/srv/ours.icd", "POCL_SANITIZE": mode}, options.timeout) for mode in MODES}
-            own = {mode: runs[mode][0] and runs[mode][0] / runs[""][0] for mode in ratios}
+            plain = runs[""][0]
+            own = {mode: checked / plain if plain and (checked := runs[mode][0]) else None for mode in ratios}
             for mode, ratio in own.items():
-                ratios[mode] += [ratio] * bool(ratio)
+                if ratio:
+                    ratios[mode].append(ratio)
             shown = [f"{ratio:.1f}" if ratio else "no result" for ratio in own.values()]
             print(f"| `{name}` | {runs[''][0]} | {shown[0]} | {shown[1]} | {runs[''][1]}, {runs['all'][1]} |")
             print(runs["all"][2], end="", flush=True)

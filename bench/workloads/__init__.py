@@ -4,7 +4,7 @@ import importlib
 
 from .measuring import WORKLOADS
 
-# The programs of the last group are never profiled, and no change to the compiler is judged by them.
+# The held-out programs are never profiled, and no change to the compiler is judged by them.
 GROUPS = {"core": ["pyopencl", "clblast", "opencv", "ffmpeg", "clpeak", "hashcat"],
           "tuned": ["sasmodels", "reikna", "pyfai", "boost"],
           "held_out": ["silx", "clfft", "openmm", "pygpu", "viennacl"]}
@@ -14,7 +14,7 @@ for program in GROUP_OF:
     importlib.import_module(f".{program}", __name__)
 
 
-def group_of(name):
+def group_of(name: str) -> str:
     return GROUP_OF[name.split("-")[0]]
 
 

@@ -1,16 +1,19 @@
 """clFFT, through gpyfft."""
 
+from types import ModuleType
+
 import numpy
+from numpy.typing import DTypeLike
 
-from .measuring import pyopencl_workload, reals
+from .measuring import Foreign, Step, pyopencl_workload, reals
 
 
-def transform(name, title, shape, dtype, axes, tolerance):
+def transform(name: str, title: str, shape: tuple[int, int], dtype: DTypeLike, axes: tuple[int, ...], tolerance: float) -> None:
     inputs = reals(dtype, shape)
 
     @pyopencl_workload(f"clfft-{name}", f"clFFT: {title}", inputs, tolerance=tolerance,
-                       expected=lambda: numpy.fft.fftn(*inputs(), axes=axes))
-    def prepare(cl, queue, signal):
+                       expected=lambda: numpy.fft.fftn(inputs()[0], axes=axes))
+    def prepare(cl: ModuleType, queue: Foreign, signal: Foreign) -> Step:
         from gpyfft.fft import FFT
         spectrum = cl.array.empty_like(signal)
         plan = FFT(queue.context, queue, signal, spectrum, axes=axes)

@@ -4,10 +4,10 @@ import re
 import statistics
 import subprocess
 
-from .measuring import add
+from .measuring import Measurement, add
 
 
-def clpeak(_seconds):
+def clpeak(_seconds: float) -> Measurement:
     """The time of a billion operations, as a geometric mean over its five vector widths. It has no result to compare."""
     said = subprocess.run(["clpeak", "--compute-sp"], check=True, text=True, stdout=subprocess.PIPE).stdout
     rates = [float(rate) for rate in re.findall(r"^\s*float\d*\s*: ([\d.]+)$", said, re.M)]

@@ -1,21 +1,21 @@
-"""Workloads of a C++ library. Each is a function of a file in this folder, which the root has built into /opt."""
+"""Workloads for C++ libraries. Their steps are in this folder's .cpp files, which time_programs.py builds into /opt."""
 
 import ctypes
 import time
 
 import numpy
 
-from .measuring import RANDOM, add, time_steps
+from .measuring import RANDOM, Array, Measurement, add, time_steps
 
 
-def cpp_workload(name, title, count, **options):
-    """PROGRAM-STEP calls load() of PROGRAM.cpp with `count` numbers, then run_STEP() and finish(), and last fetch()."""
-    def measure(seconds):
+def cpp_workload(name: str, title: str, count: int, tolerance: float = 0) -> None:
+    """Declares PROGRAM-STEP. It calls load() of PROGRAM.cpp with `count` numbers, times run_STEP() and finish(), and reads with fetch()."""
+    def measure(seconds: float) -> Measurement:
         program, step = name.split("-")
         library = ctypes.CDLL(f"/opt/{program}.so")
         numbers = RANDOM.uniform(0.1, 2, count).astype(numpy.float32)
 
-        def read(_):
+        def read(_: object) -> Array:
             library.fetch(numbers.ctypes)
             return numbers
 
@@ -23,4 +23,4 @@ def cpp_workload(name, title, count, **options):
         library.load(numbers.ctypes, count)
         return time_steps(start, getattr(library, f"run_{step}"), library.finish, read, seconds)
 
-    add(name, title, measure, **options)
+    add(name, title, measure, tolerance)

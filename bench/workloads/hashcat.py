@@ -8,19 +8,21 @@ from pathlib import Path
 
 import numpy
 
-from .measuring import add
+from .measuring import Measurement, add
 
 
-def hashcat(seconds):
-    """The time of 100 million guesses. The words come early in the search, and a hash of no word keeps it going."""
+def hashcat(seconds: float) -> Measurement:
+    """Times 100 million guesses. The three words come early in the search, and a fourth hash that never matches keeps it going."""
     words = ["qaaaaaaa", "zebaaaaa", "clbaaaaa"]
     hashes = Path.home() / "hashes"
     hashes.write_text("".join(f"{hashlib.md5(word.encode()).hexdigest()}\n" for word in [*words, "-"]))
     command = ["hashcat", "--hash-type=0", "--attack-mode=3", "--optimized-kernel-enable", "--force", "--quiet", "--markov-disable",
                "--opencl-device-types=1", "--potfile-disable", "--restore-disable", "--logfile-disable", "--hwmon-disable",
-               "--status", "--status-json", "--status-timer=1", f"--runtime={int(seconds) + 2}", hashes, "?l" * 8]
-    start, found, speeds = time.perf_counter(), {}, []
+               "--status", "--status-json", "--status-timer=1", f"--runtime={int(seconds) + 2}", str(hashes), "?l" * 8]
+    speeds: list[int] = []
+    start, found = time.perf_counter(), {}
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as running:
+        assert running.stdout
         for line in running.stdout:
             if cracked := re.match(r"[0-9a-f]{32}:(\w+)", line):
                 found[cracked[1]] = time.perf_counter() - start

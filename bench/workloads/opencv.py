@@ -1,15 +1,18 @@
 """OpenCV's filters, on a frame of 1920 by 1080."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import numpy
 
-from .measuring import ONE_GREY_LEVEL, RANDOM, add, time_steps
+from .measuring import ONE_GREY_LEVEL, RANDOM, Foreign, Measurement, add, time_steps
 
 
-def opencv_workload(name, title, step, channels=3, **options):
-    def measure(seconds):
+def opencv_workload(name: str, title: str, step: Callable[[ModuleType, Foreign], Foreign], channels: int = 3, **options: Any) -> None:
+    def measure(seconds: float) -> Measurement:
         import cv2
         rows, columns, planes = numpy.ogrid[:1080, :1920, :channels]
         waves = 100 + 80 * numpy.sin(rows / 23 + planes) * numpy.cos(columns / 31)

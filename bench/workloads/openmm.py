@@ -1,16 +1,18 @@
 """OpenMM's forces in molecular dynamics, between 4,096 charged particles."""
 
 import time
+from collections.abc import Callable
+from types import ModuleType
 
 import numpy
 
-from .measuring import RANDOM, add, time_calls
+from .measuring import RANDOM, Foreign, Measurement, add, time_calls
 
 SIDE, SPACING = 16, 0.4
 
 
-def forces(name, title, make_force):
-    def measure(seconds):
+def forces(name: str, title: str, make_force: Callable[[ModuleType, list[float]], Foreign]) -> None:
+    def measure(seconds: float) -> Measurement:
         import openmm
         places = (numpy.indices([SIDE] * 3).reshape(3, -1).T + RANDOM.uniform(0, 0.2, (SIDE**3, 3))) * SPACING
         system = openmm.System()
@@ -28,7 +30,7 @@ def forces(name, title, make_force):
     add(f"openmm-{name}", f"OpenMM: {title}", measure, tolerance=1e-3)
 
 
-def periodic(openmm, charges):
+def periodic(openmm: ModuleType, charges: list[float]) -> Foreign:
     force = openmm.NonbondedForce()
     force.setNonbondedMethod(force.PME)
     for charge in charges:
@@ -36,7 +38,7 @@ def periodic(openmm, charges):
     return force
 
 
-def implicit_water(openmm, charges):
+def implicit_water(openmm: ModuleType, charges: list[float]) -> Foreign:
     force = openmm.GBSAOBCForce()
     force.setNonbondedMethod(force.CutoffNonPeriodic)
     for charge in charges:

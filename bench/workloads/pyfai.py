@@ -1,19 +1,20 @@
 """pyFAI, which integrates the rings in an image of diffraction."""
 
 import time
+from collections.abc import Callable
 
-from .measuring import add, rings, time_calls
+from .measuring import Array, Foreign, Measurement, add, rings, time_calls
 
 
-def integration(name, title, method, integrate):
-    def measure(seconds):
+def integration(name: str, title: str, method: tuple[str, str], integrate: Callable[[Foreign, Array, object], Foreign]) -> None:
+    def measure(seconds: float) -> Measurement:
         from pyFAI.azimuthalIntegrator import AzimuthalIntegrator
         from pyFAI.detectors import Detector
         image = rings(1024)
         integrator = AzimuthalIntegrator(dist=0.1, poni1=0.0341, poni2=0.0512, detector=Detector(1e-4, 1e-4, max_shape=image.shape),
                                          wavelength=1e-10)
 
-        def call():
+        def call() -> Foreign:
             result = integrate(integrator, image, (*method, "opencl", (0, 0)))
             assert "opencl" in str(result.compute_engine).lower(), "pyFAI did the work without OpenCL"
             return result.intensity

@@ -3,23 +3,26 @@
 import importlib
 import sys
 import time
+from collections.abc import Callable
 
 import numpy
+from numpy.typing import DTypeLike
 
-from .measuring import RANDOM, add, time_steps
+from .measuring import RANDOM, Array, Foreign, Measurement, add, time_steps
 
 FOLDER = "/opt/reikna"
 
 
-def computation(name, title, module, make, *inputs, on_host=None, **options):
-    """`make` gets that module of reikna's, and an array on the device for each shape and type of `inputs`.
+def computation(name: str, title: str, module: str, make: Callable[..., Foreign], *inputs: tuple[int | tuple[int, int], DTypeLike],
+                on_host: Callable[..., Array] | None = None, tolerance: float = 0) -> None:
+    """`make` gets the named module of reikna, and an array on the device for each shape and type of `inputs`.
 
-    `on_host` does the same sum with NumPy.
+    `on_host` computes the same result with NumPy.
     """
-    def arrays():
+    def arrays() -> list[Array]:
         return [RANDOM.uniform(0, 8, shape).astype(dtype) for shape, dtype in inputs]
 
-    def measure(seconds):
+    def measure(seconds: float) -> Measurement:
         sys.path.append(FOLDER)
         from reikna import cluda
         library = importlib.import_module(f"reikna.{module}")
@@ -32,10 +35,14 @@ def computation(name, title, module, make, *inputs, on_host=None, **options):
         result = thread.empty_like(compiled.parameter.output)
         return time_steps(start, lambda: compiled(result, *on_device), thread.synchronize, lambda _: result.get(), seconds)
 
-    add(f"reikna-{name}", f"reikna: {title}", measure, expected=on_host and (lambda: on_host(*arrays())), **options)
+    def expected() -> Array:
+        assert on_host
+        return on_host(*arrays())
+
+    add(f"reikna-{name}", f"reikna: {title}", measure, tolerance, expected=expected if on_host else None)
 
 
-def normal_numbers(seconds):
+def normal_numbers(seconds: float) -> Measurement:
     sys.path.append(FOLDER)
     from reikna import cbrng, cluda
     start = time.perf_counter()

@@ -5,11 +5,11 @@ import time
 
 import numpy
 
-from .measuring import add, time_calls
+from .measuring import Array, Measurement, add, time_calls
 
 
-def scattering(name, title, shape, precision, points, **parameters):
-    def measure(seconds):
+def scattering(name: str, title: str, shape: str, precision: str, points: list[Array], **parameters: float) -> None:
+    def measure(seconds: float) -> Measurement:
         os.environ["SAS_OPENCL"] = "0"
         from sasmodels import core, direct_model, kernelcl
         start = time.perf_counter()
@@ -23,7 +23,7 @@ def scattering(name, title, shape, precision, points, **parameters):
 
 
 LINE = [numpy.geomspace(0.001, 0.3, 512)]
-PLANE = [axis.ravel() for axis in numpy.mgrid[-0.2:0.2:128j, -0.2:0.2:128j]]
+PLANE = [axis.ravel() for axis in numpy.mgrid[-0.2:0.2:128j, -0.2:0.2:128j]]  # type: ignore[misc]  # mypy wants integers in a slice
 scattering("cylinder", "cylinders, doubles", "cylinder", "double", LINE, radius_pd=0.1, radius_pd_n=15)
 scattering("oriented", "oriented cylinders", "cylinder", "single", PLANE, radius_pd=0.1, radius_pd_n=15, theta_pd=10, theta_pd_n=5)
 scattering("box", "parallelepipeds", "parallelepiped", "single", LINE)

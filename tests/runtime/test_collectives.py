@@ -177,8 +177,8 @@ def test_a_sub_group_may_wait_for_a_later_one(device):
 @pytest.mark.parametrize("suffix, kind", [("", "uint"), ("_us", "ushort"), ("_uc", "uchar")])
 def test_blocks_are_read_and_written_a_lane_apart(device, suffix, kind):
     out, values = device.buffer(pack(kind, [0] * 64)), list(range(100, 164))
-    device.launch(device.kernel(attribute(8) + f"""kernel void k(global {kind}* out, global const {kind}* in) {{
+    kernel = device.kernel(attribute(8) + f"""kernel void k(global {kind}* out, global const {kind}* in) {{
         const int first = 32 * get_sub_group_id();
-        intel_sub_group_block_write{suffix}4(out + first, intel_sub_group_block_read{suffix}4(in + first).wzyx); }}"""),
-        [16], [16], out, device.buffer(pack(kind, values)))
+        intel_sub_group_block_write{suffix}4(out + first, intel_sub_group_block_read{suffix}4(in + first).wzyx); }}""")
+    device.launch(kernel, [16], [16], out, device.buffer(pack(kind, values)))
     assert device.read(out, kind) == [values[at ^ 24] for at in range(64)]

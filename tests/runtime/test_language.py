@@ -18,13 +18,13 @@ INVALID_WORK_GROUP_SIZE = -54
 def test_the_last_work_groups_may_be_smaller(device, size, local, offset):
     columns = 4 * len(IDS) + 1
     asks = "".join(f"*row++ = {name}(d);" for name in IDS)
-    got = device.ints_from(f"""kernel void k(global int* out, local int* cells, int dimensions) {{
+    source = f"""kernel void k(global int* out, local int* cells, int dimensions) {{
         global int* row = out + {columns} * get_global_linear_id();
         for (int d = 0; d < dimensions; d++) {{ {asks} }}
         cells[get_local_linear_id()] = get_global_linear_id();
         barrier(CLK_LOCAL_MEM_FENCE);
-        *row = cells[get_local_size(0) * get_local_size(1) * get_local_size(2) - 1]; }}""",
-        columns * math.prod(size), size, local, Local(4 * math.prod(local)), pack("int", [4]), offset=offset)
+        *row = cells[get_local_size(0) * get_local_size(1) * get_local_size(2) - 1]; }}"""
+    got = device.ints_from(source, columns * math.prod(size), size, local, Local(4 * math.prod(local)), pack("int", [4]), offset=offset)
     axes = [*zip(size, local, offset), *[(1, 1, 0)] * 3][:4]
     wanted = []
     for place in itertools.product(*(range(whole) for whole, _, _ in axes[::-1])):

@@ -1,4 +1,4 @@
-"""Runtimes as conda-forge has built them: the real packages, and a stand-in made of the tiny driver."""
+"""Runtimes that come ready-built from conda-forge: the real packages, and stand-ins made from the tiny driver."""
 
 import hashlib
 import io
@@ -6,17 +6,20 @@ import json
 import shutil
 import tarfile
 import zipfile
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import channel
 import machines
 import tiny
 from archives import zstd
 from machines import CACHE
-from roots import CHECKOUT, FIXTURES, layer
+from roots import CHECKOUT, FIXTURES, Root, layer
 
 DOWNLOADS = f"{CACHE}/toolchains/downloads"
 PLACEHOLDER = "/build/placehold".ljust(255, "_")
-# The driver has a device only if its own copy of libshared answers, and it finds a file through its own path.
+# With this code the driver aborts on loading unless it gets its own copy of libshared, and the placeholder in its path
+# has been replaced by the folder that it is installed in.
 EXTRAS = f"""
 #include <stdlib.h>
 #include <unistd.h>
@@ -29,15 +32,15 @@ __attribute__((constructor)) static void check(void) {{
 TERMS = '[channel.license]\ntitle = "Tiny Terms"\npackage = "tiny-terms"\nfile = "terms.txt"\nencoding = "CP1252"\n'
 
 
-def add_shared_library(root, folder, answer):
-    """With one name and one symbol version, whatever its answer: as libstdc++ has."""
+def add_shared_library(root: Root, folder: str, answer: int | str) -> None:
+    """Builds libshared. Every copy has the same SONAME and symbol version whatever it answers, as copies of libstdc++ do."""
     root.write("/tmp/shared.c", f"int shared_answer(void) {{ return {answer}; }}")
     root.write("/tmp/shared.map", "SHARED_1 { shared_answer; };")
     (root / folder).mkdir(parents=True, exist_ok=True)
     root.run("cc", "-shared", "-fPIC", "/tmp/shared.c", "-Wl,-soname,libshared.so.1,--version-script=/tmp/shared.map", "-o", f"{folder}/libshared.so.1")
 
 
-def tar_of(files):
+def tar_of(files: Mapping[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for path, contents in files.items():
@@ -47,7 +50,7 @@ def tar_of(files):
     return buffer.getvalue()
 
 
-def conda_file(files):
+def conda_file(files: Mapping[str, bytes]) -> bytes:
     paths = [{"_path": path, **({"file_mode": "binary", "prefix_placeholder": PLACEHOLDER} if PLACEHOLDER.encode() in contents else {})}
              for path, contents in files.items()]
     info = {"info/paths.json": json.dumps({"paths": paths}).encode(), "info/licenses/LICENSE": b"Free.\n"}
@@ -58,8 +61,8 @@ def conda_file(files):
     return buffer.getvalue()
 
 
-def add_release(root, name, version, cache, build="0"):
-    """Puts its packages in the cache, and returns its part of the recipe."""
+def add_release(root: Root, name: str, version: str, cache: str, build: str = "0") -> str:
+    """Puts a release's packages in the cache, and returns its part of the recipe."""
     answer = version.split(".")[0]
     add_shared_library(root, "/tmp/lib", answer)
     root.write("/tmp/extras.c", EXTRAS)
@@ -78,18 +81,20 @@ def add_release(root, name, version, cache, build="0"):
     return f'[[channel.release]]\nversion = "{version}"\npins = "pins/{name}-{version}.toml"\nlibrary = "lib/libpocl.so.2"\n'
 
 
-def add_recipe(root, name="tiny", built=("11.0",), terms="", cache=CACHE, build="0", **options):
+def add_recipe(root: Root, name: str = "tiny", built: Sequence[str] = ("11.0",), terms: str = "", cache: str = CACHE, build: str = "0",
+               **options: Any) -> None:
     releases = "".join(add_release(root, name, version, cache, build) for version in built)
     tiny.add_recipe(root, name, format=2, more=f'[channel]\nkeep = ["lib/*", "share/*"]\n{terms}{releases}', **options)
 
 
-def active_runtimes(root):
+def active_runtimes(root: Root) -> list[tuple[str, str, str]]:
+    """The name, version and origin of each runtime in use."""
     return [(found["name"], found["version"], found["from"]) for found in root.tool("status", "--json").json["active"]]
 
 
 @layer(machines.debian_pocl, [CHECKOUT / "recipes/channel"])
-def real_packages(root):
-    """Debian's PoCL and PyOpenCL, and in the cache the packages of every runtime that is pinned."""
+def real_packages(root: Root) -> None:
+    """It has Debian's PoCL and PyOpenCL, and its cache has the packages of every pinned runtime."""
     root.apt_install("python3-pyopencl", "python3-venv", "spirv-tools")
     root.add_tool()
     shutil.copy(channel.micromamba(), root / "/usr/local/bin/micromamba")

@@ -1,12 +1,13 @@
-"""Machines with other runtimes and loaders, and a way to ask the doctor about them."""
+"""Other vendors' drivers and loaders, real or stand-in, and programs that use them."""
 
 import os
+from typing import Any
 
 import channel
 import machines
 import tiny
 from machines import VENDORS
-from roots import FIXTURES, layer
+from roots import FIXTURES, Root, layer
 
 KHRONOS = {"LD_LIBRARY_PATH": "/srv/khronos"}
 CUDA = {"LD_LIBRARY_PATH": "/srv/cuda"}
@@ -15,20 +16,23 @@ OLD_HWLOC = "/srv/mpi"
 LOADER = "/usr/lib/x86_64-linux-gnu/libOpenCL.so.1.0.0"
 
 
-def add_library(root, path, source="", *options):
+def add_library(root: Root, path: str, source: str = "", *options: str) -> None:
     root.write("/tmp/library.c", source)
     (root / path).parent.mkdir(parents=True, exist_ok=True)
     root.run("cc", "-shared", "-fPIC", "/tmp/library.c", f"-Wl,-soname,{os.path.basename(path)}", "-o", path, *options)
 
 
-def add_program(root, path, *options):
-    """The user's program, linked with more."""
+def add_program(root: Root, path: str, *options: str) -> None:
+    """Builds user_program.c with further linker options."""
     root.write("/tmp/user_program.c", (FIXTURES / "user_program.c").read_text())
     root.run("cc", "/tmp/user_program.c", "-o", path, "-Wl,--no-as-needed", *options, "-lOpenCL")
 
 
-def add_conda_stand_in(root, folder="/cl"):
-    """The real ocl-icd with its folder's name rewritten, as conda does, and a program that takes it by its RUNPATH."""
+def add_conda_stand_in(root: Root, folder: str = "/cl") -> dict[str, str]:
+    """Makes a stand-in for a conda environment, and returns the variables that activate it.
+
+    It has the real ocl-icd with its vendors folder rewritten, as conda does, and a program whose RUNPATH leads to that.
+    """
     loader = (root / LOADER).read_bytes()
     old = b"/etc/OpenCL/vendors\0"
     (root / folder / "conda-meta").mkdir(parents=True)
@@ -39,40 +43,40 @@ def add_conda_stand_in(root, folder="/cl"):
     return {"CONDA_PREFIX": folder}
 
 
-def add_good_driver(root, name="good", **options):
+def add_good_driver(root: Root, name: str = "good", **options: str) -> None:
     tiny.add_driver(root, f"/usr/lib/lib{name}.so", f"{VENDORS}/{name}.icd", platform=name.title(), **options)
 
 
-def platforms(root, *prefix, **how):
-    """The names that a program gets, in order. `prefix` is a command that runs it."""
-    listed = root.run(*prefix, "clinfo", "-l", **how).stdout.splitlines()
+def platforms(root: Root, *prefix: str, **run_options: Any) -> list[str]:
+    """The names of the platforms, in the order that a program gets them. `prefix` is a command to run clinfo under."""
+    listed = root.run(*prefix, "clinfo", "-l", **run_options).stdout.splitlines()
     return [line.split(": ")[1] for line in listed if line.startswith("Platform")]
 
 
-def sorted_platforms(root, *prefix, **options):
-    return sorted(platforms(root, *prefix, **options))
+def sorted_platforms(root: Root, *prefix: str, **run_options: Any) -> list[str]:
+    return sorted(platforms(root, *prefix, **run_options))
 
 
 @layer(machines.builder)
-def with_python(root):
+def with_python(root: Root) -> None:
     root.apt_install("python3")
 
 
 @layer(machines.builder)
-def with_cudas_loader(root):
+def with_cudas_loader(root: Root) -> None:
     channel.create_environment(root / "/srv/toolkit", "cuda-opencl", "--no-deps", inside="/srv/toolkit")
     (loader,) = (root / "/srv/toolkit/targets").glob("*/lib/libOpenCL.so.1")
     root.write("/srv/cuda/libOpenCL.so.1", loader.read_bytes())
 
 
 @layer(machines.debian_pocl)
-def with_mesa(root):
+def with_mesa(root: Root) -> None:
     root.apt_install("mesa-opencl-icd")
 
 
 @layer(machines.builder)
-def with_khronos(root):
-    """The Khronos loader, from Debian's source, in a folder that no program looks in."""
+def with_khronos(root: Root) -> None:
+    """It has the Khronos loader, built from Debian's source, in a folder that is not searched by default."""
     root.write("/etc/apt/sources.list", f"deb-src [trusted=yes] {machines.debian_mirror()} forky main\n")
     root.run("sh", "-ec", """
         apt-get update -qq
@@ -86,19 +90,19 @@ def with_khronos(root):
 
 
 @layer(with_mesa)
-def with_many_runtimes(root):
+def with_many_runtimes(root: Root) -> None:
     root.apt_install("oclgrind", "intel-opencl-icd")
 
 
 @layer(machines.debian_pocl)
-def with_conda_loader(root):
-    """With PyOpenCL. Installed for the path that it has inside the root, which conda writes into the library."""
+def with_conda_loader(root: Root) -> None:
+    """It has a conda environment with PyOpenCL. conda writes the environment's path inside the root into its loader."""
     channel.create_environment(root / CONDA, "pyopencl", inside=CONDA)
 
 
 @layer(machines.debian_pocl)
-def with_old_hwloc(root):
-    """hwloc 1, as an MPI module offers it, and a program that links it."""
+def with_old_hwloc(root: Root) -> None:
+    """It has hwloc 1, as a cluster's MPI module provides it, and a program that links that."""
     channel.create_environment(root / OLD_HWLOC, "libhwloc<2", inside=OLD_HWLOC)
     (root / OLD_HWLOC / "module").mkdir()
     (root / OLD_HWLOC / "module/libhwloc.so.5").symlink_to("../lib/libhwloc.so.5")

@@ -6,27 +6,31 @@ does not know of, and the tiny driver in PoCL's place.
 
 import shutil
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import machines
 import tiny
 from machines import VENDORS
-from roots import CHECKOUT, FIXTURES, layer
+from roots import CHECKOUT, FIXTURES, Result, Root, layer
 
 POCL_ICD = f"{VENDORS}/pocl.icd"
 LOADER = "libOpenCL.so.1()(64bit)"
 DEFAULT_LLVM = 21
 TOOL_PACKAGES = """gcc-c++ libstdc++-static boost-devel cli11-devel libcurl-devel libarchive-devel fmt-devel openssl-devel
     tomlplusplus-devel json-devel""".split()
+# The fields of an rpm's spec, such as version, requires and files.
+Package = dict[str, Any]
 
 
-def os_release(root, **fields):
+def os_release(root: Root, **fields: object) -> None:
     (root / "/etc/os-release").unlink()
     root.write("/etc/os-release", "".join(f'{key}="{value}"\n' for key, value in fields.items()))
 
 
-def llvm_files(prefix, major):
-    """All that the tool looks for in an LLVM with only shared libraries, as (LLVM's, Clang's)."""
+def llvm_files(prefix: str, major: int) -> tuple[dict[str, str], dict[str, str]]:
+    """The files that the tool looks for in an LLVM that has only shared libraries: first LLVM's, then Clang's."""
     answers = [f"{major}.1.8", f"{prefix}/bin", f"{prefix}/lib", f"{prefix}/include", "X86 AArch64 PowerPC RISCV"]
     llvm = {f"{prefix}/bin/llvm-config": "#!/bin/sh\n" + "".join(f"echo '{line}'\n" for line in answers),
             **{f"{prefix}/bin/{name}": "#!/bin/sh\n" for name in ["llc", "opt", "llvm-link", "llvm-as", "llvm-dis", "lli"]},
@@ -36,7 +40,7 @@ def llvm_files(prefix, major):
     return llvm, clang
 
 
-def llvm_packages(major):
+def llvm_packages(major: int) -> dict[str, Package]:
     tag = "" if major == DEFAULT_LLVM else major
     llvm, clang = llvm_files(f"/usr/lib64/llvm{major}", major)
     version = f"{major}.1.8"
@@ -51,13 +55,13 @@ def llvm_packages(major):
     }
 
 
-def pocl_package(version):
+def pocl_package(version: str) -> Package:
     library = f"libpocl.so.2.{version}"
     return dict(version=version, requires=[LOADER, "hwloc-libs", "clang20-libs", "glibc-devel"],
                 files={POCL_ICD: library, f"/usr/lib/{library}": Path("/srv/packaged-driver.so")})
 
 
-def repository():
+def repository() -> dict[str, Package]:
     plain = ["cmake", "ninja-build", "patch", "pkgconf-pkg-config", "findutils", "binutils", "hwloc-libs", "libstdc++",
              "libgcc", "gcc", "glibc-devel", "opencl-headers", "compiler-rt", "python3", *TOOL_PACKAGES]
     return {
@@ -77,7 +81,7 @@ def repository():
     }
 
 
-def publish(root, packages):
+def publish(root: Root, packages: Mapping[str, Package]) -> None:
     """Adds packages to the repository. A file's contents are a text, or a Path in the root to copy."""
     spec = ("Name: stand-ins\nVersion: 1\nRelease: 1.fc43\nSummary: -\nLicense: MIT\n%description\n-\n"
             "%install\ncp -a /tmp/payload/. %{buildroot}\n")
@@ -103,21 +107,21 @@ def publish(root, packages):
         shutil.rmtree(root / folder, ignore_errors=True)
 
 
-def dnf(root, *arguments):
+def dnf(root: Root, *arguments: str) -> Result:
     return root.run("dnf", "--assumeyes", *arguments)
 
 
-def installed(root):
+def installed(root: Root) -> set[str]:
     return set(root.run("rpm", "--query", "--all", "--queryformat", "%{NAME}\n").stdout.split())
 
 
 @layer(machines.builder)
-def with_dnf(root):
+def with_dnf(root: Root) -> None:
     root.apt_install("dnf", "rpm", "createrepo-c")
 
 
 @layer(with_dnf, [Path(__file__).resolve(), FIXTURES / "tiny"])
-def fedora(root):
+def fedora(root: Root) -> None:
     os_release(root, ID="fedora", VERSION_ID=43, PRETTY_NAME="Fedora Linux 43")
     root.write("/etc/rpm/macros", "%_dbpath /var/lib/rpm\n")
     root.write("/etc/dnf/dnf.conf", "[main]\nreposdir=/etc/yum.repos.d\nskip_if_unavailable=False\nbest=False\n"
@@ -129,12 +133,12 @@ def fedora(root):
     dnf(root, "--releasever=43", "install", "fedora-release")
 
 
-def add_pocl_recipe(root):
-    """PoCL's own releases and rules for packages, but the tiny driver's source and build, and only the host's tool chain."""
+def add_pocl_recipe(root: Root) -> None:
+    """Adds a recipe with PoCL's real releases and package rules. It builds the tiny driver, with the host's tool chain only."""
     text = (CHECKOUT / "recipes/pocl.toml").read_text()
     real = tomllib.loads(text)
 
-    def inline(value):
+    def inline(value: object) -> str:
         if isinstance(value, dict):
             return "{ " + ", ".join(f"{key} = {inline(item)}" for key, item in value.items()) + " }"
         return str(value).lower() if isinstance(value, bool) else repr(value)

@@ -1,11 +1,13 @@
-"""Runs a file of kernels in a root, through fixtures/kernel_runner.c or fixtures/launch_once.c."""
+"""Builds the C programs of tests/fixtures, and runs kernels in a root through kernel_runner.c or launch_once.c."""
 
 import array
 import re
 import shutil
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import machines
-from roots import FIXTURES, layer
+from roots import FIXTURES, Result, Root, layer
 
 FOLDER = "/srv/kernels"
 PROGRAMS = ["kernel_runner", "launch_once", "host_program", "busy_queues", "early_releases", "event_model", "event_rules",
@@ -15,25 +17,27 @@ SOURCES = [*HEADERS, *(FIXTURES / f"{program}.c" for program in PROGRAMS)]
 
 
 @layer(machines.builder, SOURCES)
-def compiled(root):
+def compiled(root: Root) -> None:
     for file in SOURCES:
         shutil.copy(file, root / "/tmp")
     for program in PROGRAMS:
         root.run("cc", f"/tmp/{program}.c", "-o", f"/usr/local/bin/{program}", "-lOpenCL")
 
 
-def add_program(root, program):
+def add_program(root: Root, program: str) -> None:
     shutil.copy(compiled.folders()[0] / "usr/local/bin" / program, root / "/usr/local/bin")
 
 
-def cases_of(program):
+def cases_of(program: str) -> list[str]:
+    """The names of the cases that a program lists with the CASE macro of checks.h."""
     cases = re.findall(r"\bCASE\((\w+)\)", (FIXTURES / f"{program}.c").read_text())
     assert cases
     return cases
 
 
-def run(root, source, a, b, rounds=1, options="", variant=None):
-    """Each kernel's least time in seconds. `variant` picks a portable build's kernel library."""
+def run(root: Root, source: str, a: Iterable[float], b: Iterable[float], rounds: int = 1, options: str = "",
+        variant: str | None = None) -> dict[str, float]:
+    """Runs every kernel of `source`, and returns the least seconds of each. `variant` picks a portable build's kernel library."""
     add_program(root, "kernel_runner")
     root.write(f"{FOLDER}/source.cl", source)
     root.write(f"{FOLDER}/input", array.array("f", [*a, *b]).tobytes())
@@ -42,12 +46,13 @@ def run(root, source, a, b, rounds=1, options="", variant=None):
     return {name: float(seconds) for name, seconds in map(str.split, said.splitlines())}
 
 
-def output(root, kernel):
+def output(root: Root, kernel: str) -> "array.array[float]":
     return array.array("f", (root / f"{FOLDER}/{kernel}").read_bytes())
 
 
-def launch(root, source, size, local=(0,), offset=(0,), options="", under=(), **run_options):
-    """The finished process, and the ints that the kernel left in `out`. A local size of 0 is the runtime's choice."""
+def launch(root: Root, source: str, size: Sequence[int], local: Sequence[int] = (0,), offset: Sequence[int] = (0,),
+           options: str = "", under: Sequence[str] = (), **run_options: Any) -> tuple[Result, list[int]]:
+    """Launches `k` once. Returns the finished process, and the ints in `out`. A local size of 0 leaves it to the runtime."""
     add_program(root, "launch_once")
     root.write(f"{FOLDER}/source.cl", source)
     root.write(f"{FOLDER}/out", b"")

@@ -1,6 +1,6 @@
-"""Valid kernels of the kinds that upstream's PoCL gets wrong, each with what it must leave at the start of `out`.
+"""Valid kernels of the kinds that upstream's PoCL miscompiles, each with the values that it must leave at the start of `out`.
 
-They run as fixtures/launch_once.c says, with n = 5. In each, g is the global ID and l the local one.
+tests/fixtures/launch_once.c runs them, with n = 5. In each kernel, g is the global ID and l is the local ID.
 """
 
 from dataclasses import dataclass
@@ -13,35 +13,35 @@ BARRIER = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
 @dataclass
 class Case:
     body: str
-    wanted: list
+    wanted: list[int]
     before: str = ""
     parameters: str = "global int* out, global int* in, int n"
-    size: tuple = (N,)
-    local: tuple = (64,)
-    offset: tuple = (0,)
+    size: tuple[int, ...] = (N,)
+    local: tuple[int, ...] = (64,)
+    offset: tuple[int, ...] = (0,)
     options: str = ""
 
     @property
-    def source(self):
+    def source(self) -> str:
         text = (f"{self.before}\nkernel void k({self.parameters}) {{\n"
                 f"int g = get_global_id(0), l = get_local_id(0);\n{self.body}\n}}\n")
         return text.replace("BARRIER", BARRIER)
 
 
-def with_struct(body, wanted, before=""):
+def with_struct(body: str, wanted: list[int], before: str = "") -> Case:
     return Case(body, wanted, "typedef struct { int a[4]; } S;" + before, Case.parameters + ", S s")
 
 
-def private_array(ints, between=""):
+def private_array(ints: int, between: str = "") -> str:
     return f"int a[{ints}]; for (int i = 0; i < {ints}; i++) a[i] = g + i * n; {between} out[g] = a[g * n % {ints}];"
 
 
-def read_from_private_array(ints, count=N):
+def read_from_private_array(ints: int, count: int = N) -> list[int]:
     return [g + g * 5 % ints * 5 for g in range(count)]
 
 
 CASES = {
-    # same is out, which the compiler cannot know.
+    # `same` points to `out`, but the compiler cannot know that.
     "load after an aliasing store": Case(
         "global int* same = out + n - 5; int a = out[2 * g]; same[2 * g + 1] = g + 1; out[2048 + g] = a + out[2 * g + 1];",
         [x for g in IDS for x in (0, g + 1)] + [g + 1 for g in IDS]),
@@ -84,7 +84,7 @@ CASES = {
     "whole groups return before a barrier": Case(
         "local int s[64]; if (g >= 128 * n) return; s[l] = g; BARRIER out[g] = s[63 - l];",
         [g ^ 63 if g < 640 else 0 for g in IDS]),
-    # OpenCL forbids this one, but it is common, and works on GPUs.
+    # OpenCL forbids this, but it is common and works on GPUs.
     "part of a group returns before a barrier": Case(
         "local int s[64]; if (l < 2 * n) return; s[l] = g; BARRIER out[g] = s[l ^ 1];",
         [g ^ 1 if g % 64 >= 10 else 0 for g in IDS]),
@@ -138,7 +138,7 @@ CASES = {
     "each index comes from the two before it": Case(
         "int x0 = g + in[0], x1 = 2 * g + in[0], sum = 0; global int* middle = in + 4096;"
         + "".join(f"int x{j} = x{j - 1} - x{j - 2} + out[{2048 + j}]; sum += middle[x{j}];" for j in range(2, 62)) + "out[g] = sum;",
-        # The indices repeat after six steps, and each six add up to nothing.
+        # The indices repeat after six steps, and their offsets add up to zero.
         [60 * 4096] * N),
 
     "a large global offset": Case(

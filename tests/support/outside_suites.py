@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import piglit
 import stacks
-from roots import WORK, Root, layer
+from roots import WORK, Layer, Root, layer
 
 PYOPENCL_TESTS = "/usr/share/doc/python-pyopencl-doc/examples"
 PYOPENCL_FILES = ["algorithm", "array", "arrays_in_structs", "clmath", "clrandom", "enqueue_copy", "wrapper"]
@@ -21,22 +21,22 @@ CORES = len(os.sched_getaffinity(0))
 
 
 @layer(stacks.ready_to_build)
-def with_suites(root):
+def with_suites(root: Root) -> None:
     piglit.add_to(root)
     root.apt_install("python-pyopencl-doc", "python3-pytest", "python3-pytest-xdist", "python3-numpy", "python3-scipy",
                      "python3-mako", "python3-pytools", "python3-platformdirs", "python3-pkg-resources")
-    # Installed with apt, it would bring Debian's PoCL along.
+    # apt would install Debian's PoCL along with PyOpenCL, so the package is only unpacked.
     root.run("sh", "-ec", "apt-get download python3-pyopencl && dpkg --extract ./*.deb / && rm ./*.deb", cwd="/tmp")
 
 
-def run_piglit(folder, root):
+def run_piglit(folder: str, root: Root) -> dict[str, str]:
     programs = piglit.programs(root, folder)
     with concurrent.futures.ThreadPoolExecutor(CORES) as pool:
         return dict(zip(programs, pool.map(functools.partial(piglit.outcome, root), programs)))
 
 
-def run_pyopencl(name, root):
-    # xdist outlives a test that crashes.
+def run_pyopencl(name: str, root: Root) -> dict[str, str]:
+    # Under xdist, a test that crashes does not end the whole run.
     result = root.run("python3", "-m", "pytest", f"--numprocesses={CORES}", "--max-worker-restart=100",
                       "--junitxml=/tmp/junit.xml", f"test_{name}.py", cwd=PYOPENCL_TESTS, status=None, timeout=4 * 3600,
                       env={"PYOPENCL_TEST": "0"})
@@ -44,13 +44,13 @@ def run_pyopencl(name, root):
     outcomes = {}
     for case in ElementTree.parse(root / "/tmp/junit.xml").iter("testcase"):
         tags = {child.tag for child in case}
-        outcomes[without_device(case.get("name"))] = (
+        outcomes[without_device(case.attrib["name"])] = (
             "fail" if tags & {"failure", "error"} else "skip" if "skipped" in tags else "pass")
     return outcomes
 
 
-def without_device(test):
-    """A test's parameters name the device, and each build has its own name for that."""
+def without_device(test: str) -> str:
+    """Takes the device's name out of a test's parameters, since each build names its device differently."""
     return re.sub(r"<context factory for <pyopencl.Device .*?>>|<pyopencl.Device .*?>", "device", test)
 
 
@@ -61,8 +61,8 @@ SUITES = {
 }
 
 
-def outcomes_of(suite, stack):
-    """Kept until the build changes, so that a long run can be taken up again."""
+def outcomes_of(suite: str, stack: Layer) -> dict[str, str]:
+    """The outcomes are saved until the build changes, so that a long run can be resumed."""
     file = WORK / "outcomes" / f"{suite}-{stack.key()}-{with_suites.key()}.json"
     if not file.exists():
         with Root([stack.folders()[0], *with_suites.folders()]) as root:
@@ -70,10 +70,11 @@ def outcomes_of(suite, stack):
         assert "pass" in outcomes.values(), f"nothing passed, so {suite} did not really run: {outcomes}"
         file.parent.mkdir(exist_ok=True)
         file.write_text(json.dumps(outcomes, indent=1))
-    return json.loads(file.read_text())
+    saved: dict[str, str] = json.loads(file.read_text())
+    return saved
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser("tests/outside-suites", description=__doc__)
     parser.add_argument("--suite", action="append", choices=SUITES, help="run only this one; may be repeated")
     parser.add_argument("--build", action="append", choices=BUILDS, help="likewise; by-hand always runs")

@@ -1,6 +1,6 @@
-"""What a release wrote and printed, frozen in tests/fixtures/released/VERSION for every later one to honour.
+"""Records what a release wrote and printed in tests/fixtures/released/VERSION. Every later release is tested against that.
 
-To freeze a release, give its folder a `recipes/`, and run with the tool of that release:
+To record a release, give its folder a `recipes/`, and run this with that release's build of the tool:
 
     CLBOOTSTRAP_TEST_BUILD=FOLDER tests/isolated -m releases VERSION
 """
@@ -10,12 +10,14 @@ import re
 import shutil
 import signal
 import sys
+from pathlib import Path
+from typing import Any
 
 import built_runtimes
 import machines
 from drivers import add_conda_stand_in
 from machines import CACHE, PREFIX
-from roots import FIXTURES
+from roots import FIXTURES, Root
 
 RELEASED = FIXTURES / "released"
 RECIPES = "/srv/released/recipes"
@@ -23,8 +25,8 @@ BUNDLE = "/srv/released/frozen.tar.zst"
 SITE_PACKAGES = "/srv/venv/lib/python3.11/site-packages"
 KERNEL = "kernel void add(global int* a) { a[0] = 1; }\n"
 
-# Run in this order on one machine. Each is recorded with its exit status and its JSON.
-TOUR = [
+# These run in this order on one machine. tour.json records the exit status and the JSON of each.
+RECORDED_COMMANDS = [
     "install frozen-kit", "uninstall frozen-kit --purge",
     "list", "status", "check frozen", "check", "fetch frozen@8 --dry-run", "fetch frozen@8", "install frozen@8",
     "install frozen@8 --dry-run", "install frozen@8 --yes", "install frozen@8", "install frozen@9 --yes -j 1 -D A=B",
@@ -38,41 +40,41 @@ TOUR = [
 ]
 
 
-def add_inputs(root, release):
+def add_inputs(root: Root, release: Path) -> None:
     shutil.copytree(release / "recipes", root / RECIPES)
     root.write("/srv/released/kernel.cl", KERNEL)
     root.environment["CLBOOTSTRAP_RECIPES"] = RECIPES
 
 
-def add_environments(root):
-    """A conda environment, and a virtualenv whose wheel has a loader of its own. Neither finds a runtime without a link."""
+def add_environments(root: Root) -> None:
+    """Adds a conda environment, and a virtualenv whose wheel has its own loader. Neither finds a runtime without a link."""
     add_conda_stand_in(root)
     root.write("/srv/venv/pyvenv.cfg", "")
     root.write("/srv/venv/bin/python3.11", "", 0o755)
     root.write(f"{SITE_PACKAGES}/pyopencl.libs/libOpenCL-1a2b.so.1.0.0", (root / "/cl/lib/libOpenCL.so.1").read_bytes())
 
 
-def take_tour(root):
-    stops = []
-    for command in TOUR:
+def record_commands(root: Root) -> list[dict[str, Any]]:
+    records = []
+    for command in RECORDED_COMMANDS:
         result = root.tool("--json", *command.split(), status=None)
-        stops.append({"command": command, "status": result.returncode, "json": result.json})
-    return stops
+        records.append({"command": command, "status": result.returncode, "json": result.json})
+    return records
 
 
-def options_by_command(root):
+def options_by_command(root: Root) -> dict[str, list[tuple[str, str]]]:
     """Each command's options, with their values' names or choices, as its help gives them."""
     commands = re.findall(r"^  (\w+) ", root.tool("--help").stdout.split("Commands:")[1], re.M)
     return {name: re.findall(r"^  (-\S+)(?: (\S+))?", root.tool(name, "--help").stdout, re.M) for name in commands}
 
 
-def kill_at_rename(root, ordinal, *command):
+def kill_at_rename(root: Root, ordinal: int, *command: str) -> None:
     killed = root.run("strace", "-o", "/dev/null", "-e", "trace=rename", "-e", f"inject=rename:signal=KILL:when={ordinal}",
                       "clbootstrap", *command, status=None)
     assert killed.returncode == -signal.SIGKILL
 
 
-def save_folders(root, folder, *paths):
+def save_folders(root: Root, folder: Path, *paths: str) -> None:
     for path in paths:
         shutil.copytree(root / path, folder / path.lstrip("/"), symlinks=True,
                         ignore=shutil.ignore_patterns("lock", "logs", "reserve", "pyopencl.libs"))
@@ -82,8 +84,8 @@ def save_folders(root, folder, *paths):
         link.unlink()
 
 
-def freeze(release):
-    def machine():
+def freeze(release: Path) -> None:
+    def machine() -> Root:
         root = machines.debian_pocl.root()
         root.add_tool()
         add_inputs(root, release)
@@ -91,7 +93,7 @@ def freeze(release):
 
     with machine() as root:
         (release / "options.json").write_text(json.dumps(options_by_command(root)).replace("]], ", "]],\n ") + "\n")
-        (release / "tour.json").write_text("[\n" + ",\n".join(json.dumps(stop) for stop in take_tour(root)) + "\n]\n")
+        (release / "tour.json").write_text("[\n" + ",\n".join(json.dumps(record) for record in record_commands(root)) + "\n]\n")
     with machine() as root:
         root.tool("install", "frozen@8", "--yes")
         root.tool("export", "frozen", "-o", BUNDLE)
@@ -99,7 +101,8 @@ def freeze(release):
         save_folders(root, release / "cached", CACHE)
         root.tool("install", "frozen@9", "--yes")
         save_folders(root, release / "installed", PREFIX, "/etc/OpenCL")
-        # The state is saved, the journal written and our own folder switched; the system's is not.
+        # By the fourth rename the state is saved, the journal is written and our own vendors folder is switched.
+        # The system's vendors folder is not switched yet.
         kill_at_rename(root, 4, "rollback", "--yes")
         assert (root / PREFIX / ".clbootstrap/journal.json").exists()
         save_folders(root, release / "half-done", f"{PREFIX}/.clbootstrap", f"{PREFIX}/vendors", "/etc/OpenCL")

@@ -1,23 +1,28 @@
-"""Our PoCL and its peers, each on a machine of its own, for the benchmark and the long checks."""
+"""Layers that each hold one OpenCL stack: ours built in various ways, upstream's built by hand, or a packaged one.
+
+The benchmarks and the --full tests use them.
+"""
 
 import json
 import resource
 import shutil
 import time
+from collections.abc import Callable
+from pathlib import Path
 
 import channel
 import machines
 from machines import CACHE, VENDORS
-from roots import CHECKOUT, WORK, layer
+from roots import CHECKOUT, WORK, Layer, Root, layer
 
 COST = "/srv/cost.json"
 CONDA = "/opt/conda"
 RECIPE = [CHECKOUT / "recipes/pocl.toml", CHECKOUT / "pocl"]
 
 
-def cost_of(action):
-    """Wall seconds, and CPU seconds of the programs that it started."""
-    def clocks():
+def cost_of(action: Callable[[], object]) -> list[float]:
+    """The wall seconds that `action` takes, and the CPU seconds of the programs that it starts."""
+    def clocks() -> tuple[float, float]:
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
         return time.perf_counter(), used.ru_utime + used.ru_stime
 
@@ -27,8 +32,8 @@ def cost_of(action):
 
 
 @layer(machines.bare)
-def ready_to_build(root):
-    """The sources, and the packages that we or a build by hand need."""
+def ready_to_build(root: Root) -> None:
+    """It has PoCL's sources, and the packages that our build or a build by hand needs."""
     root.apt_install("g++", "make", "cmake", "ninja-build", "patch", "pkg-config", "libhwloc-dev", "ocl-icd-opencl-dev",
                      "clang-19", "lld-19", "llvm-19-dev", "libclang-19-dev", "libclang-cpp19-dev", "python3",
                      "libxml2-dev", "libzstd-dev", "zlib1g-dev")
@@ -37,14 +42,14 @@ def ready_to_build(root):
 
 
 @layer(ready_to_build, [CHECKOUT / "pocl/patches"])
-def patched_source(root):
+def patched_source(root: Root) -> None:
     root.apt_install("git", "libclang-rt-19-dev")
     root.run(f"{machines.copy_checkout(root, '/tmp/checkout')}/pocl/tools/patches", "unpack",
              f"{CACHE}/sources/pocl/pocl-7.1.tar.gz", "/srv/pocl")
 
 
-def build_by_hand(root, *switches):
-    """The SPIR-V translator as a static library, and then PoCL with it."""
+def build_by_hand(root: Root, *switches: str) -> None:
+    """Builds upstream's PoCL without the tool, with the SPIR-V translator as a static library. Records the time."""
     script = """
         unpack() { mkdir -p "/tmp/pocl/$1/build" && tar -xf "$0/$2.tar.gz" -C "/tmp/pocl/$1" --strip-components=1; }
         unpack headers pocl-7.1-spirv-headers
@@ -68,16 +73,16 @@ def build_by_hand(root, *switches):
 
 
 @layer(ready_to_build)
-def by_hand(root):
+def by_hand(root: Root) -> None:
     build_by_hand(root)
 
 
 @layer(ready_to_build)
-def by_hand_distro(root):
+def by_hand_distro(root: Root) -> None:
     build_by_hand(root, "-DKERNELLIB_HOST_CPU_VARIANTS=distro")
 
 
-def build_ours(root, cpu, *options):
+def build_ours(root: Root, cpu: str, *options: str) -> None:
     root.add_tool()
     packages = root.packages()
     root.write(COST, json.dumps(cost_of(lambda: root.tool("install", "pocl", "--cpu", cpu, "--yes", "--offline", *options))))
@@ -85,17 +90,17 @@ def build_ours(root, cpu, *options):
 
 
 @layer(ready_to_build, RECIPE + machines.FIRST_COMMAND_INPUTS)
-def native(root):
+def native(root: Root) -> None:
     build_ours(root, "native")
 
 
 @layer(ready_to_build, RECIPE + machines.FIRST_COMMAND_INPUTS)
-def portable(root):
+def portable(root: Root) -> None:
     build_ours(root, "portable")
 
 
 @layer(ready_to_build, [CHECKOUT / "recipes/toolchains"])
-def pinned_packages(root):
+def pinned_packages(root: Root) -> None:
     root.add_tool()
     shutil.copy(channel.micromamba(), root / "/usr/local/bin/micromamba")
     channel.open_real_channel(root)
@@ -104,95 +109,97 @@ def pinned_packages(root):
 
 
 @layer(pinned_packages, RECIPE + machines.FIRST_COMMAND_INPUTS)
-def pinned(root):
-    """The time includes unpacking the tool chain."""
+def pinned(root: Root) -> None:
+    """The recorded time includes unpacking the tool chain."""
     build_ours(root, "portable", "--toolchain", "pinned")
     root.tool("gc")
 
 
 @layer(pinned_packages, RECIPE + machines.FIRST_COMMAND_INPUTS)
-def pinned_native(root):
+def pinned_native(root: Root) -> None:
     build_ours(root, "native", "--toolchain", "pinned")
     root.tool("gc")
 
 
-def bundle_of(stack):
+def bundle_of(stack: Layer) -> Path:
     (packed,) = (stack.folders()[0] / CACHE.lstrip("/") / "bundles").rglob("pocl-*.tar.zst")
     return packed
 
 
-def forget(*builds):
+def forget(*builds: Layer) -> None:
+    """Deletes these layers, so that their next use builds and times them again."""
     for stack in builds:
         shutil.rmtree(WORK / "layers" / stack.key(), ignore_errors=True)
 
 
-def cost_of_building(stack):
-    return json.loads((stack.folders()[0] / COST.lstrip("/")).read_text())
+def cost_of_building(stack: Layer) -> list[float]:
+    cost: list[float] = json.loads((stack.folders()[0] / COST.lstrip("/")).read_text())
+    return cost
 
 
 @layer()
-def trixie(folder):
+def trixie(folder: Path) -> None:
     machines.bootstrap_debian("trixie", folder)
 
 
 @layer()
-def forky(folder):
+def forky(folder: Path) -> None:
     machines.bootstrap_debian("forky", folder)
 
 
-def add_tool_libraries(root):
+def add_tool_libraries(root: Root) -> None:
     """Lets a later Debian start the tool under test, and gives it the loader."""
     root.run("apt-get", "update")
     root.apt_install("libcurl4t64", "libarchive13t64", "libtomlplusplus3t64", "ocl-icd-libopencl1")
-    # What the tool, built on Debian 12, needs and later releases lack.
+    # The tool was built on Debian 12, and later releases no longer have these versions of its libraries.
     below = machines.bare.folders()[0]
     for library in [*below.glob("usr/lib/*/libfmt.so.9"), *below.glob("usr/lib/*/libboost_filesystem.so.*")]:
         shutil.copy(library, root / library.relative_to(below))
 
 
 @layer(trixie)
-def bare_trixie(root):
+def bare_trixie(root: Root) -> None:
     add_tool_libraries(root)
 
 
 @layer(forky)
-def bare_forky(root):
+def bare_forky(root: Root) -> None:
     add_tool_libraries(root)
 
 
 @layer(bare_trixie)
-def trixie_pocl(root):
+def trixie_pocl(root: Root) -> None:
     root.apt_install("pocl-opencl-icd")
 
 
-def build_with_llvm(root, major):
+def build_with_llvm(root: Root, major: str) -> None:
     root.add_tool()
     said = root.tool("install", "pocl", "--llvm", major, "--yes").text
     assert f"LLVM {major}." in said and "takes no SPIR-V" in said
 
 
 @layer(bare_trixie, RECIPE)
-def with_llvm_17(root):
+def with_llvm_17(root: Root) -> None:
     build_with_llvm(root, "17")
 
 
 @layer(bare_forky, RECIPE)
-def with_llvm_21(root):
+def with_llvm_21(root: Root) -> None:
     build_with_llvm(root, "21")
 
 
-def install_from_conda(root, package):
-    """Installed for the path that it has inside the root, and registered with Debian's loader."""
+def install_from_conda(root: Root, package: str) -> None:
+    """Installs a runtime with micromamba, without the tool, and registers it with Debian's loader."""
     channel.create_environment(root / CONDA, package, inside=CONDA)
     (registration,) = [file for file in (root / CONDA / VENDORS.lstrip("/")).glob("*.icd") if not file.is_symlink()]
     root.write(f"{VENDORS}/{registration.name}", registration.read_bytes())
 
 
 @layer(machines.builder)
-def conda_pocl(root):
+def conda_pocl(root: Root) -> None:
     install_from_conda(root, "pocl-cpu")
 
 
 @layer(machines.builder)
-def conda_intel(root):
+def conda_intel(root: Root) -> None:
     install_from_conda(root, "intel-opencl-rt")

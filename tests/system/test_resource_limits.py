@@ -42,7 +42,7 @@ SPLIT = ("31 20 0:27 / /srv/c\\040g/set rw - cgroup cgroup rw,cpuset\n32 20 0:28
 CGROUPS = {
     "version-2": (UNIFIED.format("/"), "0::/a/b\n", {"a/b/cpu.max": "50000 100000", "a/b/memory.max": GIB}, 1, 768),
     "limit-above": (UNIFIED.format("/"), "0::/a/b\n", {"a/cpu.max": "100000 100000", "a/b/cpu.max": "max 100000",
-                                                      "a/memory.high": GIB, "a/b/memory.max": "max"}, 1, 768),
+                                                       "a/memory.high": GIB, "a/b/memory.max": "max"}, 1, 768),
     "container": (UNIFIED.format("/pod/a"), "0::/pod/a\n", {"cpu.max": "150000 100000", "memory.max": GIB // 8}, 2, 128),
     "version-1": (SPLIT, "5:cpuset:/\n4:cpu,cpuacct:/job/step\n3:memory:/job\n0::/\n", {
         "cpu/cpu.cfs_quota_us": -1, "cpu/cpu.cfs_period_us": 1000, "cpu/step/cpu.cfs_quota_us": 1000, "cpu/step/cpu.cfs_period_us": 1000,
