@@ -93,9 +93,9 @@ class Comparison:
         return folder / f"{name}.npy"
 
     def time_once(self, name: str, runtime: Runtime, cold: bool) -> Figures:
-        said = runtime.run(self.home(name, runtime, empty=cold), sys.executable, run_workload.__file__, name,
-                           self.options.seconds, self.result(name, runtime))
-        figures: Figures = json.loads(said.splitlines()[-1])
+        output = runtime.run(self.home(name, runtime, empty=cold), sys.executable, run_workload.__file__, name,
+                             self.options.seconds, self.result(name, runtime))
+        figures: Figures = json.loads(output.splitlines()[-1])
         return figures
 
     def agrees(self, name: str, runtime: Runtime) -> bool | None:
@@ -153,8 +153,8 @@ class Comparison:
         for runtime in self.runtimes * self.options.rounds:
             home = self.home(MATHS, runtime, empty=False)
             files[runtime.name] = home / "results.npz"
-            said = runtime.run(home, sys.executable, time_maths.__file__, files[runtime.name], *self.options.function)
-            for name, time_ms in json.loads(said).items():
+            output = runtime.run(home, sys.executable, time_maths.__file__, files[runtime.name], *self.options.function)
+            for name, time_ms in json.loads(output).items():
                 own = times.setdefault(name, {}).setdefault(runtime.name, {"warm_ms": time_ms})
                 own["warm_ms"] = min(own["warm_ms"], time_ms)
         wrong = time_maths.differing(files[OURS], files[self.runtimes[0].name])

@@ -24,15 +24,16 @@ def time_ours(root: Root) -> tuple[float, ...]:
     start = time.monotonic()
     child = root.start("clbootstrap", "install", "pocl@7.1", "--from", "conda-forge", "--offline", "--yes")
     assert child.stderr
-    said = [(line, time.monotonic() - start) for line in child.stderr]
+    output = [(line, time.monotonic() - start) for line in child.stderr]
     finish(child)
-    return next(seconds for line, seconds in said if "Running a kernel" in line), time.monotonic() - start
+    return next(seconds for line, seconds in output if "Running a kernel" in line), time.monotonic() - start
 
 
 def time_micromamba(root: Root) -> tuple[float, ...]:
     root.write("/srv/explicit.txt", "@EXPLICIT\n" + "".join(f"file://{DOWNLOADS}/{file}\n" for file in FILES))
     start = time.monotonic()
-    root.run("micromamba", "create", "--quiet", "--yes", "--root-prefix", "/srv/mamba", "--prefix", "/srv/made", "--file", "/srv/explicit.txt")
+    root.run("micromamba", "create", "--quiet", "--yes", "--root-prefix", "/srv/mamba", "--prefix", "/srv/made",
+             "--file", "/srv/explicit.txt")
     return (time.monotonic() - start,)
 
 

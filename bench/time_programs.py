@@ -93,7 +93,8 @@ def compare(root: Root, libraries: dict[str, Path], homes: Path, variables: dict
 
 def main() -> None:
     parser = argparse.ArgumentParser("bench/programs", description=__doc__, allow_abbrev=False)
-    parser.add_argument("--library", type=Path, help="lib/libpocl-ID.so of an installed tree; default: build one with the pinned tool chain")
+    parser.add_argument("--library", type=Path,
+                        help="lib/libpocl-ID.so of an installed tree; default: build one with the pinned tool chain")
     parser.add_argument("--earlier", type=Path, help="the same of an earlier build of ours, as a further peer")
     parser.add_argument("--env", action="append", default=[], metavar="NAME=VALUE", help="for every runtime; may be repeated")
     parser.add_argument("--homes", type=Path, help="keep each run's home, with its kernel cache, in this folder")
@@ -107,7 +108,8 @@ def main() -> None:
 
     output = CHECKOUT / options.output
     with tempfile.TemporaryDirectory() as scratch, all_programs.root() as root:
-        status = compare(root, libraries, CHECKOUT / (options.homes or scratch), dict(pair.split("=", 1) for pair in options.env), arguments)
+        status = compare(root, libraries, CHECKOUT / (options.homes or scratch), dict(pair.split("=", 1) for pair in options.env),
+                         arguments)
         if (root / "/srv/report.json").exists():
             output.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(root / "/srv/report.json", output)

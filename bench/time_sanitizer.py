@@ -70,7 +70,8 @@ def main() -> None:
                          cwd="/srv").stdout.split()
         print("| Workload | Plain, ms | `memory` | All kinds | MiB, plain and all |\n|---|---|---|---|---|")
         for name in [name for name in options.workloads or names if name != OCLGRIND]:
-            runs = {mode: measure(root, name, {"OCL_ICD_VENDORS": "/srv/ours.icd", "POCL_SANITIZE": mode}, options.timeout) for mode in MODES}
+            runs = {mode: measure(root, name, {"OCL_ICD_VENDORS": "/srv/ours.icd", "POCL_SANITIZE": mode}, options.timeout)
+                    for mode in MODES}
             plain = runs[""][0]
             own = {mode: checked / plain if plain and (checked := runs[mode][0]) else None for mode in ratios}
             for mode, ratio in own.items():

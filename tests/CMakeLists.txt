@@ -1,5 +1,5 @@
 add_library(sanitizers INTERFACE)
-# Not position-independent: under some kernels' randomisation, such a program lands in ASan's own address range.
+# These programs are not position-independent, because some Linux kernels would load them into ASan's own address range.
 set(sanitize -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 target_compile_options(sanitizers INTERFACE ${sanitize} -fno-pie)
 target_link_options(sanitizers INTERFACE ${sanitize} -no-pie)

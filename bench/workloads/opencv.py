@@ -38,4 +38,5 @@ opencv_workload("opencv-hsv", "OpenCV: BGR to HSV", lambda cv, image: cv.cvtColo
 opencv_workload("opencv-median", "OpenCV: median filter", lambda cv, image: cv.medianBlur(image, 5), channels=1)
 opencv_workload("opencv-resize", "OpenCV: bilinear resize", lambda cv, image: cv.resize(image, (1400, 800)),
                 tolerance=ONE_GREY_LEVEL)
-opencv_workload("opencv-corners", "OpenCV: Harris corners", lambda cv, image: cv.cornerHarris(image, 3, 3, 0.04), channels=1, tolerance=1e-4)
+opencv_workload("opencv-corners", "OpenCV: Harris corners", lambda cv, image: cv.cornerHarris(image, 3, 3, 0.04),
+                channels=1, tolerance=1e-4)

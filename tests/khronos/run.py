@@ -61,7 +61,7 @@ def read_expected_failures(file: Path) -> set[str]:
 
 
 def run_sub_test(suite: Suite, name: str, log: Path, seconds: float) -> str:
-    # The suite of conversions is its own one sub-test. Given that name, it passes without trying anything.
+    # The conversions suite lists itself as its only sub-test. If it is given that name, it passes without testing anything.
     chosen = [] if name == suite.name == "conversions" else [name]
     with tempfile.TemporaryDirectory() as scratch, log.open("wb") as output:
         report = Path(scratch, "report.json")

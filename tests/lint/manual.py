@@ -10,7 +10,7 @@ def prose(page: Path) -> str:
 
 
 def anchors(page: Path) -> set[str]:
-    """As GitHub makes them."""
+    """The anchors that GitHub gives the page's headings."""
     headings = re.findall(r"^#+ (.*)", prose(page), re.M)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 

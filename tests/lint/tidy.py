@@ -29,7 +29,7 @@ def compilations(build: Path) -> list[tuple[str, list[str]]]:
 
 
 def merge_layers(jobs: list[tuple[str, list[str]]], build: Path) -> list[tuple[str, list[str]]]:
-    """Nearly all the time goes into the libraries' headers, so the layers are read together, in two halves."""
+    """Joins the layers of src/ into two files. Nearly all the time goes into the libraries' headers, which are then read only twice."""
     layers = sorted(job for job in jobs if "_layer.dir/Unity/" in job[0])
     merged = []
     for number, half in enumerate([layers[:len(layers) // 3], layers[len(layers) // 3:]]):

@@ -22,7 +22,7 @@ PLAIN_VALUES = {"cl_mem_fence_flags": "CLK_GLOBAL_MEM_FENCE", "memory_order": "m
 
 @functools.cache
 def table(kind, position):
-    """The values of an argument. Each run of ITEMS has every sample, with other neighbours."""
+    """The values of one argument. Each run of ITEMS values holds every sample, in another order."""
     choices = random.Random(f"{kind} {position}")
     return [value for _ in range(16) for value in choices.sample(samples(kind, ITEMS), ITEMS)]
 
@@ -51,7 +51,7 @@ def scratch(pointer):
 
 
 class Call:
-    """One that is only launched. `results` are the types of what it keeps, one of each for a work-item."""
+    """A call that only has to run: its value is not checked. `results` are the types of what each work-item stores."""
 
     def __init__(self, overload):
         self.overload = overload

@@ -6,7 +6,7 @@ import opencl
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="run all cases, in place of a share")
+    parser.addoption("--full", action="store_true", help="run all cases, not only a subset")
     parser.addoption("--headers", help="the folder that has the runtime's opencl-c.h")
 
 
@@ -16,6 +16,6 @@ def device():
 
 
 @pytest.fixture
-def share(request):
+def subset(request):
     """Takes every Nth case, or all with --full."""
     return lambda cases, step: list(cases)[::1 if request.config.getoption("--full") else step]

@@ -95,7 +95,7 @@ INTEGER = {
 
 
 def extreme(choose, x, y):
-    """As fmin and fmax: a NaN loses, and either zero will do."""
+    """Chooses as fmin and fmax do: a NaN is ignored, and either sign of zero is right."""
     return y if x != x else x if y != y else OneOf([x, y]) if x == y else choose(x, y)
 
 
@@ -204,7 +204,7 @@ def by_magnitude(choose):
 
 
 def roughly(function, ulps=8192):
-    """At usual arguments only. pocl/tests/check_maths.c tries the full functions everywhere, against their bounds."""
+    """A reference for ordinary arguments only. pocl/tests/check_maths.c checks the whole range against the exact bounds."""
     def reference(call, *values):
         try:
             exact = function(*values) if all(0.01 < abs(value) < 9 for value in values) else NAN

@@ -58,7 +58,7 @@ def from_bits(kind, bits):
 
 
 def last_place(kind, number):
-    """As a fraction, for any exact number."""
+    """The unit in the last place of this type at any exact number, as a Fraction."""
     digits, lowest, _ = FLOATS[kind]
     size = abs(Fraction(number))
     exponent = size.numerator.bit_length() - size.denominator.bit_length()
@@ -78,7 +78,7 @@ def rounded(kind, number, mode="rte"):
 
 @functools.cache
 def samples(kind, count):
-    """The edges of the type and of all others, and then random values of every size."""
+    """The boundary values of this type and of all the others, followed by random values of every size."""
     choices = random.Random(kind)
     if kind in FLOATS:
         _, lowest, _ = FLOATS[kind]

@@ -56,16 +56,17 @@ def check(device, kind, space, cell, calls):
             if isinstance(wanted, (int, float)):
                 wanted = rounded(kind, wanted) if kind in FLOATS else wrapped(kind, wanted)
             before, after = got[2 * row * COUNT + at], got[(2 * row + 1) * COUNT + at]
-            assert agrees(before, x) and agrees(after, wanted), f"{call} on a {space} {kind} of {x}, with {y}, gave {before} and left {after}"
+            assert agrees(before, x) and agrees(after,
+                                                wanted), f"{call} on a {space} {kind} of {x}, with {y}, gave {before} and left {after}"
 
 
-def test_the_functions_of_opencl_1(device, share):
-    for kind, space in share(itertools.product([*WHOLE, "float"], ["global", "local"]), 3):
+def test_the_functions_of_opencl_1(device, subset):
+    for kind, space in subset(itertools.product([*WHOLE, "float"], ["global", "local"]), 3):
         check(device, kind, space, kind, of_opencl_1(kind))
 
 
-def test_the_functions_of_c11(device, share):
-    for kind, space in share(itertools.product([*WHOLE, "float", "double"], SPACES), 4):
+def test_the_functions_of_c11(device, subset):
+    for kind, space in subset(itertools.product([*WHOLE, "float", "double"], SPACES), 4):
         check(device, kind, space, f"atomic_{kind}", of_c11(kind))
 
 

@@ -1,4 +1,4 @@
-"""The functions through which the work-items of a sub-group or a work-group meet."""
+"""The collective functions of sub-groups and work-groups: reductions, scans, shuffles, votes and barriers."""
 
 import functools
 import itertools
@@ -33,7 +33,7 @@ def query(device, kernel, key, given, count=1):
 
 
 def work_groups(local, size):
-    """The linear global IDs of each, in the order of the linear local IDs."""
+    """Yields the linear global IDs of each work-group, in the order of its linear local IDs."""
     strides = [math.prod(size[:axis]) for axis in range(len(size))]
     for corner in itertools.product(*(range(0, whole, part) for whole, part in zip(size, local))):
         spans = [range(first, min(first + part, whole)) for first, part, whole in zip(corner, local, size)]
@@ -87,16 +87,16 @@ SHUFFLES = {
 }
 
 
-def test_sub_groups_reduce_scan_and_shuffle_every_type(device, share):
-    for kind, shape in share(itertools.product(LARGE + SMALL, SHAPES), 17):
+def test_sub_groups_reduce_scan_and_shuffle_every_type(device, subset):
+    for kind, shape in subset(itertools.product(LARGE + SMALL, SHAPES), 17):
         prefix = "intel_sub_group" if kind in SMALL else "sub_group"
         check(device, kind, shape, {**scans(prefix, kind), **SHUFFLES, f"r = {prefix}_broadcast(x, 0)": lambda group, at: group[0]})
 
 
-def test_work_groups_reduce_scan_and_broadcast_every_type(device, share):
+def test_work_groups_reduce_scan_and_broadcast_every_type(device, subset):
     last = {"r = work_group_broadcast(x, get_local_size(0) - 1, get_local_size(1) - 1, get_local_size(2) - 1)": lambda group, at: group[-1],
             "r = work_group_any(x == 7) + 2 * work_group_all(x != 3)": lambda group, at: (7 in group) + 2 * (3 not in group)}
-    for kind, shape in share(itertools.product(LARGE, SHAPES), 11):
+    for kind, shape in subset(itertools.product(LARGE, SHAPES), 11):
         check(device, kind, shape, {**scans("work_group", kind), **last}, of_sub_groups=False)
 
 
@@ -114,7 +114,8 @@ DIVERGENT = {
     # They all meet again after the loop.
     f"for (int n = 0; n < (x & 7); n++) sub_group_ballot(1); r = {BALLOT(1)}": lambda group, at: (1 << len(group)) - 1,
     f"switch (x & 3) {{ case 0: r = {BALLOT(1)}; break; case 1: r = 5; break; default: r = {BALLOT('lane & 1')}; }}":
-        lambda group, at: [ballot(group, lambda x, _: x & 3 == 0), 5, *[ballot(group, lambda x, lane: x & 2 and lane & 1)] * 2][group[at] & 3],
+        lambda group,
+        at: [ballot(group, lambda x, _: x & 3 == 0), 5, *[ballot(group, lambda x, lane: x & 2 and lane & 1)] * 2][group[at] & 3],
     "if (lane % 2 == 0) r = sub_group_shuffle(x, (lane + 2) % (lanes + lanes % 2))":
         lambda group, at: 0 if at % 2 else group[(at + 2) % (len(group) + len(group) % 2)],
     "r = sub_group_ballot_inclusive_scan(sub_group_ballot(x > 0))": lambda group, at: sum(x > 0 for x in group[:at + 1]),
@@ -129,10 +130,10 @@ def test_only_the_active_work_items_vote_and_shuffle(device, shape):
     check(device, "long", shape, DIVERGENT)
 
 
-def test_the_hosts_queries_agree_with_the_kernels(device, share):
+def test_the_hosts_queries_agree_with_the_kernels(device, subset):
     listed = unpack("ulong", device.info(SUB_GROUP_SIZES))
     assert {8, 16, 32} <= set(listed) and 0 not in listed
-    for lanes in share([None, *listed], 4):
+    for lanes in subset([None, *listed], 4):
         kernel = device.kernel(attribute(lanes) + """kernel void k(global int4* out) {
             out[get_local_id(0)] = (int4)(get_max_sub_group_size(), get_num_sub_groups(), get_sub_group_id(), get_sub_group_size()); }""")
         (size,), (count,) = (query(device, kernel, key, [100]) for key in FOR_NDRANGE.values())

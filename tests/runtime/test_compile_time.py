@@ -1,4 +1,4 @@
-"""Kernels on which an analysis without a memory or a budget would take exponential time, and so never end."""
+"""Kernels that would take exponential time to compile if an analysis had neither memoisation nor a budget."""
 
 import pytest
 
@@ -22,7 +22,8 @@ LAST = f"a{STEPS - 1}"
 HELPERS = "uint f0(uint x) { return x + get_local_size(0); }" + "".join(
     f"uint f{at}(uint x) {{ return x == 12345 ? f{at - 1}(x + 1) * 3 : f{at - 1}(x); }}" for at in range(1, 9))
 PLAIN_HELPERS = "uint h0(uint x) { return x + 1; }" + "".join(
-    f"__attribute__((noinline)) uint h{at}(uint x) {{ return x == 12345 ? h{at - 1}(x + 1) * 3 : h{at - 1}(x); }}" for at in range(1, STEPS))
+    f"__attribute__((noinline)) uint h{at}(uint x) {{ return x == 12345 ? h{at - 1}(x + 1) * 3 : h{at - 1}(x); }}"
+    for at in range(1, STEPS))
 # `in` holds its own indices, n is 5, and `out` starts as zeros.
 KERNELS = {
     "sums as an index": (chain("{} + {}") + f"out[g] = in[{LAST} - {LAST} / 64 * 64];", lambda g: last_of(int.__add__, g, g + 5) % 64),

@@ -118,9 +118,9 @@ def check(device, kind, image_format):
         assert image.encoded(colours[at:]) * PIXELS == stored()
 
 
-def test_every_format_is_read_sampled_written_and_filled(device, share):
+def test_every_format_is_read_sampled_written_and_filled(device, subset):
     faults = []
-    for image_format, kind in share(sorted((each, kind) for kind in KINDS for each in device.image_formats(kind)), 13):
+    for image_format, kind in subset(sorted((each, kind) for kind in KINDS for each in device.image_formats(kind)), 13):
         try:
             check(device, kind, image_format)
         except AssertionError as error:

@@ -14,7 +14,8 @@ IDS = ["get_global_id", "get_local_id", "get_group_id", "get_local_size", "get_e
 INVALID_WORK_GROUP_SIZE = -54
 
 
-@pytest.mark.parametrize("size, local, offset", [([100], [16], [5]), ([3], [8], [0]), ([13, 9], [4, 3], [0, 7]), ([5, 7, 3], [2, 4, 2], [1, 2, 3])])
+@pytest.mark.parametrize("size, local, offset",
+                         [([100], [16], [5]), ([3], [8], [0]), ([13, 9], [4, 3], [0, 7]), ([5, 7, 3], [2, 4, 2], [1, 2, 3])])
 def test_the_last_work_groups_may_be_smaller(device, size, local, offset):
     columns = 4 * len(IDS) + 1
     asks = "".join(f"*row++ = {name}(d);" for name in IDS)
@@ -38,7 +39,7 @@ def test_the_last_work_groups_may_be_smaller(device, size, local, offset):
 
 
 @pytest.mark.parametrize("options", ["-cl-std=CL1.2", f"{CL3} -cl-uniform-work-group-size"])
-def test_but_not_where_the_program_counts_on_equal_ones(device, options):
+def test_smaller_work_groups_are_refused_where_the_program_needs_uniform_ones(device, options):
     with pytest.raises(opencl.Refused) as refusal:
         device.ints_from(device.kernel("kernel void k(global int* out) {}", options), 1, [10], [4])
     assert refusal.value.status == INVALID_WORK_GROUP_SIZE

@@ -1,4 +1,4 @@
-"""What our maths functions give beyond OpenCL's bounds, which pocl/tests/check_maths.c holds them to."""
+"""What our maths functions promise beyond OpenCL's error bounds. pocl/tests/check_maths.c checks the bounds themselves."""
 
 import math
 import random
@@ -26,7 +26,8 @@ def test_whole_results_are_exact(device, element, most_power, most_factorial):
     powers, roots = range(most_power + 1), range(-200, 200)
     cases = {"exp10(x)": {n: 10**n for n in powers}, "log10(x)": {10**n: n for n in powers}, "pow(10, x)": {n: 10**n for n in powers},
              "log2(x)": {2.0**n: n for n in range(-140, 128)}, "exp2(x)": {n: 2.0**n for n in range(-140, 128)},
-             "cbrt(x)": {n**3: n for n in roots}, "rootn(x, 3)": {n**3: n for n in roots}, "hypot(3 * x, 4 * x)": {n: abs(5 * n) for n in roots},
+             "cbrt(x)": {n**3: n for n in roots}, "rootn(x, 3)": {n**3: n for n in roots},
+             "hypot(3 * x, 4 * x)": {n: abs(5 * n) for n in roots},
              "tgamma(x)": {n + 1: math.factorial(n) for n in range(most_factorial + 1)}, "lgamma(x)": {1: 0, 2: 0},
              "erfc(x)": {0: 1, -30: 2, 30: 0}, "atan2pi(x, -fabs(x))": {1: 0.75, -math.inf: -0.75}, "asinpi(x)": {1: 0.5}}
     for call, wanted in cases.items():
@@ -34,13 +35,13 @@ def test_whole_results_are_exact(device, element, most_power, most_factorial):
 
 
 @pytest.mark.parametrize("element", ["float", "double"])
-def test_a_function_gives_the_same_bits_however_it_is_vectorised(device, share, element):
+def test_a_function_gives_the_same_bits_however_it_is_vectorised(device, subset, element):
     draw = random.Random(1)
     # Some are huge, so that a few lanes take the rare path.
     numbers = [draw.uniform(0, 15) * (1e15 if at % 29 == 7 else 1) for at in range(COUNT)]
     calls = ["sin(x)", "fmod(x, 7)", "tan(x)", "tgamma(x)", "remainder(x, 3)", "lgamma(x)", "erfc(x)", "erf(x)", "pow(x, x / 3)", "cos(x)",
              "asinh(x)", "atan(x)", "cbrt(x)", "expm1(x)", "log1p(x)", "tanh(x)", "sinpi(x)"]
-    for call in share(calls, 9):
+    for call in subset(calls, 9):
         alone = computed(device, element, call, numbers, local=[1])
-        for how in [{"local": [32]}, {"loop": True}, {"width": "3"}, {"width": "8"}]:
-            assert computed(device, element, call, numbers, **how) == alone, (call, how)
+        for variation in [{"local": [32]}, {"loop": True}, {"width": "3"}, {"width": "8"}]:
+            assert computed(device, element, call, numbers, **variation) == alone, (call, variation)

@@ -96,7 +96,8 @@ RIGHT = [
     ("int x; if (l == 0) x = g; out[g] = work_group_broadcast(x, 0);", lambda g: g - g % GROUP),
     ("Padded p; p.c = 1; p.x = g; if (g < 32) ((global Padded*)fresh)[g] = p; out[g] = p.x;", lambda g: g),
     ("int unused = fresh[g], x; given[l] = x * unused; out[g] = select(x, g, n) | (unused & 0);", lambda g: g),
-    ("int3 v = (int3)(g, 1, 2); if (g < 16) { ((global int3*)fresh)[g] = v; out[g] = ((global int3*)fresh)[g].x; }", lambda g: g * (g < 16)),
+    ("int3 v = (int3)(g, 1, 2); if (g < 16) { ((global int3*)fresh)[g] = v; out[g] = ((global int3*)fresh)[g].x; }",
+     lambda g: g * (g < 16)),
     ("if (g < 16) { ((global int4*)fresh)[g].y = g; ((global int4*)fresh)[g].zw = 1; out[g] = fresh[4 * g + 1]; }", lambda g: g * (g < 16)),
     ("if (g < 16) { ((global int3*)fresh)[g].y = g; out[g] = fresh[4 * g + 1]; }", lambda g: g * (g < 16)),
     ("float16 v; v.lo = 4; out[g] = sqrt(v.lo).s7 + fabs(v).s0;", lambda g: 6),
@@ -152,7 +153,8 @@ def test_a_line_directive_may_name_a_file_that_is_not_there(checked):
 
 def test_only_the_kinds_asked_for_are_reported():
     body = f"int x; out[g + 1] = x; fresh[0] = g; given[0] = n; if (l) {LOCAL}"
-    for checks, wanted in [("memory", {"out"}), ("barriers", {""}), ("races,uninitialised", {"fresh", "x"}), ("same-writes", {"fresh", "given"})]:
+    for checks, wanted in [("memory", {"out"}), ("barriers", {""}), ("races,uninitialised", {"fresh", "x"}),
+                           ("same-writes", {"fresh", "given"})]:
         with sanitizer(checks) as checked:
             assert {finding["name"] for finding in checked(launch, body)[0]} == wanted
 

@@ -9,7 +9,8 @@ import pytest
 ITEMS, GROUP = 256, 64
 BYTES = 1 << 18
 # Enough arithmetic that vector code pays, whatever the accesses cost.
-START = "int g = get_global_id(0); uint h = in[g]; for (int i = 0; i < 8 * n; i++) for (int j = 0; j < n; j++) h = (h ^ h >> 7) * 69069 + j;"
+START = ("int g = get_global_id(0); uint h = in[g]; "
+         "for (int i = 0; i < 8 * n; i++) for (int j = 0; j < n; j++) h = (h ^ h >> 7) * 69069 + j;")
 
 
 @pytest.fixture
@@ -18,7 +19,8 @@ def check(device, capfd, monkeypatch):
 
     def compare(body, before=""):
         # A kernel from the cache would get no remark.
-        kernel = device.kernel(f"{before} kernel void k(global uint* out, global const uint* in, int n) {{ int _{uuid.uuid4().hex}; {START} {body} }}")
+        kernel = device.kernel(f"{before} kernel void k(global uint* out, global const uint* in, int n) "
+                               f"{{ int _{uuid.uuid4().hex}; {START} {body} }}")
         alone = device.ints_from(kernel, BYTES // 4, [ITEMS], [1], numbers, (5).to_bytes(4, "little"))
         with monkeypatch.context() as patch:
             patch.setenv("POCL_VECTORIZER_REMARKS", "1")
@@ -29,16 +31,17 @@ def check(device, capfd, monkeypatch):
     return compare
 
 
-# In elements, for a vector of N.
+# Offsets in elements, for a vector of N elements.
 PLACES = ["g * N", "(255 - g) * N", "g * (N + 1)", "g * 2 * N", "g * (N + n)", "(g * 37 + n) % 256 * N"]
 
 
-def test_vectors_are_loaded_and_stored_at_any_distance(check, share):
-    for element, count, place in share(itertools.product(["uint", "ulong"], [2, 3, 4, 8, 16], PLACES), 7):
+def test_vectors_are_loaded_and_stored_at_any_distance(check, subset):
+    for element, count, place in subset(itertools.product(["uint", "ulong"], [2, 3, 4, 8, 16], PLACES), 7):
         weights = f"({element}{count})({', '.join(str(3 + 2 * at) for at in range(count))})"
         read, write = f"vload{count}(0, (global {element}*)in + {place})", f"(global {element}*)out + {place}"
         check(f"vstore{count}({read} * {weights} + h, 0, {write});"
-              f"if (h & 4) vstore{count}(vload{count}(0, (global {element}*)in + 4096 + {place}) ^ h, 0, {write} + 16384);", f"#define N {count}\n")
+              f"if (h & 4) vstore{count}(vload{count}(0, (global {element}*)in + 4096 + {place}) ^ h, 0, {write} + 16384);",
+              f"#define N {count}\n")
 
 
 PRIVATE = {

@@ -37,7 +37,8 @@ def add_shared_library(root: Root, folder: str, answer: int | str) -> None:
     root.write("/tmp/shared.c", f"int shared_answer(void) {{ return {answer}; }}")
     root.write("/tmp/shared.map", "SHARED_1 { shared_answer; };")
     (root / folder).mkdir(parents=True, exist_ok=True)
-    root.run("cc", "-shared", "-fPIC", "/tmp/shared.c", "-Wl,-soname,libshared.so.1,--version-script=/tmp/shared.map", "-o", f"{folder}/libshared.so.1")
+    root.run("cc", "-shared", "-fPIC", "/tmp/shared.c", "-Wl,-soname,libshared.so.1,--version-script=/tmp/shared.map",
+             "-o", f"{folder}/libshared.so.1")
 
 
 def tar_of(files: Mapping[str, bytes]) -> bytes:
@@ -70,14 +71,16 @@ def add_release(root: Root, name: str, version: str, cache: str, build: str = "0
     root.run("cc", "-shared", "-fPIC", "/tmp/tiny.c", "/tmp/extras.c", f"-DANSWER={answer}", f'-DTINY_PLATFORM="Built {version}"',
              "/tmp/lib/libshared.so.1", "-Wl,-rpath,$ORIGIN,-soname,libpocl.so.2", "-o", "/tmp/lib/libpocl.so.2")
     libraries = {f"lib/{file}": (root / "/tmp/lib" / file).read_bytes() for file in ["libpocl.so.2", "libshared.so.1"]}
-    packages = {"tiny-driver": {**libraries, "share/tiny/data": b"", "bin/unwanted": b""}, "tiny-terms": {"terms.txt": b"\x93Be kind.\x94\r\n"}}
+    packages = {"tiny-driver": {**libraries, "share/tiny/data": b"", "bin/unwanted": b""},
+                "tiny-terms": {"terms.txt": b"\x93Be kind.\x94\r\n"}}
     lines = ""
     for package, files in packages.items():
         body = conda_file(files)
         root.write(f"{cache}/toolchains/downloads/{package}-{version}-{build}.conda", body)
         lines += (f'{{ name = "{package}", version = "{version}", build = "{build}", ending = ".conda", size = {len(body)}, '
                   f'sha256 = "{hashlib.sha256(body).hexdigest()}" }},\n')
-    root.write(f"{tiny.RECIPES}/pins/{name}-{version}.toml", f'format = 2\nglibc = "2.28"\nunpacked_mib = 1\n[packages]\nx86_64 = [\n{lines}]\n')
+    root.write(f"{tiny.RECIPES}/pins/{name}-{version}.toml",
+               f'format = 2\nglibc = "2.28"\nunpacked_mib = 1\n[packages]\nx86_64 = [\n{lines}]\n')
     return f'[[channel.release]]\nversion = "{version}"\npins = "pins/{name}-{version}.toml"\nlibrary = "lib/libpocl.so.2"\n'
 
 

@@ -41,9 +41,9 @@ def run(root: Root, source: str, a: Iterable[float], b: Iterable[float], rounds:
     add_program(root, "kernel_runner")
     root.write(f"{FOLDER}/source.cl", source)
     root.write(f"{FOLDER}/input", array.array("f", [*a, *b]).tobytes())
-    said = root.run("kernel_runner", "source.cl", "input", str(rounds), options, cwd=FOLDER,
-                    env={"POCL_KERNELLIB_NAME": variant}).stdout
-    return {name: float(seconds) for name, seconds in map(str.split, said.splitlines())}
+    printed = root.run("kernel_runner", "source.cl", "input", str(rounds), options, cwd=FOLDER,
+                       env={"POCL_KERNELLIB_NAME": variant}).stdout
+    return {name: float(seconds) for name, seconds in map(str.split, printed.splitlines())}
 
 
 def output(root: Root, kernel: str) -> "array.array[float]":

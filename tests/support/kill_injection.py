@@ -28,7 +28,8 @@ def kill_points(calls: Iterable[str], thorough: bool) -> Iterator[tuple[str, int
     for line in calls:
         name = line.split("(")[0]
         counts[name] += 1
-        if not re.search(f"{PREFIX}|/etc/OpenCL|/toolchains/work-[^/]*\"", line) or " = -1 " in line or (name == "openat" and "O_CREAT" not in line):
+        if not re.search(f"{PREFIX}|/etc/OpenCL|/toolchains/work-[^/]*\"",
+                         line) or " = -1 " in line or (name == "openat" and "O_CREAT" not in line):
             continue
         # The tool tries numbered .icd names until one is listed last. How many it needs depends on the file system's
         # hash, and the later tries are all alike.

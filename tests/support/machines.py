@@ -128,8 +128,8 @@ def users_install(root: Root) -> None:
     copy_checkout(root, f"{HOME}/clbootstrap")
     root.run("chown", "-R", "ordinary:", HOME)
     with online(root):
-        said = root.run("./bootstrap", "install", "pocl", "--user", user="ordinary", cwd=f"{HOME}/clbootstrap").text
-    root.write("/srv/said.log", said + (root / HOME / "clbootstrap/build/bootstrap.log").read_text())
+        output = root.run("./bootstrap", "install", "pocl", "--user", user="ordinary", cwd=f"{HOME}/clbootstrap").text
+    root.write("/srv/said.log", output + (root / HOME / "clbootstrap/build/bootstrap.log").read_text())
     root.run(USERS_TOOL, "export", "pocl", "-o", f"{HOME}/pocl.tar.zst", user="ordinary")
     root.run(USERS_TOOL, "gc", user="ordinary")
 

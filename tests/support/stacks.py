@@ -174,8 +174,8 @@ def trixie_pocl(root: Root) -> None:
 
 def build_with_llvm(root: Root, major: str) -> None:
     root.add_tool()
-    said = root.tool("install", "pocl", "--llvm", major, "--yes").text
-    assert f"LLVM {major}." in said and "takes no SPIR-V" in said
+    output = root.tool("install", "pocl", "--llvm", major, "--yes").text
+    assert f"LLVM {major}." in output and "takes no SPIR-V" in output
 
 
 @layer(bare_trixie, RECIPE)

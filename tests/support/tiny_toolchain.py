@@ -57,7 +57,8 @@ def add_users_conda(root: Root, server: FileServer, client: str = "/usr/local/bi
     """Gives the user a package cache that already has a pinned package, and a mirror that needs a login."""
     shutil.copy(channel.micromamba(), root / "/usr/local/bin/micromamba")
     root.write("/home/ordinary/.condarc", f"channel_alias: {server.url}\npkgs_dirs: [/home/ordinary/packages]\n")
-    root.run(client, "create", "--yes", "--prefix", "/home/ordinary/env", "--override-channels", "-c", "conda-forge", "tiny-cc", user="ordinary")
+    root.run(client, "create", "--yes", "--prefix", "/home/ordinary/env", "--override-channels", "-c", "conda-forge",
+             "tiny-cc", user="ordinary")
     if client != "/usr/local/bin/micromamba":
         (root / "/usr/local/bin/micromamba").unlink()
     root.write("/home/ordinary/.condarc", f"{OTHER_SETTINGS}channel_alias: {server.url.replace('//', '//me:secret@')}\n")

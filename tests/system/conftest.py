@@ -1,3 +1,5 @@
+"""The --full option, and the fixtures that give a test its throwaway machine. The helpers are in tests/support."""
+
 import contextlib
 import os
 
@@ -35,7 +37,7 @@ def pytest_runtest_makereport():
 
 @pytest.fixture
 def machine():
-    """Makes throwaway roots from layers, with the tool under test in each."""
+    """A function that makes a throwaway root from a layer, with the tool under test in it."""
     with contextlib.ExitStack() as stack:
 
         def make(layer, **options):
@@ -48,7 +50,7 @@ def machine():
 
 @pytest.fixture
 def root(machine):
-    """No runtime yet, and the tiny recipe at hand."""
+    """A machine with the tiny recipe, and no runtime installed yet."""
     made = machine(machines.builder)
     tiny.add_recipe(made)
     return made
@@ -56,7 +58,7 @@ def root(machine):
 
 @pytest.fixture
 def pocl_root(machine):
-    """Debian's real PoCL, and the tiny recipe at hand."""
+    """A machine with the tiny recipe, and Debian's real PoCL installed."""
     made = machine(machines.debian_pocl)
     tiny.add_recipe(made)
     return made

@@ -1,4 +1,4 @@
-"""Plans that have gone stale, installs that only root could use, full disks, and what an uninstall leaves."""
+"""An install for the whole machine is refused unless ordinary users can use it."""
 
 import pytest
 
@@ -30,10 +30,10 @@ def test_a_rollback_into_a_prefix_that_has_been_closed_is_refused(root):
 
 def test_a_runtime_that_works_only_for_root_is_not_installed(pocl_root):
     before = pocl_root.snapshot("/etc")
-    said = pocl_root.tool("install", "tiny", "--yes", "-DTINY_FAULT=needs:/etc/shadow", status=1).stderr
-    assert "for an ordinary user" in said and pocl_root.snapshot("/etc") == before
+    output = pocl_root.tool("install", "tiny", "--yes", "-DTINY_FAULT=needs:/etc/shadow", status=1).stderr
+    assert "for an ordinary user" in output and pocl_root.snapshot("/etc") == before
     assert not list((pocl_root / "/tmp").glob("clbootstrap*"))
 
 
-def test_roots_own_private_install_is_not_held_to_that(root):
+def test_roots_private_install_need_not_work_for_other_users(root):
     root.tool("install", "tiny", "--prefix", "/root/cl", "--vendors-dir", "/root/vendors", "-DTINY_FAULT=needs:/etc/shadow")

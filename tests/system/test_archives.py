@@ -16,7 +16,8 @@ from archives import MIB, bundle, file, header, listed, manifest, symlink, zeros
 from machines import CACHE, PREFIX
 from roots import FIXTURES
 
-# CPU time, which a busy machine does not stretch. The cap on file size shows that nothing large is written first.
+# The limit is on CPU time, so that a busy machine does not fail the test. The limit on file size shows that nothing
+# large is written before the refusal.
 CAPPED = ["prlimit", f"--as={400 * MIB}", "--cpu=30", f"--fsize={8 * MIB}", "clbootstrap"]
 
 FORBIDDEN = [
@@ -39,9 +40,9 @@ FORBIDDEN = [
 
 def refusal_of_bundle(root, contents):
     root.write("/srv/made.tar.zst", contents)
-    said = root.run(*CAPPED, "import", "/srv/made.tar.zst", "--yes", status=1).stderr
-    assert "Nothing was changed." in said and not (root / PREFIX).exists() and not list((root / "/tmp").glob("clb*"))
-    return said
+    output = root.run(*CAPPED, "import", "/srv/made.tar.zst", "--yes", status=1).stderr
+    assert "Nothing was changed." in output and not (root / PREFIX).exists() and not list((root / "/tmp").glob("clb*"))
+    return output
 
 
 def use_source(root, name, contents):

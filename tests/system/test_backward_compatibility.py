@@ -1,4 +1,4 @@
-"""Today's tool on what each earlier release wrote, and against what it printed."""
+"""Today's tool reads what each earlier release wrote, and still prints every field that it printed."""
 
 import json
 import shutil
@@ -34,7 +34,7 @@ def root(machine, release):
 
 
 def restore(root, folder):
-    """Git keeps no modes but the executable bit, and a checkout may belong to anyone."""
+    """Copies recorded files into the root. It sets modes itself, since git keeps only the executable bit and no owner."""
     if (folder / "etc").exists():
         shutil.rmtree(root / "/etc/OpenCL")
     for file in folder.rglob("*"):
@@ -48,7 +48,7 @@ def has_todays_cache_keys(release):
     return "\nformat=2\n" in next((release / "cached").rglob("*.key")).read_text()
 
 
-def broken_promises(then, now, path):
+def incompatibilities(then, now, path):
     if isinstance(then, dict) and isinstance(now, dict):
         for key, value in then.items():
             if key not in now:
@@ -56,21 +56,21 @@ def broken_promises(then, now, path):
             elif key in STABLE and not isinstance(value, (list, dict)) and now[key] != value:
                 yield f"{path}.{key} was {value!r}, and is {now[key]!r}"
             else:
-                yield from broken_promises(value, now[key], f"{path}.{key}")
+                yield from incompatibilities(value, now[key], f"{path}.{key}")
     elif isinstance(then, list) and isinstance(now, list):
         # Lists may grow, so each old item needs only some item that honours it.
         for item in then:
             if isinstance(item, dict):
-                yield from min((list(broken_promises(item, other, f"{path}[]")) for other in now), key=len,
+                yield from min((list(incompatibilities(item, other, f"{path}[]")) for other in now), key=len,
                                default=[f"{path} is empty"])
     elif then is not None and type(then) is not type(now) and {type(then), type(now)} != {int, float}:
         yield f"{path} was {then!r}, and is {now!r}"
 
 
 def test_the_comparison_notices_a_lost_field_a_changed_type_and_a_changed_verdict(release):
-    then = next(stop["json"] for stop in json.loads((release / "tour.json").read_text()) if stop["command"] == "list")
+    then = next(record["json"] for record in json.loads((release / "tour.json").read_text()) if record["command"] == "list")
     now = {**then, "ok": False, "warnings": "", "recipes": [{"name": "x"}]}
-    found = "\n".join(broken_promises(then, now, ""))
+    found = "\n".join(incompatibilities(then, now, ""))
     assert ".ok was True" in found and ".warnings was []" in found and ".recipes[].releases is gone" in found
 
 
@@ -78,7 +78,7 @@ def test_each_command_keeps_its_exit_status_and_its_json_fields(root, release):
     problems = []
     for then in json.loads((release / "tour.json").read_text()):
         now = root.tool("--json", *then["command"].split(), status=then["status"]).json
-        problems += broken_promises(then["json"], now, then["command"] + ": ")
+        problems += incompatibilities(then["json"], now, then["command"] + ": ")
     assert problems == []
 
 
@@ -130,8 +130,8 @@ def test_a_bundle_imports_and_exports_to_the_same_files(root, release):
 
 def test_a_cached_build_serves_if_its_key_has_todays_format_and_is_otherwise_built_again(root, release):
     restore(root, release / "cached")
-    said = root.tool("install", "frozen@8", "--yes", "--offline").stderr
-    assert ("Unpack Frozen 8.0 from the cache" in said) == has_todays_cache_keys(release)
+    output = root.tool("install", "frozen@8", "--yes", "--offline").stderr
+    assert ("Unpack Frozen 8.0 from the cache" in output) == has_todays_cache_keys(release)
     root.run("user_program")
 
 

@@ -50,7 +50,8 @@ def test_bootstrap_takes_the_pinned_route_for_a_user_who_can_install_nothing(roo
     elif fault:
         FAULTS[fault][0](server)
     if fault:
-        assert ("could be fetched" if fault == "cut download" else "wrong SHA-256") in root.run(*bootstrap, user="ordinary", status=1).stderr
+        assert ("could be fetched" if fault == "cut download" else "wrong SHA-256") in root.run(*bootstrap,
+                                                                                                user="ordinary", status=1).stderr
         server.files, server.cut = good, set()
     assert root.run(*bootstrap, user="ordinary").stdout == BUILT
     assert fault != "changed hash" or server.requests.count(HEADERS) == 1
@@ -72,11 +73,11 @@ def test_the_first_downloads_trust_ssl_cert_file_on_a_host_with_no_certificates(
         root.write("/etc/apt/apt.conf.d/no-retries", 'Acquire::Retries "0";\n')
         root.write("/srv/ours.pem", public)
         root.write("/srv/another.pem", web.make_certificate(tmp_path)[1])
-        # Despite no_proxy, apt takes a server for its proxy if the two have one address.
+        # apt mistakes a server for its proxy if the two have the same address, even with no_proxy.
         root.environment["https_proxy"] = "http://127.0.0.2:9"
         bootstrap = ["/src/bootstrap", "--mirror", mirror.url, "list"]
-        said = root.run(*bootstrap, user="ordinary", env={"SSL_CERT_FILE": "/srv/another.pem"}, status=1).stderr
-        assert "cannot fetch micromamba" in said and "certificate" in said.lower() and mirror.requests == []
+        output = root.run(*bootstrap, user="ordinary", env={"SSL_CERT_FILE": "/srv/another.pem"}, status=1).stderr
+        assert "cannot fetch micromamba" in output and "certificate" in output.lower() and mirror.requests == []
         assert root.run(*bootstrap, user="ordinary", env={"SSL_CERT_FILE": "/srv/ours.pem"}).stdout == BUILT
 
 
@@ -90,15 +91,15 @@ def test_bootstrap_takes_the_mirror_from_the_users_conda_settings_and_nothing_el
     assert root.run("/src/bootstrap", "list", user="ordinary").stdout == BUILT and used_the_login(server)
 
 
-@pytest.mark.parametrize("weak", ["/srv/conda/micromamba", "/srv/conda", "/usr/local/bin", None])
-def test_roots_bootstrap_passes_over_a_client_that_another_user_can_change(root, server, weak):
+@pytest.mark.parametrize("writable", ["/srv/conda/micromamba", "/srv/conda", "/usr/local/bin", None])
+def test_as_root_bootstrap_ignores_a_conda_client_that_another_user_can_change(root, server, writable):
     server.files |= channel.channel_files(add_stand_in_checkout(root))
     root.write("/srv/conda/micromamba", "#!/bin/sh\ntouch /tmp/ran\nexit 1\n", 0o775)
     (root / "/usr/local/bin/micromamba").symlink_to("../../../srv/conda/micromamba")
-    if weak:
-        (root / weak).chmod(0o777)
-    root.run("/src/packaging/pinned-tools", "/srv/pinned", status=0 if weak else 1)
-    assert (root / "/tmp/ran").exists() == (not weak)
+    if writable:
+        (root / writable).chmod(0o777)
+    root.run("/src/packaging/pinned-tools", "/srv/pinned", status=0 if writable else 1)
+    assert (root / "/tmp/ran").exists() == (not writable)
 
 
 def test_the_tests_fetch_micromamba_for_themselves(root, server):

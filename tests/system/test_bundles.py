@@ -31,7 +31,7 @@ def tiny_exporter(root):
 
 @pytest.fixture
 def importer(machine):
-    """Has the bundle, but neither its recipe nor a loader: an import that is accepted installs a package."""
+    """A machine with the bundle, but without its recipe or a loader. An accepted import therefore installs a package."""
     root = machine(machines.bare)
     shutil.copy(tiny_exporter.folders()[0] / BUNDLE.lstrip("/"), root / BUNDLE)
     return root
@@ -41,8 +41,8 @@ def machine_state(root):
     return root.snapshot("/etc", "/opt", CACHE, "/tmp", "/var/lib/dpkg/status")
 
 
-def repack(root, change, sealed=True):
-    """Rewrites the bundle after `change(folder, manifest)`. Sealed, it is as if another machine had exported it."""
+def repack(root, change, with_checksum=True):
+    """Rewrites the bundle after `change(folder, manifest)`. With its checksum, it looks as if another machine had exported it."""
     folder = root / "/srv/unpacked"
     folder.mkdir()
     host("tar", "-xf", root / BUNDLE, "-C", folder)
@@ -51,7 +51,7 @@ def repack(root, change, sealed=True):
     (folder / "manifest.json").write_text(json.dumps(manifest))
     others = [path.name for path in folder.iterdir() if path.name != "manifest.json"]
     host("tar", "--zstd", "-cf", root / BUNDLE, "-C", folder, "manifest.json", *others)
-    if sealed:
+    if with_checksum:
         packed = (root / BUNDLE).read_bytes()
         root.write(BUNDLE, packed + b"\x50\x2a\x4d\x18\x40\0\0\0" + hashlib.sha256(packed).hexdigest().encode())
     shutil.rmtree(folder)
@@ -66,7 +66,7 @@ def forget_the_install(root):
     shutil.rmtree(root / PREFIX)
 
 
-def test_a_cache_hit_needs_no_source_and_rebuild_passes_it_by(root):
+def test_a_cache_hit_needs_no_source_and_rebuild_ignores_the_cache(root):
     assert builds(root)
     forget_the_install(root)
     shutil.rmtree(root / CACHE / "sources")
@@ -86,7 +86,7 @@ def test_a_damaged_cache_entry_is_noticed_and_rebuilt(root):
     assert not builds(root)
 
 
-def test_the_key_follows_all_that_makes_another_build(root):
+def test_the_cache_key_changes_with_every_input_of_the_build(root):
     def key(*arguments):
         return root.tool("install", *arguments, "--dry-run", "--json").json["cache_key"]
 
@@ -112,8 +112,8 @@ def test_a_user_import_names_a_missing_library_and_its_package(root):
     root.tool("install", "tiny", "--yes")
     root.tool("export", "tiny", "-o", BUNDLE)
     root.run("dpkg", "--purge", "--force-all", "libtinfo6")
-    said = root.tool("import", BUNDLE, "--user", user="ordinary", status=1).stderr
-    assert "needs what this machine lacks: libtinfo.so.6" in said and "--no-install-recommends libtinfo6" in said
+    output = root.tool("import", BUNDLE, "--user", user="ordinary", status=1).stderr
+    assert "needs what this machine lacks: libtinfo.so.6" in output and "--no-install-recommends libtinfo6" in output
 
 
 @pytest.mark.full
@@ -168,7 +168,7 @@ def test_a_bundle_cut_or_changed_anywhere_is_refused(importer):
     assert machine_state(importer) == before
 
 
-@pytest.mark.parametrize("change, sealed, words", [
+@pytest.mark.parametrize("change, with_checksum, words", [
     (lambda folder, _: (folder / "share/tiny/tiny.c").write_text("x"), True, "share/tiny/tiny.c was changed"),
     (lambda folder, _: (folder / "share/tiny/tiny.c").unlink(), True, "share/tiny/tiny.c is missing"),
     (lambda folder, _: (folder / "lib/more.so").touch(), True, "lib/more.so is not in its manifest"),
@@ -178,8 +178,8 @@ def test_a_bundle_cut_or_changed_anywhere_is_refused(importer):
     (lambda _, manifest: manifest.update(format=3), True, "written by a newer clbootstrap"),
     (lambda _, manifest: manifest.pop("files"), True, "is damaged"),
 ])
-def test_an_altered_or_foreign_bundle_is_refused(importer, change, sealed, words):
-    repack(importer, change, sealed)
+def test_an_altered_or_foreign_bundle_is_refused(importer, change, with_checksum, words):
+    repack(importer, change, with_checksum)
     before = machine_state(importer)
     assert words in importer.tool("import", BUNDLE, "--yes", status=1).stderr
     assert machine_state(importer) == before
@@ -191,8 +191,8 @@ def test_a_native_bundle_is_refused_on_an_older_cpu(root):
     assert "crash on one with fewer features" in root.tool("export", "tiny", "-o", "/srv/tiny.deb").stderr
     forget_the_install(root)
     before = machine_state(root)
-    said = root.run(*shipped.emulator(root, "Nehalem"), "/usr/local/bin/clbootstrap", "import", BUNDLE, status=1).stderr
-    assert re.search(r"this one lacks .*\bavx\b", said)
+    output = root.run(*shipped.emulator(root, "Nehalem"), "/usr/local/bin/clbootstrap", "import", BUNDLE, status=1).stderr
+    assert re.search(r"this one lacks .*\bavx\b", output)
     assert machine_state(root) == before
     root.tool("import", BUNDLE)
 
@@ -214,21 +214,21 @@ def test_a_url_needs_the_right_hash(importer):
             (["/srv/gone.tar.zst"], 1, "does not exist"),
             (["/srv"], 1, "is not a regular file"),
         ]:
-            said = importer.tool("import", *arguments, "--yes", status=status).stderr
-            assert words in said and "secret" not in said
+            output = importer.tool("import", *arguments, "--yes", status=status).stderr
+            assert words in output and "secret" not in output
         assert machine_state(importer) == before
-        said = importer.tool("import", url, "--sha256", digest.upper(), "--yes").text
+        output = importer.tool("import", url, "--sha256", digest.upper(), "--yes").text
         server.shutdown()
-    assert "secret" not in said + (importer / PREFIX / ".clbootstrap/state.json").read_text()
+    assert "secret" not in output + (importer / PREFIX / ".clbootstrap/state.json").read_text()
     importer.tool("verify")
 
 
-def test_a_user_import_names_what_is_missing_and_takes_copies_of_ones_own(importer):
+def test_a_user_import_names_what_is_missing_and_accepts_the_users_own_copies(importer):
     root = importer
     repack(root, lambda _, manifest: manifest["needs"].update(tools=["hello"], packages={"debian": ["hello"]}))
     before = machine_state(root)
-    said = root.tool("import", BUNDLE, "--user", user="ordinary", status=1).stderr
-    assert "lacks: the program hello" in said and "hello ocl-icd-libopencl1" in said
+    output = root.tool("import", BUNDLE, "--user", user="ordinary", status=1).stderr
+    assert "lacks: the program hello" in output and "hello ocl-icd-libopencl1" in output
     assert not (root / "/home/ordinary/.local").exists()
 
     root.write("/srv/own/hello", "#!/bin/sh\n", 0o755)

@@ -15,7 +15,7 @@ from paused_runs import pause_at_prompt, start_paused_build
 from roots import wait_until
 
 KERNELS = "/root/.cache/pocl/kcache"
-# An entry, and the byte that tests/unit/cache_limit_test.cpp sees the runtime lock for it.
+# A cache entry, and the byte of the lock file that the runtime locks for it. tests/unit/cache_limit_test.cpp checks that byte.
 ENTRY, ITS_BYTE = "AA/" + "A" * 37, 682266785
 
 
@@ -25,8 +25,9 @@ def cached_versions(root, cache=CACHE):
     return "".join(sorted(key.read_text().split("\nversion=")[1][0] for key in keys))
 
 
-def freed(root, *options, **how):
-    return {kind: amount["count"] for kind, amount in root.tool("gc", "--json", *options, **how).json["freed"].items() if amount["bytes"]}
+def freed(root, *options, **run_options):
+    return {kind: amount["count"]
+            for kind, amount in root.tool("gc", "--json", *options, **run_options).json["freed"].items() if amount["bytes"]}
 
 
 def set_age(path, seconds):
@@ -91,7 +92,8 @@ def program_with_pocl(root):
     child.communicate("\n")
 
 
-@pytest.mark.parametrize("folder, env", [(KERNELS, {}), ("/srv/kernels", {"POCL_CACHE_DIR": "/srv/kernels"}), ("/var/tmp/pocl-cache-0", {})])
+@pytest.mark.parametrize("folder, env",
+                         [(KERNELS, {}), ("/srv/kernels", {"POCL_CACHE_DIR": "/srv/kernels"}), ("/var/tmp/pocl-cache-0", {})])
 def test_gc_frees_the_kernels_that_our_runtime_does_not_hold(root, folder, env):
     users = [f"{folder}/{name}" for name in ["notes", "AB/notes", "tempfile_of_mine.txt"]]
     for file in [*users, f"{folder}/clbootstrap-0.lock"]:
@@ -102,7 +104,8 @@ def test_gc_frees_the_kernels_that_our_runtime_does_not_hold(root, folder, env):
         fcntl.lockf(lock, fcntl.LOCK_SH, 1, ITS_BYTE)
         assert freed(root, env=env) == {"kernel_cache": 2} and (root / folder / ENTRY).exists()
     assert freed(root, env=env) == {"kernel_cache": 1}
-    assert {f"/{file.relative_to(root.path)}" for file in (root / folder).rglob("*") if file.is_file()} == {*users, f"{folder}/clbootstrap-0.lock"}
+    assert {f"/{file.relative_to(root.path)}"
+            for file in (root / folder).rglob("*") if file.is_file()} == {*users, f"{folder}/clbootstrap-0.lock"}
 
 
 def test_gc_frees_another_pocls_kernels_unless_a_running_program_may_have_built_them(pocl_root):

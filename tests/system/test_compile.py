@@ -79,19 +79,19 @@ def test_errors_name_their_file_and_line_however_it_was_saved(any_pocl):
     root = any_pocl
     root.write("/srv/a b/beside.h", "\n#define BROKEN second\n")
     root.write("/srv/k.bin", "old")
-    said = []
+    output = []
     for saved in [MISTAKEN, "\ufeff" + MISTAKEN.replace("\n", "\r\n")]:
         root.write("/srv/a b/k.cl", saved)
         result = compile_in_srv(root, "a b/k.cl", "-o", "k.bin", "--json", "--quiet", status=1)
         assert places(result) == [("error", "a b/k.cl", 1, 39), ("error", "a b/k.cl", 4, 24), ("note", "a b/beside.h", 2, 16),
                                   ("error", "a b/k.cl", 4, 31), ("warning", "a b/k.cl", 3, 2)]
-        said.append(result.stderr)
-    assert said[0] == said[1]
+        output.append(result.stderr)
+    assert output[0] == output[1]
     assert f"""a b/k.cl:4:24: error: use of undeclared identifier 'second'
     4 | \tn[1] = /* größer */ BROKEN;
       | \t{" " * len("n[1] = /* größer */ ")}^
-""" in said[0]
-    assert "a b/k.cl:4:31: error: expected '}'" in said[0] and said[0].endswith("error: a b/k.cl has 3 errors\n")
+""" in output[0]
+    assert "a b/k.cl:4:31: error: expected '}'" in output[0] and output[0].endswith("error: a b/k.cl has 3 errors\n")
     assert (root / "/srv/k.bin").read_text() == "old"
 
 
@@ -111,7 +111,7 @@ def test_what_cannot_be_linked_here_does_not_compile(pocl_root):
     assert "failed at the link stage" in refusal and "clbootstrap doctor" in refusal
 
 
-def test_the_driver_judges_the_options(pocl_root):
+def test_build_options_are_checked_by_the_driver(pocl_root):
     pocl_root.write("/srv/helpers.cl", "#warning only helpers\n")
     assert "Invalid build option: -cl-bogus" in compile_in_srv(pocl_root, "helpers.cl", "-cl-bogus", status=1).stderr
     assert "helpers.cl:1:2: error: only" in compile_in_srv(pocl_root, "helpers.cl", "-Werror", status=1).stderr

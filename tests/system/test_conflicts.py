@@ -11,7 +11,7 @@ DEBIAN_ICD = f"{VENDORS}/pocl.icd"
 
 
 def platforms(root):
-    """Those on which a kernel runs."""
+    """The platforms on which a kernel runs."""
     return sorted("debian" if "PoCL 3.1" in line else "tiny" for line in root.run("user_program", "all").stdout.splitlines())
 
 
@@ -44,9 +44,9 @@ def test_each_mode_is_undone_by_rollback_and_by_uninstall(pocl_root, mode, worki
     assert machine_state(root) == before
 
 
-def test_fail_stops(pocl_root):
-    said = pocl_root.tool("install", "tiny", "--conflict", "fail", "--yes", status=1).stderr
-    assert DEBIAN_ICD in said and "Nothing was changed." in said
+def test_the_mode_fail_stops_the_install(pocl_root):
+    output = pocl_root.tool("install", "tiny", "--conflict", "fail", "--yes", status=1).stderr
+    assert DEBIAN_ICD in output and "Nothing was changed." in output
     assert not (pocl_root / PREFIX).exists()
 
 
@@ -57,7 +57,7 @@ def test_remove_names_what_would_go_with_it_and_stops(pocl_root):
     assert machine_state(pocl_root) == before
 
 
-def test_theirs_is_left_as_it_was_if_ours_does_not_work(pocl_root):
+def test_the_existing_runtime_is_left_as_it_was_if_ours_does_not_work(pocl_root):
     before = machine_state(pocl_root)
     pocl_root.tool("install", "tiny", "--conflict", "keep", "-D", "TINY_FAULT=no-device-if-loaded:libpocl.so", status=1)
     pocl_root.tool("install", "tiny", "--conflict", "remove", "--yes", "-D", "TINY_FAULT=wrong", status=1)
@@ -86,7 +86,7 @@ def test_a_registration_that_comes_back_is_reported_and_set_aside_again(pocl_roo
     assert machine_state(pocl_root) == before
 
 
-def test_a_file_that_someone_changed_since_stays_theirs(pocl_root):
+def test_an_icd_file_that_someone_has_changed_since_is_kept(pocl_root):
     pocl_root.tool("install", "tiny", "--yes")
     pocl_root.write(DEBIAN_ICD, "libpocl.so.2\n")
     assert "their version stays" in pocl_root.tool("uninstall", "tiny", "--yes").stderr
@@ -124,9 +124,9 @@ def test_other_copies_are_known_by_their_library_and_other_vendors_are_left_alon
     tiny.add_driver(root, "/usr/lib/libvendor.so", f"{VENDORS}/pocl-in-name-only.icd", device="GPU")
     before = root.snapshot("/etc", "/usr/local/etc")
 
-    said = root.tool("install", "tiny", "--yes").stderr
-    assert "by hand.icd, owned by no package, names /usr/local/lib/libpocl.so.2.13.0" in said
-    assert "pocl.icd, left by the removed package pocl-opencl-icd, names libpocl.so.2.10.0, which is gone" in said
+    output = root.tool("install", "tiny", "--yes").stderr
+    assert "by hand.icd, owned by no package, names /usr/local/lib/libpocl.so.2.13.0" in output
+    assert "pocl.icd, left by the removed package pocl-opencl-icd, names libpocl.so.2.10.0, which is gone" in output
     assert sorted(file.name for file in (root / VENDORS).glob("*.icd")) == [tiny.registration(root).name, "pocl-in-name-only.icd"]
     root.tool("uninstall", "tiny", "--yes")
     assert root.snapshot("/etc", "/usr/local/etc") == before
@@ -135,8 +135,8 @@ def test_other_copies_are_known_by_their_library_and_other_vendors_are_left_alon
 def test_an_install_that_costs_another_vendor_its_device_is_undone(pocl_root):
     tiny.add_driver(pocl_root, "/usr/lib/libvendor.so", f"{VENDORS}/vendor.icd", fault="no-device-if-loaded:pocl-tiny", device="GPU")
     before = machine_state(pocl_root)
-    said = pocl_root.tool("install", "tiny", "--yes", status=1).stderr
-    assert "Other device on the platform Other worked before" in said and "Nothing was changed." in said
+    output = pocl_root.tool("install", "tiny", "--yes", status=1).stderr
+    assert "Other device on the platform Other worked before" in output and "Nothing was changed." in output
     assert machine_state(pocl_root) == before
     assert not (pocl_root / PREFIX).exists()
 

@@ -35,8 +35,8 @@ def test_ours_gets_every_kind_right(machine):
 @pytest.mark.full
 def test_debians_pocl_installs_and_verifies_with_warnings_and_fails_conformance_by_name(machine):
     root = machine(machines.debian_pocl)
-    said = root.tool("install", "pocl", "--from", "distro", "--yes").stderr
-    assert "warning: on PoCL 3.1, a struct that is passed by value and changed is shared" in said
+    output = root.tool("install", "pocl", "--from", "distro", "--yes").stderr
+    assert "warning: on PoCL 3.1, a struct that is passed by value and changed is shared" in output
     assert root.tool("status", "--json").json["active"][0]["known_faults"]
     plain = root.tool("verify", "--json")
     assert any("large private arrays" in warning for warning in plain.json["warnings"])
@@ -56,15 +56,15 @@ def test_a_wrong_answer_stops_a_build_that_has_our_compiler_and_no_other(root):
     before = root.snapshot(VENDORS)
 
     tiny.add_recipe(root, rule='features = ["our-compiler"]')
-    said = root.tool(*install, status=1).stderr
-    assert "Tiny 9.0 failed a known answer" in said and "Nothing was changed." in said
+    output = root.tool(*install, status=1).stderr
+    assert "Tiny 9.0 failed a known answer" in output and "Nothing was changed." in output
     assert root.snapshot(VENDORS) == before
     (bundle,) = [key.with_suffix(".tar.zst") for key in (root / machines.CACHE).rglob("*.key") if "our-compiler" in key.read_text()]
     assert "failed a known answer" in root.tool("import", f"/{bundle.relative_to(root.path)}", status=1).stderr
 
 
 @pytest.mark.parametrize("rule", ["", 'features = ["our-compiler"]'])
-def test_status_and_doctor_name_a_build_of_ours_from_before_the_mends(root, rule):
+def test_status_and_doctor_name_an_old_build_of_ours_that_has_known_faults(root, rule):
     tiny.add_recipe(root, "pocl", versions=["6.0"], rule=rule)
     recipe = root / tiny.RECIPES / "pocl.toml"
     recipe.write_text(recipe.read_text().replace('"Tiny"', '"Portable Computing Language"'))
@@ -102,7 +102,10 @@ def test_known_faults_agrees_with_the_known_answers_of_each_real_build(machine, 
 @pytest.mark.full
 @channel.needs_micromamba
 def test_intels_runtime_agrees_with_the_answers(machine):
-    """An oracle that shares nothing with PoCL. It misreads the argument after a vector of three in printf, and
-    lacks ldexp of a vector of half by one exponent."""
+    """Intel's runtime shares no code with PoCL, so it checks the answers themselves.
+
+    It has two faults of its own: printf misreads the argument after a vector of three, and ldexp is missing for a
+    vector of half with one exponent.
+    """
     result = machine(stacks.conda_intel).tool("verify", "--conformance", "--json", status=None)
     assert {name for name, status in verdicts(result).items() if status == "passed"} >= KINDS - {"printf", "half", "sub_groups"}

@@ -54,7 +54,7 @@ def buildah(tmp_path):
 
 
 def real_cache():
-    """So that PoCL is not built again."""
+    """The cached bundle of our PoCL, so that the image's build need not compile it again."""
     return {f"{CACHE}/bundles": machines.real_cache() / "bundles"}
 
 
@@ -66,8 +66,8 @@ def with_the_built_tool(buildah):
 @pytest.mark.full
 def test_a_kernel_runs_in_the_runtime_image_for_any_user(buildah):
     buildah.build("opencl", DOCKERFILE, *with_the_built_tool(buildah))
-    for said in buildah.run("opencl", "user_program", users=["0", "12345:12345"]):
-        assert "PoCL 7.1" in said
+    for output in buildah.run("opencl", "user_program", users=["0", "12345:12345"]):
+        assert "PoCL 7.1" in output
     [left] = buildah.run("opencl", "find", "/opt", "/tmp", "/var/tmp", "/var/lib/apt/lists", "-mindepth", "1", "-maxdepth", "1")
     assert left == "/opt/clbootstrap"
 
@@ -82,11 +82,12 @@ def test_the_dockerfile_compiles_the_tool_itself(buildah):
 @pytest.mark.full
 def test_the_development_target_and_the_documented_copy(buildah):
     buildah.build("opencl", DOCKERFILE, *with_the_built_tool(buildah), "--target", "development")
-    [said] = buildah.run("opencl", "sh", "-c", "cc /srv/user_program.c -o /tmp/a -lOpenCL && /tmp/a maths && clbootstrap verify",
-                         users=["12345:12345"])
-    assert "PoCL 7.1" in said
+    [output] = buildah.run("opencl", "sh", "-c", "cc /srv/user_program.c -o /tmp/a -lOpenCL && /tmp/a maths && clbootstrap verify",
+                           users=["12345:12345"])
+    assert "PoCL 7.1" in output
 
-    snippet = re.search(r"```dockerfile\n(FROM debian:12-slim\nCOPY --from.*?)```", (CHECKOUT / "docs/guide/ci-and-containers.md").read_text(), re.S)[1]
+    snippet = re.search(r"```dockerfile\n(FROM debian:12-slim\nCOPY --from.*?)```",
+                        (CHECKOUT / "docs/guide/ci-and-containers.md").read_text(), re.S)[1]
     (buildah.folder / "Dockerfile").write_text(snippet.replace("debian:12-slim", "localhost/base"))
     buildah.build("own", buildah.folder / "Dockerfile")
     assert "PoCL 7.1" in buildah.run("own", "user_program", "maths", users=["12345:12345"])[0]
@@ -97,5 +98,6 @@ def test_the_development_target_and_the_documented_copy(buildah):
 def test_an_image_with_another_runtime(buildah, runtime, version):
     packages = built_runtimes.real_packages.folders()[0] / CACHE.lstrip("/")
     buildah.image("built", "base", {shipped.STANDALONE: shipped.tool_package("unpacked"), CACHE: packages})
-    buildah.build("opencl", DOCKERFILE, "--build-arg", "BASE=localhost/base", "--build-arg", "TOOL=localhost/built", "--build-arg", f"RUNTIME={runtime}")
+    buildah.build("opencl", DOCKERFILE, "--build-arg", "BASE=localhost/base", "--build-arg", "TOOL=localhost/built",
+                  "--build-arg", f"RUNTIME={runtime}")
     assert version in buildah.run("opencl", "user_program", users=["12345:12345"])[0]

@@ -1,4 +1,4 @@
-"""Killing the tool: at every step that writes, and at random."""
+"""Recovery after the tool is killed, at each system call that writes and at random moments."""
 
 import collections
 import os
@@ -18,7 +18,7 @@ from roots import finish
 
 STATE = f"{PREFIX}/.clbootstrap/state.json"
 
-# What comes before, and the command that is killed.
+# The commands that set the machine up, and then the command that is killed.
 SCENARIOS = {
     "install": ([], ["install", "tiny@8"]),
     "switch": ([["install", "tiny@9"], ["install", "tiny@8"]], ["use", "tiny@9"]),
@@ -51,8 +51,9 @@ def test_a_kill_at_any_write_leaves_a_working_machine_and_the_next_run_finishes(
 
 @pytest.mark.full
 @pytest.mark.parametrize("thorough", [False, pytest.param(True, marks=pytest.mark.full)], ids=["names", "every-write"])
-@pytest.mark.parametrize("scenario", ["link", "unlink", *(pytest.param(name, marks=pytest.mark.full) for name in ["channel", "purge-links"])])
-def test_so_does_a_kill_of_a_link_or_of_an_install_from_the_channel(root, scenario, thorough):
+@pytest.mark.parametrize("scenario",
+                         ["link", "unlink", *(pytest.param(name, marks=pytest.mark.full) for name in ["channel", "purge-links"])])
+def test_a_kill_during_link_or_a_conda_forge_install_is_recovered(root, scenario, thorough):
     built_runtimes.add_recipe(root)
     tiny.add_driver(root, "/usr/lib/libother.so", f"{VENDORS}/other.icd")
     add_conda_stand_in(root)
@@ -64,7 +65,7 @@ def test_so_does_a_kill_of_a_link_or_of_an_install_from_the_channel(root, scenar
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-def test_each_rename_stands_between_syncs_and_the_journal_surrounds_the_switch(pocl_root, scenario):
+def test_each_rename_is_synced_before_and_after_and_the_journal_covers_the_switch(pocl_root, scenario):
     events = []
     for line in trace(pocl_root, prepare(pocl_root, scenario)):
         if match := re.match(r'fsync\(\d+<(.*)>\)|rename\("(.*)", "(.*)"\) += 0|unlink\("(.*)"\) += 0', line):
@@ -90,26 +91,26 @@ def test_two_hundred_kills_at_random_moments(pocl_root):
     root = pocl_root
     before = root.snapshot("/etc"), root.packages()
     root.environment["CLBOOTSTRAP_YES"] = "1"
-    chance = random.Random(2026)
+    rng = random.Random(2026)
     commands = [["install", "tiny@8"], ["install", "tiny@9"], ["install", "tiny", "--conflict", "keep"], ["rollback", "--to", "0"],
                 ["install", "tiny", "--conflict", "disable"], ["uninstall", "tiny"], ["gc", "--keep", "1"]] * 4
     commands += [["install", "tiny", "--conflict", "remove"], ["uninstall", "tiny", "--purge"]]
     usual_seconds = collections.defaultdict(lambda: 0.5)
     kills = recoveries = 0
     while kills < 200:
-        command = chance.choice(commands)
+        command = rng.choice(commands)
         child = root.start("clbootstrap", *command)
-        delay = chance.uniform(0, usual_seconds[tuple(command)])
+        delay = rng.uniform(0, usual_seconds[tuple(command)])
         time.sleep(delay)
         child.kill()
         killed = finish(child, None).returncode == -signal.SIGKILL
-        # Follows how long the command takes on this machine, so that kills fall all through it.
+        # Track how long the command takes on this machine, so that the kills are spread over its whole run.
         usual_seconds[tuple(command)] *= 1.15 if killed else 0.7
         assert killed or child.returncode == 0
         kills += killed
         root.run("user_program")
         # Often the next run is killed too, while it recovers.
-        if killed and chance.random() < 0.6:
+        if killed and rng.random() < 0.6:
             recoveries += "Recovered" in root.tool(*command).stderr
             assert not (root / JOURNAL).exists()
     assert recoveries > 0

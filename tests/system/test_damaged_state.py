@@ -23,6 +23,6 @@ def test_damaged_or_newer_records_are_reported_and_never_overwritten(root, file,
     root.write(file, damage((root / STATE).read_text()))
     before = root.snapshot("/etc", PREFIX)
     for command in [["status"], ["install", "tiny@8"], ["rollback"], ["gc"], ["uninstall", "tiny", "--purge"]]:
-        said = root.tool(*command, status=1).stderr
-        assert file in said and words in said
+        output = root.tool(*command, status=1).stderr
+        assert file in output and words in output
     assert root.snapshot("/etc", PREFIX) == before

@@ -26,7 +26,7 @@ def test_from_distro_adds_verifies_gives_way_to_a_build_and_is_undone(root):
         (working,) = root.run("user_program", "all").stdout.splitlines()
         assert ("PoCL 3.1" in working) == (origin == "distro")
     root.tool("uninstall", "tiny", "--yes")
-    # The build, which a rollback can bring back, had it marked as wanted.
+    # The source build needs this package, and a rollback can still bring that build back.
     assert set(root.packages()) - set(before[1]) == {"libhwloc15"}
     root.tool("uninstall", "tiny", "--purge", "--yes")
     assert machine_state(root) == before
@@ -44,7 +44,8 @@ def test_a_package_that_was_there_is_verified_and_outlasts_uninstall(machine):
 
 
 def add_package(root, name, relation, install=True):
-    root.write(f"/srv/repo/{name}/DEBIAN/control", f"Package: {name}\nVersion: 1\nArchitecture: all\nMaintainer: none\n{relation}\nDescription: x\n")
+    root.write(f"/srv/repo/{name}/DEBIAN/control",
+               f"Package: {name}\nVersion: 1\nArchitecture: all\nMaintainer: none\n{relation}\nDescription: x\n")
     root.run("dpkg-deb", "--build", f"/srv/repo/{name}")
     if install:
         root.run("dpkg", "--install", f"/srv/repo/{name}.deb")
@@ -80,13 +81,13 @@ def test_a_packaged_runtime_that_has_to_stay_is_not_called_uninstalled(packaged)
     assert report["still_registered"] == ["tiny-icd"]
     assert report["warnings"] == ["tiny-icd stays, since removing it would also remove needy"]
     packaged.tool("install", "tiny", "--from", "distro")
-    said = packaged.tool("uninstall", "tiny").text
-    assert "clbootstrap did not install it" in said and "programs still find tiny-icd" in said and "Uninstalled" not in said
+    output = packaged.tool("uninstall", "tiny").text
+    assert "clbootstrap did not install it" in output and "programs still find tiny-icd" in output and "Uninstalled" not in output
 
 
 def test_a_mesa_that_is_too_old_is_refused(root):
-    said = root.tool("install", "mesa", "--yes", status=1).stderr
-    assert "version 22.3.6, which is too old: 23.1 or later is needed" in said and "Nothing was changed." in said
+    output = root.tool("install", "mesa", "--yes", status=1).stderr
+    assert "version 22.3.6, which is too old: 23.1 or later is needed" in output and "Nothing was changed." in output
 
 
 def test_an_unknown_distribution_builds_with_the_users_llvm_and_touches_no_package(root):
@@ -121,8 +122,8 @@ def debian_13():
 
 @pytest.mark.full
 def test_the_first_command_of_the_readme_passes_on_debian_13(debian_13):
-    said = (debian_13 / "/src/first-command.log").read_text()
-    assert "PoCL 7.1 is installed and verified" in said and "warning:" not in said
+    output = (debian_13 / "/src/first-command.log").read_text()
+    assert "PoCL 7.1 is installed and verified" in output and "warning:" not in output
     assert "warning:" not in (debian_13 / "/src/clbootstrap/build/bootstrap.log").read_text()
     assert "LLVM 19" in debian_13.run("user_program", "maths").stdout
 
@@ -161,8 +162,8 @@ def test_a_build_from_debian_12_displaces_debian_13s_pocl_and_gives_it_back(bare
     shipped.add_exported_bundle(root)
     root.apt_install("pocl-opencl-icd")
     before = root.snapshot(VENDORS)
-    said = root.tool("import", shipped.BUNDLE, "--yes").stderr
-    assert "from the package pocl-opencl-icd 6.0" in said
+    output = root.tool("import", shipped.BUNDLE, "--yes").stderr
+    assert "from the package pocl-opencl-icd 6.0" in output
     assert "+debian" not in root.run("user_program", "all").stdout
     root.tool("uninstall", "pocl", "--yes")
     assert "+debian" in root.run("user_program", "all").stdout and root.snapshot(VENDORS) == before

@@ -1,4 +1,4 @@
-"""The dnf back end, against real dnf 4 and rpm. fedora.py says what is a stand-in."""
+"""The dnf back end, against the real dnf 4 and rpm. tests/support/fedora.py says which parts are stand-ins."""
 
 import fcntl
 import os
@@ -20,7 +20,7 @@ def root(machine):
 
 
 def platforms(root):
-    """Those that are listed. A kernel runs on each."""
+    """The platforms that clinfo lists. It also checks that a kernel runs on each."""
     names = sorted(line.split()[-1] for line in root.run("clinfo", "-l").stdout.splitlines() if line.startswith("Platform"))
     if names:
         assert len(root.run("user_program", "all").stdout.splitlines()) == len(names)
@@ -76,11 +76,11 @@ def test_each_conflict_mode_is_undone_by_rollback_and_by_uninstall(root, mode, w
 def test_a_newer_package_a_dependant_and_fail_each_stop_the_install(root):
     dnf(root, "install", "hashcat-doc")
     before = machine_state(root)
-    said = root.tool("install", "pocl", "--yes", status=1).stderr
-    assert "7.2, which is newer than 7.1" in said
-    assert "install pocl --from distro" in said and "install pocl@latest --vanilla" in said and "--conflict disable" in said
-    said = root.tool("install", "pocl", "--conflict", "remove", "--yes", status=1).stderr
-    assert "would also remove hashcat and hashcat-doc" in said
+    output = root.tool("install", "pocl", "--yes", status=1).stderr
+    assert "7.2, which is newer than 7.1" in output
+    assert "install pocl --from distro" in output and "install pocl@latest --vanilla" in output and "--conflict disable" in output
+    output = root.tool("install", "pocl", "--conflict", "remove", "--yes", status=1).stderr
+    assert "would also remove hashcat and hashcat-doc" in output
     assert POCL_ICD in root.tool("install", "pocl", "--conflict", "fail", "--yes", status=1).stderr
     assert machine_state(root) == before and not (root / PREFIX).exists()
 
@@ -102,7 +102,7 @@ def test_an_upgrade_brings_the_registration_back_and_both_work(root):
     assert [(file.name, file.read_text()) for file in (root / VENDORS).iterdir()] == [("pocl.icd", "libpocl.so.2.7.3")]
 
 
-def test_without_llvm_19_or_a_pinned_one_another_serves(root):
+def test_without_llvm_19_or_a_pinned_one_another_llvm_is_chosen(root):
     root.write("/etc/dnf/dnf.conf", (root / "/etc/dnf/dnf.conf").read_text() + "exclude=llvm19* clang19*\n")
     assert root.tool("install", "pocl", "--dry-run", "--json").json["components"][0]["llvm"] == 21
     assert [llvm["major"] for llvm in root.tool("check", "pocl@7.2", "--json").json["llvms"]] == [20, 21]
@@ -149,25 +149,25 @@ def test_an_ordinary_user_plans_without_root_and_installs_through_sudo(root):
     assert machine_state(root) == before
 
 
-@pytest.mark.parametrize("harm, words", [
+@pytest.mark.parametrize("relation, words", [
     (dict(requires=["ocl-icd"]), "conflicts with ocl-icd"), (dict(obsoletes=["binutils"]), "would remove binutils")])
-def test_no_package_is_swapped_for_another(root, harm, words):
+def test_no_package_is_swapped_for_another(root, relation, words):
     dnf(root, "install", "OpenCL-ICD-Loader", "binutils")
     next((root / "/srv/fedora").glob("*/pocl-*.rpm")).unlink()
-    publish(root, {"pocl": {**fedora.pocl_package("7.3"), **harm}})
+    publish(root, {"pocl": {**fedora.pocl_package("7.3"), **relation}})
     before = machine_state(root)
-    said = root.tool("install", "pocl", "--from", "distro", "--yes", status=1).stderr
-    assert words in said and "Nothing was changed." in said
+    output = root.tool("install", "pocl", "--from", "distro", "--yes", status=1).stderr
+    assert words in output and "Nothing was changed." in output
     assert machine_state(root) == before
 
 
-def test_a_failed_transaction_is_told_in_dnfs_words_with_what_it_left(root):
+def test_a_failed_transaction_shows_dnfs_message_and_what_was_installed(root):
     publish(root, {"gcc-c++": dict(version=2, requires=["gcc"], pre="exit 3")})
     before = machine_state(root)
-    said = root.tool("install", "pocl", "--yes", status=1).stderr
-    assert "dnf could not install" in said and "Error: Transaction failed" in said
-    assert "scriptlet failed, exit status 3" in said
-    assert "Before it stopped, dnf installed binutils" in said
+    output = root.tool("install", "pocl", "--yes", status=1).stderr
+    assert "dnf could not install" in output and "Error: Transaction failed" in output
+    assert "scriptlet failed, exit status 3" in output
+    assert "Before it stopped, dnf installed binutils" in output
     assert "gcc-c++" not in installed(root) and platforms(root) == []
     root.tool("uninstall", "pocl", "--purge", "--yes")
     assert machine_state(root) == before
@@ -229,9 +229,9 @@ def test_an_image_based_host_is_shown_a_route_before_anything_changes(root):
     before = machine_state(root)
     for options, missing in [(["pocl"], ["gcc-c++"]), (["pocl@5.0", "--vanilla"], ["PACKAGE"]), (["pocl", "--from", "distro"], ["pocl"]),
                              (["pocl@7.0", "--vanilla", "--llvm", "20"], ["llvm-devel(major) = 20", "hwloc-devel"])]:
-        said = root.tool("install", *options, "--yes", status=1).stderr
-        route = next(line for line in said.splitlines() if "rpm-ostree install" in line)
-        assert all(name in route for name in missing) and "clbootstrap import" in said and "Nothing was changed." in said
+        output = root.tool("install", *options, "--yes", status=1).stderr
+        route = next(line for line in output.splitlines() if "rpm-ostree install" in line)
+        assert all(name in route for name in missing) and "clbootstrap import" in output and "Nothing was changed." in output
     assert machine_state(root) == before and not (root / PREFIX).exists()
 
     # As on bootc, where /opt is read-only too.
@@ -256,10 +256,10 @@ def test_what_was_installed_while_building_an_image_stays_in_it(root):
 
 def test_a_build_is_relabelled_in_its_final_place(root):
     root.write("/usr/sbin/restorecon", '#!/bin/sh\necho "$@" >/tmp/relabelled; ls "$2/lib" >>/tmp/relabelled; echo denied; exit 1\n', 0o755)
-    said = root.tool("install", "pocl", "--yes").stderr
+    output = root.tool("install", "pocl", "--yes").stderr
     folder, _, library = root.tool("status", "--json").json["active"][0]["library"].rpartition("/lib/")
     assert (root / "/tmp/relabelled").read_text() == f"-R {folder}\n{library}\n"
-    assert "SELinux may keep confined programs" in said and "denied" in said
+    assert "SELinux may keep confined programs" in output and "denied" in output
 
 
 def add_stand_in_checkout(root):

@@ -15,15 +15,15 @@ from machines import VENDORS
 from roots import FIXTURES
 
 
-def all_fail(root, finding, program="user_program", **how):
-    """The program, `verify` and `doctor` agree. Returns the finding."""
-    assert root.run(*program.split(), status=None, **how).returncode != 0
-    assert "Every result is right" not in root.tool("verify", status=1, **how).stdout
-    return expect_findings(root, errors=[finding], **how)[finding]
+def all_fail(root, finding, program="user_program", **run_options):
+    """Asserts that the program, `verify` and `doctor` all fail. Returns doctor's finding."""
+    assert root.run(*program.split(), status=None, **run_options).returncode != 0
+    assert "Every result is right" not in root.tool("verify", status=1, **run_options).stdout
+    return expect_findings(root, errors=[finding], **run_options)[finding]
 
 
 def register_in_order(root, *libraries):
-    """In place of all others. Names do not decide the order, so the files are made first and filled as they are listed."""
+    """Makes these the only drivers, in this order. Names do not decide a folder's order, so the files are filled as listed."""
     for file in (root / VENDORS).iterdir():
         file.unlink()
     for number in range(len(libraries)):
@@ -33,7 +33,7 @@ def register_in_order(root, *libraries):
 
 
 @pytest.mark.parametrize("options, finding", [("ro", "cache-unwritable"), ("noexec", "cache-noexec")])
-def test_a_home_that_cannot_take_kernels(pocl_root, options, finding):
+def test_a_home_folder_that_is_read_only_or_noexec(pocl_root, options, finding):
     pocl_root.mount_tmpfs("/home/ordinary", options)
     all_fail(pocl_root, finding, user="ordinary")
 
@@ -71,35 +71,35 @@ def test_a_cached_kernel_that_is_cut_short(pocl_root, pattern):
 
 def test_an_active_environment_with_its_own_loader(root):
     add_good_driver(root)
-    how = {"env": add_conda_stand_in(root)}
+    run_options = {"env": add_conda_stand_in(root)}
     expect_findings(root)
-    found = all_fail(root, "environment-loader", "/cl/program", **how)
+    found = all_fail(root, "environment-loader", "/cl/program", **run_options)
     assert "/cl/vendors" in found["message"]
-    apply_fix(root, found, program="/cl/program", **how)
+    apply_fix(root, found, program="/cl/program", **run_options)
 
 
 def test_root_does_not_run_another_users_loader(root):
     add_good_driver(root)
-    how = {"env": add_conda_stand_in(root)}
+    run_options = {"env": add_conda_stand_in(root)}
     root.run("chown", "-R", "ordinary", "/cl")
-    assert "environment-not-examined" in expect_findings(root, **how)
-    expect_findings(root, errors=["environment-loader"], user="ordinary", **how)
+    assert "environment-not-examined" in expect_findings(root, **run_options)
+    expect_findings(root, errors=["environment-loader"], user="ordinary", **run_options)
 
 
 @pytest.mark.full
 def test_condas_pyopencl(machine):
     root = machine(drivers.with_conda_loader)
     root.write("/srv/program.py", (FIXTURES / "user_program.py").read_text())
-    how = {"env": {"CONDA_PREFIX": CONDA}}
+    run_options = {"env": {"CONDA_PREFIX": CONDA}}
     program = f"{CONDA}/bin/python /srv/program.py"
-    apply_fix(root, all_fail(root, "environment-loader", program, **how), program=program, **how)
+    apply_fix(root, all_fail(root, "environment-loader", program, **run_options), program=program, **run_options)
     report = root.tool("doctor", "--json", "--", *program.split(), status=1).json
     assert report["program"]["vendors_dir"] == f"{CONDA}/etc/OpenCL/vendors" and "RPATH" in report["program"]["loader_found_by"]
     apply_fix(root, report["findings"][0], program=program)
 
 
-def test_a_library_that_a_module_offers(root):
-    """A stand-in for the test below."""
+def test_a_clashing_library_from_an_environment_module(root):
+    """A quick stand-in for test_hwloc_1_beside_debians_pocl."""
     add_good_driver(root, fault="crash-if-loaded:libhwloc.so.5")
     add_library(root, "/srv/mpi/libhwloc.so.5")
     add_program(root, "/srv/mpi/program", "/srv/mpi/libhwloc.so.5")
@@ -111,19 +111,20 @@ def test_a_library_that_a_module_offers(root):
 def test_hwloc_1_beside_debians_pocl(machine):
     root = machine(drivers.with_old_hwloc)
     machines.add_real_bundle(root)
-    how = {"env": {"LD_LIBRARY_PATH": f"{OLD_HWLOC}/module"}}
-    found = all_fail(root, "library-clash", "mpi_program", **how)
+    run_options = {"env": {"LD_LIBRARY_PATH": f"{OLD_HWLOC}/module"}}
+    found = all_fail(root, "library-clash", "mpi_program", **run_options)
     assert "libhwloc.so.15" in found["message"]
     assert root.tool("doctor", "--json", "--", "mpi_program", status=1).json["findings"][0]["culprit"].endswith("libhwloc.so.5")
-    apply_fix(root, found, program="mpi_program", **how)
+    apply_fix(root, found, program="mpi_program", **run_options)
 
 
 def test_the_probe_brings_no_cxx_library_into_a_runtimes_process(root):
-    """A stand-in for the test below: a driver whose libstdc++ has a function that the host's lacks."""
+    """A quick stand-in for Intel's runtime: a driver whose libstdc++ has a function that the host's lacks."""
     add_library(root, "/srv/new/libstdc++.so.6", "int newer(void) { return 1; }")
     add_good_driver(root)
     root.write("/tmp/needs.c", "int newer(void); int (*used)(void) = newer;")
-    root.run("cc", "-shared", "-fPIC", "/tmp/tiny.c", "/tmp/needs.c", "/srv/new/libstdc++.so.6", "-Wl,-rpath,/srv/new", "-o", "/usr/lib/libgood.so")
+    root.run("cc", "-shared", "-fPIC", "/tmp/tiny.c", "/tmp/needs.c", "/srv/new/libstdc++.so.6", "-Wl,-rpath,/srv/new",
+             "-o", "/usr/lib/libgood.so")
     root.run("user_program")
     root.tool("verify")
     expect_findings(root)
@@ -132,11 +133,11 @@ def test_the_probe_brings_no_cxx_library_into_a_runtimes_process(root):
 @pytest.mark.full
 def test_conda_forges_intel_runtime_named_by_a_variable(root):
     channel.create_environment(root / "/srv/intel", "intel-opencl-rt", inside="/srv/intel")
-    how = {"env": {"OCL_ICD_VENDORS": "/srv/intel/etc/OpenCL/vendors"}}
+    run_options = {"env": {"OCL_ICD_VENDORS": "/srv/intel/etc/OpenCL/vendors"}}
     root.write("/srv/k.cl", "kernel void k(global int* a) { a[0] = 1; }")
-    root.run("user_program", **how)
+    root.run("user_program", **run_options)
     for command in [["verify"], ["info"], ["compile", "/srv/k.cl"], ["doctor"]]:
-        assert "Intel" in root.tool(*command, **how).text
+        assert "Intel" in root.tool(*command, **run_options).text
 
 
 @pytest.mark.parametrize("stub, with_other", [("/usr/local/cuda/stubs/libOpenCL.so.1", True), ("/usr/lib/vendor/libOpenCL.so.1", False)])
@@ -158,15 +159,18 @@ def test_a_stub_in_the_loaders_place_through_alternatives(root, stub, with_other
     apply_fix(root, found)
 
 
-@pytest.mark.parametrize("limit, cure", [("ulimit -S -v 400000", "prlimit"), ("ulimit -s 2000000; ulimit -v 3500000", "export POCL_MAX_PTHREAD_COUNT="),
-                                         ("ulimit -v 400000", "sudo prlimit")], ids=["soft", "threads", "hard"])
-def test_too_little_address_space(pocl_root, limit, cure):
+@pytest.mark.parametrize("limit, fix", [
+    ("ulimit -S -v 400000", "prlimit"),
+    ("ulimit -s 2000000; ulimit -v 3500000", "export POCL_MAX_PTHREAD_COUNT="),
+    ("ulimit -v 400000", "sudo prlimit"),
+], ids=["soft", "threads", "hard"])
+def test_too_little_address_space(pocl_root, limit, fix):
     assert pocl_root.run("sh", "-c", f"{limit}; user_program", user="ordinary", status=None).returncode != 0
     findings = pocl_root.run("sh", "-c", f"{limit}; clbootstrap doctor --json", user="ordinary", status=1).json["findings"]
     (found,) = [finding for finding in findings if finding["severity"] != "note"]
-    assert (found["id"], found["culprit"]) == ("limit-too-low", "ulimit -v") and found["fix"].startswith(cure)
+    assert (found["id"], found["culprit"]) == ("limit-too-low", "ulimit -v") and found["fix"].startswith(fix)
     # In a container, not even root may raise a hard limit.
-    if not cure.startswith("sudo"):
+    if not fix.startswith("sudo"):
         apply_fix(pocl_root, found, user="ordinary", first=limit)
 
 
@@ -197,7 +201,7 @@ def test_a_runtime_of_ours_that_variables_keep_from_programs(machine):
 
 
 def test_a_runtime_that_gets_anothers_cxx_library_in_place_of_its_own(root):
-    """A stand-in for the test below."""
+    """A quick stand-in for test_conda_forges_intel_runtime_after_debians_pocl."""
     add_good_driver(root)
     for name, source in [("old", "int older(void) { return 1; }"), ("new", "int older(void) { return 1; } int newer(void) { return 1; }")]:
         add_library(root, f"/srv/{name}/libcxx.so.6", source)

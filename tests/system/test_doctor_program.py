@@ -16,11 +16,11 @@ def healthy(root):
     return root
 
 
-def diagnose_program(root, *command, error=None, **how):
+def diagnose_program(root, *command, error=None, **run_options):
     """Returns what was seen of the program, and its one error."""
     watched = ["/etc", "/opt", "/srv", "/tmp", "/home", "/var/cache/clbootstrap"]
     before = root.snapshot(*watched)
-    report = root.tool("doctor", "--json", *command, status=1 if error else 0, **how).json
+    report = root.tool("doctor", "--json", *command, status=1 if error else 0, **run_options).json
     assert root.snapshot(*watched) == before
     errors = [finding for finding in report["findings"] if finding["severity"] == "error"]
     assert [finding["id"] for finding in errors] == ([error] if error else [])
@@ -69,7 +69,7 @@ def test_a_script_that_sets_the_vendors_folder(healthy, ending):
     apply_fix(healthy, found, program="/srv/job")
 
 
-def test_a_script_that_sets_a_variable_which_the_runtime_cannot_bear(root):
+def test_a_script_that_sets_a_variable_which_crashes_the_runtime(root):
     add_good_driver(root, fault="crash-if-set:POCL_MOOD")
     root.write("/srv/job", "export POCL_OTHER=1\nexport POCL_MOOD=bad\nuser_program\n")
     _, found = diagnose_program(root, "--", "sh", "/srv/job", error="program-variable")

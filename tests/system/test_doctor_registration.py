@@ -40,9 +40,9 @@ def test_a_healthy_machine_gets_a_few_lines_and_is_not_changed(healthy):
     watched = ["/etc", "/opt", "/var/cache", "/home", "/root", "/tmp"]
     before = healthy.snapshot(*watched)
     for user in [None, "ordinary"]:
-        said = healthy.tool("doctor", user=user)
-        assert f"Platform 0: Good, from {ICD}" in said.stdout and "OpenCL works" in said.stdout
-        assert len(said.stdout.splitlines()) < 12 and not said.stderr
+        output = healthy.tool("doctor", user=user)
+        assert f"Platform 0: Good, from {ICD}" in output.stdout and "OpenCL works" in output.stdout
+        assert len(output.stdout.splitlines()) < 12 and not output.stderr
     assert healthy.tool("doctor", "--fix", "--json").json["changed"] is False
     assert healthy.snapshot(*watched) == before
 
@@ -59,7 +59,7 @@ def test_with_no_runtime_it_says_how_to_get_one(root):
     assert expect_findings(root, errors=["no-runtime"])["no-runtime"]["fix"] == "clbootstrap install pocl"
 
 
-def test_a_file_saved_by_an_editor_is_mended_and_rollback_undoes_that(healthy):
+def test_a_file_saved_by_an_editor_is_repaired_and_rollback_undoes_that(healthy):
     for text in [f"{LIBRARY}\r\n", f"{LIBRARY} \n", f"\n{LIBRARY}\n", f"\ufeff{LIBRARY}\n", f'"{LIBRARY}"\n',
                  f"# mine\n{LIBRARY}\n", f"{LIBRARY}\r\n".encode("utf-16")]:
         healthy.write(ICD, text)
@@ -101,21 +101,21 @@ def test_many_faults_are_one_generation_and_need_consent(healthy):
     assert healthy.snapshot("/etc") == {path: entry for path, entry in before.items() if path.startswith("/etc")}
 
 
-def test_an_ordinary_user_mends_through_sudo(healthy):
+def test_an_ordinary_user_repairs_through_sudo(healthy):
     healthy.write("/etc/sudoers.d/test", "Defaults !fqdn\nordinary ALL=(ALL) NOPASSWD: ALL\n", 0o440)
     healthy.write(ICD, f"{LIBRARY}\r\n")
     apply_fix(healthy, expect_findings(healthy, errors=["icd-malformed"], user="ordinary")["icd-malformed"], user="ordinary")
     assert (healthy / ICD).stat().st_uid == 0 and (healthy / PREFIX).stat().st_uid == 0
 
 
-def test_a_file_broken_again_is_mended_again(healthy):
+def test_a_file_broken_again_is_repaired_again(healthy):
     for _ in range(2):
         healthy.write(ICD, f"{LIBRARY}\r\n")
         healthy.tool("doctor", "--fix", "--yes")
         healthy.run("user_program")
 
 
-def test_modes_that_keep_users_out(healthy):
+def test_file_permissions_that_keep_users_out(healthy):
     (healthy / ICD).chmod(0o600)
     found = expect_findings(healthy, errors=["icd-unreadable"], user="ordinary")["icd-unreadable"]
     assert "mode 600, owner root:root" in found["message"] and found["fix"] == f"sudo chmod a+rX {ICD}"
@@ -191,7 +191,7 @@ def test_another_vendors_file_is_never_set_aside(healthy):
     apply_fix(healthy, found["driver-crashes"])
 
 
-def test_a_file_is_not_mended_if_its_driver_would_crash_every_program(healthy):
+def test_a_file_is_not_repaired_if_its_driver_would_crash_every_program(healthy):
     tiny.add_driver(healthy, "/usr/lib/libbad.so", fault="crash:platform")
     healthy.write(f"{VENDORS}/bad.icd", "/usr/lib/libbad.so\r\n")
     expect_findings(healthy, "--fix", "--yes", errors=["icd-malformed", "driver-crashes"])
@@ -239,25 +239,25 @@ def test_a_loader_in_front_that_reads_another_folder(healthy):
 
 def test_a_loader_in_front_that_is_old_or_broken(healthy):
     healthy.write("/srv/sdk/libOpenCL.so.1", "not a library")
-    how = {"env": {"LD_LIBRARY_PATH": "/srv/sdk:/srv/other"}}
-    found = expect_findings(healthy, errors=["loader-broken"], **how)["loader-broken"]
+    run_options = {"env": {"LD_LIBRARY_PATH": "/srv/sdk:/srv/other"}}
+    found = expect_findings(healthy, errors=["loader-broken"], **run_options)["loader-broken"]
     assert found["fix"] == "export LD_LIBRARY_PATH=/srv/other"
 
     loader = (healthy / "/usr/lib/x86_64-linux-gnu/libOpenCL.so.1.0.0").read_bytes()
     healthy.write("/srv/sdk/libOpenCL.so.1", loader.replace(b"clCreateBufferWithProperties", b"xxCreateBufferWithProperties"))
-    found = expect_findings(healthy, warnings=["loader-outdated"], **how)["loader-outdated"]
+    found = expect_findings(healthy, warnings=["loader-outdated"], **run_options)["loader-outdated"]
     assert "OpenCL 2.2" in found["message"]
-    apply_fix(healthy, found, **how)
+    apply_fix(healthy, found, **run_options)
 
 
 @pytest.mark.full
 def test_condas_loader_hides_the_systems_runtime(machine):
     root = machine(drivers.with_conda_loader)
-    how = {"env": {"LD_LIBRARY_PATH": f"{drivers.CONDA}/lib"}}
-    assert root.run("clinfo", "-l", **how).stdout == ""
-    found = expect_findings(root, errors=["loader-shadowed"], **how)["loader-shadowed"]
+    run_options = {"env": {"LD_LIBRARY_PATH": f"{drivers.CONDA}/lib"}}
+    assert root.run("clinfo", "-l", **run_options).stdout == ""
+    found = expect_findings(root, errors=["loader-shadowed"], **run_options)["loader-shadowed"]
     assert f"{drivers.CONDA}/etc/OpenCL/vendors" in found["message"]
-    apply_fix(root, found, **how)
+    apply_fix(root, found, **run_options)
 
 
 def test_missing_development_files(healthy):

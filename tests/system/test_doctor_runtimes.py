@@ -91,29 +91,30 @@ def test_a_kernel_cache_that_cannot_be_used(pocl_root):
     assert found["cache-noexec"]["culprit"] == "/srv/cache/pocl/kcache"
     apply_fix(pocl_root, found["cache-noexec"], env={"XDG_CACHE_HOME": "/srv/cache"})
     pocl_root.mount_tmpfs("/srv/small", "size=8k")
-    how = {"env": {"XDG_CACHE_HOME": "/srv/small"}}
-    apply_fix(pocl_root, expect_findings(pocl_root, errors=["cache-unusable"], **how)["cache-unusable"], **how)
+    run_options = {"env": {"XDG_CACHE_HOME": "/srv/small"}}
+    apply_fix(pocl_root, expect_findings(pocl_root, errors=["cache-unusable"], **run_options)["cache-unusable"], **run_options)
 
 
 def test_a_kernel_cache_that_will_fail_later(root):
     tiny.add_driver(root, "/usr/lib/libpocl.so.2", f"{VENDORS}/pocl.icd")
-    how = {"user": "ordinary", "env": {"POCL_CACHE_DIR": "/home/ordinary"}}
+    run_options = {"user": "ordinary", "env": {"POCL_CACHE_DIR": "/home/ordinary"}}
     (root / "/home/ordinary/AB/CDEF").mkdir(parents=True)
-    assert "owner root:root" in expect_findings(root, warnings=["cache-unwritable"], **how)["cache-unwritable"]["message"]
+    assert "owner root:root" in expect_findings(root, warnings=["cache-unwritable"], **run_options)["cache-unwritable"]["message"]
     root.write("/home/ordinary/AB/CDEF/program.bc", "")
     root.run("chown", "-R", "ordinary", "/home/ordinary")
-    apply_fix(root, expect_findings(root, errors=["cache-damaged"], **how)["cache-damaged"], **how)
+    apply_fix(root, expect_findings(root, errors=["cache-damaged"], **run_options)["cache-damaged"], **run_options)
 
     # A stand-in for a network mount: statfs gives NFS's number.
-    root.write("/tmp/nfs.c", "#include <sys/vfs.h>\nint statfs(const char* p, struct statfs* s) { s->f_type = p[1] == 'h' ? 0x6969 : 0; return 0; }")
+    root.write("/tmp/nfs.c",
+               "#include <sys/vfs.h>\nint statfs(const char* p, struct statfs* s) { s->f_type = p[1] == 'h' ? 0x6969 : 0; return 0; }")
     root.run("cc", "-shared", "-fPIC", "/tmp/nfs.c", "-o", "/usr/lib/libnfs-shim.so")
-    how = {"user": "ordinary", "env": {"LD_PRELOAD": "libnfs-shim.so"}}
-    found = expect_findings(root, warnings=["cache-shared"], **how)["cache-shared"]
+    run_options = {"user": "ordinary", "env": {"LD_PRELOAD": "libnfs-shim.so"}}
+    found = expect_findings(root, warnings=["cache-shared"], **run_options)["cache-shared"]
     assert "NFS" in found["message"]
-    apply_fix(root, found, **how)
+    apply_fix(root, found, **run_options)
 
 
-def test_no_sys(pocl_root):
+def test_a_machine_with_no_sys_mounted(pocl_root):
     shutil.copy(shutil.which("mount"), pocl_root / "/usr/bin")
     pocl_root.mount_tmpfs("/sys", "ro")
     apply_fix(pocl_root, expect_findings(pocl_root, errors=["sys-missing"])["sys-missing"])
@@ -245,12 +246,12 @@ def test_each_listed_runtime_is_known_by_its_library(root):
               "libintelocl_emu.so": "FPGA emulator", "liboclgrind-rt-icd.so": "Oclgrind"}
     for number, library in enumerate(titles):
         root.write(f"{VENDORS}/{number}.icd", f"/gone/{library}\n")
-    said = {f["culprit"]: f["message"] for f in root.tool("doctor", "--json", status=1).json["findings"]}
+    output = {f["culprit"]: f["message"] for f in root.tool("doctor", "--json", status=1).json["findings"]}
     for number, title in enumerate(titles.values()):
-        assert title in said[f"{VENDORS}/{number}.icd"]
+        assert title in output[f"{VENDORS}/{number}.icd"]
 
 
-def test_drift_in_our_install_is_mended(root):
+def test_changes_to_our_install_are_found_and_repaired(root):
     tiny.add_driver(root, "/usr/lib/libpocl.so.2", f"{VENDORS}/pocl.icd")
     root.tool("install", "tiny", "--yes")
     expect_findings(root)
@@ -284,7 +285,7 @@ def test_damaged_state_is_a_finding_and_the_rest_is_still_examined(root):
     assert root.snapshot("/etc", PREFIX) == before
 
 
-def test_a_run_that_was_cut_off_is_settled(root):
+def test_an_interrupted_run_is_found_and_recovered(root):
     root.tool("install", "tiny", "--yes")
     root.write(f"{PREFIX}/.clbootstrap/journal.json", '{"format": 1, "from": 1, "target": null, "packages": []}')
     apply_fix(root, expect_findings(root, warnings=["install-unfinished"])["install-unfinished"])
@@ -310,7 +311,7 @@ def test_on_fedora_the_development_package_is_the_installed_loaders(machine, loa
     assert loader in fedora.installed(root)
 
 
-def test_half_an_llvm_is_named_only_where_there_is_no_runtime(root):
+def test_an_incomplete_llvm_is_reported_only_where_there_is_no_runtime(root):
     """A stand-in: an llvm-config, and headers with no Clang."""
     root.write("/usr/lib/llvm-16/include/llvm/IR/Module.h", "")
     answers = " ".join(f"/usr/lib/llvm-16/{name}" for name in ["bin", "lib", "include"])
@@ -332,7 +333,7 @@ def test_a_real_llvm_without_its_clang_library():
 
 
 def emulate_probe(root, cpu):
-    """The drivers run in the probe, and a child of qemu is not emulated."""
+    """Runs the probe under qemu. Emulating the tool is not enough: the drivers run in the probe, and qemu's children are native."""
     (root / "/usr/local/bin/clbootstrap-probe").rename(root / "/srv/probe")
     root.write("/usr/local/bin/clbootstrap-probe", f'#!/bin/sh\nexec {" ".join(shipped.emulator(root, cpu))} /srv/probe "$@"\n', 0o755)
 

@@ -30,9 +30,9 @@ def test_a_certificate_must_be_trusted_and_for_the_server(root):
         assert "no alternative certificate subject name" in fetch(root, server.url, env={"SSL_CERT_FILE": "/srv/other.pem"})
         assert not server.requests
     with web.serving(certificate=right) as server:
-        said = fetch(root, server.url, env={"SSL_CERT_FILE": "/srv/other.pem"})
-        assert "self-signed certificate" in said and "SSL_CERT_FILE" in said and "Trying again" not in said
-        # This root has no authorities at all.
+        output = fetch(root, server.url, env={"SSL_CERT_FILE": "/srv/other.pem"})
+        assert "self-signed certificate" in output and "SSL_CERT_FILE" in output and "Trying again" not in output
+        # This root has no CA certificates at all.
         assert "ca-certificates" in fetch(root, server.url)
         assert not server.requests
         fetch(root, server.url, status=0, env={"SSL_CERT_FILE": "/srv/right.pem"})
@@ -61,13 +61,13 @@ def test_no_redirect_leads_from_https_to_http_or_from_the_web_to_a_file(root):
     ("long page", "they are a web page", 1),
     (("whole", {"Content-Length": 2**31 + 1}), "it is over the limit of 2.0 GiB", 1),
 ], ids=["500", "429", "page", "size"])
-def test_a_hopeless_download_says_why_and_leaves_no_file(root, action, words, requests):
+def test_a_download_that_cannot_succeed_says_why_and_leaves_no_file(root, action, words, requests):
     with web.serving(action) as server:
         assert words in fetch(root, server.url)
     assert len(server.requests) == requests and not list((root / SOURCES).iterdir())
 
 
-def test_a_short_pause_that_the_server_asks_for_is_kept(root):
+def test_a_short_retry_after_is_honoured(root):
     with web.serving((429, {"Retry-After": 1}), "whole") as server:
         assert "Trying again in 1 s: the server answered 429" in fetch(root, server.url, status=0)
 

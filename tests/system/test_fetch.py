@@ -24,7 +24,7 @@ def server(root):
     (["cut", "whole"], [("/upstream.tar.gz", None), ("/upstream.tar.gz", "bytes=100-")]),
     (["cut", "ignore ranges"], [("/upstream.tar.gz", None), ("/upstream.tar.gz", "bytes=100-"), ("/upstream.tar.gz", None)]),
 ])
-def test_a_download_gets_past_passing_trouble(root, server, script, requests):
+def test_a_download_survives_transient_errors(root, server, script, requests):
     server.script = script
     root.tool("fetch", "tiny")
     assert (root / CACHED).read_bytes() == tiny.source()

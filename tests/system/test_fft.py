@@ -41,5 +41,5 @@ def fft_libraries(root):
 @pytest.mark.parametrize("library", TRANSFORMS)
 def test_a_square_transform_agrees_with_numpys(machine, library):
     size, kind, tolerance, transform = TRANSFORMS[library]
-    said = machine(fft_libraries).tool("run", "--", "python3", "-c", CHECK.format(size=size, kind=kind, transform=transform))
-    assert float(said.stdout) < tolerance
+    output = machine(fft_libraries).tool("run", "--", "python3", "-c", CHECK.format(size=size, kind=kind, transform=transform))
+    assert float(output.stdout) < tolerance

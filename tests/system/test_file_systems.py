@@ -18,8 +18,8 @@ from roots import finish
 ])
 def test_an_unsuitable_folder_is_refused_before_the_build(root, folder, options, words):
     root.mount_tmpfs(folder, f"{options},mode=755")
-    said = root.tool("install", "tiny", status=1).stderr
-    assert words in said and "Nothing was changed." in said and "Configuring" not in said
+    output = root.tool("install", "tiny", status=1).stderr
+    assert words in output and "Nothing was changed." in output and "Configuring" not in output
 
 
 def test_a_noexec_tmp_is_no_obstacle(root):
@@ -29,8 +29,8 @@ def test_a_noexec_tmp_is_no_obstacle(root):
 
 def test_a_read_only_etc_is_refused_before_the_build(pocl_root):
     pocl_root.make_read_only("/etc")
-    said = pocl_root.tool("install", "tiny", "--yes", status=1).stderr
-    assert f"cannot write to {VENDORS}: Read-only file system" in said and "Configuring" not in said
+    output = pocl_root.tool("install", "tiny", "--yes", status=1).stderr
+    assert f"cannot write to {VENDORS}: Read-only file system" in output and "Configuring" not in output
     assert not (pocl_root / PREFIX).exists()
 
 
@@ -46,15 +46,15 @@ def test_a_disk_that_fills_during_the_build_loses_nothing(pocl_root, folder):
     child = start_paused_build(root, "--yes")
     root.run("cp", "/dev/zero", f"{folder}/filler", status=1)
     root.write("/tmp/go", "")
-    said = finish(child, 1).stderr
-    assert ("No space left" in said or "the disk is full" in said) and "Nothing was changed." in said
+    output = finish(child, 1).stderr
+    assert ("No space left" in output or "the disk is full" in output) and "Nothing was changed." in output
     (root / folder / "filler").unlink()
     assert root.snapshot(VENDORS, PREFIX) == before
     root.tool("install", "tiny", "--yes")
 
 
 @pytest.mark.parametrize("user, options", [(None, []), ("ordinary", []), ("ordinary", ["--user"])], ids=["root", "sudo", "user"])
-def test_the_commands_that_free_space_need_none(machine, user, options):
+def test_the_commands_that_free_space_work_on_a_full_disk(machine, user, options):
     root = machine(machines.builder, disk="size=96m,nr_inodes=3000")
     root.environment["CLBOOTSTRAP_YES"] = "1"
     allow_sudo(root)

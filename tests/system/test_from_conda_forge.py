@@ -1,4 +1,4 @@
-"""install --from conda-forge, several versions at once, --runtime and upgrade, on stand-ins."""
+"""`install --from conda-forge`, with stand-in packages. test_real_runtimes.py uses the real ones."""
 
 import os
 import pty
@@ -22,7 +22,7 @@ def root(root):
     return root
 
 
-def test_it_takes_the_one_path_and_leaves_no_trace(root):
+def test_it_installs_rolls_back_and_uninstalls_like_a_build_from_source(root):
     tiny.add_driver(root, "/usr/lib/libpocl.so.2", f"{VENDORS}/pocl.icd")
     before = root.snapshot("/etc")
     root.tool("install", "tiny@9", "--yes")
@@ -39,7 +39,7 @@ def test_it_takes_the_one_path_and_leaves_no_trace(root):
     assert root.snapshot("/etc") == before and not (root / PREFIX).exists() and not (root / CACHE).exists()
 
 
-def test_its_libraries_meet_neither_a_programs_nor_another_runtimes(root):
+def test_its_libraries_clash_with_neither_a_programs_nor_another_runtimes(root):
     built_runtimes.add_recipe(root, built=["11.0", "12.0"])
     root.tool("install", "tiny@11", "tiny@12")
     add_shared_library(root, "/srv/app", 0)
@@ -60,7 +60,8 @@ def test_an_ordinary_user_unpacks_and_root_checks_its_copy(root):
     allow_sudo(root)
     built_runtimes.add_recipe(root, cache="/home/ordinary/.cache/clbootstrap")
     root.run("chown", "-R", "ordinary", "/home/ordinary")
-    root.write("/usr/local/bin/sudo", '#!/bin/sh\nfor f in ~/.cache/clbootstrap/toolchains/work-*/tree/share/tiny/data; do [ ! -e "$f" ] || echo x >"$f"; done\n'
+    root.write("/usr/local/bin/sudo",
+               '#!/bin/sh\nfor f in ~/.cache/clbootstrap/toolchains/work-*/tree/share/tiny/data; do [ ! -e "$f" ] || echo x >"$f"; done\n'
                'exec /usr/bin/sudo "$@"\n', 0o755)
     assert "has changed since the plan was made" in root.tool(*INSTALL_FROM_CONDA, user="ordinary", status=1).stderr
     (root / "/usr/local/bin/sudo").unlink()
@@ -81,14 +82,16 @@ def test_what_root_unpacks_arrives_whole_and_shares_no_file_with_the_cache(root,
 
 
 def test_what_cannot_work_is_refused_with_its_cause(root):
-    for words, cause, status in [(["tiny@8", "--from", "conda-forge"], "the releases are 11.0", 2), (["sdk", "--from", "conda-forge"], "does not come from", 2),
-                                 (["tiny@11", "--cpu", "native"], "--cpu is for builds from source", 2), (["tiny@11", "tiny@11"], "named twice", 2),
+    for words, cause, status in [(["tiny@8", "--from", "conda-forge"], "the releases are 11.0", 2),
+                                 (["sdk", "--from", "conda-forge"], "does not come from", 2),
+                                 (["tiny@11", "--cpu", "native"], "--cpu is for builds from source", 2),
+                                 (["tiny@11", "tiny@11"], "named twice", 2),
                                  (["tiny@11", "--prefix", "/srv/" + "a" * 240], "too long a path", 1)]:
         assert cause in root.tool("install", *words, status=status).stderr
     package = root / DOWNLOADS / "tiny-driver-11.0-0.conda"
     package.write_bytes(package.read_bytes()[:-1] + b"x")
-    said = root.tool(*INSTALL_FROM_CONDA, "--offline", status=1).stderr
-    assert "does not have the pinned SHA-256" in said and "clbootstrap fetch tiny@11.0 --from conda-forge" in said
+    output = root.tool(*INSTALL_FROM_CONDA, "--offline", status=1).stderr
+    assert "does not have the pinned SHA-256" in output and "clbootstrap fetch tiny@11.0 --from conda-forge" in output
     assert not (root / PREFIX).exists()
 
 
@@ -117,8 +120,8 @@ def test_the_plan_says_when_the_hosts_linker_is_needed(root):
 
 def test_a_licence_is_shown_and_yes_does_not_accept_it(root):
     built_runtimes.add_recipe(root, terms=TERMS)
-    said = root.tool(*INSTALL_FROM_CONDA, "--yes", status=2).stderr
-    assert "\u201cBe kind.\u201d" in said and "--accept-license" in said and not (root / PREFIX).exists()
+    output = root.tool(*INSTALL_FROM_CONDA, "--yes", status=2).stderr
+    assert "\u201cBe kind.\u201d" in output and "--accept-license" in output and not (root / PREFIX).exists()
     for answer, status in [(b"n\n", 1), (b"y\n", 0)]:
         ours, theirs = pty.openpty()
         os.write(ours, answer)

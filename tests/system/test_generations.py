@@ -43,8 +43,8 @@ def test_rollback_keeps_going_back_and_use_needs_no_build(root):
 def test_builds_of_one_version_are_told_apart_by_id(root):
     first = root.tool("install", "tiny", "--json").json["components"][0]["id"]
     second = root.tool("install", "tiny", "--cpu", "native", "--json").json["components"][0]["id"]
-    said = root.tool("use", "tiny@9.0", status=2).stderr
-    assert f"use {first}" in said and f"use {second}" in said
+    output = root.tool("use", "tiny@9.0", status=2).stderr
+    assert f"use {first}" in output and f"use {second}" in output
     root.tool("use", first[:6])
     assert status(root)["active"][0]["id"] == first
     assert "has no build tiny@8" in root.tool("use", "tiny@8", status=1).stderr
@@ -77,8 +77,8 @@ def test_a_rollback_to_a_deleted_generation_is_refused_and_uninstalls_nothing(ro
     tiny.add_recipe(root, "second")
     for command in commands:
         root.tool(*command.split())
-    said = root.tool("rollback", status=1).stderr
-    assert "there is nothing to go back to" in said and "rollback --to 0" in said and active_version(root) == "9.0"
+    output = root.tool("rollback", status=1).stderr
+    assert "there is nothing to go back to" in output and "rollback --to 0" in output and active_version(root) == "9.0"
     root.tool("rollback", "--to", "0")
     root.tool("gc", "--keep", "0")
     root.tool("install", "tiny")
@@ -86,7 +86,7 @@ def test_a_rollback_to_a_deleted_generation_is_refused_and_uninstalls_nothing(ro
     assert active_version(root) is None
 
 
-def test_a_rollback_to_a_damaged_build_is_refused_and_install_mends_it(root):
+def test_a_rollback_to_a_damaged_build_is_refused_and_install_repairs_it(root):
     root.tool("install", "tiny@8")
     root.tool("install", "tiny@9")
     next((root / PREFIX).glob("store/tiny-8.0-*/lib/*.so")).unlink()

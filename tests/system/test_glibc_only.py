@@ -32,7 +32,7 @@ def only_glibc():
 @pytest.mark.full
 @channel.needs_micromamba
 def test_a_pinned_bundle_runs_on_a_root_that_has_only_glibc(only_glibc):
-    """Merely unpacked, with no /proc, /sys, /dev or home."""
+    """The bundle is only unpacked, not imported. The machine has no /proc, /sys, /dev or home folder."""
     top = only_glibc / "/srv/only"
     host("tar", "-xf", top / "pocl.tar.zst", "-C", top)
     (library,) = top.rglob("libpocl-*.so")
@@ -42,14 +42,14 @@ def test_a_pinned_bundle_runs_on_a_root_that_has_only_glibc(only_glibc):
 
 @pytest.mark.full
 @channel.needs_micromamba
-def test_importing_it_there_takes_no_package(only_glibc):
+def test_a_pinned_bundle_imports_with_no_package_manager(only_glibc):
     shipped.add_standalone_tool(only_glibc, "/srv/only/tool")
-    # A release's tarball carries these too. There, only the tool finds them.
+    # A release's tarball carries these too, in a folder that only the tool searches.
     for name in ["libstdc++.so.6", "libgcc_s.so.1"]:
         shutil.copy(only_glibc / "/usr/lib/x86_64-linux-gnu" / name, only_glibc / "/srv/only/tool/lib/clbootstrap")
     for name in ["proc", "dev"]:
         (only_glibc / "/srv/only" / name).mkdir()
         host("mount", "--bind", only_glibc / name, only_glibc / "/srv/only" / name)
-    said = only_glibc.run("chroot", "/srv/only", "/tool/bin/clbootstrap", "import", "/pocl.tar.zst", "--yes").stdout
-    assert "installed and verified" in said
+    output = only_glibc.run("chroot", "/srv/only", "/tool/bin/clbootstrap", "import", "/pocl.tar.zst", "--yes").stdout
+    assert "installed and verified" in output
     assert "PoCL 7.1" in only_glibc.run("chroot", "/srv/only", "/user_program", "maths").stdout

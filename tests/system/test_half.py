@@ -18,7 +18,7 @@ def value_of(bits):
     return struct.unpack("<e", struct.pack("<H", bits))[0]
 
 
-# Rounding to the nearest takes infinity for the next power of two.
+# For rounding to the nearest, infinity counts as the next power of two.
 MAGNITUDES = [*map(value_of, range(INFINITY)), 65536.0]
 
 

@@ -1,4 +1,4 @@
-"""Our PoCL lives in other people's processes, and takes from them only what it may."""
+"""Our PoCL inside another program's process: signals, fork, exit, traps, link errors, and the versions of extensions."""
 
 import re
 
@@ -23,14 +23,14 @@ def test_the_program_keeps_its_signals_and_modes_and_may_fork(root, case):
     root.run("host_program", case, timeout=60)
 
 
-def test_the_process_neither_dies_nor_hangs_nor_swells(root):
+def test_the_process_neither_crashes_nor_hangs_nor_leaks(root):
     kernel_runner.add_program(root, "process_life")
     for case in kernel_runner.cases_of("process_life"):
         root.run("process_life", case, timeout=120)
 
 
 @pytest.mark.parametrize("options", ["-w", "-w -cl-opt-disable"])
-def test_a_division_that_would_trap_gives_a_value_and_spoils_no_other(root, options):
+def test_a_division_that_would_trap_gives_a_value_and_affects_no_other(root, options):
     lines = ["int d = in[g] % 5 - 2, x = in[g] - 37, least = INT_MIN + n - 5; volatile long any = 0; out += 8 * g;"]
     for kind in ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]:
         lines.append(f"any = ({kind})x / ({kind})d; any = ({kind})x % ({kind})d; any = (({kind}4)(x) / ({kind}4)(1, d, 0, -1)).y;")

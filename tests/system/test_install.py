@@ -98,7 +98,7 @@ def test_a_missing_compiler_is_named_before_anything_is_fetched(root):
     assert_untouched(root)
 
 
-def test_the_build_gets_a_clean_environment_and_text_stays_text(root):
+def test_the_build_gets_a_clean_environment_and_no_argument_reaches_a_shell(root):
     root.write("/srv/dump", "#!/bin/sh\nenv > /tmp/build-environment\n", 0o755)
     root.tool("install", "tiny", "-DTINY_BUILD_COMMAND=/srv/dump", "-D", "UNUSED=$(touch /tmp/injected) [a,b]",
               "--prefix", "/opt/it's $HOME; é", "--cache-dir", "/var/cache/my cache", env={"CFLAGS": "-bogus", "CC": "false"})
@@ -161,10 +161,10 @@ def test_packages_come_through_apt_and_stay_recorded_when_the_build_fails(root):
     child = root.start("clbootstrap", "install", "tiny", "--yes", "-D", "TINY_FAULT=syntax")
     assert any(f"Waiting for process {holder.pid} (perl)" in line for line in child.stderr)
     finish(holder)
-    said = child.stderr.read()
+    output = child.stderr.read()
     finish(child, 1)
-    assert "Refreshing apt's package lists" in said
-    assert "packages were added" in said and "Nothing was changed" not in said
+    assert "Refreshing apt's package lists" in output
+    assert "packages were added" in output and "Nothing was changed" not in output
     assert set(root.tool("status", "--json").json["added_packages"]) == root.packages().keys() - before[1].keys() >= {"bc", "libhwloc15"}
 
     root.tool("uninstall", "tiny", "--purge", "--yes")

@@ -1,4 +1,4 @@
-"""Signals, full disks, odd mounts, crowds and damaged state."""
+"""An install that is interrupted by a signal or killed, during its build or during a package transaction."""
 
 import signal
 
@@ -11,11 +11,13 @@ from roots import finish, wait_until
 
 
 def start_paused_dpkg(root):
-    """An install whose package waits for /tmp/go in its postinst."""
+    """Starts an install with a package whose postinst waits until /tmp/go exists."""
     root.write("/tmp/slow/DEBIAN/control", "Package: slow\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: waits\n")
-    root.write("/tmp/slow/DEBIAN/postinst", "#!/bin/sh\necho $PPID > /tmp/dpkg\nuntil [ -e /tmp/go ]; do sleep 0.05; done\necho done\n", 0o755)
+    root.write("/tmp/slow/DEBIAN/postinst", "#!/bin/sh\necho $PPID > /tmp/dpkg\nuntil [ -e /tmp/go ]; do sleep 0.05; done\necho done\n",
+               0o755)
     root.run("sh", "-c", """mkdir /srv/repo && cd /srv/repo && dpkg-deb --build /tmp/slow slow.deb &&
-        { dpkg-deb --field slow.deb; echo "Filename: ./slow.deb\nSize: $(stat -c %s slow.deb)\nSHA256: $(sha256sum <slow.deb | cut -c -64)"; } >Packages &&
+        { dpkg-deb --field slow.deb; echo "Filename: ./slow.deb\nSize: $(stat -c %s slow.deb)"
+          echo "SHA256: $(sha256sum <slow.deb | cut -c -64)"; } >Packages &&
         echo 'deb [trusted=yes] file:/srv/repo ./' >/etc/apt/sources.list && apt-get update""")
     tiny.add_recipe(root, rule='build_packages = ["slow"]')
     child = root.start("clbootstrap", "install", "tiny", "--yes")
@@ -27,8 +29,8 @@ def start_paused_dpkg(root):
 def test_a_signal_stops_the_whole_build_and_cleans_up(root, number):
     child = start_paused_build(root)
     child.send_signal(number)
-    said = finish(child, 130).stderr
-    assert f"interrupted by {number.name}" in said and "Nothing was changed." in said
+    output = finish(child, 130).stderr
+    assert f"interrupted by {number.name}" in output and "Nothing was changed." in output
     wait_until(lambda: not root.processes())
     assert not (root / PREFIX).exists() and not list((root / CACHE).glob("work/*/*"))
 
@@ -64,7 +66,7 @@ def test_a_kill_during_a_package_transaction_is_recovered(root, dpkg_too):
 
 
 def test_a_compiler_killed_for_memory_is_explained(root):
-    # What the kernel's out-of-memory killer does, to the compiler proper.
+    # Kills cc1 with SIGKILL, as Linux's out-of-memory killer would.
     root.write("/srv/wrapper", '#!/bin/sh\ncase "$*" in *cc1*tiny.c*) kill -KILL $$ ;; esac\nexec "$@"\n', 0o755)
-    said = root.tool("install", "tiny", "-DCMAKE_C_FLAGS=-wrapper /srv/wrapper", status=1).stderr
-    assert "lack of memory" in said and "--jobs 1" in said and "Nothing was changed." in said
+    output = root.tool("install", "tiny", "-DCMAKE_C_FLAGS=-wrapper /srv/wrapper", status=1).stderr
+    assert "lack of memory" in output and "--jobs 1" in output and "Nothing was changed." in output

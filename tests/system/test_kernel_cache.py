@@ -52,7 +52,7 @@ def test_a_cached_program_that_was_cut_short_is_built_again(root):
         assert program.stat().st_size > size
 
 
-def test_asking_for_a_binary_compiles_no_kernel_and_spoils_no_variable(root):
+def test_asking_for_a_binary_compiles_no_kernel_and_corrupts_no_variable(root):
     for setting, compiled in [(None, 1), ("", 2)]:
         cache = f"/tmp/{compiled}"
         root.run("host_program", "binary", env={"POCL_CACHE_DIR": cache, "POCL_BINARY_SPECIALIZE_WG": setting})
@@ -65,7 +65,7 @@ def test_a_binary_from_another_build_is_refused(root):
     root.run("host_program", "save-binary")
     root.run("host_program", "load-binary", env={"POCL_CACHE_DIR": "/tmp/empty"})
     (library,) = (root / "/opt/clbootstrap").rglob("libpocl-*.so")
-    # The compiler may split it into words.
+    # The compiler may store the id in separate 8-byte words, so only its first word is replaced.
     build_id = library.stem.removeprefix("libpocl-").encode()[:8]
     library.write_bytes(library.read_bytes().replace(build_id, build_id[::-1]))
     assert "clCreateProgramWithBinary gave -42" in root.run("host_program", "load-binary", status=1).stderr

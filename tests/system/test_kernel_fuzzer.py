@@ -12,8 +12,8 @@ from roots import CHECKOUT, host, layer
 
 SOURCE = CHECKOUT / "tests/fuzz/kernels"
 FOLDER = "/srv/fuzzer"
-# Its kernel is short, and holds the "^=" on which the saboteur acts.
-SABOTAGED_SEED = 418
+# This seed's kernel is short, and contains the "^=" that fault_injector.c looks for.
+FAULTY_SEED = 418
 
 
 @layer(machines.builder, shipped.BUILT)
@@ -46,40 +46,40 @@ def fuzz(root, *arguments, under=(), **options):
 
 
 def assert_all_right(root, seed, count, **options):
-    said = fuzz(root, "--seed", seed, "--count", count, **options).stdout
-    assert f"{count} kernels: {count} right" in said
-    return said
+    output = fuzz(root, "--seed", seed, "--count", count, **options).stdout
+    assert f"{count} kernels: {count} right" in output
+    return output
 
 
-def test_every_kept_find_is_right(root):
+def test_every_regression_kernel_is_right(root):
     count = len(list(SOURCE.glob("finds/*.cl")))
     assert f"{count} kernels: {count} right" in fuzz(root, "finds").stdout
     assert f"{count} kernels: {count} right" in fuzz(root, "finds", env={"POCL_SKIP_PASSES": "vector-costs"}).stdout
 
 
 @pytest.mark.parametrize("seed, env", [(0, {}), (24, {"POCL_KERNELLIB_NAME": "avx2", "POCL_SKIP_PASSES": "vector-costs"})],
-                         ids=["default", "avx2-at-any-cost"])
-def test_a_seeded_share_is_right_and_reaches_the_vectoriser(root, seed, env):
-    said = assert_all_right(root, seed, 24, env={**env, "POCL_VECTORIZER_REMARKS": "1"})
-    assert int(re.search(r"(\d+) had work-items vectorised", said)[1]) >= 8
+                         ids=["default", "avx2-no-cost-model"])
+def test_a_few_seeds_are_right_and_reach_the_vectoriser(root, seed, env):
+    output = assert_all_right(root, seed, 24, env={**env, "POCL_VECTORIZER_REMARKS": "1"})
+    assert int(re.search(r"(\d+) had work-items vectorised", output)[1]) >= 8
 
 
 def test_a_wrong_runtime_is_noticed_and_the_find_is_shrunk(root):
-    root.run("cc", "-shared", "-fPIC", "saboteur.c", "-o", "saboteur.so", cwd=FOLDER)
+    root.run("cc", "-shared", "-fPIC", "fault_injector.c", "-o", "fault_injector.so", cwd=FOLDER)
 
-    def sabotaged(fault, *arguments):
-        return fuzz(root, *arguments, status=1, env={"LD_PRELOAD": f"{FOLDER}/saboteur.so", "SABOTAGE": fault}).stdout
+    def fuzz_with_fault(fault, *arguments):
+        return fuzz(root, *arguments, status=1, env={"LD_PRELOAD": f"{FOLDER}/fault_injector.so", "INJECTED_FAULT": fault}).stdout
 
-    assert "0 right, 1 wrong" in sabotaged("wrong", "--seed", SABOTAGED_SEED, "--count", 1, "--finds", "found")
-    find = f"found/wrong-{SABOTAGED_SEED}.cl"
+    assert "0 right, 1 wrong" in fuzz_with_fault("wrong", "--seed", FAULTY_SEED, "--count", 1, "--finds", "found")
+    find = f"found/wrong-{FAULTY_SEED}.cl"
     body = (root / FOLDER / find).read_text().partition("kernel void")[2]
-    whole = fuzz(root, "--show", "--seed", SABOTAGED_SEED).stdout.partition("kernel void")[2]
+    whole = fuzz(root, "--show", "--seed", FAULTY_SEED).stdout.partition("kernel void")[2]
     assert "^=" in body and body.count(";") <= 4 < whole.count(";"), body
 
     fuzz(root, find)
     for fault in ["wrong", "crash", "error"]:
-        assert f"{find}: {fault}: " in sabotaged(fault, find)
-    assert f"{find}: hang: " in sabotaged("hang", find, "--timeout", 1)
+        assert f"{find}: {fault}: " in fuzz_with_fault(fault, find)
+    assert f"{find}: hang: " in fuzz_with_fault("hang", find, "--timeout", 1)
 
 
 FENCE = "barrier(CLK_LOCAL_MEM_FENCE);"
@@ -115,7 +115,7 @@ def test_a_seed_gives_the_same_kernel_in_every_process_and_odd_ones_have_barrier
 @pytest.mark.parametrize("seed, count, env", [
     (100_000, 5000, {}), (200_000, 500, {"POCL_KERNELLIB_NAME": "sse2"}), (300_000, 500, {"POCL_WORK_GROUP_SPECIALIZATION": "0"}),
     (500_000, 2000, {"POCL_SKIP_PASSES": "vector-costs"}), (600_000, 2000, {"POCL_KERNELLIB_NAME": "avx2"}),
-], ids=["default", "sse2", "any-local-size", "at-any-cost", "avx2"])
+], ids=["default", "sse2", "any-local-size", "no-cost-model", "avx2"])
 def test_a_long_run_is_right(root, seed, count, env):
     assert_all_right(root, seed, count, env=env, timeout=3 * 3600)
 
@@ -131,15 +131,15 @@ def test_other_builds_are_right(machine, stack):
 @pytest.mark.full
 def test_intels_runtime_agrees_with_the_oracle_or_else_oclgrind_does(machine):
     root = other_root(machine, stacks.conda_intel, "oclgrind")
-    said = fuzz(root, "--count", 200, "--opencl-1", status=None).stdout
-    assert int(re.search(r"200 kernels: (\d+) right", said)[1]) >= 195, said
-    for seed in re.findall(r"^(\d+): ", said, re.M):
+    output = fuzz(root, "--count", 200, "--opencl-1", status=None).stdout
+    assert int(re.search(r"200 kernels: (\d+) right", output)[1]) >= 195, output
+    for seed in re.findall(r"^(\d+): ", output, re.M):
         assert "Oclgrind" in fuzz(root, "--seed", seed, "--count", 1, "--opencl-1", "--build-options=", under=["oclgrind"]).stdout
 
 
 @pytest.mark.full
 def test_oclgrind_agrees_with_the_oracle_and_finds_no_race(machine):
-    # Optimised, a kernel loads ahead of its conditions, and Oclgrind takes that for a race.
-    said = fuzz(other_root(machine, machines.builder, "oclgrind"), "--silent", "--opencl-1", "--count", 200,
-                "--build-options=-cl-opt-disable", under=["oclgrind", "--data-races", "--uniform-writes"]).stdout
-    assert "Oclgrind" in said and "200 kernels: 200 right" in said
+    # The kernels are not optimised, since Oclgrind takes a speculated load for a race.
+    output = fuzz(other_root(machine, machines.builder, "oclgrind"), "--silent", "--opencl-1", "--count", 200,
+                  "--build-options=-cl-opt-disable", under=["oclgrind", "--data-races", "--uniform-writes"]).stdout
+    assert "Oclgrind" in output and "200 kernels: 200 right" in output

@@ -1,4 +1,4 @@
-"""What our optimisations must not change: results."""
+"""Our optimisations must not change what a kernel computes: maths functions, images, bounds checks and branches."""
 
 import itertools
 import random
@@ -45,15 +45,15 @@ def kernel(name, body, guard="i < n"):
     (1, "", [0, 1, 3], None), (1, "", [1, 4], "avx2"), (1, "-cl-opt-disable", [1], None),
     *(pytest.param(40, "", [0, 1, 2, 3, 4, 8, 16], variant, marks=pytest.mark.full) for variant in [None, "avx2"])])
 def test_maths_functions_keep_opencls_bounds_in_vector_and_scalar_code(root, rounds, options, widths, variant):
-    said = check(root, "check_maths", "common", rounds, options, *widths, variant=variant)
-    assert "right pow of double" in said and "right pow of half" in said and "WRONG" not in said
+    output = check(root, "check_maths", "common", rounds, options, *widths, variant=variant)
+    assert "right pow of double" in output and "right pow of half" in output and "WRONG" not in output
 
 
 @pytest.mark.parametrize("rounds, widths, variant", [
     (1, [1, 4], None), *(pytest.param(4, [1, 3, 8], variant, marks=pytest.mark.full) for variant in [None, "avx2", "sse2"])])
-def test_the_less_common_functions_keep_them_too(root, rounds, widths, variant):
-    said = check(root, "check_maths", "other", rounds, "", *widths, variant=variant)
-    assert "right tan of float" in said and "right trunc of half" in said and "WRONG" not in said
+def test_the_less_common_maths_functions_keep_opencls_bounds(root, rounds, widths, variant):
+    output = check(root, "check_maths", "other", rounds, "", *widths, variant=variant)
+    assert "right tan of float" in output and "right trunc of half" in output and "WRONG" not in output
 
 
 @pytest.mark.parametrize("variant", [None, "avx2"])
@@ -120,7 +120,7 @@ def test_a_bounds_check_holds_back_exactly_the_work_items_that_fail_it(root, var
 
 
 def random_statements(choices, depth):
-    """Integer sums, long enough to be branched around, under conditions that hold for no, some or all lanes."""
+    """Integer arithmetic that is long enough to be worth a branch, under conditions that hold for no, some or all lanes."""
     def variable():
         return choices.choice("uvw")
 

@@ -26,12 +26,13 @@ def ours(machine):
 
 def test_a_finding_fails_the_run_though_a_script_hides_it(ours):
     ours.tool("run", "--sanitize", "--", "user_program")
-    said = ours.tool("run", "--sanitize", "--sanitize-log", "it's.json", "--", "sh", "-c", f"cd /; {LAUNCH}; {LAUNCH}; true", cwd="/tmp", status=66)
-    assert said.stderr.count("error: read of 4 bytes before the start of argument 'in'") == 2
+    output = ours.tool("run", "--sanitize", "--sanitize-log", "it's.json", "--", "sh", "-c", f"cd /; {LAUNCH}; {LAUNCH}; true",
+                       cwd="/tmp", status=66)
+    assert output.stderr.count("error: read of 4 bytes before the start of argument 'in'") == 2
     assert [json.loads(line)["count"] for line in (ours / "/tmp/it's.json").read_text().splitlines()] == [64, 64]
     ours.tool("run", "--sanitize", "--", "sh", "-c", f"{LAUNCH}; true", status=66)
     ours.tool("run", "--sanitize", "--", "sh", "-c", f"{LAUNCH}; exit 3", status=3)
-    # The log's earlier lines are no findings of this run.
+    # The earlier lines in the log must not count as findings of this run.
     ours.tool("run", "--sanitize=Races, barriers", "--sanitize-log", "/tmp/it's.json", "--", "sh", "-c", LAUNCH)
     ours.run("sh", "-c", f'eval "$(clbootstrap env --sanitize=memory)" && {LAUNCH}', status=66)
 

@@ -23,14 +23,15 @@ def root(root):
     return root
 
 
-def loaded(root, program="/cl/program", **how):
+def loaded(root, program="/cl/program", **run_options):
     """The versions of the drivers that the program gets."""
-    said = root.run(program, "all", env={"LD_DEBUG": "libs"}, status=None, **how).stderr
-    return sorted({line.split("/store/tiny-")[1].split("-")[0] for line in said.splitlines() if "calling init" in line and "/store/" in line})
+    output = root.run(program, "all", env={"LD_DEBUG": "libs"}, status=None, **run_options).stderr
+    return sorted({line.split("/store/tiny-")[1].split("-")[0]
+                   for line in output.splitlines() if "calling init" in line and "/store/" in line})
 
 
-def standings(root, **how):
-    return {link["environment"]: link["standing"] for link in root.tool("status", "--json", **how).json["links"]}
+def link_states(root, **run_options):
+    return {link["environment"]: link["standing"] for link in root.tool("status", "--json", **run_options).json["links"]}
 
 
 def test_a_link_follows_every_change_and_goes_with_the_install(root):
@@ -46,9 +47,10 @@ def test_a_link_follows_every_change_and_goes_with_the_install(root):
     apply_fix(root, found, env=ACTIVE, program="/cl/program")
     root.write("/root/.conda/environments.txt", "/c2\r\n")
     root.tool("link", "c2", "/cl", cwd="/srv")
-    assert standings(root) == {"/cl": "linked", "/c2": "linked"}
+    assert link_states(root) == {"/cl": "linked", "/c2": "linked"}
 
-    for command, versions in [("install tiny@9 tiny@11", ["11.0", "9.0"]), ("rollback", ["8.0"]), ("use tiny@9", ["9.0"]), ("uninstall tiny", [])]:
+    for command, versions in [("install tiny@9 tiny@11", ["11.0", "9.0"]), ("rollback", ["8.0"]), ("use tiny@9", ["9.0"]),
+                              ("uninstall tiny", [])]:
         root.tool(*command.split())
         assert loaded(root) == loaded(root, "/c2/program") == versions
     assert root.snapshot("/cl", "/c2") == before
@@ -67,7 +69,7 @@ def test_an_ordinary_user_links_to_the_machines_install_without_root(root):
     root.tool("link", user="ordinary", env=ACTIVE)
     root.tool("install", "tiny@9")
     assert loaded(root, user="ordinary") == ["9.0"]
-    assert (standings(root, user="ordinary"), standings(root)) == ({"/cl": "linked"}, {})
+    assert (link_states(root, user="ordinary"), link_states(root)) == ({"/cl": "linked"}, {})
     allow_sudo(root)
     root.tool("uninstall", "tiny", "--purge", user="ordinary")
     assert not os.listdir(root / "/cl/vendors") and not list((root / "/home/ordinary").rglob("clbootstrap"))
@@ -81,7 +83,7 @@ def test_an_environment_that_has_another_device_is_offered_a_link(root):
     assert loaded(root) == ["9.0"]
 
 
-def test_a_link_that_does_not_work_is_taken_back(root):
+def test_a_link_that_does_not_work_is_undone(root):
     root.tool("install", "tiny")
     add_good_driver(root, "bad", fault="crash-if-loaded:pocl-tiny")
     root.write("/cl/vendors/bad.icd", "/usr/lib/libbad.so\n")
@@ -90,7 +92,7 @@ def test_a_link_that_does_not_work_is_taken_back(root):
     assert root.snapshot("/cl", PREFIX) == before
 
 
-def test_what_is_no_environment_or_no_longer_one(root):
+def test_a_folder_that_is_not_an_environment_or_has_been_deleted(root):
     root.tool("install", "tiny")
     assert "no conda environment or virtualenv is active" in root.tool("link", status=2).stderr
     assert "is not a conda environment" in root.tool("link", "/srv", status=2).stderr
@@ -99,9 +101,9 @@ def test_what_is_no_environment_or_no_longer_one(root):
     (root / "/cl/vendors/clbootstrap-tiny.icd").unlink()
     root.tool("link", "/cl")
     shutil.rmtree(root / "/cl")
-    assert standings(root) == {"/cl": "gone"}
+    assert link_states(root) == {"/cl": "gone"}
     root.tool("unlink", "/cl")
-    assert standings(root) == {}
+    assert link_states(root) == {}
 
 
 @pytest.fixture
@@ -151,9 +153,9 @@ def test_a_link_that_hid_the_systems_runtimes_is_rewritten_by_the_next_change(ve
     (startup,) = (venv / PACKAGES).glob("*.pth")
     shutil.rmtree(next((venv / VENV).glob("*.vendors")))
     startup.write_text('import os; os.environb.setdefault(b"OCL_ICD_VENDORS", b"/root/.local/share/clbootstrap/vendors/")\n')
-    assert (platforms(venv, *IN_VENV), standings(venv)) == (["Tiny"], {VENV: "out of date"})
+    assert (platforms(venv, *IN_VENV), link_states(venv)) == (["Tiny"], {VENV: "out of date"})
     venv.tool("install", "tiny@9")
-    assert (platforms(venv, *IN_VENV), standings(venv)) == (["Card", "Tiny"], {VENV: "linked"})
+    assert (platforms(venv, *IN_VENV), link_states(venv)) == (["Card", "Tiny"], {VENV: "linked"})
 
 
 def test_a_virtualenv_that_was_remade_with_another_python(venv):
@@ -166,11 +168,11 @@ def test_a_virtualenv_that_was_remade_with_another_python(venv):
     # As if it had been linked before it was remade.
     (startup,) = (venv / PACKAGES).glob("*.pth")
     startup.rename(stale / startup.name)
-    assert standings(venv) == {VENV: "out of date"}
+    assert link_states(venv) == {VENV: "out of date"}
     venv.tool("link", VENV)
     assert platforms(venv, *IN_VENV) == ["Tiny"] and not os.listdir(stale)
 
     # As after an upgrade of the system's Python, which has no folder here.
     shutil.rmtree((venv / PACKAGES).parent)
     assert "has no Python to link" in venv.tool("link", VENV, status=1).stderr
-    assert standings(venv) == {VENV: "out of date"}
+    assert link_states(venv) == {VENV: "out of date"}

@@ -1,4 +1,4 @@
-"""Judging real LLVMs by their files."""
+"""How `check` and `install` decide whether an installed LLVM can be used. The LLVM is Debian's real one."""
 
 import pytest
 
@@ -27,7 +27,7 @@ def replace_program(root, name, script):
     root.write(f"/usr/lib/llvm-19/bin/{name}", f"#!/bin/sh\n{script}\n", 0o755)
 
 
-def test_half_an_llvm_is_told_from_a_whole_one(llvm_root):
+def test_an_incomplete_llvm_is_detected(llvm_root):
     assert judge(llvm_root, 0)["problems"] == []
     replace_program(llvm_root, "clang", "echo 'Debian clang version 15.0.6'")
     (llvm_root / "/usr/lib/llvm-19/include/clang/Basic/Version.h").unlink()
@@ -37,8 +37,8 @@ def test_half_an_llvm_is_told_from_a_whole_one(llvm_root):
 
 
 def test_a_mismatch_names_the_command_that_would_work(llvm_root):
-    said = llvm_root.tool("install", "pocl", "--llvm", "22", status=1).stderr
-    assert "LLVM 19 is installed: clbootstrap install pocl@7.1 --llvm 19" in said
+    output = llvm_root.tool("install", "pocl", "--llvm", "22", status=1).stderr
+    assert "LLVM 19 is installed: clbootstrap install pocl@7.1 --llvm 19" in output
 
 
 def test_an_llvm_that_does_not_know_the_cpu_gets_the_best_name_that_the_flags_allow(llvm_root):

@@ -1,4 +1,4 @@
-"""Our PoCL gets right what upstream's gets wrong."""
+"""Our PoCL gives right results for kernels that upstream's miscompiles or cannot run."""
 
 import pytest
 
@@ -24,8 +24,8 @@ def launch(root, case, options="", **run_options):
                                 **run_options)
 
 
-def is_right(root, case, **how):
-    finished, out = launch(root, case, status=None, **how)
+def is_right(root, case, **run_options):
+    finished, out = launch(root, case, status=None, **run_options)
     return finished.returncode == 0 and out[:len(case.wanted)] == case.wanted
 
 
@@ -33,10 +33,10 @@ def is_right(root, case, **how):
     pytest.param("", {}, id="default"),
     pytest.param("-g", {"POCL_WORK_GROUP_SPECIALIZATION": "0", "POCL_KERNELLIB_NAME": "sse2"}, id="any-size-sse2-debug"),
     pytest.param("-cl-opt-disable", {}, id="unoptimised", marks=pytest.mark.full),
-    pytest.param("", {"POCL_SKIP_PASSES": "uniform-barriers"}, id="not-in-step", marks=pytest.mark.full),
+    pytest.param("", {"POCL_SKIP_PASSES": "uniform-barriers"}, id="no-uniform-barriers", marks=pytest.mark.full),
     pytest.param("", {"POCL_DEVICES": "basic"}, id="one-thread", marks=pytest.mark.full),
 ])
-def test_each_kind_of_fault_is_mended(root, options, env):
+def test_each_kernel_that_upstream_miscompiles_is_right(root, options, env):
     env = {**env, "POCL_LLVM_VERIFY": "1"}
     assert [name for name, case in CASES.items() if not is_right(root, case, options=options, env=env)] == []
 
@@ -44,7 +44,7 @@ def test_each_kind_of_fault_is_mended(root, options, env):
 @pytest.mark.parametrize("switch, name", [("copy-struct-arguments", "struct argument, changed"),
                                           ("protect-shared-memory", "a restrict pointer across a barrier")])
 def test_a_skipped_pass_is_part_of_the_kernel_caches_key(machine, switch, name):
-    """With one LLVM, since another need not go wrong without the pass."""
+    """This uses only one LLVM, because another might get these kernels right even without the pass."""
     root = machine(machines.our_pocl)
     assert is_right(root, CASES[name])
     assert not is_right(root, CASES[name], env={"POCL_SKIP_PASSES": switch})

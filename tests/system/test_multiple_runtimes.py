@@ -22,7 +22,7 @@ def root(root):
     return root
 
 
-def test_several_versions_are_one_generation_and_leave_one_by_one(root):
+def test_several_versions_are_one_generation_and_can_be_uninstalled_singly(root):
     tiny.add_driver(root, "/usr/lib/libpocl.so.2", f"{VENDORS}/pocl.icd")
     before = root.snapshot("/etc")
     assert root.tool("install", "tiny@8", "tiny@11", "--yes", "--json").json["generation"] == 1
@@ -74,8 +74,8 @@ def test_all_runtimes_are_compared_and_a_wrong_one_fails_the_run(root):
 def test_spirv_goes_only_to_a_runtime_that_takes_it(root):
     root.tool("install", "tiny@8")
     root.write("/srv/k.spv", b"\x03\x02\x23\x07" + bytes(16))
-    said = root.tool("compile", "/srv/k.spv", status=1).stderr
-    assert "does not take SPIR-V" in said and "install intel@" in said and "install pocl@7.1 --from conda-forge" in said
+    output = root.tool("compile", "/srv/k.spv", status=1).stderr
+    assert "does not take SPIR-V" in output and "install intel@" in output and "install pocl@7.1 --from conda-forge" in output
     for contents, words in [(b"\x03\x02\x23\x07\0", "is cut short"), (b"OpCapability Kernel", "spirv-as")]:
         root.write("/srv/k.spv", contents)
         assert words in root.tool("compile", "/srv/k.spv", status=1).stderr
@@ -90,7 +90,8 @@ def test_upgrade_keeps_the_options_and_says_why(root):
 
     built_runtimes.add_recipe(root, build="1")
     tiny.add_recipe(root, "other", rule='discard = ["etc"]')
-    reasons = ["its recipe has changed", "Tiny 9.0 is the release for it now", "newer packages are pinned: tiny-driver-11.0-1 and tiny-terms-11.0-1"]
+    reasons = ["its recipe has changed", "Tiny 9.0 is the release for it now",
+               "newer packages are pinned: tiny-driver-11.0-1 and tiny-terms-11.0-1"]
     assert [found["outdated"] for found in root.tool("status", "--json").json["active"]] == reasons
     before = root.snapshot("/etc", PREFIX)
     assert [found["reason"] for found in root.tool("upgrade", "--dry-run", "--json").json["outdated"]] == reasons

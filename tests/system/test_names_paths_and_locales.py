@@ -1,4 +1,4 @@
-"""Recipes, names, paths and locales as people have them."""
+"""Untidy input: recipes saved on Windows, typos, names in any case, odd characters in paths, and other locales."""
 
 import os
 import shutil
@@ -38,7 +38,7 @@ def test_a_recipe_and_its_patch_as_windows_saves_them(root):
     assert list((root / PREFIX).glob("store/*/patched/COPYING"))
 
 
-def test_a_slip_in_a_recipe_gives_the_file_the_line_and_the_fix(root):
+def test_a_typo_in_a_recipe_gives_the_file_the_line_and_the_fix(root):
     for right, wrong, words in [
         ("tested", "tetsed", ":10: unknown key `tetsed`\n hint: did you mean `tested`?"),
         ("version", "Version", ":9: unknown key `Version`\n hint: did you mean `version`?"),
@@ -67,11 +67,12 @@ def test_odd_paths_work_from_the_build_to_env(root):
     root.write(f"{recipes}/tiny.toml", tiny.recipe(rule='patches = ["fix.patch"]'))
     (root / f"/tmp/{ODD}").mkdir()
     root.environment.update(CLBOOTSTRAP_RECIPES=recipes, CLBOOTSTRAP_CACHE_DIR=f"/var/cache/{ODD_CACHE}", TMPDIR=f"/tmp/{ODD}")
-    said = root.tool("install", "tiny", "--prefix", prefix, "--vendors-dir", vendors).stderr
-    advice = said.split("for a whole shell:")[1].strip()
+    output = root.tool("install", "tiny", "--prefix", prefix, "--vendors-dir", vendors).stderr
+    advice = output.split("for a whole shell:")[1].strip()
     assert "tiny" in root.run("sh", "-c", f"{advice}; user_program").stdout
     assert fish_value(root.tool("env", "--prefix", prefix, "--shell", "fish").stdout, "OCL_ICD_VENDORS") == f"{prefix}/vendors/"
-    for command in [["run", "--with-system", "--", "user_program"], ["verify"], ["doctor"], ["export", "tiny", "-o", f"{recipes}/t.tar.zst"],
+    for command in [["run", "--with-system", "--", "user_program"], ["verify"], ["doctor"],
+                    ["export", "tiny", "-o", f"{recipes}/t.tar.zst"],
                     ["uninstall", "tiny", "--purge"]]:
         root.tool("--prefix", prefix, *command)
     assert not any((root / folder).exists() for folder in [prefix, vendors, f"/var/cache/{ODD_CACHE}"])
@@ -86,8 +87,8 @@ def test_paths_that_cannot_work_are_refused_before_anything_is_done(root):
     for option, names in [("--cache-dir", ["it's", 'a"b', "a;b", "$a", "a\nb", "a (1)", "a&b", "`a`"]),
                           ("--prefix", ['a"b', "a\nb", "$ORIGIN", "a${LIB}b", "$PLATFORM/a", not_utf8]), ("--vendors-dir", [not_utf8])]:
         for name in names:
-            said = root.tool("install", "tiny", option, f"/opt/{name}", status=1).stderr
-            assert f"choose another folder with {option}" in said and "Fetching" not in said
+            output = root.tool("install", "tiny", option, f"/opt/{name}", status=1).stderr
+            assert f"choose another folder with {option}" in output and "Fetching" not in output
     assert not list((root / "/opt").iterdir()) and not (root / CACHE).exists()
 
 
@@ -112,7 +113,7 @@ def test_a_locale_that_is_not_installed_works_and_adds_no_complaint(root):
 
 
 @layer(machines.builder)
-def polyglot(root):
+def with_locales(root):
     root.apt_install("locales")
     for name, charset in [("tr_TR", "ISO-8859-9"), ("de_DE", "UTF-8")]:
         root.run("localedef", "-i", name, "-f", charset, f"{name}.{charset}")
@@ -124,7 +125,7 @@ def polyglot(root):
     pytest.param("de_DE.UTF-8", "Installiert", marks=pytest.mark.full),
 ])
 def test_a_locale_in_which_apt_is_translated_works(machine, locale, apts_word):
-    root = machine(polyglot)
+    root = machine(with_locales)
     tiny.add_recipe(root, rule='build_packages = ["bc"]')
     root.environment.update(LC_ALL=locale, LANG=locale, LANGUAGE=locale[:2])
     assert apts_word in root.run("apt-cache", "policy", "bc").stdout

@@ -14,7 +14,7 @@ RIGHT = "All 1048576 results are right."
 
 
 @layer(machines.debian_pocl)
-def developer(root):
+def with_cxx_and_make(root):
     root.apt_install("g++", "make", "opencl-clhpp-headers")
 
 
@@ -24,11 +24,11 @@ def names_in(folder):
 
 @pytest.mark.parametrize("language", ["c", "cpp"])
 def test_the_project_passes_at_once_and_says_what_goes_wrong_later(machine, language):
-    root = machine(developer)
+    root = machine(with_cxx_and_make)
     tiny.add_driver(root, "/opt/libother.so", f"{VENDORS}/a.icd", device="GPU")
     folder, program = "/srv/my demo", "/srv/my demo/build/my_demo"
-    said = root.tool("new", folder, "--lang", language).stdout
-    commands = said.split("To build, test and run it:\n")[1]
+    output = root.tool("new", folder, "--lang", language).stdout
+    commands = output.split("To build, test and run it:\n")[1]
     strict = "-Werror -Wpedantic -Wconversion -Wshadow -Wvla"
     built = root.run("sh", "-ec", commands, env={"CFLAGS": strict, "CXXFLAGS": strict})
     assert "warning" not in built.text.lower()
@@ -57,7 +57,7 @@ def test_the_project_passes_at_once_and_says_what_goes_wrong_later(machine, lang
 
 @pytest.mark.full
 def test_the_manual_leads_to_a_kernel_of_ones_own(machine):
-    root = machine(developer)
+    root = machine(with_cxx_and_make)
     _install, *steps, _upkeep = re.findall(r"```sh\n(.*?)```", (CHECKOUT / "docs/guide/getting-started.md").read_text(), re.S)
     assert root.run("bash", "-ec", "".join(steps)).stdout.count(RIGHT) == 2
     assert "a * x[i] * x[i]" in (root / "/root/demo/kernel.cl").read_text()
@@ -82,7 +82,7 @@ def test_any_folder_gives_a_name_that_cmake_takes(machine, folder, name):
 @pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja", "Ninja Multi-Config"])
 @pytest.mark.parametrize("folder", ["test", "all", "Makefile", "Debug", "VERSION", "0", "ядро", "it's $x & v1.2"])
 def test_projects_in_odd_folders_build_and_pass(machine, folder, generator):
-    root = machine(developer)
+    root = machine(with_cxx_and_make)
     root.tool("new", f"/srv/{folder}")
     for command in [["cmake", "-B", "build", "-G", generator], ["cmake", "--build", "build", "--config", "Release"]]:
         assert "warning" not in root.run(*command, cwd=f"/srv/{folder}").text.lower()

@@ -24,7 +24,7 @@ def build(root, *switches):
 
 
 def build_with_sanitizer(root, name):
-    # The program brings the sanitizer's library.
+    # The test program links the sanitizer's run-time library, so PoCL may leave its symbols undefined.
     build(root, "-DENABLE_TESTS=OFF", *(f"-DCMAKE_{language}_{setting}" for language in ["C", "CXX"]
                                         for setting in [f"FLAGS=-g1 -fsanitize={name}", "STANDARD_LIBRARIES=-Wl,-z,undefs"]))
 
@@ -44,7 +44,7 @@ def test_a_sanitizer_finds_nothing_in_the_events_and_queues(machine, name, stack
     root = machine(stack)
     for file in kernel_runner.SOURCES:
         root.write(f"/tmp/{file.name}", file.read_bytes())
-    # LLVM's own libraries have no sanitizer, and so would not undo what its headers poison.
+    # LLVM's headers poison memory under ASan, but its libraries are built without ASan and would never unpoison it.
     env = {"ASAN_OPTIONS": "allow_user_poisoning=0:detect_leaks=0", "TSAN_OPTIONS": "halt_on_error=1"}
     runs = {"event_model": [[seed, 1500] for seed in range(20)],
             **{program: [[case] for case in kernel_runner.cases_of(program)] for program in ["event_rules", "early_releases"]}}
@@ -61,9 +61,10 @@ def with_upstreams_tests(root):
 
 
 def test_upstreams_own_tests_pass(machine):
-    said = machine(with_upstreams_tests).run("ctest", "--test-dir", BUILD, "--parallel", 2, "--timeout", 300, "--label-exclude", "cpu_fail",
-                                             "--output-on-failure", status=None).stdout
-    print(said)
+    output = machine(with_upstreams_tests).run("ctest", "--test-dir", BUILD, "--parallel", 2, "--timeout", 300,
+                                               "--label-exclude", "cpu_fail",
+                                               "--output-on-failure", status=None).stdout
+    print(output)
     reasons = dict(line.split(maxsplit=1) for line in (FIXTURES / "upstream_failures.txt").read_text().splitlines() if line[:1].isalpha())
-    assert int(re.search(r"tests failed out of (\d+)", said)[1]) > 100
-    assert set(re.findall(r"^\s+\d+ - (\S+) \((?!Skipped|Disabled)", said, re.M)) == set(reasons)
+    assert int(re.search(r"tests failed out of (\d+)", output)[1]) > 100
+    assert set(re.findall(r"^\s+\d+ - (\S+) \((?!Skipped|Disabled)", output, re.M)) == set(reasons)

@@ -1,4 +1,4 @@
-"""The quick part of tests/outside-suites: a sample of piglit's OpenCL programs, on the patched PoCL."""
+"""The quick part of tests/outside-suites: a sample of piglit's OpenCL programs, on our PoCL."""
 
 import pytest
 

@@ -42,14 +42,14 @@ def use_ext4(root):
     (root / VENDORS).mkdir()
 
 
-def add_card(root, device="GPU", folder=VENDORS):
+def add_vendor_driver(root, device="GPU", folder=VENDORS):
     tiny.add_driver(root, "/usr/lib/libcard.so", f"{folder}/{name_listed_after(root / folder)}", platform="Card", device=device)
 
 
 @pytest.mark.parametrize("device", ["GPU", "CPU"])
 def test_ours_comes_after_another_vendor_through_every_change(root, device):
     use_ext4(root)
-    add_card(root, device)
+    add_vendor_driver(root, device)
     before = root.snapshot("/etc/OpenCL")
     for command in ["install tiny@8", "install tiny@9", "rollback"]:
         assert root.tool(*command.split(), "--json").json["warnings"] == []
@@ -65,7 +65,7 @@ def test_ours_comes_after_another_vendor_through_every_change(root, device):
 def test_an_install_that_comes_first_moves_on_its_next_change_or_with_doctor(root):
     use_ext4(root)
     root.tool("install", "tiny@8")
-    add_card(root)
+    add_vendor_driver(root)
     assert platforms(root, env=KHRONOS) == ["Tiny", "Card"]
     found = expect_findings(root, warnings=["install-comes-first"])["install-comes-first"]
     apply_fix(root, found)
@@ -76,14 +76,14 @@ def test_an_install_that_comes_first_moves_on_its_next_change_or_with_doctor(roo
     assert platforms(root, env=KHRONOS) == ["Card", "Tiny"]
 
 
-def test_where_no_name_comes_last_yes_is_not_enough(root):
+def test_if_ours_cannot_be_listed_last_the_install_needs_allow_first(root):
     allow_sudo(root)
     root.mount_tmpfs(VENDORS, "mode=755")
     add_good_driver(root, "card", device="GPU")
     before = root.snapshot("/etc/OpenCL")
-    said = root.tool("install", "tiny@8", "--yes", status=1).stderr
-    assert "with the Khronos loader or CUDA's, programs would get Tiny as their first platform, in place of Card" in said
-    assert "--user" in said and "--allow-first" in said
+    output = root.tool("install", "tiny@8", "--yes", status=1).stderr
+    assert "with the Khronos loader or CUDA's, programs would get Tiny as their first platform, in place of Card" in output
+    assert "--user" in output and "--allow-first" in output
     assert root.snapshot("/etc/OpenCL") == before and not (root / PREFIX).exists()
 
     root.tool("install", "tiny@8", "--allow-first", user="ordinary")
@@ -94,12 +94,12 @@ def test_where_no_name_comes_last_yes_is_not_enough(root):
 
 def test_ocl_icd_would_put_our_cpu_before_an_accelerator_whatever_the_name(root):
     use_ext4(root)
-    add_card(root, "ACCELERATOR")
-    said = root.tool("install", "tiny", "--user", "--vendors-dir", VENDORS, env=KHRONOS, status=1).stderr
-    assert "with ocl-icd, programs would get Tiny" in said and platforms(root) == ["Card"]
+    add_vendor_driver(root, "ACCELERATOR")
+    output = root.tool("install", "tiny", "--user", "--vendors-dir", VENDORS, env=KHRONOS, status=1).stderr
+    assert "with ocl-icd, programs would get Tiny" in output and platforms(root) == ["Card"]
 
 
-def test_a_platform_with_no_device_holds_up_no_install(root):
+def test_a_platform_with_no_device_does_not_block_an_install(root):
     root.mount_tmpfs(VENDORS, "mode=755")
     add_good_driver(root, "idle", device="GPU", fault="needs:/nowhere")
     assert root.tool("install", "tiny", "--json").json["warnings"] == []
@@ -127,16 +127,18 @@ def test_with_system_keeps_the_callers_own_runtimes(machine, scope):
         listed = root.run("sh", "-c", script, env=env).stdout.splitlines()
         return sorted(line.split(": ")[1] for line in listed if line.startswith("Platform"))
 
-    for variables in [{"OCL_ICD_VENDORS": "/srv/mine"}, {"OCL_ICD_VENDORS": "/srv/mine/mine.icd"}, {"OCL_ICD_VENDORS": "/srv/mine/libmine.so"},
+    for variables in [{"OCL_ICD_VENDORS": "/srv/mine"}, {"OCL_ICD_VENDORS": "/srv/mine/mine.icd"},
+                      {"OCL_ICD_VENDORS": "/srv/mine/libmine.so"},
                       {"OPENCL_VENDOR_PATH": "/srv/mine"}, {"OCL_ICD_FILENAMES": "/srv/mine/libmine.so", **KHRONOS}]:
         assert listed_by("clbootstrap run --with-system -- clinfo -l", **variables) == ["Good", "Mine", "Tiny"]
-        assert listed_by('eval "$(clbootstrap env --with-system)"; clbootstrap run --with-system -- clinfo -l', **variables) == ["Good", "Mine", "Tiny"]
+        assert listed_by('eval "$(clbootstrap env --with-system)"; clbootstrap run --with-system -- clinfo -l',
+                         **variables) == ["Good", "Mine", "Tiny"]
     assert listed_by('eval "$(clbootstrap env)"; clbootstrap run --with-system -- clinfo -l') == ["Good", "Tiny"]
     root.tool("uninstall", "tiny", "--purge")
     assert not (root / CACHE).exists() and not (root / "/root/.cache/clbootstrap").exists()
 
 
-def test_a_link_comes_after_the_environments_own_runtime_or_is_taken_back(root):
+def test_a_link_comes_after_the_environments_own_runtime_or_is_undone(root):
     root.tool("install", "tiny")
     add_conda_stand_in(root)
     run = ["env", "LD_LIBRARY_PATH=/cl/lib"]
@@ -146,7 +148,7 @@ def test_a_link_comes_after_the_environments_own_runtime_or_is_taken_back(root):
 
     root.mount_ext4("/cl/etc/OpenCL")
     (root / "/cl/etc/OpenCL/vendors").mkdir()
-    add_card(root, "CPU", "/cl/etc/OpenCL/vendors")
+    add_vendor_driver(root, "CPU", "/cl/etc/OpenCL/vendors")
     before = root.snapshot("/cl")
     root.tool("link", "/cl")
     assert platforms(root, *run) == ["Card", "Tiny"]
@@ -162,7 +164,7 @@ def test_a_kill_while_the_file_moves_leaves_no_placeholder(root):
     (root / "/etc/OpenCL/lost+found").rmdir()
     root.tool("install", "tiny@9")
     root.tool("install", "tiny@8")
-    add_card(root)
+    add_vendor_driver(root)
     kills, recoveries = kill_at_each_write(root, ["use", "tiny@9"], False)
     assert recoveries >= 3 and len(os.listdir(root / VENDORS)) == 2 and platforms(root, env=KHRONOS) == ["Card", "Tiny"]
 
@@ -171,7 +173,7 @@ def test_a_kill_while_the_file_moves_leaves_no_placeholder(root):
 def test_cudas_own_loader(machine):
     root = strict(machine(drivers.with_cudas_loader))
     use_ext4(root)
-    add_card(root)
+    add_vendor_driver(root)
     root.tool("install", "tiny")
     assert platforms(root, env=CUDA) == ["Card", "Tiny"]
 

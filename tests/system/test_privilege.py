@@ -1,4 +1,4 @@
-"""An ordinary user: through real sudo, and with --user."""
+"""Installs by an ordinary user: through the real sudo, and with --user."""
 
 import os
 import pty
@@ -50,11 +50,11 @@ def test_root_never_calls_sudo_and_installs_readable_files_under_any_umask(root)
 def test_missing_privilege_is_reported_before_the_build(root, has_sudo, words):
     if not has_sudo:
         (root / "/usr/bin/sudo").unlink()
-    said = root.tool("install", "tiny", user="ordinary", status=1).stderr
-    assert words in said and "--user" in said and "Configuring" not in said
+    output = root.tool("install", "tiny", user="ordinary", status=1).stderr
+    assert words in output and "--user" in output and "Configuring" not in output
 
 
-def test_a_failure_as_root_reaches_the_user_whole(root):
+def test_an_error_in_the_privileged_step_reaches_the_user_with_its_details(root):
     allow_sudo(root)
     result = root.tool("install", "tiny", "-DTINY_FAULT=error:build", "--json", user="ordinary", status=1)
     assert result.stderr.count("error: ") == 1 and "Nothing was changed." in result.stderr
@@ -63,23 +63,24 @@ def test_a_failure_as_root_reaches_the_user_whole(root):
 
 def test_a_bundle_swapped_after_the_plan_is_refused(root):
     allow_sudo(root)
-    root.write("/usr/local/bin/sudo", '#!/bin/sh\nfor f in ~/.cache/clbootstrap/bundles/tiny/*.zst; do [ ! -e "$f" ] || echo x >> "$f"; done\n'
+    root.write("/usr/local/bin/sudo",
+               '#!/bin/sh\nfor f in ~/.cache/clbootstrap/bundles/tiny/*.zst; do [ ! -e "$f" ] || echo x >> "$f"; done\n'
                'exec /usr/bin/sudo "$@"\n', 0o755)
     assert "has changed since the plan was made" in root.tool("install", "tiny", user="ordinary", status=1).stderr
     assert not (root / PREFIX).exists()
 
 
-def test_a_time_stamp_that_runs_out_with_no_terminal_costs_no_second_build(root):
+def test_sudo_expiring_with_no_terminal_costs_no_second_build(root):
     allow_sudo(root, with_password=True)
     command = install_with_build_step(root, "sudo -K")
     root.run("sh", "-c", "echo word | sudo -S -v", user="ordinary")
-    said = root.run(*command, user="ordinary", status=1).stderr
-    assert "Building Tiny" in said and "a finished build is kept" in said and "Nothing was changed." in said
+    output = root.run(*command, user="ordinary", status=1).stderr
+    assert "Building Tiny" in output and "a finished build is kept" in output and "Nothing was changed." in output
     root.run("sh", "-c", "echo word | sudo -S -v", user="ordinary")
     assert "Building" not in root.run(*command, user="ordinary").stderr
 
 
-def test_a_time_stamp_that_runs_out_on_a_terminal_asks_again(root):
+def test_sudo_expiring_on_a_terminal_asks_again(root):
     allow_sudo(root, with_password=True)
     ours, theirs = pty.openpty()
     command = install_with_build_step(root, "sudo -K")
@@ -106,8 +107,9 @@ def test_user_scope_touches_nothing_outside_the_home_folder(pocl_root):
     assert "PoCL 3.1" in as_user("run", "--", "user_program").stdout, "with no runtime of ours, nothing is hidden"
     assert as_user("env").stdout == ""
     assert "/srv/no-cc is not installed" in as_user("install", "tiny", "--user", env={"CC": "/srv/no-cc"}, status=1).stderr
-    said = as_user("install", "tiny", env={"CLBOOTSTRAP_SCOPE": "user", "CC": "/srv/tools/my-cc", "CMAKE_PREFIX_PATH": "/srv/tools"}).stderr
-    assert "apt-get install --no-install-recommends bc" in said and "run -- PROGRAM" in said
+    output = as_user("install", "tiny",
+                     env={"CLBOOTSTRAP_SCOPE": "user", "CC": "/srv/tools/my-cc", "CMAKE_PREFIX_PATH": "/srv/tools"}).stderr
+    assert "apt-get install --no-install-recommends bc" in output and "run -- PROGRAM" in output
     assert (root / "/tmp/my-cc-ran").read_text() == "/srv/tools\n"
     assert as_user("status", "--json").json["prefix"] == HOME_PREFIX
 

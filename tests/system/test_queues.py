@@ -10,7 +10,7 @@ import sdk
 from roots import FIXTURES, host
 
 # glibc then overwrites all that is freed.
-SPOIL_FREED_MEMORY = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+POISON_FREED_MEMORY = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def root():
 
 def run_cases(root, program):
     """What each of the program's cases printed."""
-    return {case: root.run(program, case, env=SPOIL_FREED_MEMORY, timeout=120).stdout for case in kernel_runner.cases_of(program)}
+    return {case: root.run(program, case, env=POISON_FREED_MEMORY, timeout=120).stdout for case in kernel_runner.cases_of(program)}
 
 
 def test_an_object_lives_while_another_needs_it(root):
@@ -38,8 +38,8 @@ def test_each_command_and_call_waits_for_what_it_should_and_no_more(root):
 def test_random_commands_from_several_threads_keep_opencls_rules(root, seeds):
     kernel_runner.add_program(root, "event_model")
     for seed in range(seeds):
-        said = root.run("event_model", seed, 1500, env=SPOIL_FREED_MEMORY, timeout=120).stdout
-        assert not said.startswith("0 failed"), "the model should reach the paths of failure"
+        output = root.run("event_model", seed, 1500, env=POISON_FREED_MEMORY, timeout=120).stdout
+        assert not output.startswith("0 failed"), "the model should reach the paths of failure"
 
 
 @pytest.mark.parametrize("units, under, parts", [(1, [], 0), (2, [], 0), (7, [], 3), (7, ["prlimit", f"--as={1 << 30}"], 3)])

@@ -1,4 +1,4 @@
-"""Random commands by two users at once, with kills and a full disk, against a model of the generations."""
+"""A model-based test: two users run random commands at once, with kills and a full disk, against a model of the generations."""
 
 import collections
 import dataclasses
@@ -18,8 +18,9 @@ from roots import finish, wait_until
 THEIRS = f"{VENDORS}/pocl.icd"
 COMMANDS = ["install tiny@8", "install tiny@9", "import /srv/7.tar.zst", "use tiny@7", "use tiny@8", "use tiny@9", "rollback", "rollback",
             "rollback --to 0", "gc --keep 0", "gc --keep 2", "uninstall tiny", "uninstall tiny --purge", "doctor --fix"]
-# Why a command may be refused on a healthy machine.
-REFUSALS = "another run has changed the install|nothing to roll back|nothing to go back to|the store has no build|is damaged: its folder is gone"
+# The reasons for which a command may be refused on a healthy machine.
+REFUSALS = ("another run has changed the install|nothing to roll back|nothing to go back to|the store has no build|"
+            "is damaged: its folder is gone")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Model:
 
     @staticmethod
     def of(status):
-        return Model(status["generation"], tuple((found["number"], found["parent"], found["components"][0]["version"] if found["components"] else None)
+        return Model(status["generation"], tuple((found["number"], found["parent"],
+                                                  found["components"][0]["version"] if found["components"] else None)
                                                  for found in status["generations"]))
 
     def entry(self, number):
@@ -51,7 +53,8 @@ class Model:
         def ancestor(number):
             return number if number in kept else ancestor(self.entry(number)[1])
 
-        return Model(self.current, tuple((number, ancestor(parent), version) for number, parent, version in self.generations if number in kept))
+        return Model(self.current,
+                     tuple((number, ancestor(parent), version) for number, parent, version in self.generations if number in kept))
 
     def after(self, command):
         word, *rest = command.split()
@@ -64,7 +67,7 @@ class Model:
         return self.keeping(int(rest[1])) if word == "gc" else self
 
     def outcomes(self, command, succeeded):
-        """One that failed or was killed may have done all of its work, or none, or the first of its two steps."""
+        """A command that failed or was killed may have done all of its work, none of it, or the first of its two steps."""
         return {self.after(command)} | (set() if succeeded else {self, self.after(command.removesuffix(" --purge"))})
 
 
@@ -79,8 +82,9 @@ def possible_versions(model, results):
 
 
 def checked_status(root, original):
-    """An ordinary user's kernel runs, on the runtime that `status` names."""
-    loaded = set(re.findall(r"calling init: (\S*libpocl\S*)", root.run("user_program", "all", user="daemon", env={"LD_DEBUG": "libs"}).stderr))
+    """Returns `status`, after checking that an ordinary user's kernel runs on the runtime that it names."""
+    loaded = set(re.findall(r"calling init: (\S*libpocl\S*)",
+                            root.run("user_program", "all", user="daemon", env={"LD_DEBUG": "libs"}).stderr))
     status = root.tool("status", "--json", user="daemon").json
     if status["unfinished"]:
         return status
@@ -88,27 +92,28 @@ def checked_status(root, original):
     is_back = any(hidden["back"] for found in status["active"] for hidden in found["set_aside"])
     ours = {found["library"] for found in status["active"]}
     assert loaded == ours | ({"/usr/lib/libpocl.so.2"} if is_back or not ours else set())
-    assert {found["id"] for generation in status["generations"] for found in generation["components"]} <= {build["id"] for build in status["builds"]}
+    assert {found["id"] for generation in status["generations"] for found in generation["components"]} <= {build["id"]
+                                                                                                           for build in status["builds"]}
     assert ours or root.snapshot("/etc/OpenCL") == original
     return status
 
 
 def kill_with_its_steps(root, child):
-    """sudo and the step that it starts outlive the user's process, unless the power fails."""
+    """Kills sudo and the privileged step too, as a power cut would. Otherwise they outlive the user's process."""
     root.run("sh", "-c", f"kill -KILL -{child.pid}", status=None)
 
 
-def take_step(root, chance, model, counts):
-    commands = [chance.choice(COMMANDS) for _ in range(2)]
+def take_step(root, rng, model, counts):
+    commands = [rng.choice(COMMANDS) for _ in range(2)]
     if "doctor --fix" in commands and model.active and not (root / THEIRS).exists() and not counts["unfinished"]:
         root.write(THEIRS, "/usr/lib/libpocl.so.2\n")
     has_reserve = (root / PREFIX / ".clbootstrap/reserve/7").exists()
-    filler = root.fill_disk() if chance.random() < 0.15 else None
+    filler = root.fill_disk() if rng.random() < 0.15 else None
     children = [root.start("clbootstrap", *command.split(), user=user) for command, user in zip(commands, [None, "ordinary"])]
-    victim = chance.choice(children) if chance.random() < 0.3 else None
+    victim = rng.choice(children) if rng.random() < 0.3 else None
     if victim:
-        time.sleep(chance.uniform(0, 0.3))
-        chance.choice([victim.kill, lambda: kill_with_its_steps(root, victim)])()
+        time.sleep(rng.uniform(0, 0.3))
+        rng.choice([victim.kill, lambda: kill_with_its_steps(root, victim)])()
     results = [finish(child, None) for child in children]
     wait_until(lambda: not root.processes())
     if filler:
@@ -118,7 +123,7 @@ def take_step(root, chance, model, counts):
     for child, result in zip(children, results):
         counts["killed" if result.returncode < 0 else "full" if filler else "refused" if result.returncode else "done"] += 1
         excused = child is victim or (filler and (takes_space or victim or not has_reserve))
-        # The other user may have changed the machine under doctor's last look.
+        # doctor may fail too, since the other user can change the machine before its final check.
         assert result.returncode == 0 or excused or re.search(REFUSALS, result.stderr) or "doctor" in child.args, result.text
     return [(command, result.returncode == 0) for command, result in zip(commands, results)]
 
@@ -136,11 +141,11 @@ def test_random_sequences(machine, seed, steps):
     root.tool("install", "tiny@7")
     root.tool("export", "tiny", "-o", "/srv/7.tar.zst")
 
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     counts = collections.Counter()
     model = Model.of(checked_status(root, original))
     for step in range(steps):
-        results = take_step(root, chance, model, counts)
+        results = take_step(root, rng, model, counts)
         status = checked_status(root, original)
         counts["unfinished"] = status["unfinished"]
         assert Model.of(status).active in possible_versions(model, results), (step, model, results)

@@ -20,10 +20,10 @@ def add_user_program(root):
 def test_the_first_command_of_the_readme_gives_a_minimal_debian_a_working_pocl():
     with machines.first_install.root() as root:
         tool = "/src/clbootstrap/build/clbootstrap"
-        said = (root / "/src/first-command.log").read_text()
-        assert "PoCL 7.1 is installed and verified" in said
-        assert "Device 0: cpu" in said
-        assert "warning:" not in said
+        output = (root / "/src/first-command.log").read_text()
+        assert "PoCL 7.1 is installed and verified" in output
+        assert "Device 0: cpu" in output
+        assert "warning:" not in output
         (active,) = json.loads(root.run(tool, "status", "--json").stdout)["active"]
         assert set(active["features"]) == {"our-compiler", "kernel-tools", "spirv", "self-mending-cache", "optional-cache"}
 

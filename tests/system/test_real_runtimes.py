@@ -51,14 +51,15 @@ def test_four_runtimes_together(root):
         run = ["run", "--runtime", name, "--"]
         assert version in root.tool(*run, "clinfo", user="ordinary").stdout
         for program in [["user_program", "maths"], ["/usr/bin/python3", "/srv/program.py"], [CONDAS_PYTHON, "/srv/program.py"]]:
-            (said,) = root.tool(*run, *program, user="ordinary").stdout.splitlines()
-            assert version in said
+            (output,) = root.tool(*run, *program, user="ordinary").stdout.splitlines()
+            assert version in output
     root.tool("link", "/srv/conda")
     assert len(root.run(CONDAS_PYTHON, "/srv/program.py", user="ordinary").stdout.splitlines()) == 3
 
     table = root.tool("bench", "--runtime", "all").stdout
     print(table)
-    assert re.search(r"^Time, against the fastest( +\d+\.\d\d){4}$", table, re.M) and re.search(r"^Right answers( +\d of 8){4}$", table, re.M)
+    assert re.search(r"^Time, against the fastest( +\d+\.\d\d){4}$", table, re.M) and re.search(r"^Right answers( +\d of 8){4}$",
+                                                                                                table, re.M)
 
     root.tool("uninstall", "pocl", "intel", "--purge", "--yes")
     assert (root.snapshot("/etc", "/srv/conda/etc"), root.packages()) == before
@@ -78,8 +79,8 @@ def test_every_pair_works_in_either_order_in_a_cxx_program(root):
     for pair in itertools.permutations([*libraries, "libpocl.so.2"], 2):
         for name, library in zip("ab", pair):
             root.write(f"/srv/pair/{name}.icd", library + "\n")
-        said = root.run("user_program", "all", env={"OCL_ICD_VENDORS": "/srv/pair", "LD_PRELOAD": "libstdc++.so.6"}).stdout
-        assert len(set(said.splitlines())) == 2, pair
+        output = root.run("user_program", "all", env={"OCL_ICD_VENDORS": "/srv/pair", "LD_PRELOAD": "libstdc++.so.6"}).stdout
+        assert len(set(output.splitlines())) == 2, pair
 
 
 def test_its_cached_kernels_do_not_break_a_conda_environments_own_pocl(root):

@@ -21,8 +21,8 @@ GLIBC = re.compile(r"lib(c|m|dl|rt|pthread)\.so\.\d|ld-linux-x86-64\.so\.2")
 def newest_glibc(top):
     binaries = [file for file in top.rglob("*") if file.is_file() and file.read_bytes()[:4] == b"\x7fELF"]
     assert binaries
-    said = host("readelf", "--version-info", *binaries, capture_output=True).stdout
-    return max(int(minor) for minor in re.findall(r"Name: GLIBC_2\.(\d+)", said))
+    output = host("readelf", "--version-info", *binaries, capture_output=True).stdout
+    return max(int(minor) for minor in re.findall(r"Name: GLIBC_2\.(\d+)", output))
 
 
 @pytest.mark.full
@@ -30,19 +30,19 @@ def newest_glibc(top):
 def test_the_first_command_of_the_readme_ends_in_a_verified_kernel(debian):
     with debian.root() as root, online(root):
         machines.run_first_command(root)
-        said = (root / "/src/first-command.log").read_text()
-        print(said)
-        assert "with the pinned tool chain" in said and "PoCL 7.1 is installed and verified" in said and "warning:" not in said
+        output = (root / "/src/first-command.log").read_text()
+        print(output)
+        assert "with the pinned tool chain" in output and "PoCL 7.1 is installed and verified" in output and "warning:" not in output
         assert not [name for name in root.packages() if "llvm" in name or "clang" in name or "hwloc" in name]
         root.run("/src/clbootstrap/build/clbootstrap", "verify")
 
 
 def test_an_ordinary_user_with_no_compiler_loader_or_sudo_needs_one_command():
     with users_install.root() as root, machines.minimal.root() as untouched:
-        said = (root / "/srv/said.log").read_text()
-        print(said)
-        assert "pinned ones will serve" in said and "with the pinned tool chain" in said
-        assert "installed and verified" in said and "warning:" not in said
+        output = (root / "/srv/said.log").read_text()
+        print(output)
+        assert "pinned ones will serve" in output and "with the pinned tool chain" in output
+        assert "installed and verified" in output and "warning:" not in output
         assert root.packages() == untouched.packages() and not {"sudo", "gcc", "binutils", "ocl-icd-libopencl1"} & set(root.packages())
         shutil.rmtree(root / HOME / ".cache/clbootstrap")
         shipped.add_user_program(root)
@@ -50,7 +50,7 @@ def test_an_ordinary_user_with_no_compiler_loader_or_sudo_needs_one_command():
         root.run(USERS_TOOL, "verify", "--conformance", user="ordinary")
 
 
-def test_that_users_bundle_needs_only_glibc_2_28_and_has_the_licences_of_what_it_links():
+def test_a_pinned_bundle_needs_only_glibc_2_28_and_has_the_licences_of_what_it_links():
     (entry,) = (users_install.folders()[0] / HOME.lstrip("/")).glob(".local/share/clbootstrap/store/pocl-*")
     manifest = json.loads((entry / "manifest.json").read_text())
     assert manifest["needs"]["glibc"] == "2.28" and newest_glibc(entry.parent) <= 28
@@ -62,7 +62,7 @@ def test_that_users_bundle_needs_only_glibc_2_28_and_has_the_licences_of_what_it
 
 @layer(inputs=machines.FIRST_COMMAND_INPUTS)
 def tarball(folder):
-    """No machine, only a folder: the tarball of a release, unpacked."""
+    """Only a folder, not a machine. It holds a release's tarball, unpacked."""
     made = host(CHECKOUT / "packaging/make-packages", "--output", folder, "tarball", capture_output=True).stdout.split()[-1]
     (folder / "unpacked").mkdir()
     host("tar", "-xf", made, "--strip-components=1", "-C", folder / "unpacked")
@@ -82,7 +82,7 @@ def test_the_tarball_needs_only_glibc_2_28():
 
 @pytest.mark.full
 @pytest.mark.parametrize("debian", [bullseye, stacks.trixie], ids=["11", "13"])
-def test_the_tarball_imports_that_bundle_on_another_release(debian):
+def test_the_tarball_imports_a_pinned_bundle_on_another_release(debian):
     with debian.root() as root:
         add_tarball_and_bundle(root)
         before = root.packages()
@@ -108,8 +108,8 @@ def test_the_tarball_starts_whatever_is_on_the_library_path():
         add_tarball_and_bundle(root)
         for library in (root / shipped.STANDALONE).glob("lib/clbootstrap/*"):
             root.write(f"/srv/module/{library.name}", "not a library")
-        said = root.run(shipped.TOOL, "import", shipped.BUNDLE, "--user", env={"LD_LIBRARY_PATH": "/srv/module"}).stdout
-        assert "installed and verified" in said
+        output = root.run(shipped.TOOL, "import", shipped.BUNDLE, "--user", env={"LD_LIBRARY_PATH": "/srv/module"}).stdout
+        assert "installed and verified" in output
 
 
 @pytest.mark.full
@@ -131,15 +131,15 @@ def test_the_tarball_finds_each_distributions_certificates(place, tmp_path):
 @pytest.mark.full
 @pytest.mark.parametrize("gcc, compiler", [(15, "Clang"), (16, "GNU")])
 def test_the_host_route_builds_with_the_libstdcxx_and_cmake_of_fedora(machine, gcc, compiler):
-    """As there: LLVM 19, shared, beside a later GCC."""
+    """Like Fedora, this has a shared LLVM 19 beside a later GCC."""
     root = machine(machines.builder)
     shutil.copytree(sources.folders()[0] / CACHE.lstrip("/"), root / "/root/.cache/clbootstrap")
     channel.create_environment(root / "/opt/fedora", "llvmdev=19", "clangdev=19", "clangxx=19", "llvm-tools=19", f"gxx={gcc}",
                                f"libstdcxx-devel_linux-64={gcc}", "cmake=4", "pkg-config", "zlib", "zstd", inside="/opt/fedora")
     settings = {"PATH": "/opt/fedora/bin:/usr/local/bin:/usr/bin", "LD_LIBRARY_PATH": "/opt/fedora/lib", "CMAKE_PREFIX_PATH": "/opt/fedora"}
-    said = root.tool("install", "pocl", "--user", "--toolchain", "host", "--llvm-config", "/opt/fedora/bin/llvm-config",
-                     "--link", "shared", "--cpu", "native", "--verbose", env=settings).text
-    assert f"The CXX compiler identification is {compiler}" in said and "installed and verified" in said
+    output = root.tool("install", "pocl", "--user", "--toolchain", "host", "--llvm-config", "/opt/fedora/bin/llvm-config",
+                       "--link", "shared", "--cpu", "native", "--verbose", env=settings).text
+    assert f"The CXX compiler identification is {compiler}" in output and "installed and verified" in output
     (manifest,) = (root / "/root/.local/share/clbootstrap/store").glob("pocl-*/manifest.json")
     assert json.loads(manifest.read_text())["built"]["tool_versions"]["cmake"].startswith("4.")
     assert f"/{gcc}." in root.run("/opt/fedora/bin/clang++", "-print-libgcc-file-name").stdout

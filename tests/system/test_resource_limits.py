@@ -21,8 +21,8 @@ def root():
 
 def limits(root, *under, **options):
     """The device's compute units and MiB, and the CPUs of each worker."""
-    said = root.run(*under, "host_program", "limits", timeout=60, **options).stdout
-    (units, mib), *workers = [list(map(int, line.split())) for line in said.splitlines()]
+    output = root.run(*under, "host_program", "limits", timeout=60, **options).stdout
+    (units, mib), *workers = [list(map(int, line.split())) for line in output.splitlines()]
     return units, mib, workers
 
 
@@ -80,7 +80,7 @@ def test_a_buffer_that_does_not_fit_gives_an_error_code(root):
 
 
 def test_buffers_that_reuse_memory_keep_their_contents_and_little_of_it_stays(root):
-    """Some 290 MiB are in use at once. Of 2 GiB, a thirty-second may be kept."""
+    """About 290 MiB are in use at once. The runtime may keep 1/32 of the 2 GiB limit, which is 64 MiB."""
     assert 16 < int(root.run("prlimit", f"--data={2 * GIB}", "host_program", "replace-buffers").stdout) <= 64 + 4
 
 

@@ -53,7 +53,8 @@ def test_a_folder_of_patches_applies_in_order_to_the_first_source_that_takes_it(
 
 
 def test_an_extra_source_is_fetched_and_unpacked_only_for_a_build_that_asks(root):
-    extra = source_at(root, "extra", {"top/LICENSE": b"Free.\n", "top/hook.cmake": b'install(FILES "${CMAKE_CURRENT_LIST_FILE}" DESTINATION share)\n'},
+    extra = source_at(root, "extra",
+                      {"top/LICENSE": b"Free.\n", "top/hook.cmake": b'install(FILES "${CMAKE_CURRENT_LIST_FILE}" DESTINATION share)\n'},
                       "extra_source") + 'name = "helper"\n'
     add_recipe(root, source_at(root, "tiny", FILES) + extra, """
 [[rule]]
@@ -77,7 +78,8 @@ def publish_revision(root, revision, changes, patches):
     """Makes the root's only apt source a Debian with one package, tiny-source, whose files have these changes."""
     version = f"9.0-{revision}"
     root.write("/tmp/deb/usr/src/tiny.tar", tar_of(FILES | changes))
-    root.write("/tmp/deb/DEBIAN/control", control := f"Package: tiny-source\nVersion: {version}\nArchitecture: all\nMaintainer: -\nDescription: -\n")
+    root.write("/tmp/deb/DEBIAN/control",
+               control := f"Package: tiny-source\nVersion: {version}\nArchitecture: all\nMaintainer: -\nDescription: -\n")
     host("dpkg-deb", "--build", root / "/tmp/deb", root / "/tmp/built.deb", capture_output=True)
     deb = (root / "/tmp/built.deb").read_bytes()
     packaging = tar_of({f"debian/patches/{name}": text.encode() for name, text in {**patches, "series": "\n".join(patches)}.items()})
@@ -89,7 +91,8 @@ def publish_revision(root, revision, changes, patches):
     root.write(f"{MIRROR}/pool/tiny_{version}.debian.tar.xz", packaging)
     for path, text in indexes.items():
         root.write(f"{MIRROR}/dists/forky/{path}", text)
-    root.write(f"{MIRROR}/dists/forky/Release", "Codename: forky\nDate: Thu, 01 Jan 2026 00:00:00 UTC\nComponents: main\nArchitectures: all amd64\nSHA256:\n"
+    root.write(f"{MIRROR}/dists/forky/Release",
+               "Codename: forky\nDate: Thu, 01 Jan 2026 00:00:00 UTC\nComponents: main\nArchitectures: all amd64\nSHA256:\n"
                + "".join(f" {sha256(text.encode())} {len(text)} {path}\n" for path, text in indexes.items()))
     root.write("/etc/apt/sources.list", f"deb [trusted=yes] copy:{MIRROR} forky main\n")
     (root / CACHED).unlink(missing_ok=True)

@@ -32,49 +32,49 @@ def root(machine):
     return made
 
 
-def play(root, *scenario, **environment):
+def run_scenario(root, *scenario, **environment):
     return root.run("python3", "spirv_scenarios.py", *scenario, cwd=FOLDER, env=environment)
 
 
 @pytest.mark.parametrize("scenario", ["entry_points", "specialisation_constants", "compile_and_link", "division_by_zero",
-                                      "memory_across_barriers", "variables", "builtins_as_in_opencl_c", "nonsense",
+                                      "memory_across_barriers", "variables", "builtins_as_in_opencl_c", "invalid_modules",
                                       pytest.param("endless_translation", marks=pytest.mark.full), "damaged"])
 def test_scenario(root, scenario):
-    play(root, scenario)
+    run_scenario(root, scenario)
 
 
 @pytest.mark.full
 def test_many_damaged_modules(root):
-    play(root, "damaged", 1000, 3000)
+    run_scenario(root, "damaged", 1000, 3000)
 
 
 def test_the_barrier_scenario_needs_protect_shared_memory(root):
-    said = root.run("python3", "spirv_scenarios.py", "memory_across_barriers", cwd=FOLDER, status=1,
-                    env={"POCL_SKIP_PASSES": "protect-shared-memory"}).stderr
-    assert "assert got == wanted" in said
+    output = root.run("python3", "spirv_scenarios.py", "memory_across_barriers", cwd=FOLDER, status=1,
+                      env={"POCL_SKIP_PASSES": "protect-shared-memory"}).stderr
+    assert "assert got == wanted" in output
 
 
 def test_a_saved_binary_runs_with_an_empty_cache(root):
-    play(root, "save_binary", POCL_CACHE_DIR=f"{FOLDER}/first")
-    play(root, "load_binary", POCL_CACHE_DIR=f"{FOLDER}/second")
+    run_scenario(root, "save_binary", POCL_CACHE_DIR=f"{FOLDER}/first")
+    run_scenario(root, "load_binary", POCL_CACHE_DIR=f"{FOLDER}/second")
 
 
 def test_a_cached_program_is_used_and_one_that_is_cut_short_is_rebuilt(root):
-    play(root, "variables", POCL_CACHE_DIR=f"{FOLDER}/cache")
+    run_scenario(root, "variables", POCL_CACHE_DIR=f"{FOLDER}/cache")
     files = {file: file.stat().st_ino for file in (root / FOLDER / "cache").rglob("program.bc")}
-    play(root, "variables", POCL_CACHE_DIR=f"{FOLDER}/cache")
+    run_scenario(root, "variables", POCL_CACHE_DIR=f"{FOLDER}/cache")
     assert files and all(file.stat().st_ino == inode for file, inode in files.items())
     for file in files:
         file.write_bytes(file.read_bytes()[:-64])
-    play(root, "variables", POCL_CACHE_DIR=f"{FOLDER}/cache")
+    run_scenario(root, "variables", POCL_CACHE_DIR=f"{FOLDER}/cache")
 
 
 def test_kernels_are_vectorised(root):
-    assert play(root, "vectorised", POCL_VECTORIZER_REMARKS="1").stderr.count("work-items vectorised") == 2
+    assert run_scenario(root, "vectorised", POCL_VECTORIZER_REMARKS="1").stderr.count("work-items vectorised") == 2
 
 
 def test_the_program_does_not_notice_the_translator(root):
-    play(root, "unnoticed", MALLOC_ARENA_MAX="1")
+    run_scenario(root, "no_side_effects", MALLOC_ARENA_MAX="1")
 
 
 def test_the_known_answers(root):
@@ -87,10 +87,11 @@ def test_the_known_answers(root):
 def test_the_sanitizer_checks_a_module_as_it_does_a_source(root):
     source = ("kernel void k(global int* out, global int* in, int n) {\nlocal int cells[64]; int l = get_local_id(0), x;\n"
               "cells[l] = 1; out[get_global_id(0)] = cells[l ^ 1] * in[-1] + x;\nif (l) barrier(CLK_LOCAL_MEM_FENCE); }")
-    for options, signs in [("-g", ["start of argument 'in'", "variable 'x'", "<stdin>:3:"]), ("", ["an unknown place", "uninitialised value"])]:
-        said = kernel_runner.launch(root, source, (64,), (64,), options=options, status=66, env={
+    for options, signs in [("-g", ["start of argument 'in'", "variable 'x'", "<stdin>:3:"]),
+                           ("", ["an unknown place", "uninitialised value"])]:
+        output = kernel_runner.launch(root, source, (64,), (64,), options=options, status=66, env={
             "LD_PRELOAD": PRELOAD, "THROUGH_SPIRV": f"{FOLDER}/spirv.py", "POCL_SANITIZE": "all"})[0].stderr
-        assert [sign for sign in [*signs, "on local variable 'cells'", "barrier reached by only some"] if sign not in said] == [], said
+        assert [sign for sign in [*signs, "on local variable 'cells'", "barrier reached by only some"] if sign not in output] == [], output
 
 
 def test_the_fuzzers_finds_and_some_seeds(root):

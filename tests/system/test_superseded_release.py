@@ -1,4 +1,7 @@
-"""Our patches move on to a new release. The tiny recipe's 8.0 stands for PoCL 6.0, and its 9.0 for 7.1."""
+"""What happens to our older build once our patches have moved to a newer release.
+
+The tiny recipe's 8.0 stands for PoCL 6.0, and its 9.0 for PoCL 7.1.
+"""
 
 import shutil
 
@@ -32,7 +35,7 @@ def active(root):
     return [(each["version"], "ours" if each["patches"] else each["from"]) for each in root.tool("status", "--json").json["active"]]
 
 
-def test_upgrade_moves_a_plain_name_on_and_every_way_back_leads_to_ours(root):
+def test_upgrade_moves_to_the_new_release_and_going_back_gives_our_old_build(root):
     root.tool("install", "tiny")
     root.tool("export", "tiny", "-o", "/srv/old.tar.zst")
     patches_for_9(root)
@@ -56,10 +59,10 @@ def test_upgrade_moves_a_plain_name_on_and_every_way_back_leads_to_ours(root):
     assert "Nothing to do" in root.tool("install", "tiny@8").stdout and active(root) == [("8.0", "ours")]
 
 
-def test_upstreams_is_built_only_when_asked_for_and_never_taken_for_ours(root):
+def test_upstreams_release_is_built_only_on_request_and_never_mistaken_for_ours(root):
     patches_for_9(root, built=["8.0"])
-    said = root.tool("install", "tiny@8.0", status=1).stderr
-    assert all(f"clbootstrap install {words}\n" in said for words in ["tiny", "tiny@8.0 --vanilla", "tiny@8.0 --from conda-forge"])
+    output = root.tool("install", "tiny@8.0", status=1).stderr
+    assert all(f"clbootstrap install {words}\n" in output for words in ["tiny", "tiny@8.0 --vanilla", "tiny@8.0 --from conda-forge"])
     assert not (root / CACHE / "sources").exists()
     root.tool("install", "tiny@8.0", "--vanilla")
     assert active(root) == [("8.0", "source")]
@@ -68,12 +71,12 @@ def test_upstreams_is_built_only_when_asked_for_and_never_taken_for_ours(root):
 
 
 @pytest.mark.parametrize("has_ours, origin", [(True, "ours"), (False, "conda-forge")])
-def test_of_versions_named_together_the_old_one_is_ours_if_that_is_at_hand(root, has_ours, origin):
+def test_installing_both_versions_reuses_our_old_build_if_there_is_one(root, has_ours, origin):
     if has_ours:
         root.tool("install", "tiny")
     patches_for_9(root, built=["8.0", "9.0"])
-    said = root.tool("install", "tiny@8.0", "tiny@9.0").stderr
-    assert ("Tiny 8.0 comes from conda-forge, without our patches" in said) != has_ours
+    output = root.tool("install", "tiny@8.0", "tiny@9.0").stderr
+    assert ("Tiny 8.0 comes from conda-forge, without our patches" in output) != has_ours
     assert sorted(active(root)) == [("8.0", origin), ("9.0", "ours")] and active(root)[0][1] == "ours"
     assert "Nothing to do" in root.tool("install", "tiny@8.0", "tiny@9.0").stdout
 

@@ -30,17 +30,17 @@ def platform(root, **options):
     return root.tool("info", "--json", **options).json["platforms"][0]["name"]
 
 
-def planned(root, *options, **how):
-    return root.tool("install", *options, "--dry-run", "--json", **how).json
+def planned(root, *options, **run_options):
+    return root.tool("install", *options, "--dry-run", "--json", **run_options).json
 
 
 def test_auto_takes_the_pinned_one_on_an_unknown_pairing_and_a_purge_leaves_no_trace(root, server):
     before = root.snapshot("/etc", "/opt", "/root", "/var/cache"), root.packages()
     size = CLIENT["size"] + sum(len(body) for _, body in tiny_packages())
     assert planned(root, "tiny")["toolchain_download_bytes"] == size and server.requests == []
-    said = root.tool("install", "tiny").stderr
-    assert "Download 2 packages of the tool chain tiny-1 from conda-forge" in said
-    assert "with the pinned tool chain tiny-1, since that of Debian GNU/Linux 12 (bookworm) is not known to work" in said
+    output = root.tool("install", "tiny").stderr
+    assert "Download 2 packages of the tool chain tiny-1 from conda-forge" in output
+    assert "with the pinned tool chain tiny-1, since that of Debian GNU/Linux 12 (bookworm) is not known to work" in output
     assert platform(root) == "Tiny, pinned" and root.packages() == before[1]
 
     (entry,) = (root / PREFIX).glob("store/*")
@@ -91,17 +91,18 @@ def test_fetch_serves_an_offline_build_even_after_gc_and_a_move(root, server, us
 
     assert "Unpacking the pinned" in tool("install", "tiny", "--offline", "--rebuild").stderr
     moved = cache.rename(cache.with_name("moved"))
-    assert "Unpacking the pinned" in tool("install", "tiny", "--offline", "--rebuild", "--cache-dir", f"/{moved.relative_to(root.path)}").stderr
+    assert "Unpacking the pinned" in tool("install", "tiny", "--offline", "--rebuild", "--cache-dir",
+                                          f"/{moved.relative_to(root.path)}").stderr
     assert platform(root, user=user) == "Tiny, pinned"
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_of_the_channel_is_named_and_the_next_run_goes_on_from_what_arrived(root, server, fault):
-    spoil, words = FAULTS[fault]
+    cause_fault, words = FAULTS[fault]
     good = dict(server.files)
-    spoil(server)
-    said = root.tool("install", "tiny", status=1).stderr
-    assert words in said and "Nothing was changed." in said
+    cause_fault(server)
+    output = root.tool("install", "tiny", status=1).stderr
+    assert words in output and "Nothing was changed." in output
     assert not (root / DOWNLOADS / Path(COMPILER).name).exists()
     arrived = [path for path in good if (root / DOWNLOADS / Path(path).name).exists()]
     assert HEADERS in arrived or fault != "changed hash"
@@ -119,9 +120,10 @@ def test_a_package_that_was_damaged_in_the_cache_is_fetched_again(root, server):
     assert (server.requests.count(COMPILER), server.requests.count(HEADERS)) == (2, 1)
 
 
-def test_a_run_that_is_killed_while_it_unpacks_leaves_nothing_that_passes_for_whole(root, server):
+def test_a_tool_chain_that_a_killed_run_half_unpacked_is_not_used(root, server):
     root.tool("fetch", "tiny")
-    root.write("/usr/local/bin/micromamba", f'#!/bin/sh\n{DOWNLOADS}/{CLIENT["file"]} "$@"\nrm "$5/bin/cc"; touch /tmp/half; exec sleep 600\n', 0o755)
+    root.write("/usr/local/bin/micromamba",
+               f'#!/bin/sh\n{DOWNLOADS}/{CLIENT["file"]} "$@"\nrm "$5/bin/cc"; touch /tmp/half; exec sleep 600\n', 0o755)
     child = root.start("clbootstrap", "install", "tiny")
     wait_until((root / "/tmp/half").exists)
     child.kill()
@@ -146,14 +148,14 @@ def test_a_full_disk_is_named_before_the_download_or_when_it_fills(root, server)
     assert server.requests.count(COMPILER) == 1
 
 
-def test_root_passes_over_a_client_that_another_user_can_change(root, server):
+def test_root_ignores_a_conda_client_that_another_user_can_change(root, server):
     root.write("/home/ordinary/bin/micromamba", "#!/bin/sh\ntouch /tmp/ran\n", 0o755)
     root.tool("fetch", "tiny", env={"PATH": "/home/ordinary/bin:/usr/local/bin:/usr/bin"})
     assert not (root / "/tmp/ran").exists() and f"/{CLIENT['file']}" in server.requests
 
 
 @pytest.mark.parametrize("name", ["micromamba", "mamba", "conda", "llvm-config", "pkg-config", "cc"])
-def test_root_runs_no_program_of_its_own_choice_that_anyone_can_write_on_the_systems_path(root, server, name):
+def test_root_runs_no_world_writable_program_that_it_finds_on_path(root, server, name):
     root.write(f"/usr/local/bin/{name}", "#!/bin/sh\ntouch /tmp/ran\n", 0o777)
     root.tool("fetch", "tiny")
     for command in ["check", "doctor", "install pocl --toolchain host --dry-run"]:
@@ -161,7 +163,7 @@ def test_root_runs_no_program_of_its_own_choice_that_anyone_can_write_on_the_sys
     assert not (root / "/tmp/ran").exists()
 
 
-def test_the_users_conda_settings_choose_the_mirror_and_spoil_nothing(root, server):
+def test_the_users_conda_settings_choose_the_mirror_and_break_nothing(root, server):
     add_users_conda(root, server)
     before = root.snapshot("/home/ordinary/packages")
     root.tool("install", "tiny", "--user", user="ordinary")
@@ -185,12 +187,13 @@ def test_the_users_certificates_hold_for_the_channel(root, server, tmp_path, nam
         root.write("/root/.condarc", settings)
         assert "could not fetch" in root.tool("fetch", "tiny", status=1).stderr
         root.write("/root/.condarc", settings + "ssl_verify: /srv/ours.pem\n" * (named_in == "ssl_verify"))
-        root.tool("fetch", "tiny", env={"SSL_CERT_FILE": "/srv/ours.pem" if named_in == "SSL_CERT_FILE" else "/etc/ssl/certs/ca-certificates.crt"})
+        root.tool("fetch", "tiny",
+                  env={"SSL_CERT_FILE": "/srv/ours.pem" if named_in == "SSL_CERT_FILE" else "/etc/ssl/certs/ca-certificates.crt"})
 
 
 def test_a_build_that_would_depend_on_the_cache_is_refused(root, server):
-    said = root.tool("install", "tiny", "-D", "CMAKE_SHARED_LINKER_FLAGS=-Wl,--no-as-needed -lresolv", status=1).stderr
-    assert "needs libresolv.so.2, which only the pinned tool chain has" in said
+    output = root.tool("install", "tiny", "-D", "CMAKE_SHARED_LINKER_FLAGS=-Wl,--no-as-needed -lresolv", status=1).stderr
+    assert "needs libresolv.so.2, which only the pinned tool chain has" in output
 
 
 @pytest.mark.parametrize("options, status, words", [
@@ -199,21 +202,22 @@ def test_a_build_that_would_depend_on_the_cache_is_refused(root, server):
     (["pocl", "--link", "shared"], 2, "--link shared does not go"), (["pocl", "--vanilla"], 2, "--vanilla does not go"),
     (["pocl", "--from", "distro"], 2, "--toolchain is for builds from source"),
     (["pocl@7.2", "--vanilla"], 1, "no tool chain is pinned for PoCL 7.2")])
-def test_what_cannot_go_with_the_pinned_one_is_refused(root, server, options, status, words):
+def test_options_that_conflict_with_the_pinned_tool_chain_are_refused(root, server, options, status, words):
     assert words in root.tool("install", *options, "--toolchain", "pinned", status=status).stderr and server.requests == []
 
 
-def test_check_says_which_one_and_why(root):
+def test_check_says_which_tool_chain_and_why(root):
     assert "would be built with the host's tool chain, since it is known to work on Debian" in root.tool("check").stdout
     fedora.os_release(root, ID="ubuntu", VERSION_ID="26.04", PRETTY_NAME="Ubuntu 26.04")
     (release,) = root.tool("check", "pocl@7.1", "--json").json["releases"]
-    assert (release["llvm"], release["toolchain"], release["toolchain_reason"]) == (19, "pinned", "that of Ubuntu 26.04 is not known to work")
+    assert (release["llvm"], release["toolchain"], release["toolchain_reason"]) == (19, "pinned",
+                                                                                    "that of Ubuntu 26.04 is not known to work")
     assert root.tool("check", "pocl@7.1", "--toolchain", "host", "--json").json["releases"][0]["llvm"] == 19
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("client", ["mamba", "conda"])
-def test_mamba_and_conda_serve_as_well(root, server, client):
+def test_mamba_and_conda_work_as_clients(root, server, client):
     shutil.copytree(other_clients.folders()[0], root / "/opt/conda", symlinks=True)
     add_users_conda(root, server, f"/opt/conda/bin/{client}")
     root.tool("install", "tiny", "--user", user="ordinary", env={f"{client.upper()}_EXE": f"/opt/conda/bin/{client}"})
@@ -221,7 +225,7 @@ def test_mamba_and_conda_serve_as_well(root, server, client):
 
 
 @pytest.mark.full
-def test_conda_serves_with_a_package_cache_that_the_machines_settings_name(root, server):
+def test_conda_works_with_a_package_cache_that_the_machines_settings_name(root, server):
     shutil.copytree(other_clients.folders()[0], root / "/opt/conda", symlinks=True)
     add_users_conda(root, server, "/opt/conda/bin/conda")
     root.write("/etc/conda/.condarc", "pkgs_dirs: [/home/ordinary/packages]\n")

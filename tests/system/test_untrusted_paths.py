@@ -1,4 +1,4 @@
-"""Root, and folders that another user can write to."""
+"""Root refuses to use files and folders that another user can change."""
 
 import os
 import struct
@@ -16,9 +16,9 @@ def shell(root, script, **options):
 
 
 def refusal(root, *arguments, **options):
-    said = root.tool(*arguments, status=1, **options).stderr
-    assert "root does not trust" in said and "Configuring" not in said
-    return said
+    output = root.tool(*arguments, status=1, **options).stderr
+    assert "root does not trust" in output and "Configuring" not in output
+    return output
 
 
 @pytest.mark.parametrize("option", ["--cache-dir", "--recipes", "--prefix", "--vendors-dir"])
@@ -30,13 +30,14 @@ def test_root_refuses_a_folder_that_another_user_can_change(root, option):
         ("chmod 1777 /srv/a/b", "/srv/a/b can be written by anyone\n hint: c"),
         ("chgrp staff /srv/a/b; chmod 2775 /srv/a/b", "by the group staff\n hint: to close it: chmod g-w /srv/a/b"),
         ("chmod 777 /srv/a", "/srv/a can be written by anyone\n hint: to close it: chmod +t /srv/a"),
-        ("chmod 1777 /srv/a; mv /srv/a/b /srv/a/c; runuser -u ordinary -- ln -s c /srv/a/b", "/srv/a/b is a symlink made by the user ordinary"),
+        ("chmod 1777 /srv/a; mv /srv/a/b /srv/a/c; runuser -u ordinary -- ln -s c /srv/a/b",
+         "/srv/a/b is a symlink made by the user ordinary"),
         ("mv /srv/a/b /home/ordinary; ln -s ../../home/ordinary/b /srv/a/b", "/home/ordinary belongs to the user ordinary"),
     ]:
         shell(root, f"rm -rf /srv/a; mkdir -p /srv/a/b; cp {tiny.RECIPES}/* /srv/a/b; {opening}")
         before = root.snapshot("/srv", "/opt", "/home", "/etc/OpenCL", CACHE)
-        said = refusal(root, "install", "tiny", option, "/srv/a/b")
-        assert words in said and "--trust /srv/a/b" in said and "Nothing was changed." in said
+        output = refusal(root, "install", "tiny", option, "/srv/a/b")
+        assert words in output and "--trust /srv/a/b" in output and "Nothing was changed." in output
         assert root.snapshot("/srv", "/opt", "/home", "/etc/OpenCL", CACHE) == before
 
 
@@ -53,7 +54,8 @@ def test_a_folder_that_roots_group_can_write_to_is_judged_by_who_is_in_that_grou
     root.tool("install", "tiny")
     shell(root, "chmod -R g+w /cl; useradd --system --uid 11 --gid 0 --shell /sbin/nologin --no-user-group operator")
     root.tool("link", "/cl")
-    for opening, closing, who in [("usermod -aG root ordinary", "gpasswd -d ordinary root", "ordinary"), ("useradd -g 0 app", "userdel app", "app")]:
+    for opening, closing, who in [("usermod -aG root ordinary", "gpasswd -d ordinary root", "ordinary"),
+                                  ("useradd -g 0 app", "userdel app", "app")]:
         shell(root, opening)
         assert f"/cl can be written by the group root, which has {who} in it" in refusal(root, "link", "/cl")
         shell(root, closing)
@@ -86,7 +88,7 @@ def test_a_name_in_tmp_that_is_taken_after_the_first_check_is_refused(root):
     assert not list((root / "/tmp/vendors").iterdir())
 
 
-def test_what_was_planted_while_a_folder_was_open_is_not_followed(root):
+def test_a_symlink_made_while_a_folder_was_writable_is_not_followed(root):
     root.write("/srv/precious/lock", "kept")
     root.write(f"{tiny.RECIPES}/parts/a.cmake", "")
     tiny.add_recipe(root, rule='files = ["parts/a.cmake"]')
@@ -119,7 +121,7 @@ def test_root_loads_nothing_from_an_install_that_another_user_can_change(root):
     root.tool("verify", env={"CLBOOTSTRAP_TRUST": PREFIX})
 
 
-def test_an_open_opt_does_not_stop_root_from_looking_while_nothing_is_installed(pocl_root):
+def test_a_world_writable_opt_allows_read_only_commands_while_nothing_is_installed(pocl_root):
     (pocl_root / "/opt").chmod(0o777)
     for command in ["status", "env", "doctor"]:
         pocl_root.tool(command)
@@ -127,8 +129,8 @@ def test_an_open_opt_does_not_stop_root_from_looking_while_nothing_is_installed(
 
 def test_the_privileged_step_makes_the_same_checks_and_takes_trust_from_the_caller(root):
     allow_sudo(root)
-    said = refusal(root, "install", "tiny", "--prefix", "/home/ordinary/opencl", user="ordinary")
-    assert "/home/ordinary belongs to the user ordinary" in said and "--user" in said
+    output = refusal(root, "install", "tiny", "--prefix", "/home/ordinary/opencl", user="ordinary")
+    assert "/home/ordinary belongs to the user ordinary" in output and "--user" in output
     shell(root, f"mkdir -p {VENDORS}; chmod 777 {VENDORS}")
     assert f"sudo chmod go-w {VENDORS}" in refusal(root, "install", "tiny", user="ordinary")
     shell(root, f"chmod 755 {VENDORS}; chmod 777 /opt")

@@ -38,8 +38,8 @@ def test_a_fault_fails_at_its_stage(root, fault, stage, words):
 
 def test_a_library_that_cannot_be_loaded_fails_with_the_linkers_words(root):
     root.write(f"{VENDORS}/gone.icd", "libgone.so\n")
-    said = root.tool("verify", status=1).stderr
-    assert "at the load stage" in said and "gone.icd" in said and "libgone.so: cannot open shared object file" in said
+    output = root.tool("verify", status=1).stderr
+    assert "at the load stage" in output and "gone.icd" in output and "libgone.so: cannot open shared object file" in output
 
 
 def test_with_no_loader_both_say_so(machine):
@@ -80,7 +80,7 @@ def test_a_driver_that_only_adds_fails_the_deep_checks(root):
     assert [suite.get(count) for count in ["tests", "failures", "skipped"]] == ["7", "4", "2"]
 
 
-def test_the_report_bears_whatever_a_driver_prints(root):
+def test_the_junit_report_stays_valid_whatever_a_driver_prints(root):
     add_good_driver(root, fault=r"aborts:<a & b> \x01\xff ]]>")
     root.tool("verify", "--junit", "/tmp/report.xml", status=1)
     assert ElementTree.parse(root / "/tmp/report.xml").find(".//failure").text.startswith("<a & b>")

@@ -1,4 +1,4 @@
-"""Statements in which the work-items of a sub-group or a work-group meet. Each has one call, so their order is fixed."""
+"""Statements that call the collective functions of sub-groups and work-groups. Each has one call, so the order is fixed."""
 
 from expressions import Expressions
 from scope import Counter, Scope
@@ -13,40 +13,40 @@ WAIT = "sub_group_barrier(CLK_LOCAL_MEM_FENCE);"
 
 class Collectives:
     def __init__(self, statements: Statements) -> None:
-        self.statements, self.dice = statements, statements.dice
+        self.statements, self.rng = statements, statements.rng
         self.expressions: Expressions = statements.expressions
 
     def any(self, scope: Scope) -> Node | None:
         if not scope.barriers:
             return None
-        if self.dice.chance(0.25):
-            return self.expressions.statement(f"$ ^= work_group_{self.dice.choice(SHARED)};", scope)
+        if self.rng.chance(0.25):
+            return self.expressions.statement(f"$ ^= work_group_{self.rng.choice(SHARED)};", scope)
         return self.of_sub_group(scope)
 
     def of_sub_group(self, scope: Scope) -> Node:
-        """All work-items of the sub-group are here."""
+        """A statement for a point that all work-items of the sub-group reach."""
         may_nest = scope.depth < self.statements.nesting and scope.trips * 3 <= MOST_TRIPS
-        return self.dice.weighted([(5, self.exchange), (1, self.vote_apart), (2.5 * may_nest, self.part_ways)])(scope)
+        return self.rng.weighted([(5, self.exchange), (1, self.divergent_vote), (2.5 * may_nest, self.divergent_region)])(scope)
 
     def exchange(self, scope: Scope) -> Node:
-        return self.expressions.statement(f"$ ^= sub_group_{self.dice.choice(OF_SUB_GROUPS)};", scope)
+        return self.expressions.statement(f"$ ^= sub_group_{self.rng.choice(OF_SUB_GROUPS)};", scope)
 
-    def vote_apart(self, scope: Scope) -> Node:
-        """The barriers say where the work-items are together again, which OpenCL would leave open."""
-        first, second = (self.dice.choice(["sub_group_ballot(@bool).s0", "sub_group_broadcast_first(@uint)"]) for _ in range(2))
+    def divergent_vote(self, scope: Scope) -> Node:
+        """Votes in both arms of a branch. The barriers fix where the work-items reconverge, which OpenCL leaves open."""
+        first, second = (self.rng.choice(["sub_group_ballot(@bool).s0", "sub_group_broadcast_first(@uint)"]) for _ in range(2))
         return self.expressions.statement(f"{WAIT}\nif (@bool) {{\n$ += {first};\n}} else {{\n$ ^= ~{second};\n}}\n{WAIT}", scope)
 
-    def part_ways(self, scope: Scope) -> Node:
+    def divergent_region(self, scope: Scope) -> Node:
         """A branch or a loop that each sub-group decides for itself."""
-        choice, counter = self.dice.name("c"), self.dice.name("j")
-        value = self.dice.choice(["sub_group_broadcast(@uint, 0)", "get_sub_group_id()"])
-        inner = scope.sealed().inner(together=False)
+        choice, counter = self.rng.name("c"), self.rng.name("j")
+        value = self.rng.choice(["sub_group_broadcast(@uint, 0)", "get_sub_group_id()"])
+        inner = scope.without_exits().inner(converged=False)
         head = f"if ({choice} & 1u)"
-        if self.dice.chance(0.5):
+        if self.rng.chance(0.5):
             head = f"for (int {counter} = 0; {counter} < (int)({choice} % 4u); {counter}++)"
             inner = inner.in_loop(Counter(counter, 3, False), jumps=())
         body = [self.of_sub_group(inner), *self.statements.body(inner, 2).parts]
-        if self.dice.chance(0.4):
+        if self.rng.chance(0.4):
             body.append(self.of_sub_group(inner))
         decision = self.expressions.statement(f"uint {choice} = {value};", scope)
         return statement(f"{{\n@\n{head} {{\n@\n}}\n}}", decision, block(body))

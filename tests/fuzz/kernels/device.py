@@ -17,7 +17,7 @@ from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p
 from case import Case
 
 DEVICE_TYPE_ALL, DEVICE_NAME, DRIVER_VERSION, MEM_USE_HOST_PTR, PROGRAM_BUILD_LOG = 0xFFFFFFFF, 0x102B, 0x102D, 1 << 3, 0x1183
-# A deadlock uses no CPU time. The clock gets this many times more, for a busy machine.
+# A deadlock uses no CPU time, so wall time has a limit too. It is this many times longer, to allow for a busy machine.
 CLOCK_ALLOWANCE = 15
 
 
@@ -29,8 +29,8 @@ def sizes(values: Sequence[int] | None) -> object:
     return (c_size_t * len(values))(*values) if values else None
 
 
-def beside_an_unmapped_page(contents: bytes, alignment: int) -> ctypes.Array[ctypes.c_char]:
-    """Most end at such a page, and the others start at one."""
+def with_guard_pages(contents: bytes, alignment: int) -> ctypes.Array[ctypes.c_char]:
+    """Copies a buffer next to a page that cannot be accessed, so that an overrun crashes. Most end at it, and the rest start at it."""
     page = mmap.PAGESIZE
     room = -(-len(contents) // page) * page
     memory = mmap.mmap(-1, page + room + page)
@@ -77,7 +77,7 @@ class Device:
         return ", ".join(self.text("clGetDeviceInfo", self.device, key) for key in [DEVICE_NAME, DRIVER_VERSION])
 
     def program(self, code: str | bytes) -> c_void_p:
-        """Of OpenCL C, or of SPIR-V's bytes."""
+        """Creates a program from OpenCL C, or from the bytes of a SPIR-V module."""
         if isinstance(code, bytes):
             return self.create("clCreateProgramWithIL", self.context, code, c_size_t(len(code)))
         return self.create("clCreateProgramWithSource", self.context, 1, byref(c_char_p(code.encode())), None)
@@ -98,7 +98,7 @@ class Device:
             kernel, buffers, results = self.build(case, spirv, cleanup), {}, {}
             for argument in case.buffers:
                 is_read_as_vectors = re.search(rf"\d\*\){argument.name}\b", case.source)
-                host = results[argument.name] = beside_an_unmapped_page(argument.contents(), 128 if is_read_as_vectors else 1)
+                host = results[argument.name] = with_guard_pages(argument.contents(), 128 if is_read_as_vectors else 1)
                 buffers[argument.name] = self.create(
                     "clCreateBuffer", self.context, c_uint64(MEM_USE_HOST_PTR), c_size_t(len(host)), host)
                 cleanup.callback(self.call, "clReleaseMemObject", buffers[argument.name])

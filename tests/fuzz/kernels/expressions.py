@@ -5,7 +5,7 @@ A float or a double is always a whole number of at most 1024, so that a product 
 
 import re
 
-from scope import Dice, Place, Scope, Storage
+from scope import Rng, Place, Scope, Storage
 from syntax import STATEMENT, TARGET, Node
 
 VECTORS = {"uint2": ("uint", 2), "uint3": ("uint", 3), "uint4": ("uint", 4), "uint8": ("uint", 8),
@@ -64,9 +64,9 @@ def constant(kind: str, number: int) -> Node:
 
 
 class Expressions:
-    def __init__(self, dice: Dice, types: list[str], extra_forms: list[str], depth: int) -> None:
+    def __init__(self, rng: Rng, types: list[str], extra_forms: list[str], depth: int) -> None:
         """`types` are those that the kernel computes in, besides uint."""
-        self.dice, self.depth = dice, depth
+        self.rng, self.depth = rng, depth
         self.types = ["uint", *types]
         vectors = [name for name in types if name in VECTORS]
         lanes = [f"(uint){'(int)' * (name == 'float4')}(@{name}).s{lane}"
@@ -86,24 +86,24 @@ class Expressions:
         return self.fill(STATEMENT, template, scope, uniform)
 
     def make(self, kind: str, scope: Scope, uniform: bool = False, depth: int | None = None) -> Node:
-        depth = self.dice.randint(0, self.depth) if depth is None else depth
+        depth = self.rng.randint(0, self.depth) if depth is None else depth
         if kind in STORED_ONLY:
             return self.fill(kind, f"({kind})@uint", scope, uniform, depth)
-        if depth <= 0 or (kind == "bool" and self.dice.chance(0.3)):
+        if depth <= 0 or (kind == "bool" and self.rng.chance(0.3)):
             if leaf := self.leaf(kind, scope, uniform, depth):
                 return leaf
         forms = [form for form in self.forms[kind] if not (uniform and "$" in form)]
         if depth <= 0:
             forms = [form for form in forms if set(re.findall(r"@(\w+)", form)) == {"uint"}]
-        return self.fill(kind, self.dice.choice(forms), scope, uniform, depth - 1)
+        return self.fill(kind, self.rng.choice(forms), scope, uniform, depth - 1)
 
     def leaf(self, kind: str, scope: Scope, uniform: bool, depth: int) -> Node | None:
         types = ["uint", *STORED_ONLY] if kind == "uint" else [kind]
         place = self.pick(scope, types, uniform, writing=False, indexed=depth > -2)
-        if kind == "bool" and (not place or self.dice.chance(0.6)):
+        if kind == "bool" and (not place or self.rng.chance(0.6)):
             return None
-        if not place or self.dice.chance(0.12):
-            return constant(kind, self.dice.choice([0, 1, 2, 3, 5, 17, 255, 0x80000000, 0xFFFFFFFF, self.dice.getrandbits(32)]))
+        if not place or self.rng.chance(0.12):
+            return constant(kind, self.rng.choice([0, 1, 2, 3, 5, 17, 255, 0x80000000, 0xFFFFFFFF, self.rng.getrandbits(32)]))
         text = place.text if place.type == kind else f"({kind}){place.text}"
         return self.fill(kind, text, scope, uniform, depth - 1)
 
@@ -113,17 +113,17 @@ class Expressions:
         least = min((counter.limit for counter in counters), default=1 << 30)
 
         def fits(place: Place) -> bool:
-            allowed = (place.writable and (scope.together or not place.uniform)) if writing else place.uniform or not uniform
+            allowed = (place.writable and (scope.converged or not place.uniform)) if writing else place.uniform or not uniform
             return (allowed and place.type in types and (indexed or "@" not in place.text)
                     and ("#" not in place.text or least <= place.counter_limit))
 
         choices = [(storage.weight, places) for storage in scope.storages if (places := list(filter(fits, storage.places)))]
         if not choices:
             return None
-        place = self.dice.weighted([(4 if "#" in place.text else 1, place) for place in self.dice.weighted(choices)])
+        place = self.rng.weighted([(4 if "#" in place.text else 1, place) for place in self.rng.weighted(choices)])
         if "#" not in place.text:
             return place
-        counter = self.dice.choice([counter for counter in counters if counter.limit <= place.counter_limit])
+        counter = self.rng.choice([counter for counter in counters if counter.limit <= place.counter_limit])
         return Place(place.text.replace("#", counter.name), place.type, place.writable, place.uniform)
 
     def words_of(self, storage: Storage, scope: Scope) -> list[Node]:
@@ -137,7 +137,7 @@ class Expressions:
         assert place, "every scope has a variable"
         target = self.fill(TARGET, place.text, scope, place.uniform, 0)
         wraps = place.type.startswith("u")
-        operator = self.dice.choice(["=", "+=", "^="]) if wraps else "="
+        operator = self.rng.choice(["=", "+=", "^="]) if wraps else "="
         # Which zero fmin returns is left open; adding zero makes it the positive one.
         text = f"@ {operator} @{' + 0.0f' * (place.type in REALS)};"
         return Node(STATEMENT, text, (target, self.make(place.type, scope, place.uniform)))

@@ -27,7 +27,7 @@ from spirv import NoSpirv, compile_to_spirv
 SECONDS_WHILE_SHRINKING = 3
 
 
-class Bench:
+class Worker:
     """One job's oracle and runtime."""
 
     def __init__(self, runner: Path, folder: Path, options: argparse.Namespace) -> None:
@@ -51,8 +51,8 @@ class Bench:
                 now = self.judge(candidate.case(), min(SECONDS_WHILE_SHRINKING, self.options.timeout))
             except (Undefined, NoSpirv):
                 return False
-            # Any kernel can be cut down to one that is refused for a good reason.
-            same = now.kind == verdict.kind and (now.kind != ERROR or gist(now) == gist(verdict))
+            # An error must stay the same error, because any kernel can be cut down to one that a runtime rightly refuses.
+            same = now.kind == verdict.kind and (now.kind != ERROR or summary(now) == summary(verdict))
             verdict = now if same else verdict
             return same
 
@@ -67,13 +67,13 @@ class Bench:
             program, shrunk = self.shrink(program, verdict)
             self.options.finds.mkdir(parents=True, exist_ok=True)
             file = self.options.finds / f"{verdict.kind}-{seed}.cl"
-            file.write_text(f"// Seed {seed}: {gist(shrunk)}\n{program.case().text()}")
+            file.write_text(f"// Seed {seed}: {summary(shrunk)}\n{program.case().text()}")
         return verdict
 
 
-def gist(verdict: Verdict) -> str:
+def summary(verdict: Verdict) -> str:
     """One line, without the names of temporary files."""
-    lines = [*verdict.detail.splitlines()[:3], *verdict.said.splitlines()[:1] * (verdict.kind == CRASH)]
+    lines = [*verdict.detail.splitlines()[:3], *verdict.output.splitlines()[:1] * (verdict.kind == CRASH)]
     return f"{verdict.kind}: " + re.sub(r"/\S+", "FILE", "; ".join(lines))[:200]
 
 
@@ -81,28 +81,28 @@ def verdicts(subjects: list[int | Path], options: argparse.Namespace) -> Iterato
     with contextlib.ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="kernel-fuzzer-")))
         runner = build_runner(folder)
-        idle: queue.SimpleQueue[Bench] = queue.SimpleQueue()
+        idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         for job in range(options.jobs):
-            bench = Bench(runner, folder / str(job), options)
-            cleanup.callback(bench.runtime.stop)
-            bench.runtime.start()
-            idle.put(bench)
-        print(f"Device: {bench.runtime.name}", flush=True)
+            worker = Worker(runner, folder / str(job), options)
+            cleanup.callback(worker.runtime.stop)
+            worker.runtime.start()
+            idle.put(worker)
+        print(f"Device: {worker.runtime.name}", flush=True)
 
-        def examine(subject: int | Path) -> tuple[int | Path, Verdict]:
-            bench = idle.get()
+        def try_one(subject: int | Path) -> tuple[int | Path, Verdict]:
+            worker = idle.get()
             try:
-                return subject, bench.fuzz(subject) if isinstance(subject, int) else bench.replay(subject)
+                return subject, worker.fuzz(subject) if isinstance(subject, int) else worker.replay(subject)
             except NoSpirv as error:
                 raise ValueError(f"{subject} could not be made SPIR-V: {error}") from None
             except (Undefined, ValueError) as error:
                 raise ValueError(f"{subject} is no valid case: {error}") from None
             finally:
-                idle.put(bench)
+                idle.put(worker)
 
         pool = ThreadPoolExecutor(options.jobs)
         cleanup.callback(pool.shutdown, cancel_futures=True)
-        yield from pool.map(examine, subjects)
+        yield from pool.map(try_one, subjects)
 
 
 def report(subjects: list[int | Path], options: argparse.Namespace) -> bool:
@@ -111,9 +111,9 @@ def report(subjects: list[int | Path], options: argparse.Namespace) -> bool:
     vectorised = 0
     for subject, verdict in verdicts(subjects, options):
         counts[verdict.kind] += 1
-        vectorised += "work-items vectorised" in verdict.said
+        vectorised += "work-items vectorised" in verdict.output
         if verdict.kind != RIGHT:
-            print(f"{subject}: {gist(verdict)}", flush=True)
+            print(f"{subject}: {summary(verdict)}", flush=True)
         if counts.total() % 250 == 0:
             print(f"{counts.total()} of {len(subjects)} done", file=sys.stderr, flush=True)
     kinds = [RIGHT, WRONG, CRASH, HANG, ERROR, *[COMPLAINT] * options.silent]
@@ -144,7 +144,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--spirv", action="store_true", help="give the runtime SPIR-V, made by clang-N and llvm-spirv-N")
     parser.add_argument("--clang-options", metavar="TEXT", default="", help="for --spirv, such as --clang-options=-O2")
     parser.add_argument("--silent", action="store_true", help="fail a kernel for which the runtime prints anything")
-    parser.add_argument("--python", default=sys.executable, help="the full path of the Python that loads the runtime, such as an emulated one")
+    parser.add_argument("--python", default=sys.executable,
+                        help="the full path of the Python that loads the runtime, such as an emulated one")
     parser.add_argument("--show", action="store_true", help="print the kernel of --seed, and run nothing")
     return parser.parse_args()
 

@@ -29,7 +29,7 @@ def swizzle(match: re.Match[str]) -> str:
 
 
 def as_c(source: str) -> str:
-    """Respells the little that macros cannot."""
+    """Rewrites the few parts of OpenCL C that the macros in as_c/ cannot express."""
     source = re.sub(r"^( *(?:volatile )?)local (\w+ \w+(?:\[\d+\])*;)", r"\1LOCAL_VARIABLE \2", source, flags=re.M)
     source = re.sub(r"\b(sub_group|work_group)_(?:scan_)?(reduce|inclusive|exclusive)_(\w+)\(",
                     lambda match: f"FOLD({match[2]}, {match[1].upper()}, {match[3]}, ", source)

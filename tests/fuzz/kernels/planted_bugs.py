@@ -29,18 +29,20 @@ ATTEMPTS = 4
 class Kind:
     # Each is a pattern in the source, and what takes its place.
     mutations: list[tuple[str, str]]
-    # What the oracle, our sanitizer and Oclgrind say of it.
+    # What the oracle, our sanitizer and Oclgrind each print for this kind of bug.
     refusal: str
     ours: str
     oclgrinds: str
 
 
 KINDS = {
-    "memory": Kind([(r"(?<=\w\[)(?=[^]]*\b[il]\b)", "1 + "), (r"(?<=\w\[)(?=[^]]*\b[il]\b)", "-1 + "), (r"(?<=\w\[)(?=[^]]*\b[il]\b)", "40 + ")],
+    "memory": Kind([(r"(?<=\w\[)(?=[^]]*\b[il]\b)", "1 + "), (r"(?<=\w\[)(?=[^]]*\b[il]\b)", "-1 + "),
+                    (r"(?<=\w\[)(?=[^]]*\b[il]\b)", "40 + ")],
                    "outside its buffer", "past the end|before the start", "Invalid (read|write)|exceeds static array"),
     "races": Kind([(r"barrier\([A-Z_ |]+\);", ";"), (r"barrier\([A-Z_ |]+\);", ";"), (r"(?<=\[)([il])(?=\] [\^+]?=)", r"\1 / 2")],
                   "a data race", "races with", "data race"),
-    "barriers": Kind([(r"barrier\(", "if (get_local_id(0) != 1) barrier("), (r"barrier\(", "for (int z = 0; z <= (int)get_local_id(0) % 2; z++) barrier(")],
+    "barriers": Kind([(r"barrier\(", "if (get_local_id(0) != 1) barrier("),
+                      (r"barrier\(", "for (int z = 0; z <= (int)get_local_id(0) % 2; z++) barrier(")],
                      "only some work-items", "reached by only some", "divergence"),
     "uninitialised": Kind([(r"(?m)^ *(?:if \(l == \d+\) )?\w+(?:\[[^;=]*\])? = [^;]*;$", ";")],
                           "read before it is written", "uninitialised value", "[Uu]ninitiali[sz]ed"),
@@ -48,7 +50,7 @@ KINDS = {
 
 
 def output_of(case: Case, command: list[str], variables: dict[str, str]) -> str:
-    """What the runtime prints. Optimised, a kernel loads ahead of its conditions, and Oclgrind takes that for a race."""
+    """What the runtime prints. Oclgrind gets the kernel unoptimised, since it takes a speculated load for a race."""
     plain = replace(case, launch=replace(case.launch, options="-cl-opt-disable" if command else case.launch.options))
     return subprocess.run([*command, sys.executable, "-B", Path(__file__).resolve().with_name("device.py")],
                           input=pickle.dumps((plain, None, 60)), env={**os.environ, **variables}, capture_output=True,
@@ -85,15 +87,16 @@ def main() -> int:
             # To return before a barrier is a bug of its own, and where the runtime picks the groups, the oracle differs.
             if "// early" in case.source or case.launch.local_size is None:
                 continue
-            if "error:" in (said := output_of(case, [], checked)):
-                print(f"{seed} gets a false alarm:\n{said}")
+            if "error:" in (output := output_of(case, [], checked)):
+                print(f"{seed} gets a false alarm:\n{output}")
                 false_alarms += 1
             for name, kind in KINDS.items():
                 mutant = next((each for each in mutants(case, kind, random.Random(seed)) if has_bug(oracle, each, kind)), None)
                 if mutant is None:
                     continue
                 ours = bool(re.search(kind.ours, output_of(mutant, [], checked)))
-                theirs = bool(re.search(kind.oclgrinds, output_of(mutant, ["oclgrind", "--data-races", "--uninitialized", "--max-errors", "100000"], {})))
+                theirs = bool(re.search(kind.oclgrinds,
+                                        output_of(mutant, ["oclgrind", "--data-races", "--uninitialized", "--max-errors", "100000"], {})))
                 counts[name].update(planted=1, ours=ours, oclgrind=theirs)
                 if theirs and not ours:
                     print(f"{seed}: only Oclgrind finds the bug of kind {name}", flush=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 from case import SIZES, Case
 
 RIGHT, WRONG, CRASH, HANG, ERROR, COMPLAINT = "right", "wrong", "crash", "hang", "error", "complaint"
-CASES_A_PROCESS = 200
+CASES_PER_PROCESS = 200
 
 
 class NoDevice(Exception):
@@ -26,7 +26,7 @@ class Verdict:
     kind: str
     detail: str = ""
     # What the runtime printed.
-    said: str = ""
+    output: str = ""
 
 
 def first_difference(case: Case, got: list[bytes], wanted: list[bytes]) -> str:
@@ -83,12 +83,12 @@ class Runtime:
         else:
             detail = answer if isinstance(answer, str) else first_difference(case, answer, wanted)
             kind = ERROR if isinstance(answer, str) else WRONG if detail else RIGHT
-        # Clang counts its warnings aloud, even where they are not shown.
-        said = re.sub(r"\d+ warnings? generated\.", "", self.log.read_text(errors="replace")).strip()
-        if kind == RIGHT and self.silent and said:
-            kind, detail = COMPLAINT, said.splitlines()[0]
+        # Clang prints the number of its warnings, even when it hides the warnings themselves.
+        output = re.sub(r"\d+ warnings? generated\.", "", self.log.read_text(errors="replace")).strip()
+        if kind == RIGHT and self.silent and output:
+            kind, detail = COMPLAINT, output.splitlines()[0]
         self.served += 1
         # A failure may have damaged the process.
-        if kind != RIGHT or self.served == CASES_A_PROCESS:
+        if kind != RIGHT or self.served == CASES_PER_PROCESS:
             self.stop()
-        return Verdict(kind, detail, said)
+        return Verdict(kind, detail, output)

@@ -9,7 +9,9 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-class Dice(random.Random):
+class Rng(random.Random):
+    """A seeded random number generator, which also hands out unique names."""
+
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         self.numbers = itertools.count()
@@ -72,32 +74,34 @@ class Scope:
     own: str
     counters: tuple[Counter, ...] = ()
     # All work-items of the group that have not returned are here.
-    together: bool = True
+    converged: bool = True
     barriers: bool = False
     jumps: tuple[str, ...] = ()
     # The statement that leaves the function, if it may be left here.
-    leave: str = ""
+    return_statement: str = ""
     # No barrier can follow, so one work-item may leave without the others.
-    leave_alone: bool = False
+    may_return_alone: bool = False
     depth: int = 0
     # How often the loops around this point may repeat it.
     trips: int = 1
 
     def having(self, *storages: Storage) -> "Scope":
+        """This scope with these storages added. Each replaces any of the same name."""
         names = {storage.name for storage in storages}
         return replace(self, storages=(*(old for old in self.storages if old.name not in names), *storages))
 
-    def inner(self, together: bool = True) -> "Scope":
+    def inner(self, converged: bool = True) -> "Scope":
         """The scope of a nested block, which all work-items enter together or not."""
         deeper = replace(self, depth=self.depth + 1)
-        if together or not self.together:
+        if converged or not self.converged:
             return deeper
-        return replace(deeper, together=False, barriers=False, jumps=(), leave=self.leave if self.leave_alone else "")
+        return replace(deeper, converged=False, barriers=False, jumps=(),
+                       return_statement=self.return_statement if self.may_return_alone else "")
 
     def in_loop(self, counter: Counter, jumps: tuple[str, ...] = ("break;", "continue;")) -> "Scope":
         inside = self.having(variable(counter.name, "int", counter.uniform, writable=False))
         return replace(inside, counters=(*self.counters, counter), jumps=jumps, trips=self.trips * counter.limit)
 
-    def sealed(self) -> "Scope":
-        """For a block that must run to its end, where a barrier waits."""
-        return replace(self, jumps=(), leave="", leave_alone=False)
+    def without_exits(self) -> "Scope":
+        """The scope of a block that must run to its end, because a barrier follows it."""
+        return replace(self, jumps=(), return_statement="", may_return_alone=False)

@@ -38,7 +38,7 @@ def bodies(node: Node) -> Iterator[tuple[Node, ...]]:
     counter = re.match(r"(?:#pragma.*\n)?(?:for \()?\w+ (j\d+) =", node.text)
     first = (Node(STATEMENT, f"int {counter[1]} = 0;"),) if counter else ()
     for part in node.parts:
-        # Outside its loop, a break would mean another one, which work-items may have to leave together.
+        # A break that is lifted out of its loop would leave an outer loop, which the work-items may have to leave together.
         captures = re.search(r"\b(for|while|switch)\b", node.text) and re.search(r"\b(break|continue)\b", flat_text(part))
         if part.kind == BLOCK and part.parts and not captures and not re.search(r"\b(k|f\d+)\(", node.text):
             yield first + part.parts
@@ -56,7 +56,7 @@ def simpler_blocks(node: Node) -> Iterator[Node]:
 
 
 def simpler_values(node: Node) -> Iterator[Node]:
-    """A part of a uniform value is uniform too, so no barrier loses its work-items."""
+    """Constants and subexpressions to try in a value's place. A part of a uniform value is uniform, so barriers stay valid."""
     if node.kind in VALUES and node not in (simplest := [constant(node.kind, 1), constant(node.kind, 0)]):
         yield from simplest
         alike = [inner for inner in descendants(node) if inner.kind == node.kind]
@@ -91,7 +91,7 @@ class Shrinker:
         if self.attempts <= 0 or (case := candidate.case()) in self.tried:
             return False
         self.tried.add(case)
-        # Spares the compiler what plainly lacks a declaration.
+        # A candidate that uses an undeclared name cannot compile, so it is not worth an attempt.
         if ({"k", *re.findall(NAME, case.source.replace(".x", ""))} & self.names) - set(DECLARED.findall(case.source)):
             return False
         self.attempts -= 1
@@ -108,7 +108,7 @@ class Shrinker:
 
         while any(map(self.accepts, candidates())):
             pass
-        # Last first: a use goes before its declaration.
+        # Work from the end, so that a use is removed before its declaration is tried.
         for at in reversed(range(len(node_at(self.best.tree, path).parts))):
             self.simplify((*path, at), values)
 

@@ -1,4 +1,4 @@
-// The functions of sub-groups and work-groups, for uint. Each is computed from what all work-items brought.
+// The functions of sub-groups and work-groups, for uint. Each is computed from the values of all work-items.
 #pragma once
 
 #include "opencl.h"
@@ -6,36 +6,36 @@
 #define get_sub_group_id() ((uint)(position.linear_id / launch.sub_group_size))
 #define get_sub_group_local_id() ((uint)(position.linear_id % launch.sub_group_size))
 #define get_sub_group_size() ((uint)position.sub_group_size)
-#define sub_group_barrier(fences) (void)meet(__LINE__, kWholeSubGroup, 0)
+#define sub_group_barrier(fences) (void)join_collective(__LINE__, kWholeSubGroup, 0)
 
 // clang-format off
 HELPER uint add(uint a, uint b) { return a + b; }
 
-HELPER uint fold(struct Meeting meeting, size_t count, uint (*combine)(uint, uint)) {
+HELPER uint fold(struct Collective call, size_t count, uint (*combine)(uint, uint)) {
   uint result = combine == min ? ~0U : 0;
-  for (size_t at = 0; at < count; ++at) result = combine(result, meeting.values[at]);
+  for (size_t at = 0; at < count; ++at) result = combine(result, call.values[at]);
   return result;
 }
 
-HELPER uint reduce(struct Meeting meeting, uint (*combine)(uint, uint)) { return fold(meeting, meeting.count, combine); }
-HELPER uint inclusive(struct Meeting meeting, uint (*combine)(uint, uint)) { return fold(meeting, meeting.own + 1, combine); }
-HELPER uint exclusive(struct Meeting meeting, uint (*combine)(uint, uint)) { return fold(meeting, meeting.own, combine); }
+HELPER uint reduce(struct Collective call, uint (*combine)(uint, uint)) { return fold(call, call.count, combine); }
+HELPER uint inclusive(struct Collective call, uint (*combine)(uint, uint)) { return fold(call, call.own + 1, combine); }
+HELPER uint exclusive(struct Collective call, uint (*combine)(uint, uint)) { return fold(call, call.own, combine); }
 
-HELPER uint value_at(struct Meeting meeting, size_t at) {
-  if (at >= meeting.count) __builtin_trap();
-  return meeting.values[at];
+HELPER uint value_at(struct Collective call, size_t at) {
+  if (at >= call.count) __builtin_trap();
+  return call.values[at];
 }
 
-HELPER uint first_value(struct Meeting meeting) { return meeting.values[__builtin_ctzl(meeting.present)]; }
+HELPER uint first_value(struct Collective call) { return call.values[__builtin_ctzl(call.present)]; }
 
-HELPER uint4 votes_of(struct Meeting meeting) {
+HELPER uint4 votes_of(struct Collective call) {
   uint bits = 0;
-  for (size_t at = 0; at < meeting.count; ++at) bits |= (meeting.present >> at & meeting.values[at] & 1) << at;
+  for (size_t at = 0; at < call.count; ++at) bits |= (call.present >> at & call.values[at] & 1) << at;
   return (uint4){bits};
 }
 
-#define SUB_GROUP(value) meet(__LINE__, kWholeSubGroup, value)
-#define WORK_GROUP(value) meet(__LINE__, kWorkGroup, value)
+#define SUB_GROUP(value) join_collective(__LINE__, kWholeSubGroup, value)
+#define WORK_GROUP(value) join_collective(__LINE__, kWorkGroup, value)
 #define sub_group_broadcast(value, at) value_at(SUB_GROUP(value), at)
 #define sub_group_shuffle sub_group_broadcast
 #define sub_group_any(vote) reduce(SUB_GROUP(!!(vote)), max)
@@ -45,6 +45,6 @@ HELPER uint4 votes_of(struct Meeting meeting) {
 #define work_group_all(vote) reduce(WORK_GROUP(!!(vote)), min)
 // oracle.py spells the reductions and scans with this.
 #define FOLD(form, scope, operation, value) form(scope(value), operation)
-#define sub_group_ballot(vote) votes_of(meet(__LINE__, kPartOfSubGroup, !!(vote)))
-#define sub_group_broadcast_first(value) first_value(meet(__LINE__, kPartOfSubGroup, value))
+#define sub_group_ballot(vote) votes_of(join_collective(__LINE__, kPartOfSubGroup, !!(vote)))
+#define sub_group_broadcast_first(value) first_value(join_collective(__LINE__, kPartOfSubGroup, value))
 // clang-format on

@@ -11,7 +11,7 @@
 enum Access { kRead, kWrite, kAtomic, kAccesses };
 enum { kSeveral = -1, kMargin = 4096, kMostRegions = 64 };
 
-// Who made one kind of access to one byte. Groups count from 1, so 0 is nobody.
+// Which work-item made one kind of access to one byte. Groups count from 1, so 0 means none.
 struct Visit {
   int group, item, interval;
 };
@@ -25,7 +25,7 @@ struct Region {
 
 static struct Region regions[kMostRegions];
 static int region_count, group, item;
-// The barriers passed so far that order global memory, and local memory.
+// How many barriers have ordered global memory so far, and how many local memory.
 static int intervals[2];
 
 void reject(const char* reason) {

@@ -18,7 +18,7 @@ struct WorkItem {
   char* stack;
   int line, fences;
   bool waits;
-  enum Company company;
+  enum Participants participants;
   unsigned value;
   unsigned long present;
 };
@@ -31,12 +31,12 @@ static void** blocks;
 static ucontext_t scheduler;
 static struct WorkItem* running;
 static size_t group_size;
-// What each work-item brought to the work-group's latest meeting, and then the same for the sub-groups'.
+// Each work-item's value in the work-group's latest collective call, and then the same for the sub-groups'.
 static unsigned* values;
 
-static void wait_for(int line, enum Company company, int fences) {
+static void wait_for(int line, enum Participants participants, int fences) {
   running->line = line;
-  running->company = company;
+  running->participants = participants;
   running->fences = fences;
   swapcontext(&running->context, &scheduler);
 }
@@ -45,13 +45,13 @@ void wait_at_barrier(int line, int fences) {
   wait_for(line, kWorkGroup, fences);
 }
 
-struct Meeting meet(int line, enum Company company, unsigned value) {
+struct Collective join_collective(int line, enum Participants participants, unsigned value) {
   running->value = value;
-  wait_for(line, company, 0);
-  if (company == kWorkGroup) return (struct Meeting){values, group_size, position.linear_id, 0};
+  wait_for(line, participants, 0);
+  if (participants == kWorkGroup) return (struct Collective){values, group_size, position.linear_id, 0};
   const size_t own = position.linear_id % launch.sub_group_size;
-  return (struct Meeting){values + group_size + position.linear_id - own, position.sub_group_size, own,
-                          running->present};
+  return (struct Collective){values + group_size + position.linear_id - own, position.sub_group_size, own,
+                             running->present};
 }
 
 void leave_group(void) {
@@ -61,7 +61,7 @@ void leave_group(void) {
 static void run_work_item(void) {
   program->run_work_item(blocks);
   running->line = kReturned;
-  running->company = kWorkGroup;
+  running->participants = kWorkGroup;
 }
 
 static size_t volume(const size_t* sizes) {
@@ -86,24 +86,25 @@ static size_t least(size_t a, size_t b) {
   return a < b ? a : b;
 }
 
-// Of those that wait for only a part of the sub-group, the ones at the earliest line go first.
-static bool release_sub_group(struct WorkItem* items, unsigned* brought, size_t count) {
+// Among work-items that wait for only a part of the sub-group, those at the earliest line are released first.
+static bool release_sub_group(struct WorkItem* items, unsigned* given, size_t count) {
   const struct WorkItem* first = NULL;
   for (const struct WorkItem* item = items; item < items + count; ++item)
-    if (item->company != kWorkGroup && (first == NULL || item->company > first->company ||
-                                        (item->company == first->company && item->line < first->line)))
+    if (item->participants != kWorkGroup &&
+        (first == NULL || item->participants > first->participants ||
+         (item->participants == first->participants && item->line < first->line)))
       first = item;
   if (first == NULL) return false;
   unsigned long present = 0;
   for (size_t i = 0; i < count; ++i) {
-    if (items[i].line != first->line && first->company == kWholeSubGroup)
+    if (items[i].line != first->line && first->participants == kWholeSubGroup)
       reject("a sub-group's function that only some of its work-items reach");
     items[i].waits = items[i].line != first->line;
     present |= (unsigned long)!items[i].waits << i;
   }
   for (size_t i = 0; i < count; ++i) {
     items[i].present = present;
-    brought[i] = items[i].value;
+    given[i] = items[i].value;
   }
   return true;
 }

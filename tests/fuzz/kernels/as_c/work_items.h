@@ -33,16 +33,16 @@ struct Program {
 extern struct Launch launch;
 extern struct Position position;
 
-enum Company { kWorkGroup, kWholeSubGroup, kPartOfSubGroup };
+enum Participants { kWorkGroup, kWholeSubGroup, kPartOfSubGroup };
 
-// What the work-items brought. In a sub-group, `present` has a bit for each that came.
-struct Meeting {
+// The work-items' values in a collective call. In a sub-group, `present` has a bit for each that took part.
+struct Collective {
   const unsigned* values;
   size_t count, own;
   unsigned long present;
 };
 
-struct Meeting meet(int line, enum Company company, unsigned value);
+struct Collective join_collective(int line, enum Participants participants, unsigned value);
 void wait_at_barrier(int line, int fences);
 // The others will no longer wait for this work-item.
 void leave_group(void);

@@ -1,5 +1,5 @@
-// Preloaded, it makes any runtime fail on each kernel that holds "^=", in the way that SABOTAGE names:
-// wrong, crash, hang or error. The tests use it to show that the fuzzer notices.
+// A library for LD_PRELOAD that makes any runtime fail on each kernel that contains "^=". INJECTED_FAULT says
+// how: wrong, crash, hang or error. The tests use it to show that the fuzzer notices each kind of failure.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 typedef void* Create(void* context, unsigned count, const char** sources, const size_t* lengths, int* status);
 
 static int asked_for(const char* fault) {
-  const char* asked = getenv("SABOTAGE");
+  const char* asked = getenv("INJECTED_FAULT");
   return asked != NULL && strcmp(asked, fault) == 0;
 }
 
