@@ -1,6 +1,6 @@
 """Runs clang-tidy on all that a build compiles, on the C programs of tests/ and bench/, and on the starter projects.
 
-    tidy.py BUILD_FOLDER [PART_OF_A_PATH...]
+    clang_tidy.py BUILD_FOLDER [PART_OF_A_PATH...]
 """
 
 import json
