@@ -1,6 +1,5 @@
 """The commands of the README and the reference, run as they are written."""
 
-import hashlib
 import re
 import shutil
 
@@ -14,6 +13,8 @@ import tiny
 from machines import PREFIX, VENDORS
 from roots import CHECKOUT, FIXTURES
 
+RECIPES_PAGE = "docs/reference/recipes.md"
+
 
 def blocks(page, language="sh"):
     return re.findall(rf"```{language}\n(.*?)```", (CHECKOUT / page).read_text(), re.S)
@@ -24,16 +25,28 @@ def run_block(root, text, **options):
     return root.run("bash", "-exc", text, env={"CLBOOTSTRAP_YES": "1"}, **options)
 
 
-def test_the_example_recipe_installs(machine):
+def test_the_example_recipe_from_source_installs(machine):
     root = machine(sdk.sdk_built)
     sdk.add_sdk_cache(root, "/root/.cache/clbootstrap")
-    root.write("/srv/mine.tar.gz", tiny.source())
-    (recipe,) = blocks("docs/reference/recipes.md", "toml")
-    for example, real in {"https://example.org/mine-1.0.tar.gz": "file:///srv/mine.tar.gz", "My Platform": "Tiny",
-                          "…": hashlib.sha256(tiny.source()).hexdigest(), "libmine": "libpocl-tiny"}.items():
-        recipe = recipe.replace(example, real)
-    root.write("/root/my-recipes/mine.toml", recipe)
-    assert "Every result is right" in run_block(root, blocks("docs/reference/recipes.md")[0], cwd="/root").stdout
+    shutil.copytree(FIXTURES / "tiny", root / "/root/tests/fixtures/tiny")
+    make_archive, install = blocks(RECIPES_PAGE)[:2]
+    digest = run_block(root, make_archive, cwd="/root").stdout.split()[0]
+    root.write("/root/my-recipes/tiny.toml", blocks(RECIPES_PAGE, "toml")[0].replace("HASH", digest))
+    assert "Every result is right" in run_block(root, install, cwd="/root").stdout
+
+
+@pytest.mark.full
+@channel.needs_micromamba
+def test_the_example_recipe_from_conda_forge_installs(machine):
+    root = machine(built_runtimes.real_packages)
+    channel.open_real_channel(root)
+    shutil.copytree(CHECKOUT / "packaging", root / "/root/packaging")
+    shutil.copytree(root / built_runtimes.DOWNLOADS, root / "/root/.cache/clbootstrap/toolchains/downloads")
+    _, pins, recipe = blocks(RECIPES_PAGE, "toml")
+    root.write("/root/my-recipes/pins/upstream-6.0.toml", pins)
+    root.write("/root/my-recipes/upstream.toml", recipe)
+    said = run_block(root, "".join(blocks(RECIPES_PAGE)[2:]), cwd="/root").stdout
+    assert "Upstream PoCL 6.0 is installed and verified" in said
 
 
 def test_the_way_out_of_a_damaged_state_leads_to_an_install(root):
