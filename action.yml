@@ -1,5 +1,5 @@
 name: Set up OpenCL on the CPU
-description: Installs a runtime with clbootstrap, and proves it by running a kernel. For ubuntu-24.04.
+description: Installs a runtime with clbootstrap, and proves it by running a kernel. For ubuntu-24.04 and ubuntu-24.04-arm.
 
 inputs:
   runtime:
