@@ -54,10 +54,10 @@ def compiled_launch_latency(root: Root) -> None:
     root.run("cc", "/tmp/bench/fixtures/launch_latency.c", "-o", "/usr/local/bin/launch_latency", "-lOpenCL")
 
 
-def add_scripts(root: Root) -> None:
-    shutil.copytree(WORKLOADS, root / "/srv/workloads")
+def add_scripts(top: Path) -> None:
+    shutil.copytree(WORKLOADS, top / "srv/workloads", dirs_exist_ok=True)
     for script in SCRIPTS:
-        shutil.copy(script, root / "/srv")
+        shutil.copy(script, top / "srv")
 
 
 def bind_mount(root: Root, folder: Path) -> Path:
@@ -77,7 +77,7 @@ def files_of_peer(root: Root, prefix: str) -> str:
 
 
 def compare(root: Root, libraries: dict[str, Path], homes: Path, variables: dict[str, str], arguments: list[str]) -> int:
-    add_scripts(root)
+    add_scripts(root.path)
     shipped.add_user_program(root)
     shutil.copy(compiled_launch_latency.folders()[0] / "usr/local/bin/launch_latency", root / "/usr/local/bin")
     runtimes = {peer: files_of_peer(root, prefix) for peer, prefix in PEERS.items()}

@@ -63,7 +63,7 @@ def main() -> None:
     library = (CHECKOUT / (options.library or next(machines.our_pocl.folders()[0].rglob("libpocl-*.so")))).resolve()
     ratios: dict[str, list[float]] = {"memory": [], "all": []}
     with with_oclgrind.root() as root:
-        time_programs.add_scripts(root)
+        time_programs.add_scripts(root.path)
         time_programs.bind_mount(root, library.parents[1])
         root.write("/srv/ours.icd", str(library))
         names = root.run("python3", "-c", "from workloads import *; print(*(name for name in WORKLOADS if group_of(name) == 'core'))",
