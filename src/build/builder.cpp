@@ -2,25 +2,20 @@
 
 #include "base/inner_path.hpp"
 #include "build/cmake_build.hpp"
+#include "build/elf_names.hpp"
 #include "bundle/kit.hpp"
 #include "host/capacity.hpp"
 #include "os/files.hpp"
 #include "os/lock.hpp"
-#include "os/process.hpp"
+#include "os/paths.hpp"
 #include "os/temp_folder.hpp"
 
 namespace clb {
 namespace {
 
-Strings linked_libraries(const fs::path& library, const Toolchain& toolchain) {
-  Strings names;
-  for (const auto& line : lines(
-           run_checked({.argv = {"readelf", "--dynamic", library}, .environment = toolchain.environment}))) {
-    const auto open = line.find('[');
-    if (contains(line, "(NEEDED)") && open != std::string::npos)
-      names.push_back(line.substr(open + 1, line.size() - open - 2));
-  }
-  return names;
+// The recipe may name a symlink, which read_elf_names would not follow.
+Strings linked_libraries(const fs::path& library) {
+  return read_elf_names(real_path(library)).value_or(ElfNames{}).needed;
 }
 
 void add_llvm_licenses(const fs::path& tree, const Llvm& llvm, const HostFacts& facts) {
@@ -76,7 +71,7 @@ Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const H
                     .distribution = spec.pinned != nullptr ? kChannel : facts.distribution.release(),
                     .llvm = spec.llvm ? std::to_string(spec.llvm->major_version) : "",
                     .link = spec.link(),
-                    .cpu = toolchain.cpu.name,
+                    .cpu = CpuChoice::parse(toolchain.cpu.name),
                     .patches = spec.settings.patches,
                     .switches = spec.settings.switches,
                     .tool_versions = toolchain.versions},
@@ -141,11 +136,11 @@ PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const C
   for (const auto& source : sources) digests.push_back(source.sha256);
   manifest.built.source_sha256 = join(digests, " ");
   manifest.library = build.filled(spec.settings.library);
-  if (manifest.is_for_host()) manifest.needs.libraries = linked_libraries(tree / manifest.library, toolchain);
+  if (manifest.is_for_host()) manifest.needs.libraries = linked_libraries(tree / manifest.library);
   if (pinned) {
     refuse_link_to_toolchain(spec, manifest.needs.libraries, *pinned);
     add_pinned_licenses(tree, spec, *pinned);
-  } else if (spec.link() == "static") {
+  } else if (spec.link() == LinkMode::static_llvm) {
     add_llvm_licenses(tree, *toolchain.llvm, facts);
   }
   manifest.files = describe_files(tree);

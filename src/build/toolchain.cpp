@@ -23,12 +23,13 @@ Llvm installed_llvm(const LlvmChoice& choice, const Cpu& host) {
 }
 
 TargetCpu target_of(const BuildSpec& spec, const std::optional<Llvm>& llvm, const Cpu& host) {
-  if (spec.cpu == "portable") return {.name = spec.cpu};
-  if (!llvm) return {.name = spec.cpu, .features = spec.cpu == "native" ? host.features : Strings{}};
-  if (spec.cpu == "native") return native_target(*llvm, host);
-  TargetCpu target = named_target(*llvm, host, spec.cpu);
+  if (spec.cpu.is_portable()) return {.name = spec.cpu.text()};
+  if (!llvm) return {.name = spec.cpu.text(), .features = spec.cpu.is_native() ? host.features : Strings{}};
+  if (spec.cpu.is_native()) return native_target(*llvm, host);
+  TargetCpu target = named_target(*llvm, host, spec.cpu.name);
   if (const Strings lacking = without(target.features, host.features); !lacking.empty()) {
-    throw Error("a build for {} could not be verified here: this CPU lacks {}", spec.cpu, listing(lacking, 4))
+    throw Error("a build for {} could not be verified here: this CPU lacks {}", spec.cpu.name,
+                listing(lacking, 4))
         .hint("leave out --cpu; the portable build runs on both");
   }
   return target;

@@ -8,6 +8,19 @@
 
 namespace clb {
 
+void to_json(Json& json, const LinkMode& link) {
+  json = spelling(link);
+}
+void from_json(const Json& json, LinkMode& link) {
+  link = parse_enum<LinkMode>(json.get<std::string>());
+}
+void to_json(Json& json, const CpuChoice& cpu) {
+  json = cpu.text();
+}
+void from_json(const Json& json, CpuChoice& cpu) {
+  cpu = CpuChoice::parse(json.get<std::string>());
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Runtime, platform, library_prefix, environment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BundleFile, path, sha256, size, executable, link)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, tested, vanilla, source_sha256, distribution, llvm, link, cpu,
@@ -95,15 +108,16 @@ std::optional<std::string> manifest_flaw(const Manifest& manifest) {
 
 }  // namespace
 
-std::string Provenance::toolchain() const {
-  return tool_versions.contains("pinned") ? "pinned" : tool_versions.contains(kChannel) ? kChannel : "host";
+ToolchainKind Provenance::toolchain() const {
+  if (tool_versions.contains("pinned")) return ToolchainKind::pinned;
+  return tool_versions.contains(kChannel) ? ToolchainKind::prebuilt : ToolchainKind::host;
 }
 
 std::string Provenance::summary() const {
-  if (toolchain() == kChannel) return fmt::format("from {}", kChannel);
-  return fmt::format("{}{}{}{}{}", llvm.empty() ? "" : fmt::format("LLVM {} {}, ", llvm, link), cpu,
-                     toolchain() == "pinned" ? ", pinned tool chain" : "", vanilla ? ", unpatched" : "",
-                     tested ? "" : ", untested");
+  if (toolchain() == ToolchainKind::prebuilt) return fmt::format("from {}", kChannel);
+  return fmt::format("{}{}{}{}{}", llvm.empty() ? "" : fmt::format("LLVM {} {}, ", llvm, spelling(link)),
+                     cpu.text(), toolchain() == ToolchainKind::pinned ? ", pinned tool chain" : "",
+                     vanilla ? ", unpatched" : "", tested ? "" : ", untested");
 }
 
 std::uint64_t Manifest::total_size() const {

@@ -40,24 +40,28 @@ struct BundleFile {
   bool operator==(const BundleFile&) const = default;
 };
 
+// Whose compilers made a build. A `prebuilt` one was compiled by conda-forge.
+enum class ToolchainKind { host, pinned, prebuilt };
+inline Strings enum_spellings(ToolchainKind /*tag*/) {
+  return {"host", "pinned", kChannel};
+}
+
 // How it was built.
 struct Provenance {
   bool tested = false;
   bool vanilla = false;
   std::string source_sha256;
   std::string distribution;
-  // Empty without LLVM; so is `link`.
+  // LLVM's major version. It is empty for a build without LLVM.
   std::string llvm;
-  std::string link;
-  // "portable", or LLVM's name for a CPU.
-  std::string cpu;
+  LinkMode link = LinkMode::unspecified;
+  CpuChoice cpu;
   Strings patches;
   Variables switches;
   Variables tool_versions;
 
   bool is_patched() const { return !vanilla && !patches.empty(); }
-  // host or pinned; or conda-forge, if the build is theirs.
-  std::string toolchain() const;
+  ToolchainKind toolchain() const;
   // "LLVM 16 static, portable"
   std::string summary() const;
 };

@@ -38,7 +38,7 @@ std::string package_description(const Manifest& manifest) {
                               manifest.built.distribution, manifest.built.summary()));
 }
 
-Strings dependencies_for(const Manifest& manifest, const std::string& manager) {
+Strings dependencies_for(const Manifest& manifest, PackageManagerKind manager) {
   Strings needs;
   for (const auto& family : known_families()) {
     if (family.manager == manager) append_new(needs, packages_to_run(manifest, family));
@@ -77,7 +77,7 @@ std::string rpm_literal(const std::string& text) {
 
 std::string rpm_spec(const Manifest& manifest, int revision) {
   std::string requirements;
-  for (const auto& need : dependencies_for(manifest, "dnf")) {
+  for (const auto& need : dependencies_for(manifest, PackageManagerKind::dnf)) {
     const std::string rich = contains(need, "|") ? "(" + replace_all(need, "|", "or") + ")" : need;
     requirements += fmt::format("Requires: {}\n", rpm_literal(rich));
   }
@@ -143,7 +143,7 @@ void write_deb(const fs::path& folder, int revision, const fs::path& file) {
                   os_package_name(manifest), manifest.version, revision,
                   trim(run_packager({"dpkg", "--print-architecture"}, scratch)), kMaintainer,
                   manifest.total_size() / 1024 + 1, manifest.needs.glibc,
-                  join(dependencies_for(manifest, "apt"), ", "), package_summary(manifest),
+                  join(dependencies_for(manifest, PackageManagerKind::apt), ", "), package_summary(manifest),
                   package_description(manifest)));
   run_packager({"dpkg-deb", "--root-owner-group", "-Zzstd", "--threads-max=1", "--build", root, file},
                scratch);

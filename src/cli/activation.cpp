@@ -20,14 +20,15 @@ Json planned_components_json(const InstallPlan& plan) {
     const Component& component = *plan.move.target.find(planned.name);
     Json json{{"name", component.recipe()},
               {"version", component.version},
-              {"from", Origin::of(component).name()},
+              {"from", Origin::of(component).traits.name},
               {"builds", planned.needs_build()}};
     if (!component.cache_key.empty()) json["cache_key"] = component.cache_key;
     if (!component.entry.empty()) json["id"] = id_of_entry(component.entry);
     if (planned.spec && planned.spec->llvm)
-      json.update({{"llvm", planned.spec->llvm->major_version}, {"link", planned.spec->link()}});
-    if (planned.spec) json.update({{"cpu", planned.spec->cpu}, {"tested", planned.spec->release->tested}});
-    if (planned.spec) json["toolchain"] = planned.spec->pinned != nullptr ? "pinned" : "host";
+      json.update({{"llvm", planned.spec->llvm->major_version}, {"link", spelling(planned.spec->link())}});
+    if (planned.spec)
+      json.update({{"cpu", planned.spec->cpu.text()}, {"tested", planned.spec->release->tested}});
+    if (planned.spec) json["toolchain"] = spelling(planned.spec->toolchain());
     if (planned.needs_build()) json["toolchain_reason"] = planned.spec->toolchain_reason;
     if (planned.channel) json["download_bytes"] = planned.download.download_bytes;
     components.push_back(json);
@@ -59,7 +60,7 @@ std::string planned_labels(const InstallPlan& plan) {
 // Ours alone: the switch has already judged the rest.
 void show_own_devices(Context& context, const Generation& generation) {
   const Site& site = context.site();
-  const Environment neutral = neutral_environment(site.vendors, site.user_scope);
+  const Environment neutral = neutral_environment(site.vendors, site.is_user_install());
   context.print(short_device_dump(
       survey_platforms({.environment = with_changes(neutral, exposure_of(site, generation, {}, neutral))})));
 }
@@ -73,7 +74,7 @@ void explain_access(Context& context, const InstallPlan& plan, const HostFacts& 
       const bool in_view = site.vendors == kSystemVendorsFolder && component.environment.empty() &&
                            (plan.move.target.loader() == nullptr || facts.has_loader());
       if (!in_view) options.insert("");
-    } else if (plan.move.target.find_build(planned.name)) {
+    } else if (component.is_in_store()) {
       const std::string target = read_kit(site.prefix.store() / component.entry).kit.target;
       options.insert(target.empty() ? "" : " --target " + target);
     }
@@ -94,10 +95,8 @@ void explain_access(Context& context, const InstallPlan& plan, const HostFacts& 
 }  // namespace
 
 OptionSpec conflict_option() {
-  return {"--conflict",
-          "MODE",
-          "What to do about another copy of the runtime (default: disable)",
-          {"disable", "remove", "keep", "fail"}};
+  return {"--conflict", "MODE", "What to do about another copy of the runtime (default: disable)",
+          choices_of<ConflictMode>()};
 }
 
 OptionSpec jobs_option() {
@@ -110,7 +109,7 @@ OptionSpec license_option() {
 }
 
 BuildPolicy build_policy(Context& context, const Arguments& arguments) {
-  BuildPolicy policy{.fetch = context.fetch_policy(), .keep_paths = context.site().user_scope};
+  BuildPolicy policy{.fetch = context.fetch_policy(), .keep_paths = context.site().is_user_install()};
   if (const auto jobs = arguments.number("--jobs", 1)) policy.jobs = static_cast<unsigned>(*jobs);
   if (arguments.flag("--cache-limit")) {
     const auto bytes = parse_size(arguments.text("--cache-limit"));

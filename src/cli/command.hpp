@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/enums.hpp"
 #include "base/text.hpp"
 
 namespace clb {
@@ -44,6 +45,11 @@ class Arguments {
   Strings all(const std::string& option) const { return flag(option) ? options_.at(option) : Strings{}; }
   // Empty if it was not given.
   std::string text(const std::string& option) const { return all(option).empty() ? "" : all(option).back(); }
+  // The parser has already checked the value against the option's choices.
+  template <typename Enum>
+  Enum choice(const std::string& option) const {
+    return parse_enum<Enum>(text(option));
+  }
   // Throws unless it is a whole number of at least `least`.
   std::optional<int> number(const std::string& option, int least) const;
 

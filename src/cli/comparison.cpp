@@ -37,14 +37,15 @@ std::optional<Entrant> enter(const NamedRuntime& runtime, const ProbeOptions& op
     return entrant;
   }
   if (!survey.failure && (!runtime.manifest || survey.device_count() > 0)) return std::nullopt;
-  entrant.checks = {{"vector_add", "", survey.failure.value_or(ProbeFailure{"device", "it has no device"})}};
+  entrant.checks = {
+      {"vector_add", "", survey.failure.value_or(ProbeFailure{Stage::device, "it has no device"})}};
   return entrant;
 }
 
 std::string answer_cell(const Entrant& entrant, const std::string& name) {
   const auto check = std::ranges::find(entrant.checks, name, &CheckResult::name);
   if (check == entrant.checks.end() || !check->unsupported.empty()) return "-";
-  return !check->failure ? "right" : check->failure->stage == "compare" ? "WRONG" : "FAILS";
+  return !check->failure ? "right" : check->failure->stage == Stage::compare ? "WRONG" : "FAILS";
 }
 
 std::string time_cell(const Entrant& entrant, std::size_t kernel) {
@@ -90,7 +91,7 @@ Json entrant_json(const Entrant& entrant, const Strings& kernels) {
   const auto mean = geometric_mean_ms(entrant.times);
   Json json{{"runtime", entrant.handle},
             {"description", entrant.runtime.description()},
-            {"standing", entrant.runtime.standing},
+            {"standing", spelling(entrant.runtime.standing)},
             {"device", entrant.device.name},
             {"geometric_mean_ms", mean ? Json(*mean) : Json()},
             {"kernels", Json::array()}};
@@ -158,7 +159,7 @@ Comparison compare_runtimes(Context& context, const Arguments& arguments, const 
   Comparison comparison;
   std::vector<Strings> legend;
   for (const auto& entrant : entrants) {
-    legend.push_back({entrant.handle, entrant.runtime.standing, entrant.runtime.description()});
+    legend.push_back({entrant.handle, spelling(entrant.runtime.standing), entrant.runtime.description()});
     context.result()["runtimes"].push_back(entrant_json(entrant, kernels));
     comparison.suites.push_back({entrant.handle, entrant.checks});
     add_failures(entrant, kernels, comparison);

@@ -38,7 +38,7 @@ const Site& Context::site() {
                         .vendors = typed_folder(arguments_.text("--vendors-dir")),
                         .cache = typed_folder(arguments_.text("--cache-dir"))};
     if (arguments_.flag("--user") || arguments_.flag("--system"))
-      options.user_scope = arguments_.flag("--user");
+      options.scope = arguments_.flag("--user") ? Scope::user : Scope::system;
     site_ = locate_site(options);
   }
   return *site_;
@@ -72,8 +72,8 @@ Session& Context::session() {
 HostFacts Context::facts() {
   if (!packages_) packages_ = host_package_manager(arguments_.flag("--offline"), console_);
   HostFacts facts = gather_facts(site(), packages_.get(), console_);
-  if (facts.distribution.image_based) facts.packages_barred_by = kBarredByImage;
-  if (site().user_scope) facts.packages_barred_by = "--user";
+  if (facts.distribution.image_based) facts.package_restriction = PackageRestriction::read_only_image;
+  if (site().is_user_install()) facts.package_restriction = PackageRestriction::user_install;
   return facts;
 }
 
@@ -110,7 +110,7 @@ std::string Context::command_for_site() {
   Strings command{"clbootstrap"};
   if (arguments_.flag("--prefix")) {
     command.insert(command.end(), {"--prefix", site().prefix.root()});
-  } else if (site().user_scope) {
+  } else if (site().is_user_install()) {
     command.emplace_back("--user");
   }
   for (const auto& folder : trusted_folders(arguments_)) command.insert(command.end(), {"--trust", folder});

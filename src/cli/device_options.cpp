@@ -17,7 +17,8 @@ Environment environment_for_looking(const Site& site, const Generation& generati
                              real_path(site.prefix.own_vendors() / own_icd_name(component.name));
                          return std::ranges::count(icd_files_as_listed(*folder), own, real_path) > 0;
                        });
-  if (site.vendors != kSystemVendorsFolder && !in_view && !(site.user_scope && generation.runtimes().empty()))
+  if (site.vendors != kSystemVendorsFolder && !in_view &&
+      !(site.is_user_install() && generation.runtimes().empty()))
     point_loader_at(environment, site.vendors);
   add_what_runtimes_need(environment, site, generation);
   return environment;

@@ -38,7 +38,7 @@ void refuse_other_runtimes(Context& context, const Exposure& exposure, const std
   Strings ours;
   Strings others;
   for (const auto& component : prefix.read_state().active().runtimes()) {
-    const bool is_ours = !component.entry.empty() && has_the_tools(entry_manifest(prefix, component.entry));
+    const bool is_ours = component.is_in_store() && has_the_tools(entry_manifest(prefix, component.entry));
     (is_ours ? ours : others).push_back(is_ours ? component.name : component.label());
   }
   if (ours.empty()) {

@@ -1,6 +1,7 @@
 #include "cli/stored_build.hpp"
 
 #include "base/error.hpp"
+#include "plan/typed_name.hpp"
 #include "recipe/catalog.hpp"
 #include "store/entries.hpp"
 
@@ -15,8 +16,7 @@ std::vector<Manifest> builds_matching(const std::string& text, const Prefix& pre
     const auto manifest = entry_manifest(prefix, entry);
     if (!manifest) continue;
     all_choices.push_back(fmt::format("{}@{}", manifest->name, manifest->version));
-    const bool by_name =
-        manifest->name == typed.name && typed.allows(manifest->version, manifest->channel.has_value());
+    const bool by_name = manifest->name == typed.name && typed.allows(*manifest);
     const bool by_id = !contains(text, "@") && typed.name.size() >= 4 &&
                        (entry == typed.name || id_of_entry(entry).starts_with(typed.name));
     if (by_name || by_id) matching.push_back(*manifest);

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "cli/device_options.hpp"
+#include "plan/typed_name.hpp"
 
 namespace clb {
 namespace {

@@ -70,7 +70,7 @@ bool check_limits(Examination& exam, const Driver& driver, const Solo& solo) {
                                   : last_lines(solo.survey.messages, 6);
   return check_limits(
       exam, driver, [&](const ProbeOptions& options) { return run_solo(driver, options).works(); },
-      solo.failure.value_or(ProbeFailure{"device", "it gives no device", refusal}));
+      solo.failure.value_or(ProbeFailure{Stage::device, "it gives no device", refusal}));
 }
 
 void explain_empty_platform(Examination& exam, const Driver& driver, const Survey& survey) {
@@ -114,7 +114,7 @@ void check_each_runtime(Examination& exam) {
     } else if (solo.working.empty()) {
       explain_empty_platform(exam, driver, solo.survey);
     } else {
-      if (!as_user.works() && !as_user.failure) as_user.failure = {"device", "it lists no device"};
+      if (!as_user.works() && !as_user.failure) as_user.failure = {Stage::device, "it lists no device"};
       check_kernel_cache(exam, driver, as_user.failure);
     }
     driver.explained = exam.findings.size() > earlier_findings;

@@ -4,6 +4,7 @@
 #include "doctor/ownership.hpp"
 #include "icd/vendors.hpp"
 #include "os/paths.hpp"
+#include "plan/origin.hpp"
 
 namespace clb {
 
@@ -79,7 +80,7 @@ Strings Examination::blame_variables(const Experiment& works) {
 
 std::optional<Repair> Examination::repair_icd(const fs::path& file,
                                               const std::optional<std::string>& library) const {
-  if (!patient.site || patient.site->user_scope ||
+  if (!patient.site || patient.site->is_user_install() ||
       real_path(file.parent_path()) != real_path(patient.site->vendors)) {
     return std::nullopt;
   }
@@ -101,7 +102,7 @@ void Examination::withdraw_repair(const fs::path& file) {
 
 const Component* Examination::own_component(const fs::path& library) const {
   for (const auto& component : patient.generation.components) {
-    if (!component.entry.empty() && real_path(patient.site->prefix.library_of(component)) == library)
+    if (component.is_in_store() && real_path(patient.site->prefix.library_of(component)) == library)
       return &component;
   }
   return nullptr;
@@ -119,7 +120,7 @@ std::string Examination::install_command(const Strings& needs) const {
 std::string Examination::reinstall_command(const Driver& driver, const fs::path& damaged) const {
   std::string package = package_owning(damaged, patient.packages);
   if (const Component* own = own_component(driver.library); own != nullptr && package.empty())
-    return fmt::format("{} install {} --rebuild", patient.command, own->install_operands());
+    return fmt::format("{} install {} --rebuild", patient.command, install_operands(*own));
   for (const auto& file : {driver.library, driver.source.icd}) {
     if (package.empty()) package = package_owning(file, patient.packages);
   }

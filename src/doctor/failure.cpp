@@ -18,7 +18,7 @@ bool recognise_failure(const Examination& exam, const Driver& driver, const Prob
     finding.id = "built-for-another-cpu";
     finding.message =
         fmt::format("{} uses an instruction that this CPU lacks: it dies of SIGILL at the {} stage.",
-                    driver.label(), failure.stage);
+                    driver.label(), spelling(failure.stage));
     if (is_pocl) finding.fix = portable;
   } else if (says("unknown target CPU")) {
     finding.id = "cpu-unknown-to-llvm";
@@ -54,7 +54,7 @@ bool recognise_failure(const Examination& exam, const Driver& driver, const Prob
     finding.culprit = "/sys";
     finding.message = fmt::format("/sys is not mounted, so {} finds no memory and aborts.", driver.label());
     finding.fix = privileged("mount -t sysfs sysfs /sys");
-  } else if (is_on_noexec_mount(scratch_folder()) && failure.stage == "run" && is_pocl) {
+  } else if (is_on_noexec_mount(scratch_folder()) && failure.stage == Stage::run && is_pocl) {
     finding.id = "cache-noexec";
     finding.culprit = scratch_folder();
     finding.message =
@@ -76,10 +76,10 @@ void explain_failure(Examination& exam, const Driver& driver, const ProbeFailure
   if (driver.fatal) exam.withdraw_repair(driver.source.icd);
   if (recognise_failure(exam, driver, failure, finding)) return exam.report(finding);
 
-  finding.id = failure.timed_out            ? "driver-hangs"
-               : failure.signal != 0        ? "driver-crashes"
-               : failure.stage == "compare" ? "driver-wrong-results"
-                                            : "driver-fails";
+  finding.id = failure.timed_out                 ? "driver-hangs"
+               : failure.signal != 0             ? "driver-crashes"
+               : failure.stage == Stage::compare ? "driver-wrong-results"
+                                                 : "driver-fails";
   ProbeFailure pinned = failure;
   if (driver.fatal) {
     pinned = load_library(exam.options(), driver.name, !exam.rules.is_ocl_icd).failure.value_or(failure);

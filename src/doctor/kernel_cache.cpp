@@ -83,7 +83,7 @@ void check_kernel_cache(Examination& exam, const Driver& driver, const std::opti
     finding.id = "cache-unwritable";
     finding.message =
         fmt::format("{}. That cannot be written ({}), so it {}.", subject, std::strerror(obstacle),
-                    failure->stage == "device" ? "lists no device" : "fails " + failure->text());
+                    failure->stage == Stage::device ? "lists no device" : "fails " + failure->text());
   } else if (failure && is_on_noexec_mount(existing)) {
     finding.id = "cache-noexec";
     finding.message = subject + ". That is mounted noexec, and a kernel is a library that has to be loaded.";

@@ -25,8 +25,7 @@ Strings damage_of_entry(const Prefix& prefix, const std::string& entry) {
 bool check_build(Examination& exam, const Site& site, const Component& component) {
   const fs::path folder = site.prefix.store() / component.entry;
   const auto manifest = entry_manifest(site.prefix, component.entry);
-  const std::string install =
-      fmt::format("{} install {}", exam.patient.command, component.install_operands());
+  const std::string install = fmt::format("{} install {}", exam.patient.command, install_operands(component));
   // check_icd_files will name the folder that is closed.
   if (const auto barrier = barrier_to(site.prefix.library_of(component)); barrier && barrier->stops_us)
     return true;
@@ -45,7 +44,7 @@ bool check_build(Examination& exam, const Site& site, const Component& component
   if (lacking.empty()) return true;
   exam.report({"built-for-another-cpu", Severity::error, folder,
                fmt::format("{} was built for the CPU {}, and this one lacks {}. Programs die of SIGILL.",
-                           component.label(), manifest->built.cpu, listing(lacking, 6)),
+                           component.label(), manifest->built.cpu.text(), listing(lacking, 6)),
                install + " --cpu portable"});
   return false;
 }
@@ -54,14 +53,15 @@ void check_known_faults(Examination& exam, const Site& site, const Component& co
   const auto faults = known_faults_of(component, site.prefix);
   if (!faults) return;
   const bool mendable = faults->rebuild_mends;
-  exam.report({"known-faults", mendable ? Severity::warning : Severity::note,
-               component.entry.empty() ? component.package : (site.prefix.store() / component.entry).string(),
-               faults->sentence,
-               mendable ? fmt::format("{} install {}", exam.patient.command, component.recipe()) : ""});
+  exam.report(
+      {"known-faults", mendable ? Severity::warning : Severity::note,
+       !component.is_in_store() ? component.package : (site.prefix.store() / component.entry).string(),
+       faults->sentence,
+       mendable ? fmt::format("{} install {}", exam.patient.command, component.recipe()) : ""});
 }
 
 void check_own_registration(Examination& exam, const Site& site, const Component& component) {
-  if (Origin::of(component).registers_itself()) {
+  if (!component.is_in_store()) {
     if (path_exists(component.package_icd)) return;
     exam.report({"install-unregistered", Severity::error, component.package_icd,
                  fmt::format("{} is gone, with which the package {} registered {}.", component.package_icd,
@@ -124,7 +124,7 @@ void check_own_install(Examination& exam) {
                  .repair = Repair{}});
   }
   for (const auto& component : patient.generation.components) {
-    if (patient.generation.find_build(component.name) && !check_build(exam, site, component))
+    if (component.is_in_store() && !check_build(exam, site, component))
       append_new(exam.explained, std::vector{site.registration_of(component),
                                              site.prefix.own_vendors() / own_icd_name(component.name)});
     if (!component.is_runtime()) continue;

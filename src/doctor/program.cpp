@@ -157,7 +157,7 @@ class ProgramExamination {
     const auto trial_with = [&](const std::vector<fs::path>& libraries) {
       Trial trial = try_as_program(with_preloaded(staged_, libraries));
       if (trial.works() && trial.survey.device_count() < devices)
-        trial.failure = {"platform", "a runtime drops out"};
+        trial.failure = {Stage::platform, "a runtime drops out"};
       return trial;
     };
     std::vector<fs::path> suspects = suspect_libraries();

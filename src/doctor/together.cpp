@@ -22,7 +22,7 @@ std::optional<ProbeFailure> failure_together(const Drivers& drivers, const Probe
       });
       const Device& device = alone.devices.front();
       if (listed == survey.platforms.end() || listed->devices.size() <= alone.devices.back().index)
-        return ProbeFailure{"device", "the device of " + driver->label() + " is gone",
+        return ProbeFailure{Stage::device, "the device of " + driver->label() + " is gone",
                             last_lines(survey.messages, 6)};
       if (!device.has_compiler()) continue;
       if (auto failure = run_kernel(together.options(), *listed, device)) return failure;
@@ -86,7 +86,7 @@ const Driver* report_clash(Examination& exam, const Drivers& clashing, const Pro
   ProbeOptions unsorted = exam.options();
   unsorted.environment["OCL_ICD_PLATFORM_SORT"] = "none";
   const bool copies_of_one = std::ranges::all_of(clashing, &Driver::replaceable);
-  if (exam.rules.is_ocl_icd && failure.stage == "platform" && !failure_together(clashing, unsorted)) {
+  if (exam.rules.is_ocl_icd && failure.stage == Stage::platform && !failure_together(clashing, unsorted)) {
     finding.message += " It happens while ocl-icd sorts the platforms.";
     finding.fix = "export OCL_ICD_PLATFORM_SORT=none";
   } else if (copies_of_one) {
@@ -98,7 +98,7 @@ const Driver* report_clash(Examination& exam, const Drivers& clashing, const Pro
   for (const Driver* driver : clashing) {
     if (driver == loser || !finding.repair) exam.withdraw_repair(driver->source.icd);
   }
-  exam.listing_hangs = exam.listing_hangs || (failure.timed_out && failure.stage == "platform");
+  exam.listing_hangs = exam.listing_hangs || (failure.timed_out && failure.stage == Stage::platform);
   exam.report(finding);
   return loser;
 }

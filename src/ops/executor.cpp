@@ -54,7 +54,7 @@ void refuse_unwritable_site(const Site& site) {
     const int obstacle = write_obstacle(folder);
     if (obstacle == 0) continue;
     Error error("cannot write to {}: {}", nearest_existing(folder).string(), std::strerror(obstacle));
-    if (site.user_scope) throw std::move(error).hint("choose another folder with {} DIR", option);
+    if (site.is_user_install()) throw std::move(error).hint("choose another folder with {} DIR", option);
     throw std::move(error).hint(
         "choose another folder with {} DIR, or install into your home folder with --user", option);
   }

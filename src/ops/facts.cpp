@@ -62,7 +62,7 @@ HostFacts gather_facts(const Site& site, PackageQueries* packages, Reporter& rep
     return *found;
   };
   facts.has_program = [&site](const std::string& name) {
-    return (site.user_scope ? find_program(name) : find_program(name, kSystemPath)).has_value();
+    return (site.is_user_install() ? find_program(name) : find_program(name, kSystemPath)).has_value();
   };
   facts.toolchain_cost = [&site](const PinnedPackages& pinned) {
     return ChannelCache(site.cache).cost_of(pinned);
@@ -71,7 +71,8 @@ HostFacts gather_facts(const Site& site, PackageQueries* packages, Reporter& rep
     return ChannelCache(site.cache).download_cost(pinned);
   };
   facts.has_loader = [&site] {
-    const auto loader = locate_library(kLoaderName, neutral_environment(site.vendors, site.user_scope));
+    const auto loader =
+        locate_library(kLoaderName, neutral_environment(site.vendors, site.is_user_install()));
     return loader && !is_within(*loader, fs::weakly_canonical(site.prefix.store()));
   };
   facts.loader_development = loader_development_version;

@@ -99,7 +99,8 @@ void refuse_missing_needs(const Manifest& manifest, const Generation& active, co
         facts.packages->inventory().missing(packages_to_run(manifest, *facts.distribution.family));
     if (!packages.empty()) {
       error.hints.push_back(fmt::format("no package is installed because of {}; these are missing: {}",
-                                        facts.packages_barred_by, facts.packages->install_command(packages)));
+                                        spelling(facts.package_restriction),
+                                        facts.packages->install_command(packages)));
     }
   }
   if (has(missing, kLoaderName))

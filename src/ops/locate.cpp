@@ -29,7 +29,7 @@ Prefix choose_prefix(const SiteOptions& options) {
   if (!options.prefix.empty()) return Prefix(absolute_folder(options.prefix));
   Prefix system("/opt/clbootstrap");
   const auto own = xdg_folder("XDG_DATA_HOME", ".local/share");
-  if (options.user_scope == true) {
+  if (options.scope == Scope::user) {
     if (!own)
       throw Error("--user needs HOME or XDG_DATA_HOME to be set").hint("or name a folder with --prefix DIR");
     return Prefix(*own);
@@ -38,12 +38,13 @@ Prefix choose_prefix(const SiteOptions& options) {
   struct stat state {};
   const bool only_own = own && stat(Prefix(*own).state_file().c_str(), &state) == 0 &&
                         state.st_uid == geteuid() && !system.has_state();
-  return !options.user_scope && only_own ? Prefix(*own) : system;
+  return !options.scope && only_own ? Prefix(*own) : system;
 }
 
 fs::path choose_cache(const SiteOptions& options, const Site& site) {
   if (!options.cache.empty()) return absolute_folder(options.cache);
-  const auto own = is_root() && !site.user_scope ? std::nullopt : xdg_folder("XDG_CACHE_HOME", ".cache");
+  const auto own =
+      is_root() && !site.is_user_install() ? std::nullopt : xdg_folder("XDG_CACHE_HOME", ".cache");
   return own.value_or("/var/cache/clbootstrap");
 }
 
@@ -66,16 +67,18 @@ Site locate_site(const SiteOptions& options) {
     refuse_untrusted_prefix(site.prefix);
   const State state = site.prefix.read_state();
   const bool installed = !state.vendors_folder.empty();
-  site.user_scope = installed ? state.user_scope : options.user_scope.value_or(false);
-  if (options.user_scope && *options.user_scope != site.user_scope) {
-    throw Error("{} holds a {} install", site.prefix.root().string(), site.user_scope ? "--user" : "--system")
-        .hint("leave out {}, or choose another --prefix", site.user_scope ? "--system" : "--user")
+  const Scope recorded = state.user_scope ? Scope::user : Scope::system;
+  site.scope = installed ? recorded : options.scope.value_or(Scope::system);
+  if (options.scope && *options.scope != site.scope) {
+    throw Error("{} holds a {} install", site.prefix.root().string(),
+                site.is_user_install() ? "--user" : "--system")
+        .hint("leave out {}, or choose another --prefix", site.is_user_install() ? "--system" : "--user")
         .of_kind(ErrorKind::usage);
   }
 
   site.vendors = !options.vendors.empty() ? absolute_folder(options.vendors)
                  : installed              ? fs::path(state.vendors_folder)
-                 : site.user_scope        ? site.prefix.own_vendors()
+                 : site.is_user_install() ? site.prefix.own_vendors()
                                           : fs::path(kSystemVendorsFolder);
   if (installed && site.vendors != state.vendors_folder &&
       (!state.active().empty() || site.prefix.read_journal())) {
@@ -95,7 +98,7 @@ std::optional<fs::path> user_state_folder() {
 }
 
 void save_state(const Site& site, State& state) {
-  state.user_scope = site.user_scope;
+  state.user_scope = site.is_user_install();
   state.vendors_folder = site.vendors;
   site.prefix.write_state(state);
 }

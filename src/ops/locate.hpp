@@ -6,7 +6,7 @@ namespace clb {
 
 // An empty path, or no scope, means that the option was not given.
 struct SiteOptions {
-  std::optional<bool> user_scope;
+  std::optional<Scope> scope;
   fs::path prefix;
   fs::path vendors;
   fs::path cache;

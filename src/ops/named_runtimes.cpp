@@ -4,6 +4,7 @@
 #include "icd/vendors.hpp"
 #include "ops/facts.hpp"
 #include "os/files.hpp"
+#include "plan/origin.hpp"
 #include "recipe/catalog.hpp"
 #include "store/entries.hpp"
 
@@ -22,7 +23,8 @@ std::vector<NamedRuntime> stored_runtimes(const Site& site, const State& state) 
   for (const auto& entry : entries) {
     const auto manifest = entry_manifest(site.prefix, entry);
     if (!manifest || manifest->kit) continue;
-    runtimes.push_back({manifest->name, manifest->version, manifest, has(active, entry) ? "active" : "stored",
+    runtimes.push_back({manifest->name, manifest->version, manifest,
+                        has(active, entry) ? Standing::active : Standing::stored,
                         site.prefix.store() / entry / manifest->library});
   }
   return runtimes;
@@ -46,7 +48,8 @@ std::vector<NamedRuntime> foreign_runtimes(const Site& site, PackageQueries* pac
     if (!registration.library || is_within(registration.library_name, site.prefix.store())) continue;
     const fs::path& name = is_set_aside ? icd : file;
     runtimes.push_back({lowercase(name.stem().string()), version_of_owner(name, packages), std::nullopt,
-                        is_set_aside ? "set aside" : "registered", registration.library_name, name});
+                        is_set_aside ? Standing::set_aside : Standing::registered, registration.library_name,
+                        name});
   }
   return runtimes;
 }
@@ -57,10 +60,9 @@ const NamedRuntime* first_named(const std::vector<NamedRuntime>& runtimes, const
   const NamedRuntime* found = nullptr;
   for (const auto& runtime : runtimes) {
     constexpr std::size_t kShortestId = 4;
-    const bool by_name =
-        runtime.name == typed.name &&
-        (runtime.manifest ? typed.allows(runtime.version, runtime.manifest->channel.has_value())
-                          : typed.origin.empty() && typed.allows(runtime.version));
+    const bool by_name = runtime.name == typed.name &&
+                         (runtime.manifest ? typed.allows(*runtime.manifest)
+                                           : typed.origin == nullptr && typed.allows(runtime.version));
     const bool outright = runtime.manifest ? word.size() >= kShortestId &&
                                                  id_of_entry(runtime.manifest->entry_name()).starts_with(word)
                                            : word == lowercase(runtime.icd.filename().string());
@@ -76,7 +78,7 @@ const NamedRuntime* first_named(const std::vector<NamedRuntime>& runtimes, const
 
 std::string NamedRuntime::handle(const std::vector<NamedRuntime>& all) const {
   Strings spellings{version.empty() ? name : name + "@" + version};
-  if (manifest) spellings.push_back(spellings.front() + origin_suffix(manifest->channel.has_value()));
+  if (manifest) spellings.push_back(spellings.front() + Origin::of(*manifest).traits.suffix);
   for (const auto& word : spellings) {
     const NamedRuntime* meant = first_named(all, word);
     if (meant != nullptr && meant->library == library) return word;
@@ -94,11 +96,11 @@ std::vector<NamedRuntime> named_runtimes(const Site& site, PackageQueries* packa
   std::vector<NamedRuntime> runtimes = stored_runtimes(site, state);
   for (auto& runtime : foreign_runtimes(site, packages)) {
     if (std::ranges::count(state.active().components, runtime.icd.string(), &Component::package_icd) > 0)
-      runtime.standing = "active";
+      runtime.standing = Standing::active;
     runtimes.push_back(std::move(runtime));
   }
   std::stable_partition(runtimes.begin(), runtimes.end(),
-                        [](const NamedRuntime& runtime) { return runtime.standing == "active"; });
+                        [](const NamedRuntime& runtime) { return runtime.standing == Standing::active; });
   return runtimes;
 }
 

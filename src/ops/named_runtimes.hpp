@@ -6,6 +6,13 @@
 
 namespace clb {
 
+// Builds of ours are `active` or only `stored`. Other runtimes are `registered` or `set_aside`, or `active`
+// if they were installed with --from distro.
+enum class Standing { active, stored, registered, set_aside };
+inline Strings enum_spellings(Standing /*tag*/) {
+  return {"active", "stored", "registered", "set aside"};
+}
+
 struct NamedRuntime {
   // A recipe's, or that of the .icd without its ending.
   std::string name;
@@ -13,8 +20,7 @@ struct NamedRuntime {
   std::string version;
   // Of a build in the store.
   std::optional<Manifest> manifest;
-  // active, stored, registered or set aside
-  std::string standing;
+  Standing standing = Standing::active;
   // For an .icd.
   std::string library;
   // Of one that is not in the store.

@@ -49,7 +49,7 @@ Proof::Proof(const Site& site, const Generation& from, const Switch& move, Repor
 }
 
 ProbeOptions Proof::options_for(const fs::path& vendors) const {
-  ProbeOptions options{.environment = neutral_environment(vendors, site_.user_scope),
+  ProbeOptions options{.environment = neutral_environment(vendors, site_.is_user_install()),
                        .scratch = scratch_->path()};
   add_what_runtimes_need(options.environment, site_, target_);
   return options;
@@ -66,10 +66,10 @@ const Platform& Proof::prove(const Component& component, const ProbeOptions& opt
   if (survey.failure) throw failed(*survey.failure);
   const Platform* platform = platform_of(component, site_, survey);
   if (platform == nullptr) {
-    throw failed({"platform", "the loader does not list it",
+    throw failed({Stage::platform, "the loader does not list it",
                   load_library(options, Origin::of(component).library_name(component, site_)).problem()});
   }
-  if (platform->devices.empty()) throw failed({"device", "its platform has no device"});
+  if (platform->devices.empty()) throw failed({Stage::device, "its platform has no device"});
   if (const auto failure = run_kernel(options, *platform, platform->cpu_or_first_device()))
     throw failed(*failure);
   return *platform;
@@ -93,7 +93,7 @@ void Proof::refuse_damaged(const Component& component) const {
   const Strings damage = entry_damage(site_.prefix, component.entry, Scrutiny::sizes);
   if (!damage.empty()) {
     throw Error("the build {} is damaged: {}", component.entry, listing(damage, 3))
-        .hint("to get it again: clbootstrap install {}", component.install_operands());
+        .hint("to get it again: clbootstrap install {}", install_operands(component));
   }
 }
 
@@ -168,13 +168,13 @@ void Proof::note_working_devices() {
 
 void Proof::before_switch() {
   for (const auto& kit : arriving_kits_) {
-    if (target_.find_build(kit.name)) refuse_damaged(kit);
+    if (kit.is_in_store()) refuse_damaged(kit);
     if (kit.is_loader()) prove_loader(kit);
   }
   if (arriving_.empty()) return;
   refuse_closed_site(site_);
   for (const auto& component : arriving_) {
-    if (target_.find_build(component.name)) prove_in_private(component);
+    if (component.is_in_store()) prove_in_private(component);
   }
   note_working_devices();
 }
@@ -225,7 +225,7 @@ void Proof::check_bystanders(const Survey& survey, const ProbeOptions& options) 
                  working.index < listed.devices.size();
         });
     const auto failure = platform == survey.platforms.end()
-                             ? ProbeFailure{"device", "it is no longer listed"}
+                             ? ProbeFailure{Stage::device, "it is no longer listed"}
                              : run_kernel(options, *platform, platform->devices[working.index]);
     if (!failure) continue;
     throw Error("{} on the platform {} worked before, but beside {} it fails {}", working.name,
@@ -257,7 +257,7 @@ void Proof::after_switch() const {
           prove(component, options, survey,
                 options.unprivileged ? "once registered, for an ordinary user" : "once registered");
       // One that registers itself could not be tried in private.
-      if (Origin::of(component).registers_itself()) prove_known_answers(component, options, platform);
+      if (!component.is_in_store()) prove_known_answers(component, options, platform);
     }
   } catch (Error& error) {
     if (error.kind == ErrorKind::interrupted) throw;

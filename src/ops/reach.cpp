@@ -8,7 +8,7 @@
 namespace clb {
 
 bool is_for_everyone(const Site& site) {
-  return !site.user_scope &&
+  return !site.is_user_install() &&
          (site.vendors == kSystemVendorsFolder || (is_root() && !barrier_to(site.vendors)));
 }
 

@@ -11,8 +11,7 @@ namespace {
 std::vector<fs::path> own_files_of(const Site& site, const Component& component) {
   if (!component.is_runtime()) return {};
   std::vector<fs::path> files{site.prefix.own_vendors() / own_icd_name(component.name)};
-  if (!Origin::of(component).registers_itself())
-    append_new(files, std::vector{site.registration_of(component)});
+  if (component.is_in_store()) append_new(files, std::vector{site.registration_of(component)});
   return files;
 }
 
@@ -32,7 +31,7 @@ void register_component(const Site& site, const Component& component, const Stri
                         Reporter& reporter) {
   for (fs::path file : own_files_of(site, component)) {
     make_trusted_folders(file.parent_path());
-    if (Origin::of(component).registers_itself()) {
+    if (!component.is_in_store()) {
       // A link, so that it follows the package's upgrades.
       remove_durably(unfinished_name(file));
       fs::create_symlink(site.registration_of(component), unfinished_name(file));

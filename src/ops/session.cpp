@@ -34,7 +34,7 @@ Session::Session(Site site, SessionOptions options, Reporter& reporter)
       options_(std::move(options)),
       reporter_(reporter),
       packages_(host_package_manager(options_.offline, reporter)),
-      through_sudo_(!site_.user_scope && !is_root() &&
+      through_sudo_(!site_.is_user_install() && !is_root() &&
                     (write_obstacle(site_.prefix.records()) != 0 || write_obstacle(site_.vendors) != 0)) {
   refuse_untrusted_site(site_);
   refuse_unloadable(site_.prefix.root());
@@ -56,13 +56,13 @@ Session::Session(Site site, SessionOptions options, Reporter& reporter)
 
 HostFacts Session::facts() const {
   HostFacts facts = gather_facts(site_, packages_.get(), reporter_);
-  if (site_.user_scope) {
-    facts.packages_barred_by = "--user";
+  if (site_.is_user_install()) {
+    facts.package_restriction = PackageRestriction::user_install;
   } else if (facts.distribution.image_based) {
-    facts.packages_barred_by = kBarredByImage;
+    facts.package_restriction = PackageRestriction::read_only_image;
   } else if (!is_root() && !through_sudo_) {
     // Root is not asked to keep its records in a folder that this user can write to.
-    facts.packages_barred_by = "a prefix that is not root's";
+    facts.package_restriction = PackageRestriction::writable_prefix;
   }
   return facts;
 }

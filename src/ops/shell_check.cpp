@@ -31,7 +31,7 @@ void check_in_own_environment(const Component& component, const Generation& gene
   const Platform* platform = platform_of(component, site, survey);
   const auto failure = survey.failure ? survey.failure
                        : platform == nullptr || platform->devices.empty()
-                           ? ProbeFailure{"device", "it is not listed"}
+                           ? ProbeFailure{Stage::device, "it is not listed"}
                            : run_kernel(options, *platform, platform->cpu_or_first_device());
   if (!failure) return;
   reporter.warn(

@@ -14,13 +14,17 @@
 // Only Boost.Process v1 spans the Boost releases that we build with; 1.86 moved it.
 #if __has_include(<boost/process/v1/child.hpp>)
 #include <boost/process/v1/child.hpp>
+#include <boost/process/v1/env.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/posix.hpp>
 namespace bp = boost::process::v1;
 #else
 #include <boost/process/child.hpp>
+#include <boost/process/env.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
+#include <boost/process/posix.hpp>
 namespace bp = boost::process;
 #endif
 
@@ -97,35 +101,51 @@ Descriptor open_output(const Command& command) {
   return log;
 }
 
-bp::child start(const Command& command, int output, int errors) {
-  const Environment environment = command.environment ? *command.environment : current_environment();
-  const std::string program = locate(command.argv.at(0), environment);
-  // Not through bp::args: Boost 1.74 takes front() of an empty argument, and aborts under
-  // _GLIBCXX_ASSERTIONS.
-  Strings argv = command.argv;
-  argv.front() = program;
-  CStrings arguments(std::move(argv));
-  CStrings variables(assignments(environment));
-  const Descriptor no_input("/dev/null", O_RDONLY);
+// The part of a child's set-up that Boost.Process cannot do with the guarantees that we need.
+class ChildSetup : public bp::extend::handler {
+ public:
+  ChildSetup(const Command& command, char** arguments) : command_(command), arguments_(arguments) {}
 
-  const auto in_child = [&](auto& executor) {
-    executor.cmd_line = arguments.get();
-    executor.env = variables.get();
-    dup2(output, STDOUT_FILENO);
-    if (command.spare_output) dup2(output, kSpareOutputDescriptor);
-    if (command.supervision != Supervision::foreground) {
-      dup2(no_input.number(), STDIN_FILENO);
-      dup2(errors, STDERR_FILENO);
-      setsid();
-    }
-    if (command.supervision == Supervision::stoppable) prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (!command.folder.empty() && chdir(command.folder.c_str()) != 0) {
+  template <typename Executor>
+  void on_exec_setup(Executor& executor) const {
+    // With bp::args, Boost 1.74 takes front() of an empty argument, which aborts under _GLIBCXX_ASSERTIONS.
+    executor.cmd_line = arguments_;
+    // bp::group makes only a process group. A session also keeps the child from opening our terminal.
+    if (command_.supervision != Supervision::foreground) setsid();
+    if (command_.supervision == Supervision::stoppable) prctl(PR_SET_PDEATHSIG, SIGTERM);
+    // bp::start_dir ignores a failure, and would run the program in the wrong folder.
+    if (!command_.folder.empty() && chdir(command_.folder.c_str()) != 0) {
       executor.set_error(std::error_code(errno, std::system_category()), "chdir");
       _exit(EXIT_FAILURE);
     }
+  }
+
+ private:
+  const Command& command_;
+  char** arguments_;
+};
+
+bp::child start(const Command& command, int output, int errors) {
+  const Environment environment = command.environment ? *command.environment : current_environment();
+  const std::string program = locate(command.argv.at(0), environment);
+  Strings argv = command.argv;
+  argv.front() = program;
+  CStrings arguments(std::move(argv));
+  bp::environment variables;
+  for (const auto& [name, value] : environment) variables[name] = value;
+  // bp::null would leave a second descriptor for /dev/null open in the child.
+  const Descriptor no_input("/dev/null", O_RDONLY);
+
+  const auto launch = [&](auto... streams) {
+    return bp::child(
+        bp::exe = program, variables, bp::posix::fd.bind(STDOUT_FILENO, output),
+        bp::posix::fd.bind(command.spare_output ? kSpareOutputDescriptor : STDOUT_FILENO, output), streams...,
+        ChildSetup(command, arguments.get()));
   };
   try {
-    return bp::child(bp::exe = program, bp::extend::on_exec_setup = in_child);
+    if (command.supervision == Supervision::foreground) return launch();
+    return launch(bp::posix::fd.bind(STDIN_FILENO, no_input.number()),
+                  bp::posix::fd.bind(STDERR_FILENO, errors));
   } catch (const std::system_error& error) {
     throw Error("cannot run {}: {}", program, error.code().message());
   }
@@ -159,6 +179,7 @@ Outcome run(const Command& command) {
   Outcome outcome;
   const auto started = Clock::now();
   bool passed_on = false;
+  // This polls, since child.wait_for would not deliver lines or notice an interrupt while it waits.
   while (child.running()) {
     const auto elapsed = Clock::now() - started;
     outcome.timed_out = command.timeout && elapsed > *command.timeout;
@@ -194,6 +215,8 @@ std::string run_checked(const Command& command) {
   return std::move(outcome.output);
 }
 
+// Boost.Process forks, so its child would have our signal handlers until exec, and they could swallow a
+// Ctrl-C. posix_spawn resets them before it restores the signal mask.
 int run_attached(const Strings& argv, const Environment& environment) {
   const std::string program = locate(argv.at(0), environment);
   sigset_t awaited;

@@ -21,10 +21,11 @@ void PackageManager::remove_exactly(const Strings& names, bool purge) {
   run_removal(names, purge);
 }
 
-std::unique_ptr<PackageManager> make_package_manager(const std::string& kind, bool offline,
+std::unique_ptr<PackageManager> make_package_manager(PackageManagerKind kind, bool offline,
                                                      Reporter& reporter) {
-  if (kind == "apt" && find_program("apt-get", kSystemPath)) return make_apt(offline, reporter);
-  if (const auto dnf = kind == "dnf" ? find_program("dnf", kSystemPath) : std::nullopt)
+  if (kind == PackageManagerKind::apt && find_program("apt-get", kSystemPath))
+    return make_apt(offline, reporter);
+  if (const auto dnf = kind == PackageManagerKind::dnf ? find_program("dnf", kSystemPath) : std::nullopt)
     return make_dnf(*dnf, offline, reporter);
   return nullptr;
 }

@@ -8,6 +8,7 @@
 #include "base/reporter.hpp"
 #include "base/text.hpp"
 #include "packages/inventory.hpp"
+#include "recipe/host_data.hpp"
 
 namespace clb {
 
@@ -68,8 +69,8 @@ class PackageManager : public PackageQueries {
   void remove_exactly(const Strings& names, bool purge);
 };
 
-// `kind` is a family's manager. Null if we have no back end for it, or the host lacks its programs.
-std::unique_ptr<PackageManager> make_package_manager(const std::string& kind, bool offline,
+// Returns null if we have no back end for it, or the host lacks its programs.
+std::unique_ptr<PackageManager> make_package_manager(PackageManagerKind kind, bool offline,
                                                      Reporter& reporter);
 
 }  // namespace clb

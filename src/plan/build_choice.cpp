@@ -1,6 +1,7 @@
 #include "plan/build_choice.hpp"
 
 #include "plan/kept_build.hpp"
+#include "plan/origin.hpp"
 #include "plan/toolchain_choice.hpp"
 
 namespace clb {
@@ -50,7 +51,9 @@ std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& releas
        offer.host&& release.llvm ? allowed_llvms(release, options) : std::vector<int>{}) {
     if (only_llvm && candidate != *only_llvm) continue;
     for (const bool static_link : {true, false}) {
-      if (static_link ? options.link == "shared" || !release.static_llvm : options.link == "static") continue;
+      if (static_link ? options.link == LinkMode::shared_llvm || !release.static_llvm
+                      : options.link == LinkMode::static_llvm)
+        continue;
       specs.push_back(make_build_spec(recipe, release, {LlvmChoice{candidate, std::nullopt, static_link}},
                                       options, facts));
     }
@@ -66,7 +69,7 @@ BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const Ins
   if (releases.empty()) {
     throw Error("{} has no release that can be built from source", recipe.title)
         .hint("clbootstrap install {} --from {}", recipe.name,
-              recipe.channel.releases.empty() ? "distro" : kChannel);
+              Origin::for_recipe(recipe, {}, {}).traits.name);
   }
   const Release& newest = *releases.front();
   if (const auto asked = options.asked_llvm()) {
@@ -81,7 +84,7 @@ BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const Ins
         return {std::nullopt, std::move(kept)};
       continue;
     }
-    if (release->llvm && options.link == "static" && !release->static_llvm) {
+    if (release->llvm && options.link == LinkMode::static_llvm && !release->static_llvm) {
       throw Error("the recipe of {} {} cannot link LLVM statically", recipe.title, release->version.text())
           .hint("leave out --link static");
     }
@@ -108,7 +111,8 @@ std::string why_bundle_is_unfit(const Manifest& manifest, const HostFacts& facts
   if (Version::parse(needs.glibc).value_or(Version()) > facts.glibc)
     return fmt::format("needs glibc {}, but this machine has {}", needs.glibc, facts.glibc.text());
   if (const Strings lacking = without(needs.cpu_features, facts.cpu.features); !lacking.empty())
-    return fmt::format("is for the CPU {}, and this one lacks {}", manifest.built.cpu, listing(lacking));
+    return fmt::format("is for the CPU {}, and this one lacks {}", manifest.built.cpu.text(),
+                       listing(lacking));
   return "";
 }
 
@@ -116,7 +120,7 @@ void refuse_unfit_bundle(const Manifest& manifest, const HostFacts& facts) {
   const std::string reason = why_bundle_is_unfit(manifest, facts);
   if (reason.empty()) return;
   Error error("this build of {} {} {}", manifest.title, manifest.version, reason);
-  if (manifest.channel) throw std::move(error);
+  if (!Origin::of(manifest).traits.builds_from_source) throw std::move(error);
   throw std::move(error).hint("build one here: clbootstrap install {}@{}", manifest.name, manifest.version);
 }
 

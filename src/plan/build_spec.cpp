@@ -12,11 +12,11 @@ bool uses_own_llvm(const BuildSpec& spec) {
 
 Variables circumstances_of(const BuildSpec& spec, const HostFacts& facts, const std::string& family) {
   return {{"version", spec.release->version.text()},
-          {"cpu", spec.cpu == "portable" ? "portable" : "specific"},
+          {"cpu", spec.cpu.is_portable() ? "portable" : "specific"},
           {"arch", facts.cpu.architecture.name},
-          {"link", spec.link()},
+          {"link", spelling(spec.link())},
           {"family", family},
-          {"toolchain", spec.pinned != nullptr ? "pinned" : "host"},
+          {"toolchain", spelling(spec.toolchain())},
           {"llvm", spec.llvm ? std::to_string(spec.llvm->major_version) : ""},
           {"vanilla", spec.vanilla ? "true" : "false"},
           {"target", spec.recipe->target.empty() ? "host" : spec.recipe->target}};
@@ -38,14 +38,14 @@ CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
                    {"platform", spec.recipe->runtime.platform},
                    {"distribution", facts.distribution.release()},
                    {"architecture", facts.cpu.architecture.name},
-                   {"cpu", spec.cpu},
+                   {"cpu", spec.cpu.text()},
                    {"vanilla", spec.vanilla ? "true" : "false"},
                    {"library", settings.library},
                    {"patches", join(settings.patches, " ")},
                    {"discard", join(settings.discard, " ")},
                    {"licenses", join(settings.licenses, " ")}};
-  if (spec.cpu == "native") fields["cpu.host"] = facts.cpu.model + ": " + join(facts.cpu.features, " ");
-  if (spec.llvm) fields["llvm"] = fmt::format("{} {}", spec.llvm->major_version, spec.link());
+  if (spec.cpu.is_native()) fields["cpu.host"] = facts.cpu.model + ": " + join(facts.cpu.features, " ");
+  if (spec.llvm) fields["llvm"] = fmt::format("{} {}", spec.llvm->major_version, spelling(spec.link()));
   if (uses_own_llvm(spec)) fields["llvm.folder"] = spec.llvm->installed->lib_folder;
   for (const auto& names : {settings.patches, settings.files}) {
     for (const auto& name : names) fields["file." + name] = sha256_of(spec.recipe->assets.at(name));
@@ -80,7 +80,7 @@ CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
 }  // namespace
 
 Strings programs_to_build(const BuildSpec& spec) {
-  Strings programs{"cmake", "ninja", "readelf"};
+  Strings programs{"cmake", "ninja"};
   if (!spec.settings.patches.empty()) programs.emplace_back("patch");
   append_new(programs, spec.settings.tools);
   for (const auto& [variable, usual] : {std::pair{"CC", "cc"}, std::pair{"CXX", "c++"}}) {
@@ -100,7 +100,7 @@ BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const Bu
                  options.cpu, options.vanilla, options.compilers};
   // `install pocl sdk --cpu native --vanilla` means those for PoCL.
   if (!recipe.is_runtime()) {
-    spec.cpu = "portable";
+    spec.cpu = {};
     spec.vanilla = spec.vanilla && recipe.has_patches();
   }
   if (!recipe.target.empty() || spec.pinned != nullptr) spec.compilers.clear();

@@ -19,7 +19,7 @@ struct BuildSpec {
   std::optional<LlvmChoice> llvm;
   // Null for the host's tool chain.
   const PinnedPackages* pinned = nullptr;
-  std::string cpu;
+  CpuChoice cpu;
   bool vanilla = false;
   Variables compilers;
   BuildSettings settings;
@@ -31,8 +31,10 @@ struct BuildSpec {
   std::string toolchain_reason;
 
   std::string label() const { return recipe->title + " " + release->version.text(); }
-  // static or shared; empty without LLVM.
-  std::string link() const { return !llvm ? "" : llvm->static_link ? "static" : "shared"; }
+  LinkMode link() const {
+    return !llvm ? LinkMode::unspecified : llvm->static_link ? LinkMode::static_llvm : LinkMode::shared_llvm;
+  }
+  ToolchainKind toolchain() const { return pinned != nullptr ? ToolchainKind::pinned : ToolchainKind::host; }
 };
 
 // The recipe's tools, and the compilers that the user named.

@@ -58,7 +58,7 @@ Manifest ChannelSpec::outline() const {
                     .built = {.tested = true,
                               .vanilla = true,
                               .distribution = kChannel,
-                              .cpu = "portable",
+
                               .tool_versions = {{kChannel, pinned->digest()}}},
                     .needs = {.architecture = pinned->architecture,
                               .glibc = pinned->glibc.text(),

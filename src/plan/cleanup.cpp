@@ -13,9 +13,8 @@ Strings entries_freed_by(State state, const std::vector<int>& generations, const
 }
 
 bool holds(const Generation& generation, const TypedName& typed) {
-  return std::ranges::any_of(generation.of_recipe(typed.name), [&](const Component& component) {
-    return typed.allows(component.version, component.from_channel);
-  });
+  return std::ranges::any_of(generation.of_recipe(typed.name),
+                             [&](const Component& component) { return typed.allows(component); });
 }
 
 }  // namespace

@@ -60,8 +60,8 @@ std::vector<Rival> find_rivals(const Component& component, const Site& site, con
   for (const auto& registration : facts.registrations) {
     if (is_own_icd_of(registration.file, component.name)) {
       refuse_other_prefix(registration, component, site);
-    } else if (component.is_main() && !is_other_version(registration, component, site) && !site.user_scope &&
-               registration.file != component.package_icd &&
+    } else if (component.is_main() && !is_other_version(registration, component, site) &&
+               !site.is_user_install() && registration.file != component.package_icd &&
                registration.is_runtime(component.library_prefix)) {
       rivals.push_back(rival_of(registration, facts));
     }
@@ -71,8 +71,7 @@ std::vector<Rival> find_rivals(const Component& component, const Site& site, con
 
 void refuse_silent_downgrade(const Rival& rival, const Component& component) {
   const auto theirs = Version::parse_leading(rival.owner_version.value_or(""));
-  if (Origin::of(component).registers_itself() || !theirs ||
-      *theirs <= Version::parse(component.version).value_or(Version()))
+  if (!component.is_in_store() || !theirs || *theirs <= Version::parse(component.version).value_or(Version()))
     return;
   throw Error("the package {} provides {} {}, which is newer than {}", rival.owner, component.title,
               theirs->text(), component.version)
@@ -88,7 +87,7 @@ void plan_removals(Component& component, const HostFacts& facts) {
   if (facts.packages == nullptr || (owners = facts.packages->inventory().present(owners)).empty()) return;
   if (!facts.may_change_packages()) {
     throw Error("--conflict remove would remove {}, but {} rules that out", listing(owners),
-                facts.packages_barred_by);
+                spelling(facts.package_restriction));
   }
   const Simulation simulation = facts.packages->simulate_removal(owners);
   const Strings others = without(simulation.removed, owners);
@@ -110,7 +109,7 @@ void plan_removals(Component& component, const HostFacts& facts) {
 }
 
 void inherit_conflicts(Component& component, const Component& previous) {
-  if (component.conflict == "keep") return;
+  if (component.conflict == ConflictMode::keep) return;
   component.set_aside = previous.set_aside;
   component.removed_packages = previous.removed_packages;
   std::erase_if(component.set_aside,
@@ -121,28 +120,28 @@ void inherit_conflicts(Component& component, const Component& previous) {
 
 }  // namespace
 
-Conflicts settle_conflicts(Component& component, const Component* previous, const std::string& mode,
+Conflicts settle_conflicts(Component& component, const Component* previous, ConflictMode mode,
                            const Site& site, const HostFacts& facts) {
   // Only `keep` outlasts its command: it is a state of the machine. Nothing is removed without being asked
   // for anew.
-  const std::string applied = !mode.empty()                                         ? mode
-                              : previous != nullptr && previous->conflict == "keep" ? "keep"
-                                                                                    : "disable";
-  component.conflict = applied == "keep" ? "keep" : "disable";
+  const bool was_kept = previous != nullptr && previous->conflict == ConflictMode::keep;
+  const ConflictMode usual = was_kept ? ConflictMode::keep : ConflictMode::disable;
+  const ConflictMode applied = mode == ConflictMode::unspecified ? usual : mode;
+  component.conflict = applied == ConflictMode::keep ? ConflictMode::keep : ConflictMode::disable;
   if (previous != nullptr) inherit_conflicts(component, *previous);
 
   Conflicts conflicts;
   const std::vector<Rival> rivals = find_rivals(component, site, facts);
   for (const auto& rival : rivals) conflicts.found.push_back(rival.description);
-  if (applied == "fail" && !rivals.empty()) {
+  if (applied == ConflictMode::fail && !rivals.empty()) {
     throw Error("another {} is registered, and --conflict is fail", component.title)
         .quoting(join(conflicts.found, "\n"))
         .hint("--conflict disable sets it aside; --conflict keep leaves both working");
   }
-  if (applied == "keep") return conflicts;
+  if (applied == ConflictMode::keep) return conflicts;
 
   for (const auto& rival : rivals) {
-    if (mode.empty()) refuse_silent_downgrade(rival, component);
+    if (mode == ConflictMode::unspecified) refuse_silent_downgrade(rival, component);
     const bool known = std::any_of(component.set_aside.begin(), component.set_aside.end(),
                                    [&](const auto& hidden) { return hidden.file == rival.file; });
     if (known) {
@@ -151,7 +150,7 @@ Conflicts settle_conflicts(Component& component, const Component* previous, cons
       component.set_aside.push_back({.file = rival.file, .owner = rival.owner});
     }
   }
-  if (applied == "remove") plan_removals(component, facts);
+  if (applied == ConflictMode::remove) plan_removals(component, facts);
   return conflicts;
 }
 

@@ -15,7 +15,7 @@ struct Conflicts {
 
 // Fills in the component's conflict mode and its effects. `previous` is the component that it replaces, or
 // null; `mode` is empty if --conflict was not given. Throws where the install must stop.
-Conflicts settle_conflicts(Component& component, const Component* previous, const std::string& mode,
+Conflicts settle_conflicts(Component& component, const Component* previous, ConflictMode mode,
                            const Site& site, const HostFacts& facts);
 
 }  // namespace clb

@@ -39,9 +39,8 @@ Strings in_dependency_order(std::map<std::string, Strings> depends) {
 
 void refuse_broken_dependants(const Generation& before, const Generation& after, const HostFacts& facts) {
   for (const auto& component : after.components) {
-    const auto build = after.find_build(component.name)
-                           ? facts.find_build(component.recipe(), component.cache_key)
-                           : std::nullopt;
+    const auto build =
+        component.is_in_store() ? facts.find_build(component.recipe(), component.cache_key) : std::nullopt;
     Strings needed = build ? build->manifest.depends : Strings{};
     if (component.is_runtime() && before.loader() != nullptr && !facts.has_loader())
       needed.push_back(before.loader()->name);

@@ -19,6 +19,12 @@ struct ExistingBuild {
   std::optional<PackedBundle> packed;
 };
 
+// Why packages must be left alone. Each spelling is a phrase for messages.
+enum class PackageRestriction { none, user_install, no_deps, read_only_image, writable_prefix };
+inline Strings enum_spellings(PackageRestriction /*tag*/) {
+  return {"", "--user", "--no-deps", "this host's read-only image", "a prefix that is not root's"};
+}
+
 struct HostFacts {
   Distribution distribution;
   Cpu cpu;
@@ -28,8 +34,7 @@ struct HostFacts {
 
   // Null on a distribution whose packages we do not know.
   PackageQueries* packages = nullptr;
-  // Why we must leave packages alone, such as "--no-deps". Empty if we may change them.
-  std::string packages_barred_by;
+  PackageRestriction package_restriction = PackageRestriction::none;
 
   std::function<const std::vector<Llvm>&()> llvms;
   std::function<bool(const std::string& program)> has_program;
@@ -42,7 +47,9 @@ struct HostFacts {
   // A recipe's builds, unchecked: those in use, then the rest of the store, then the cache's.
   std::function<std::vector<Manifest>(const std::string& name)> known_builds;
 
-  bool may_change_packages() const { return packages != nullptr && packages_barred_by.empty(); }
+  bool may_change_packages() const {
+    return packages != nullptr && package_restriction == PackageRestriction::none;
+  }
   // The installed loader's, whichever that is: swapping one for another removes its dependants. Null if we do
   // not know the packages.
   const LoaderPackage* loader_package() const;

@@ -1,5 +1,7 @@
 #include "plan/image_host.hpp"
 
+#include "plan/facts.hpp"
+
 namespace clb {
 
 Error with_image_routes(Error error, const Strings& missing) {
@@ -14,7 +16,8 @@ Error with_image_routes(Error error, const Strings& missing) {
 }
 
 Error cannot_install_into_image(const Strings& missing) {
-  return with_image_routes(Error("{} cannot be installed into {}", listing(missing, 5), kBarredByImage),
+  return with_image_routes(Error("{} cannot be installed into {}", listing(missing, 5),
+                                 spelling(PackageRestriction::read_only_image)),
                            missing);
 }
 

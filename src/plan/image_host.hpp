@@ -6,9 +6,6 @@
 
 namespace clb {
 
-// HostFacts::packages_barred_by on such a host, unless an option bars packages too.
-inline constexpr const char* kBarredByImage = "this host's read-only image";
-
 // Adds the ways to get packages, or to do without them. `missing` may be empty.
 Error with_image_routes(Error error, const Strings& missing);
 Error cannot_install_into_image(const Strings& missing);

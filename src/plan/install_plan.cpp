@@ -10,11 +10,11 @@ std::string describe_build(const BuildSpec& spec) {
   Strings traits;
   if (spec.llvm)
     traits.push_back(fmt::format("LLVM {}, {}", spec.llvm->major_version,
-                                 spec.link() == "static" ? "linked in" : "shared"));
+                                 spec.link() == LinkMode::static_llvm ? "linked in" : "shared"));
   if (spec.recipe->is_runtime())
-    traits.push_back(spec.cpu == "portable" ? "portable"
-                     : spec.cpu == "native" ? "for this CPU"
-                                            : "for " + spec.cpu);
+    traits.push_back(spec.cpu.is_portable() ? "portable"
+                     : spec.cpu.is_native() ? "for this CPU"
+                                            : "for " + spec.cpu.text());
   if (spec.vanilla) traits.emplace_back("unpatched");
   if (!spec.release->tested) traits.emplace_back("untested");
   return fmt::format("Build {} from source{}{}", spec.label(),

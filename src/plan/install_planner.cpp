@@ -13,35 +13,24 @@ InstallPlanner::InstallPlanner(const Site& site, const State& state, const HostF
 void InstallPlanner::add_named(const Catalog& catalog, const std::vector<TypedName>& names) {
   named_ = names;
   for (const auto& typed : names) wanted_.push_back(typed.name);
-  std::vector<std::pair<TypedName, std::string>> origins;
+  std::vector<std::pair<TypedName, OriginChoice>> origins;
   origins.reserve(names.size());
-  for (const auto& typed : names) origins.emplace_back(typed, origin_for(catalog.find(typed.name), typed));
+  for (const auto& typed : names) {
+    const bool has_siblings = std::ranges::count(names, typed.name, &TypedName::name) > 1;
+    const OriginDecision decision =
+        decide_origin(catalog.find(typed.name), typed, has_siblings, state_.active(), options_, facts_);
+    if (!decision.warning.empty()) plan_.warnings.push_back(decision.warning);
+    origins.emplace_back(typed, decision.from);
+  }
   // The first takes the recipe's own name, which should not go to upstream's build where ours comes too.
-  std::stable_partition(origins.begin(), origins.end(),
-                        [](const auto& entry) { return entry.second != kChannel; });
+  std::stable_partition(origins.begin(), origins.end(), [](const auto& entry) {
+    return entry.second.named == nullptr || entry.second.named->traits.builds_from_source;
+  });
   for (const auto& [typed, origin] : origins) {
     options_.from = origin;
     add(catalog.find(typed.name), typed);
   }
   add_wanted_from(catalog, names.size());
-}
-
-// Nobody who names several versions means to wait for untested builds, and asking again changes nothing.
-std::string InstallPlanner::origin_for(const Recipe& recipe, const TypedName& typed) {
-  const std::string& given = options_.from;
-  if (!given.empty() && given != "any") return given;
-  const bool is_from_channel =
-      std::ranges::any_of(state_.active().of_recipe(typed.name), [&](const Component& active) {
-        return active.from_channel && typed.version && typed.allows(active.version);
-      });
-  if (!is_from_channel && std::ranges::count(named_, typed.name, &TypedName::name) == 1) return given;
-  if (!takes_channel_build(recipe, typed, options_, facts_)) return "any";
-  if (!is_from_channel && recipe.has_patches()) {
-    plan_.warnings.push_back(
-        fmt::format("{} {} comes from {}, without our patches, which are for another release", recipe.title,
-                    typed.version_text(), kChannel));
-  }
-  return kChannel;
 }
 
 void InstallPlanner::add_upgrades(const Catalog& catalog, const std::vector<Upgrade>& upgrades) {
@@ -70,7 +59,8 @@ void InstallPlanner::add_wanted_from(const Catalog& catalog, std::size_t first) 
     const bool has_pins = std::ranges::any_of(recipe.releases, [&](const Release& release) {
       return release.toolchains.contains(facts_.cpu.architecture.name);
     });
-    options_ = {.toolchain = has_pins ? given.toolchain : "", .compilers = given.compilers};
+    options_ = {.toolchain = has_pins ? given.toolchain : ToolchainMode::unspecified,
+                .compilers = given.compilers};
     add(recipe, {.name = recipe.name});
   }
   plan_.builds();  // throws on a circle
@@ -126,21 +116,20 @@ std::string InstallPlanner::place_for(const Component& component, bool is_switch
   const Component* main = contents_.find(recipe);
   if (main == nullptr) return recipe;
   const auto is_same_release = [&](const Component& other) {
-    return other.version == component.version && other.from_channel == component.from_channel;
+    return other.version == component.version && Origin::of(other).has_suffix_of(Origin::of(component));
   };
-  const bool can_pair = component.is_runtime() && component.package.empty();
+  const bool can_pair = component.is_runtime() && component.is_in_store();
   const bool main_is_planned = is_planned(recipe);
   if (is_same_release(*main) || !can_pair) return recipe;
-  const bool main_is_named =
-      std::ranges::count(named_, recipe, &TypedName::name) > 1 &&
-      std::ranges::any_of(named_, [&](const TypedName& other) {
-        return other.name == recipe && !other.latest && other.allows(main->version, main->from_channel);
-      });
-  const bool keeps_other_origin =
-      options_.conflict == "keep" && main->package.empty() && main->from_channel != component.from_channel;
+  const bool main_is_named = std::ranges::count(named_, recipe, &TypedName::name) > 1 &&
+                             std::ranges::any_of(named_, [&](const TypedName& other) {
+                               return other.name == recipe && !other.latest && other.allows(*main);
+                             });
+  const bool keeps_other_origin = options_.conflict == ConflictMode::keep && main->is_in_store() &&
+                                  !Origin::of(*main).has_suffix_of(Origin::of(component));
   const Component* beside = contents_.find(component.versioned_name());
   const bool is_beside = beside != nullptr && is_same_release(*beside);
-  if (main_is_planned || (main_is_named && main->package.empty()) || keeps_other_origin ||
+  if (main_is_planned || (main_is_named && main->is_in_store()) || keeps_other_origin ||
       (is_beside && !is_switch))
     return component.versioned_name();
   return recipe;
@@ -152,7 +141,7 @@ Variables InstallPlanner::asked_for(const Component& component, const Request& r
   for (const auto& active : state_.active().components) {
     if (active.cache_key == component.cache_key && active.name == component.name) return active.asked;
   }
-  if (!request.bundle) return (component.from_channel ? InstallOptions{} : options_).record(request.typed);
+  if (!request.bundle) return Origin::of(component).options_to_record(request);
   Variables latest;
   for (const auto& generation : state_.generations) {
     for (const auto& earlier : generation.of_recipe(component.recipe())) {
@@ -172,7 +161,8 @@ void InstallPlanner::want_loader_for(const Recipe& recipe, const std::string& la
 // Libraries that keep their names would take each other's parts.
 void InstallPlanner::refuse_twin(const ChannelSpec& spec) const {
   const Component* main = contents_.find(spec.recipe->name);
-  if (spec.recipe->channel.keep_unchanged.empty() || main == nullptr || main->conflict != "keep") return;
+  if (spec.recipe->channel.keep_unchanged.empty() || main == nullptr || main->conflict != ConflictMode::keep)
+    return;
   for (const auto& other : facts_.registrations) {
     if (has_own_icd_name(other.file) || !other.library || !other.is_runtime(main->library_prefix)) continue;
     throw Error("{} cannot work beside the copy that {} registers: their libraries have the same names",
@@ -229,11 +219,11 @@ void InstallPlanner::add_needs_of_build(const BuildSpec& spec, bool pinned_loade
   }
   if (!release.tested)
     plan_.warnings.push_back(spec.label() + " is untested: this project has never built it");
-  if (spec.cpu != "portable") {
+  if (!spec.cpu.is_portable()) {
     plan_.warnings.push_back(
         fmt::format("a build for {} crashes on a CPU with fewer features; for images, CI caches and "
                     "clusters, leave out --cpu",
-                    spec.cpu == "native" ? "this CPU" : spec.cpu));
+                    spec.cpu.is_native() ? "this CPU" : spec.cpu.text()));
   }
 }
 
@@ -261,7 +251,8 @@ void InstallPlanner::add_component(Component component) {
   }
   if (component.is_runtime()) make_room_for(component, previous);
   // --conflict speaks of the whole recipe.
-  if (!component.is_main() && !options_.conflict.empty() && !is_planned(component.recipe())) {
+  if (!component.is_main() && options_.conflict != ConflictMode::unspecified &&
+      !is_planned(component.recipe())) {
     Component main = *contents_.find(component.recipe());
     main.set_aside.clear();
     main.removed_packages.clear();
@@ -270,7 +261,7 @@ void InstallPlanner::add_component(Component component) {
   }
   // One that moves to the main place leaves the one that it had.
   const Component* twin = component.is_main() ? contents_.find(component.versioned_name()) : nullptr;
-  if (twin != nullptr && twin->from_channel == component.from_channel && !is_planned(twin->name)) {
+  if (twin != nullptr && Origin::of(*twin).has_suffix_of(Origin::of(component)) && !is_planned(twin->name)) {
     contents_.drop(component.versioned_name());
   }
   contents_.put(std::move(component));
@@ -285,13 +276,13 @@ void InstallPlanner::make_room_for(Component& component, const Component* previo
     const fs::path file = site_.registration_of(component);
     const bool registered =
         std::any_of(facts_.registrations.begin(), facts_.registrations.end(), [&](const Registration& found) {
-          return found.file == file && (Origin::of(component).registers_itself() ||
+          return found.file == file && (!component.is_in_store() ||
                                         found.bytes == icd_bytes_for(site_.prefix.library_of(component)));
         });
     if (!registered) drifted_.push_back(file);
   }
   // Only `env` and `run` reach a user's install, and they show a loader of ours too.
-  if (site_.user_scope && (brings_loader_ || contents_.loader() != nullptr)) return;
+  if (site_.is_user_install() && (brings_loader_ || contents_.loader() != nullptr)) return;
   if (const LoaderPackage* loader = facts_.loader_package()) need_packages({loader->package}, true);
 }
 
@@ -314,7 +305,7 @@ void InstallPlanner::need_programs(const Strings& programs, const std::string& p
   if (plan_.unmet_packages.empty())
     throw std::move(error).hint("install {0}, or put {0} on PATH", missing.size() == 1 ? "it" : "them");
   throw std::move(error).hint("no package is installed because of {}; these are missing: {}",
-                              facts_.packages_barred_by,
+                              spelling(facts_.package_restriction),
                               facts_.packages->install_command(plan_.unmet_packages));
 }
 
@@ -326,12 +317,12 @@ InstallPlan InstallPlanner::finish(const std::string& reason) {
       plan_.move.bundles.push_back(IncomingBundle::of(*planned.existing->packed));
   }
   if (!plan_.unmet_packages.empty() && plan_.changes_anything()) {
-    if (facts_.packages_barred_by == kBarredByImage) {
+    if (facts_.package_restriction == PackageRestriction::read_only_image) {
       throw cannot_install_into_image(plan_.unmet_packages)
           .hint("if their files are there already, pass --no-deps");
     }
     plan_.warnings.push_back(fmt::format("because of {}, these missing packages will not be installed: {}",
-                                         facts_.packages_barred_by,
+                                         spelling(facts_.package_restriction),
                                          facts_.packages->install_command(plan_.unmet_packages)));
   }
   return plan_;

@@ -26,7 +26,7 @@ class InstallPlanner {
   void add(const Recipe& recipe, const TypedName& typed);
   // `place` is the component's name. If empty, it is chosen.
   void add(const Request& request, const std::string& place = "");
-  std::string origin_for(const Recipe& recipe, const TypedName& typed);
+
   bool is_planned(const std::string& name) const;
   std::string place_for(const Component& component, bool is_switch);
   Variables asked_for(const Component& component, const Request& request) const;

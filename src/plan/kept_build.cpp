@@ -12,10 +12,10 @@ bool is_as_asked(const Provenance& built, const InstallOptions& options) {
     return built.switches.contains(define.first) && built.switches.at(define.first) == define.second;
   });
   return has_defines && (!llvm || built.llvm == std::to_string(*llvm)) &&
-         (options.link.empty() || options.link == built.link) &&
-         (options.toolchain.empty() || options.toolchain == "auto" ||
-          options.toolchain == built.toolchain()) &&
-         (options.cpu == "native" ? built.cpu != "portable" : options.cpu == built.cpu);
+         (options.link == LinkMode::unspecified || options.link == built.link) &&
+         (options.toolchain != ToolchainMode::host || built.toolchain() == ToolchainKind::host) &&
+         (options.toolchain != ToolchainMode::pinned || built.toolchain() == ToolchainKind::pinned) &&
+         (options.cpu.is_native() ? !built.cpu.is_portable() : options.cpu == built.cpu);
 }
 
 }  // namespace
@@ -30,7 +30,8 @@ std::optional<ExistingBuild> find_kept_build(const Recipe& recipe, const Release
       continue;
     auto existing = facts.find_build(recipe.name, manifest.cache_key);
     // Hosts may share a cache, and a build with one's libraries is not for another.
-    const bool is_foreign = built.toolchain() == "host" && built.distribution != facts.distribution.release();
+    const bool is_foreign =
+        built.toolchain() == ToolchainKind::host && built.distribution != facts.distribution.release();
     if (existing && !(existing->packed && is_foreign)) return existing;
   }
   return std::nullopt;

@@ -5,16 +5,19 @@
 namespace clb {
 namespace {
 
-bool can_link(const Llvm& llvm, const Release& release, const std::string& link) {
+bool can_link(const Llvm& llvm, const Release& release, LinkMode link) {
   const bool statically = llvm.has_static && release.static_llvm;
-  return link == "static" ? statically : link == "shared" ? llvm.has_shared : statically || llvm.has_shared;
+  return link == LinkMode::static_llvm   ? statically
+         : link == LinkMode::shared_llvm ? llvm.has_shared
+                                         : statically || llvm.has_shared;
 }
 
-LlvmChoice choice_of(const Llvm& llvm, const Release& release, const std::string& link) {
-  return {llvm.major_version(), llvm, link != "shared" && llvm.has_static && release.static_llvm};
+LlvmChoice choice_of(const Llvm& llvm, const Release& release, LinkMode link) {
+  return {llvm.major_version(), llvm,
+          link != LinkMode::shared_llvm && llvm.has_static && release.static_llvm};
 }
 
-const Llvm* best_installed(const Release& release, const std::vector<int>& majors, const std::string& link,
+const Llvm* best_installed(const Release& release, const std::vector<int>& majors, LinkMode link,
                            const HostFacts& facts, bool only_packaged) {
   for (const int wanted : majors) {
     for (const auto& llvm : facts.llvms()) {
@@ -39,7 +42,7 @@ LlvmChoice choose_named(const Release& release, const InstallOptions& options) {
   }
   if (!can_link(llvm, release, options.link)) {
     throw Error("LLVM {} at {} has no {} libraries of both LLVM and Clang", llvm.version.text(),
-                llvm.config.string(), options.link.empty() ? "shared" : options.link);
+                llvm.config.string(), options.link == LinkMode::static_llvm ? "static" : "shared");
   }
   return choice_of(llvm, release, options.link);
 }
@@ -90,7 +93,8 @@ void refuse_llvm_mismatch(const Recipe& recipe, const Release& release, const In
   Error error("{} {} needs LLVM {}, but {} {}", recipe.title, release.version.text(), release.llvm->text(),
               options.named_llvm ? options.named_llvm->config.string() + " is LLVM" : "--llvm asks for",
               *asked);
-  if (const Llvm* other = best_installed(release, by_preference(*release.llvm), "", facts, false)) {
+  if (const Llvm* other =
+          best_installed(release, by_preference(*release.llvm), LinkMode::unspecified, facts, false)) {
     error.hints.push_back(fmt::format("LLVM {} is installed: {}", other->major_version(),
                                       install_command_for(recipe, release, *other)));
   } else {
@@ -123,13 +127,14 @@ std::optional<LlvmChoice> choose_llvm(const Release& release, const InstallOptio
   }
   // An image is changed with a reboot, so the plan goes on until it can name all that is missing at once.
   if (facts.may_change_packages() ||
-      (facts.packages != nullptr && facts.packages_barred_by == kBarredByImage)) {
-    const bool static_link =
-        options.link != "shared" && release.static_llvm && facts.distribution.family->static_llvm;
+      (facts.packages != nullptr && facts.package_restriction == PackageRestriction::read_only_image)) {
+    const bool static_link = options.link != LinkMode::shared_llvm && release.static_llvm &&
+                             facts.distribution.family->static_llvm;
     for (const int candidate : installable_llvms(facts, majors)) {
       // With every package in place and still no use, installing would not help.
       if (facts.packages->inventory().missing(llvm_packages(facts, candidate)).empty()) continue;
-      if (static_link || options.link != "static") return LlvmChoice{candidate, std::nullopt, static_link};
+      if (static_link || options.link != LinkMode::static_llvm)
+        return LlvmChoice{candidate, std::nullopt, static_link};
     }
   }
   if (const Llvm* llvm = best_installed(release, majors, options.link, facts, false)) {
@@ -144,7 +149,7 @@ Error no_llvm_fits(const Recipe& recipe, const Release& release, const InstallOp
   Error error(
       "{} {} needs LLVM {}{}, and no complete one is installed{}", recipe.title, release.version.text(),
       options.llvm_major ? fmt::format("{} (from --llvm)", *options.llvm_major) : release.llvm->text(),
-      options.link.empty() ? "" : " with " + options.link + " libraries",
+      options.link == LinkMode::unspecified ? "" : " with " + spelling(options.link) + " libraries",
       facts.may_change_packages() ? " or offered by " + facts.distribution.title : "");
   for (const auto& llvm : facts.llvms()) {
     if (has(majors, llvm.major_version()) && !llvm.complete()) {
@@ -152,7 +157,7 @@ Error no_llvm_fits(const Recipe& recipe, const Release& release, const InstallOp
                                      listing(llvm.defects));
     }
   }
-  if (!facts.packages_barred_by.empty()) {
+  if (facts.package_restriction != PackageRestriction::none) {
     const auto offered = installable_llvms(facts, majors);
     const Strings missing = offered.empty()
                                 ? Strings{}
@@ -161,7 +166,7 @@ Error no_llvm_fits(const Recipe& recipe, const Release& release, const InstallOp
       error = with_image_routes(std::move(error), missing);
     } else if (!missing.empty()) {
       error.hints.push_back(fmt::format("no package is installed because of {}; this would bring LLVM {}: {}",
-                                        facts.packages_barred_by, offered.front(),
+                                        spelling(facts.package_restriction), offered.front(),
                                         facts.packages->install_command(missing)));
     }
   }

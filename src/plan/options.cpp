@@ -8,11 +8,11 @@ constexpr std::string_view kVariableLabel = "$";
 
 // By the option's name, without those that are as by default.
 Variables build_options(const InstallOptions& options) {
-  Variables given{{"--toolchain", options.toolchain},
+  Variables given{{"--toolchain", spelling(options.toolchain)},
                   {"--llvm", options.llvm_major ? std::to_string(*options.llvm_major) : ""},
                   {"--llvm-config", options.named_llvm ? options.named_llvm->config.string() : ""},
-                  {"--link", options.link},
-                  {"--cpu", options.cpu == "portable" ? "" : options.cpu},
+                  {"--link", spelling(options.link)},
+                  {"--cpu", options.cpu.is_portable() ? "" : options.cpu.text()},
                   {"--vanilla", options.vanilla ? "true" : ""}};
   std::erase_if(given, [](const auto& entry) { return entry.second.empty(); });
   for (const auto& [name, value] : options.defines) given[std::string(kDefineLabel) + name] = value;
@@ -36,11 +36,11 @@ Variables InstallOptions::record(const TypedName& typed) const {
 InstallOptions InstallOptions::recalled(const Variables& asked, const Architecture& architecture) {
   InstallOptions options;
   for (const auto& [name, value] : asked) {
-    if (name == "--toolchain") options.toolchain = value;
+    if (name == "--toolchain") options.toolchain = parse_enum<ToolchainMode>(value);
     if (name == "--llvm") options.llvm_major = static_cast<int>(parse_integer(value).value_or(0));
     if (name == "--llvm-config") options.named_llvm = inspect_llvm(value, architecture);
-    if (name == "--link") options.link = value;
-    if (name == "--cpu") options.cpu = value;
+    if (name == "--link") options.link = parse_enum<LinkMode>(value);
+    if (name == "--cpu") options.cpu = CpuChoice::parse(value);
     if (name == "--vanilla") options.vanilla = true;
     if (name.starts_with(kDefineLabel)) options.defines[name.substr(kDefineLabel.size())] = value;
     if (name.starts_with(kVariableLabel)) options.compilers[name.substr(kVariableLabel.size())] = value;

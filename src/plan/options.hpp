@@ -1,25 +1,29 @@
 #pragma once
 
 #include "host/llvm.hpp"
-#include "recipe/catalog.hpp"
+#include "plan/typed_name.hpp"
 
 namespace clb {
 
-// The options of `install`. An empty text means that the option was not given.
+// The value of --from. With neither member set, the option was not given.
+struct OriginChoice {
+  const Origin* named = nullptr;
+  // `--from any` takes a tested release from source, and otherwise conda-forge's build.
+  bool any = false;
+
+  static OriginChoice parse(const std::string& text);
+};
+
+// The options of `install`.
 struct InstallOptions {
-  // source, conda-forge or distro; or any, for a tested release from source and else conda-forge's build.
-  std::string from;
-  // auto, host or pinned
-  std::string toolchain;
+  OriginChoice from;
+  ToolchainMode toolchain = ToolchainMode::unspecified;
   std::optional<int> llvm_major;
   // From --llvm-config.
   std::optional<Llvm> named_llvm;
-  // static or shared
-  std::string link;
-  // portable, native or LLVM's name for a CPU.
-  std::string cpu = "portable";
-  // disable, remove, keep or fail
-  std::string conflict;
+  LinkMode link = LinkMode::unspecified;
+  CpuChoice cpu;
+  ConflictMode conflict = ConflictMode::unspecified;
   bool vanilla = false;
   bool rebuild = false;
   Variables defines;

@@ -17,7 +17,7 @@ void describe_registrations(const Generation& from, const Switch& move, const Si
   for (const auto& component : from.runtimes()) {
     const Origin& origin = Origin::of(component);
     const Component* after = move.target.find(component.name);
-    if (after != nullptr && (origin.registers_itself() || !Origin::of(*after).registers_itself())) continue;
+    if (after != nullptr && (!component.is_in_store() || after->is_in_store())) continue;
     actions.push_back({"deactivate", origin.departure(component, site)});
   }
 }

@@ -7,7 +7,7 @@ namespace {
 std::string option_for_host(const Recipe& recipe, const Release& release, const InstallOptions& options) {
   if (release.llvm && options.named_llvm) return "--llvm-config";
   if (release.llvm && options.llvm_major) return "--llvm";
-  if (release.llvm && options.link == "shared") return "--link shared";
+  if (release.llvm && options.link == LinkMode::shared_llvm) return "--link shared";
   // Unpatched, a runtime needs its compiler at run time, and a build may depend on nothing in the cache.
   return options.vanilla && recipe.has_patches() ? "--vanilla" : "";
 }
@@ -35,12 +35,12 @@ std::optional<BuildSpec> host_build_spec(const Recipe& recipe, const Release& re
 
 ToolchainOffer offered_toolchains(const Recipe& recipe, const Release& release, const InstallOptions& options,
                                   const HostFacts& facts) {
-  if (options.toolchain == "host") return {.reason = "--toolchain asks for it"};
+  if (options.toolchain == ToolchainMode::host) return {.reason = "--toolchain asks for it"};
   const std::string& architecture = facts.cpu.architecture.name;
   const auto found = release.toolchains.find(architecture);
   const PinnedPackages* pinned = found == release.toolchains.end() ? nullptr : &found->second;
   std::string option = option_for_host(recipe, release, options);
-  if (options.toolchain == "pinned") {
+  if (options.toolchain == ToolchainMode::pinned) {
     if (pinned == nullptr) {
       throw Error("no tool chain is pinned for {} {}{}", recipe.title, release.version.text(),
                   release.toolchains.empty() ? "" : " on " + architecture)
@@ -56,7 +56,7 @@ ToolchainOffer offered_toolchains(const Recipe& recipe, const Release& release, 
         .of_kind(ErrorKind::usage);
   }
   if (pinned == nullptr) return {.reason = "none is pinned for it here"};
-  if (option.empty() && facts.packages_barred_by == "--no-deps") option = "--no-deps";
+  if (option.empty() && facts.package_restriction == PackageRestriction::no_deps) option = "--no-deps";
   if (!option.empty()) return {.reason = option + " asks for it"};
   return {true, pinned};
 }
@@ -91,10 +91,11 @@ std::optional<BuildSpec> choose_toolchain(const Recipe& recipe, const Release& r
   if (lacking.empty())
     return because(host,
                    known.empty() ? "any will do" : "it is known to work on " + facts.distribution.title);
-  return because(pinned, fmt::format("this host lacks {}{}", listing(lacking, 4),
-                                     facts.packages_barred_by.empty()
-                                         ? ""
-                                         : ", and " + facts.packages_barred_by + " rules out packages"));
+  return because(pinned,
+                 fmt::format("this host lacks {}{}", listing(lacking, 4),
+                             facts.package_restriction == PackageRestriction::none
+                                 ? ""
+                                 : ", and " + spelling(facts.package_restriction) + " rules out packages"));
 }
 
 std::string describe_toolchain(const BuildSpec& spec) {

@@ -23,4 +23,7 @@ std::optional<Upgrade> upgrade_of(const Component& component, const Catalog& cat
 // Whether it has our patches, and its release no longer does.
 bool is_kept_build(const Component& component, const Catalog& catalog, const Site& site);
 
+// Returns the reason for an upgrade that changes the version.
+std::string newer_release(const Recipe& recipe, const Version& version);
+
 }  // namespace clb

@@ -27,32 +27,4 @@ class Catalog {
   std::map<std::string, Recipe> recipes_;
 };
 
-// NAME[@VERSION][+ORIGIN] as a person typed it, before any release is chosen.
-struct TypedName {
-  static TypedName parse(std::string_view text);
-
-  std::string name;
-  std::optional<Version> version;
-  bool latest = false;
-  // source or conda-forge, which tells two builds of one version apart. Usually empty.
-  std::string origin;
-
-  bool allows(const std::string& candidate) const;
-  bool allows(const std::string& candidate, bool from_channel) const;
-  // In our spelling.
-  std::string text() const;
-  // What followed the @.
-  std::string version_text() const { return latest ? "latest" : version ? version->text() : ""; }
-};
-
-// As a name ends that asks for one origin: "+source" or "+conda-forge".
-std::string origin_suffix(bool from_channel);
-
-// The releases that the name allows, in order of preference. Never empty for a recipe that has releases.
-// Without `vanilla`, the latest is the latest that needs no --vanilla.
-std::vector<const Release*> candidate_releases(const Recipe& recipe, const TypedName& typed,
-                                               bool vanilla = false);
-// The newest that the name allows, or null.
-const ChannelRelease* channel_release(const Recipe& recipe, const TypedName& typed);
-
 }  // namespace clb

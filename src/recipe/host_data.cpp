@@ -17,8 +17,8 @@ std::vector<Family> read_families() {
                                .tables("family", {"name", "ids", "manager", "static_llvm", "llvm_packages",
                                                   "llvm_licenses", "loader", "remedies"})) {
     Family& family = families.emplace_back(
-        Family{table.text("name"), table.texts("ids"), table.text("manager"), table.flag("static_llvm"),
-               table.texts("llvm_packages"), table.texts("llvm_licenses")});
+        Family{table.text("name"), table.texts("ids"), parse_enum<PackageManagerKind>(table.text("manager")),
+               table.flag("static_llvm"), table.texts("llvm_packages"), table.texts("llvm_licenses")});
     for (const auto& loader : table.tables("loader", {"package", "development"})) {
       family.loaders.push_back({loader.text("package"), loader.texts("development")});
     }

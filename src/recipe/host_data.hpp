@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/enums.hpp"
 #include "base/text.hpp"
 
 namespace clb {
@@ -20,10 +21,15 @@ struct Remedies {
   Strings kernel_link_packages;
 };
 
+enum class PackageManagerKind { unknown, apt, dnf };
+inline Strings enum_spellings(PackageManagerKind /*tag*/) {
+  return {"", "apt", "dnf"};
+}
+
 struct Family {
   std::string name;
   Strings ids;
-  std::string manager;
+  PackageManagerKind manager = PackageManagerKind::unknown;
   bool static_llvm = false;
   // With {llvm} for the major version.
   Strings llvm_packages;

@@ -114,7 +114,7 @@ Strings family_names() {
 
 std::map<std::string, Strings> read_conditions(const Table& when) {
   const std::map<std::string, Strings> choices{{"cpu", {"portable", "specific"}},
-                                               {"link", {"static", "shared"}},
+                                               {"link", choices_of<LinkMode>()},
                                                {"vanilla", {"true", "false"}},
                                                {"toolchain", {"host", "pinned"}},
                                                {"family", family_names()}};

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "recipe/build_modes.hpp"
 #include "recipe/pins.hpp"
 
 namespace clb {

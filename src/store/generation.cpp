@@ -35,7 +35,7 @@ std::vector<Component> Generation::runtimes() const {
 
 std::vector<Component> Generation::builds() const {
   std::vector<Component> found = components;
-  std::erase_if(found, [](const Component& component) { return !component.package.empty(); });
+  std::erase_if(found, [](const Component& component) { return !component.is_in_store(); });
   return found;
 }
 

@@ -21,6 +21,12 @@ struct RemovedPackage {
   bool operator==(const RemovedPackage&) const = default;
 };
 
+// The value of --conflict: what to do about another copy of the runtime that is being installed.
+enum class ConflictMode { unspecified, disable, remove, keep, fail };
+inline Strings enum_spellings(ConflictMode /*tag*/) {
+  return {"", "disable", "remove", "keep", "fail"};
+}
+
 inline constexpr const char* kLoaderName = "libOpenCL.so.1";
 
 // One installed runtime or kit, with what was done to others for its sake.
@@ -38,6 +44,7 @@ struct Component {
   std::string entry;
   std::string library;
   std::string cache_key;
+  // Only the origins read this. Other code asks Origin::of.
   bool from_channel = false;
   // The options of `install` that gave it, for `upgrade`. Empty if they are not known.
   Variables asked;
@@ -51,7 +58,7 @@ struct Component {
   Strings added_packages;
 
   // The --conflict mode, and its effects.
-  std::string conflict;
+  ConflictMode conflict = ConflictMode::unspecified;
   std::vector<IcdOverride> set_aside;
   std::vector<RemovedPackage> removed_packages;
 
@@ -63,10 +70,8 @@ struct Component {
   std::string versioned_name() const { return recipe() + "@" + version; }
   // Only the main one of a recipe settles conflicts.
   bool is_main() const { return name == recipe(); }
-  // What `install` takes to get it again.
-  std::string install_operands() const {
-    return versioned_name() + (from_channel ? " --from conda-forge" : "");
-  }
+  // Whether its files are in our store. Otherwise the distribution's package manager installed them.
+  bool is_in_store() const { return package.empty(); }
   bool is_runtime() const { return !platform.empty(); }
   bool is_loader() const { return !is_runtime() && library.ends_with(std::string("/") + kLoaderName); }
   // "PoCL 6.0"

@@ -16,6 +16,13 @@ void from_json(const Json& json, IcdOverride& value) {
   if (!json.at("bytes").is_null()) value.bytes = json.at("bytes");
 }
 
+void to_json(Json& json, const ConflictMode& mode) {
+  json = spelling(mode);
+}
+void from_json(const Json& json, ConflictMode& mode) {
+  mode = parse_enum<ConflictMode>(json.get<std::string>());
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RemovedPackage, name, automatic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Component, name, title, version, platform, library_prefix, environment,
                                    entry, library, cache_key, from_channel, asked, package, package_icd,

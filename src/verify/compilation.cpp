@@ -35,7 +35,7 @@ Compilation compile_program(const ProbeOptions& options, const Platform& platfor
     result.log = event.value("build_log", result.log);
     result.kernels = event.value("kernels", result.kernels);
     // A build that fails brings its log with the error.
-    if (result.failure && result.failure->stage == "build" && !trim(event.value("log", "")).empty())
+    if (result.failure && result.failure->stage == Stage::build && !trim(event.value("log", "")).empty())
       result.log = std::exchange(result.failure->log, "");
   }
   for (const auto& [link, include] : links)

@@ -21,7 +21,7 @@ std::string xml_escaped(const std::string& text) {
 std::string test_case(const std::string& suite, const CheckResult& check) {
   std::string outcome;
   if (check.failure) {
-    outcome = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", check.failure->stage,
+    outcome = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", spelling(check.failure->stage),
                           xml_escaped(check.failure->text()), xml_escaped(check.failure->log));
   } else if (!check.unsupported.empty()) {
     outcome = fmt::format(R"(<skipped message="{}"/>)", xml_escaped(check.unsupported));

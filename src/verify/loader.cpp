@@ -127,7 +127,8 @@ std::optional<ProbeFailure> first_failing_driver(const Survey& survey, const Pro
     const LibraryTrial trial = load_library(options, source.library_name, !rules.is_ocl_icd);
     std::optional<ProbeFailure> failure = trial.failure;
     // One that is merely passed over cannot have stopped the probe.
-    if (!trial.dlerror.empty() && !survey.failure) failure = {"load", "it cannot be loaded", trial.dlerror};
+    if (!trial.dlerror.empty() && !survey.failure)
+      failure = {Stage::load, "it cannot be loaded", trial.dlerror};
     if (!failure) continue;
     failure->message = fmt::format("the driver of {}: {}", source.origin(), failure->message);
     return failure;

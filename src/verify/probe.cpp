@@ -14,11 +14,6 @@
 
 namespace clb {
 
-const Strings& probe_stages() {
-  static const Strings stages{"load", "platform", "device", "build", "run", "compare"};
-  return stages;
-}
-
 fs::path helper_file(const std::string& name) {
   const fs::path own_folder = own_executable().parent_path();
   for (const auto& folder : {own_folder, own_folder / kLibexecFromBin}) {
@@ -46,8 +41,7 @@ ProbeRun run_probe(const ProbeOptions& options, Strings arguments) {
   const Outcome outcome = run({.argv = arguments, .environment = environment, .timeout = options.timeout});
 
   ProbeRun result{.messages = outcome.errors};
-  ProbeFailure failure{.stage = "load",
-                       .message = outcome.timed_out
+  ProbeFailure failure{.message = outcome.timed_out
                                       ? fmt::format("the probe timed out after {} s", options.timeout.count())
                                       : "the probe " + outcome.ending(),
                        .log = last_lines(outcome.errors, 12),
@@ -57,7 +51,7 @@ ProbeRun run_probe(const ProbeOptions& options, Strings arguments) {
   for (const auto& line : lines(outcome.output)) {
     Json event = Json::parse(line, nullptr, false);
     if (!event.is_object()) continue;
-    failure.stage = event.value("stage", failure.stage);
+    failure.stage = parse_enum<Stage>(event.value("stage", spelling(failure.stage)));
     failure.message = event.value("error", failure.message);
     if (const std::string log = trim(event.value("log", "")); !log.empty()) failure.log = log;
     done = done || event.contains("done");

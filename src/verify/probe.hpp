@@ -1,11 +1,13 @@
 // The tool never loads OpenCL. It asks the probe, so a driver that crashes or hangs is only a result.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/enums.hpp"
 #include "base/json.hpp"
 #include "os/environment.hpp"
 
@@ -24,9 +26,14 @@ struct ProbeOptions {
   std::vector<fs::path> preloaded;
 };
 
+// The probe reports each stage before it enters it. Only `compile` has the stage `link`.
+enum class Stage { load, platform, device, build, run, compare, link };
+inline Strings enum_spellings(Stage /*tag*/) {
+  return {"load", "platform", "device", "build", "run", "compare", "link"};
+}
+
 struct ProbeFailure {
-  // One of probe_stages(), or link.
-  std::string stage;
+  Stage stage = Stage::load;
   std::string message;
   // The build log, or the last that the driver printed.
   std::string log;
@@ -35,11 +42,12 @@ struct ProbeFailure {
   bool timed_out = false;
 
   // "at the build stage: ..."
-  std::string text() const { return "at the " + stage + " stage: " + message; }
+  std::string text() const { return "at the " + spelling(stage) + " stage: " + message; }
 };
 
-// load, platform, device, build, run and compare.
-const Strings& probe_stages();
+// A check passes through these, in this order.
+inline constexpr std::array kCheckStages{Stage::load,  Stage::platform, Stage::device,
+                                         Stage::build, Stage::run,      Stage::compare};
 
 struct ProbeRun {
   std::vector<Json> events;

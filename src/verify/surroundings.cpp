@@ -45,9 +45,10 @@ Trial try_as_program(const ProbeOptions& options) {
   Trial trial{survey_platforms(options)};
   trial.failure = trial.survey.failure;
   if (!trial.failure && trial.survey.device_count() == 0) {
-    trial.failure = trial.survey.platforms.empty()
-                        ? ProbeFailure{"platform", "no platform was found: CL_PLATFORM_NOT_FOUND_KHR (-1001)"}
-                        : ProbeFailure{"device", "no device was found: CL_DEVICE_NOT_FOUND (-1)"};
+    trial.failure =
+        trial.survey.platforms.empty()
+            ? ProbeFailure{Stage::platform, "no platform was found: CL_PLATFORM_NOT_FOUND_KHR (-1001)"}
+            : ProbeFailure{Stage::device, "no device was found: CL_DEVICE_NOT_FOUND (-1)"};
   }
   for (const auto& platform : trial.survey.platforms) {
     if (trial.failure || platform.devices.empty() || !platform.cpu_or_first_device().has_compiler()) continue;

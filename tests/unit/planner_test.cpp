@@ -83,7 +83,7 @@ class Planning : public testing::Test {
 TEST_F(Planning, PicksLlvm19AndSoSpirvWhateverElseIsInstalled) {
   add_llvm("21.1");
   EXPECT_EQ(spec().llvm->major_version, 19);
-  EXPECT_EQ(spec({.toolchain = "host"}).llvm->major_version, 19);
+  EXPECT_EQ(spec({.toolchain = ToolchainMode::host}).llvm->major_version, 19);
   EXPECT_THAT(spec().settings.features, testing::IsSupersetOf({kOurCompiler, kSpirv}));
   EXPECT_THAT(plan().notes, IsEmpty());
   EXPECT_THAT(plan().packages,
@@ -114,14 +114,14 @@ TEST_F(Planning, PrefersAnInstalledLlvmAndLinksItAsItsFilesAllow) {
   add_llvm("19.1");
   add_llvm("15.0", false);
   const InstallPlan older = plan("pocl@6.0", {.vanilla = true});
-  EXPECT_EQ(older.components.at(0).spec->link(), "shared");
+  EXPECT_EQ(older.components.at(0).spec->link(), LinkMode::shared_llvm);
   EXPECT_THAT(older.run_packages, testing::Contains(HasSubstr("libllvm15")));
 }
 
 TEST_F(Planning, TakesAnLlvmThatIsMerelyOnPathOnlyWhenItMayInstallNone) {
   add_llvm("19.1", true, false);
   EXPECT_FALSE(spec().llvm->installed);
-  facts.packages_barred_by = "--user";
+  facts.package_restriction = PackageRestriction::user_install;
   EXPECT_TRUE(spec().llvm->installed);
   EXPECT_THAT(plan().packages, IsEmpty());
 }
@@ -133,7 +133,7 @@ TEST_F(Planning, RefusesAMismatchWithoutAskingThePackageManager) {
 
 TEST_F(Planning, NamesAnUntestedReleaseWhereNoTestedOneFits) {
   shelf.majors = {22};
-  EXPECT_THAT(refusal_of([&] { plan("pocl", {.toolchain = "host"}); }),
+  EXPECT_THAT(refusal_of([&] { plan("pocl", {.toolchain = ToolchainMode::host}); }),
               HasSubstr("(untested) fits LLVM 22: clbootstrap install pocl@7.2 --vanilla"));
   EXPECT_THAT(plan("pocl@7.2", {.vanilla = true}).warnings, ElementsAre(HasSubstr("untested")));
 }
@@ -146,7 +146,8 @@ TEST_F(Planning, BuildsNoReleaseWithoutOurPatchesUnlessAskedTo) {
     EXPECT_THAT(refusal_of([&] { plan(name); }), HasSubstr("without our patches"));
   }
   shelf.majors = {16};
-  EXPECT_THAT(refusal_of([&] { plan("pocl", {.toolchain = "host"}); }), HasSubstr("needs LLVM 17 to 21"));
+  EXPECT_THAT(refusal_of([&] { plan("pocl", {.toolchain = ToolchainMode::host}); }),
+              HasSubstr("needs LLVM 17 to 21"));
 }
 
 TEST_F(Planning, TwoReleasesAndIntelsAreThreeRuntimes) {
@@ -167,7 +168,7 @@ TEST_F(Planning, TakesThePinnedPackagesWhereNoLlvmFitsOrThePairingIsUnknown) {
   ASSERT_NE(spec().pinned, nullptr);
   EXPECT_THAT(plan().packages, ElementsAre("ocl-icd-libopencl1"));
   for (const InstallOptions& for_host :
-       std::vector<InstallOptions>{{.llvm_major = 18}, {.link = "shared"}, {.vanilla = true}})
+       std::vector<InstallOptions>{{.llvm_major = 18}, {.link = LinkMode::shared_llvm}, {.vanilla = true}})
     EXPECT_EQ(spec(for_host).pinned, nullptr);
   facts.cpu.architecture = architecture_named("aarch64");
   EXPECT_EQ(spec().pinned, nullptr);
@@ -198,7 +199,7 @@ TEST_F(Planning, OffersUpstreamsAndTheDistributionsOnOtherArchitectures) {
 
 TEST_F(Planning, AnLlvmWithoutTheOtherBuildPackagesIsNotEnoughForAUser) {
   add_llvm("19.1.7");
-  facts.packages_barred_by = "--user";
+  facts.package_restriction = PackageRestriction::user_install;
   EXPECT_THAT(spec().toolchain_reason, HasSubstr("this host lacks cmake"));
 }
 
@@ -213,8 +214,8 @@ TEST_F(Planning, ThePinnedLoaderServesWhereNoneCanBeInstalled) {
   has_loader = false;
   const std::string key = spec().key.digest();
   EXPECT_THAT(builds_of(plan()), ElementsAre("pocl"));
-  facts.packages_barred_by = "--no-deps";
-  EXPECT_THAT(builds_of(plan("pocl", {.cpu = "native"})), ElementsAre("sdk", "pocl"));
+  facts.package_restriction = PackageRestriction::no_deps;
+  EXPECT_THAT(builds_of(plan("pocl", {.cpu = CpuChoice::parse("native")})), ElementsAre("sdk", "pocl"));
   EXPECT_EQ(spec().key.digest(), key);
 }
 
@@ -236,18 +237,18 @@ TEST_F(Planning, TheKeyIsTheSameBeforeAndAfterLlvmIsInstalled) {
 TEST_F(Planning, EveryOptionThatChangesTheBuildChangesTheKey) {
   std::set<std::string> keys;
   const std::vector<InstallOptions> variants{{},
-                                             {.toolchain = "pinned"},
+                                             {.toolchain = ToolchainMode::pinned},
                                              {.llvm_major = 18},
-                                             {.link = "shared"},
-                                             {.cpu = "native"},
-                                             {.cpu = "haswell"},
+                                             {.link = LinkMode::shared_llvm},
+                                             {.cpu = CpuChoice::parse("native")},
+                                             {.cpu = CpuChoice::parse("haswell")},
                                              {.vanilla = true},
                                              {.defines = {{"A", "1"}}},
                                              {.compilers = {{"CC", "gcc"}}}};
   for (const auto& options : variants) keys.insert(spec(options).key.digest());
   facts.cpu.features = {"avx2"};
   EXPECT_TRUE(keys.contains(spec().key.digest()));
-  keys.insert(spec({.cpu = "native"}).key.digest());
+  keys.insert(spec({.cpu = CpuChoice::parse("native")}).key.digest());
   EXPECT_EQ(keys.size(), variants.size() + 1);
 }
 

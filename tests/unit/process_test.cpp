@@ -14,6 +14,20 @@ TEST(Process, PassesArgumentsAsTheyAreAndKeepsTheStreamsApart) {
   EXPECT_EQ(outcome.ending(), "exited with status 3");
 }
 
+TEST(Process, GetsOnlyTheVariablesAndDescriptorsThatItIsGiven) {
+  const Environment environment{{"A", ""}, {"AB", "x=y:z"}};
+  EXPECT_EQ(run_checked({.argv = {"env"}, .environment = environment}), "A=\nAB=x=y:z\n");
+  EXPECT_EQ(run_checked({.argv = {"env"}, .environment = Environment{}}), "");
+  EXPECT_EQ(run_checked({.argv = {"bash", "-c", "echo spare >&63; cat"}, .spare_output = true}), "spare\n");
+  EXPECT_FALSE(run({.argv = {"bash", "-c", "echo spare >&63"}}).succeeded());
+}
+
+TEST(Process, DoesNotStartInTheWrongFolder) {
+  EXPECT_EQ(run_checked({.argv = {"pwd"}, .folder = "/usr"}), "/usr\n");
+  EXPECT_THAT(refusal_of([] { run({.argv = {"pwd"}, .folder = "/no/such/folder"}); }),
+              HasSubstr("No such file"));
+}
+
 TEST(Process, TellsASignalFromATimeOut) {
   EXPECT_EQ(run({.argv = {"sh", "-c", "kill -SEGV $$"}}).ending(), "was killed by SIGSEGV");
   EXPECT_EQ(run({.argv = {"sleep", "600"}, .timeout = std::chrono::milliseconds(20)}).ending(), "timed out");

@@ -1,5 +1,6 @@
 #include "os/files.hpp"
 #include "os/temp_folder.hpp"
+#include "plan/typed_name.hpp"
 #include "recipe/catalog.hpp"
 #include "recipe/parse_recipe.hpp"
 #include "support.hpp"

@@ -83,8 +83,9 @@ bool show_release(Context& context, const Recipe& recipe, const Release& release
     append_new(by_verdict[verdict], Strings{std::to_string(llvm.major_version)});
     verdicts.push_back({{"major", llvm.major_version}, {"verdict", verdict}});
   }
-  const bool fits = options.toolchain == "pinned" ? release.toolchains.contains(facts.cpu.architecture.name)
-                                                  : !options.named_llvm || by_verdict.contains("fits");
+  const bool fits = options.toolchain == ToolchainMode::pinned
+                        ? release.toolchains.contains(facts.cpu.architecture.name)
+                        : !options.named_llvm || by_verdict.contains("fits");
   const auto spec = fits ? choose_toolchain(recipe, release, options, facts) : std::nullopt;
   const auto choice = spec ? spec->llvm : std::nullopt;
   if (spec && !release.toolchains.empty())
@@ -98,15 +99,14 @@ bool show_release(Context& context, const Recipe& recipe, const Release& release
                                        choice->major_version, options.vanilla ? ", with --vanilla" : "")
                          : "cannot be built",
                   join(reasons, "; ")});
-  context.result()["releases"].push_back(
-      {{"name", recipe.name},
-       {"version", release.version.text()},
-       {"tested", release.tested},
-       {"vanilla_only", options.vanilla},
-       {"llvm", choice ? Json(choice->major_version) : Json()},
-       {"toolchain", !spec ? Json() : Json(spec->pinned != nullptr ? "pinned" : "host")},
-       {"toolchain_reason", spec ? Json(spec->toolchain_reason) : Json()},
-       {"llvms", verdicts}});
+  context.result()["releases"].push_back({{"name", recipe.name},
+                                          {"version", release.version.text()},
+                                          {"tested", release.tested},
+                                          {"vanilla_only", options.vanilla},
+                                          {"llvm", choice ? Json(choice->major_version) : Json()},
+                                          {"toolchain", !spec ? Json() : Json(spelling(spec->toolchain()))},
+                                          {"toolchain_reason", spec ? Json(spec->toolchain_reason) : Json()},
+                                          {"llvms", verdicts}});
   return choice.has_value();
 }
 
@@ -124,7 +124,7 @@ int run_check(Context& context, const Arguments& arguments) {
     return 0;
   }
   const HostFacts facts = context.facts();
-  InstallOptions options{.toolchain = arguments.text("--toolchain")};
+  InstallOptions options{.toolchain = arguments.choice<ToolchainMode>("--toolchain")};
   if (arguments.flag("--llvm-config"))
     options.named_llvm = inspect_llvm(arguments.text("--llvm-config"), facts.cpu.architecture);
   // Past the newest that any release takes, to show that the newest LLVM is usually the wrong one.

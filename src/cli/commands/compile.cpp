@@ -62,9 +62,9 @@ Error compile_error(Context& context, const fs::path& source, const ProbeFailure
     return Error("{} has {}", source.string(), counted(static_cast<std::size_t>(errors), "error"));
   Error error = Error("compiling {} failed {}", source.string(), failure.text()).quoting(failure.log);
   if (failure.timed_out) return std::move(error).hint("to wait longer, pass --timeout SECONDS");
-  if (failure.stage == "link" && failure.signal == SIGSEGV)
+  if (failure.stage == Stage::link && failure.signal == SIGSEGV)
     error.hints.emplace_back("look for recursion, which OpenCL C forbids and which can crash a compiler");
-  if (failure.stage == "build" && !report.text.empty()) return error;
+  if (failure.stage == Stage::build && !report.text.empty()) return error;
   return std::move(error).hint("to see whether the runtime is at fault: {} doctor",
                                context.command_for_site());
 }

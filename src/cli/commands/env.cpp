@@ -8,11 +8,15 @@
 namespace clb {
 namespace {
 
-std::string assignment_for(const std::string& shell, const std::string& name,
-                           const std::optional<std::string>& value) {
-  if (shell == "fish")
+enum class Shell { sh, fish, github };
+Strings enum_spellings(Shell /*tag*/) {
+  return {"sh", "fish", "github"};
+}
+
+std::string assignment_for(Shell shell, const std::string& name, const std::optional<std::string>& value) {
+  if (shell == Shell::fish)
     return value ? fmt::format("set -gx {} {};", name, fish_quote(*value)) : fmt::format("set -e {};", name);
-  if (shell != "github")
+  if (shell != Shell::github)
     return value ? fmt::format("export {}={};", name, shell_quote(*value)) : fmt::format("unset {};", name);
   if (contains(value.value_or(""), "\n"))
     throw Error("{} holds a line break, which GITHUB_ENV would read as more variables", name);
@@ -28,11 +32,11 @@ int run_env(Context& context, const Arguments& arguments) {
   if (changes.empty())
     context.console().note(fmt::format("No runtime or SDK of ours is installed in {}, so nothing is set.",
                                        site.prefix.root().string()));
+  const auto shell = arguments.choice<Shell>("--shell");
   context.result()["variables"] = Json::object();
   for (const auto& [name, value] : changes) {
     context.result()["variables"][name] = value ? Json(*value) : Json();
-    if (value || arguments.text("--shell") != "github" || variable(name))
-      context.print(assignment_for(arguments.text("--shell"), name, value));
+    if (value || shell != Shell::github || variable(name)) context.print(assignment_for(shell, name, value));
   }
   return 0;
 }
@@ -41,10 +45,8 @@ int run_env(Context& context, const Arguments& arguments) {
 
 CommandSpec env_command() {
   std::vector<OptionSpec> options = with_kernel_tool_options(exposure_options());
-  options.push_back({"--shell",
-                     "KIND",
-                     "Write for this shell, or for $GITHUB_ENV (default: sh)",
-                     {"sh", "fish", "github"}});
+  options.push_back(
+      {"--shell", "KIND", "Write for this shell, or for $GITHUB_ENV (default: sh)", choices_of<Shell>()});
   return {.name = "env",
           .summary = "Print the variables that point a shell at our runtimes and SDK",
           .options = options,

@@ -10,17 +10,24 @@
 #include "cli/target_option.hpp"
 #include "os/files.hpp"
 #include "os/temp_folder.hpp"
+#include "plan/origin.hpp"
 #include "store/entries.hpp"
 
 namespace clb {
 namespace {
 
-std::string export_format(const Arguments& arguments) {
+enum class ExportFormat { bundle, deb, rpm };
+Strings enum_spellings(ExportFormat /*tag*/) {
+  return {"tar.zst", "deb", "rpm"};
+}
+
+ExportFormat export_format(const Arguments& arguments) {
   if (!arguments.flag("--output"))
     throw Error("export needs -o FILE").hint("such as: -o pocl.tar.zst").of_kind(ErrorKind::usage);
-  for (std::string format : {"tar.zst", "deb", "rpm"}) {
-    if (!lowercase(arguments.text("--output")).ends_with("." + format)) continue;
-    if (format == "tar.zst" && arguments.flag("--revision"))
+  for (const auto& extension : choices_of<ExportFormat>()) {
+    if (!lowercase(arguments.text("--output")).ends_with("." + extension)) continue;
+    const auto format = parse_enum<ExportFormat>(extension);
+    if (format == ExportFormat::bundle && arguments.flag("--revision"))
       throw Error("--revision is for a .deb or an .rpm").of_kind(ErrorKind::usage);
     return format;
   }
@@ -32,7 +39,7 @@ std::string export_format(const Arguments& arguments) {
 Manifest build_to_export(const std::string& text, const Prefix& prefix) {
   const State state = prefix.read_state();
   const Component* active = state.active().find(lowercase(trim(text)));
-  if (active != nullptr && !state.active().find_build(active->name)) {
+  if (active != nullptr && !active->is_in_store()) {
     throw Error("{} comes from the package {}, and only a build in the store can be exported",
                 active->label(), active->package)
         .hint("clbootstrap install {} --from source", active->name);
@@ -43,7 +50,7 @@ Manifest build_to_export(const std::string& text, const Prefix& prefix) {
       !damage.empty()) {
     throw Error("the build {} is damaged: {}", manifest.entry_name(), listing(damage, 3))
         .hint("to make it again: clbootstrap install {}@{}{} --rebuild", manifest.name, manifest.version,
-              manifest.channel ? " --from conda-forge" : "");
+              Origin::of(manifest).traits.from_option);
   }
   return manifest;
 }
@@ -56,25 +63,25 @@ void refuse_unwritable_output(const fs::path& file) {
 
 // What `import` would see to, and a package manager does not.
 void warn_of_package_limits(const Manifest& manifest, Reporter& reporter) {
-  if (manifest.built.cpu != "portable") {
+  if (!manifest.built.cpu.is_portable()) {
     reporter.warn(
         fmt::format("this build is for the CPU {}; the package will install on any, and crash on one "
                     "with fewer features",
-                    manifest.built.cpu));
+                    manifest.built.cpu.text()));
   }
   for (const auto& [name, value] : manifest.runtime.environment)
     reporter.warn(fmt::format("programs need {}={}, which a package cannot set", name, shell_quote(value)));
 }
 
 int run_export(Context& context, const Arguments& arguments) {
-  const std::string format = export_format(arguments);
+  const ExportFormat format = export_format(arguments);
   const int revision = arguments.number("--revision", 1).value_or(1);
   const fs::path file = fs::absolute(arguments.text("--output")).lexically_normal();
   refuse_unwritable_output(file);
   const Manifest manifest =
       build_to_export(operands_for_target(context, arguments).front(), context.site().prefix);
   refuse_passing_on(manifest);
-  if (format != "tar.zst" && (manifest.kit || !manifest.depends.empty())) {
+  if (format != ExportFormat::bundle && (manifest.kit || !manifest.depends.empty())) {
     throw Error(
         "{} cannot be a package: only a runtime that depends on no other recipe works without clbootstrap",
         manifest.title)
@@ -82,14 +89,15 @@ int run_export(Context& context, const Arguments& arguments) {
   }
   const std::string label =
       fmt::format("{} {} ({})", manifest.title, manifest.version, manifest.built.summary());
-  if (format != "tar.zst") warn_of_package_limits(manifest, context.console());
-  context.result().update({{"name", manifest.name},
-                           {"version", manifest.version},
-                           {"id", id_of_entry(manifest.entry_name())},
-                           {"file", file.string()},
-                           {"format", format},
-                           {"package", format == "tar.zst" ? Json() : Json(os_package_name(manifest))},
-                           {"dry_run", context.dry_run()}});
+  if (format != ExportFormat::bundle) warn_of_package_limits(manifest, context.console());
+  context.result().update(
+      {{"name", manifest.name},
+       {"version", manifest.version},
+       {"id", id_of_entry(manifest.entry_name())},
+       {"file", file.string()},
+       {"format", spelling(format)},
+       {"package", format == ExportFormat::bundle ? Json() : Json(os_package_name(manifest))},
+       {"dry_run", context.dry_run()}});
   if (context.dry_run()) {
     context.print(fmt::format("{} would be written to {}.", label, file.string()));
     return 0;
@@ -101,10 +109,10 @@ int run_export(Context& context, const Arguments& arguments) {
   for (const auto& left : abandoned_temp_folders(file.parent_path())) remove_abandoned_temp_folder(left);
   // Beside the file, so that it appears whole or not at all.
   const TempFolder scratch(file.parent_path(), ".clbootstrap-");
-  const fs::path unfinished = scratch.path() / ("export." + format);
-  if (format == "tar.zst") pack_bundle(folder, unfinished);
-  if (format == "deb") write_deb(folder, revision, unfinished);
-  if (format == "rpm") write_rpm(folder, revision, unfinished);
+  const fs::path unfinished = scratch.path() / ("export." + spelling(format));
+  if (format == ExportFormat::bundle) pack_bundle(folder, unfinished);
+  if (format == ExportFormat::deb) write_deb(folder, revision, unfinished);
+  if (format == ExportFormat::rpm) write_rpm(folder, revision, unfinished);
   const std::string digest = sha256_of_file(unfinished);
   sync_path(unfinished);
   rename_durably(unfinished, file);

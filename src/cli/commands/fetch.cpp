@@ -78,26 +78,25 @@ void fetch_packages(Context& context, const ChannelSpec& spec) {
 int run_fetch(Context& context, const Arguments& arguments) {
   std::vector<std::pair<const Recipe*, const Release*>> wanted;
   std::vector<ChannelSpec> built;
-  const auto want = [&](const TypedName& typed, const std::string& from) {
+  const auto want = [&](const TypedName& typed, const OriginChoice& from) {
     const Recipe& recipe = context.catalog().find(typed.name);
-    if (Origin::for_recipe(recipe, typed, from).name() == kChannel)
-      return built.push_back(ChannelSpec::choose(recipe, typed, detect_cpu().architecture.name));
-    const auto releases = candidate_releases(recipe, typed);
-    if (releases.empty())
-      throw Error("{} comes only from the distribution, so it has no source to fetch", recipe.title);
-    append_new(wanted, std::vector{std::pair{&recipe, releases.front()}});
+    const Download needed =
+        Origin::for_recipe(recipe, typed, from).download(recipe, typed, detect_cpu().architecture.name);
+    if (needed.packages) built.push_back(*needed.packages);
+    if (needed.source != nullptr) append_new(wanted, std::vector{std::pair{&recipe, needed.source}});
   };
-  const InstallOptions options{.toolchain = arguments.text("--toolchain")};
+  const InstallOptions options{.from = OriginChoice::parse(arguments.text("--from")),
+                               .toolchain = arguments.choice<ToolchainMode>("--toolchain")};
   const HostFacts facts = context.facts();
   std::vector<TypedName> names;
   for (const auto& operand : operands_for_target(context, arguments))
     names.push_back(TypedName::parse(operand));
   for (const auto& typed : names) {
-    const std::string from = arguments.text("--from");
-    // As `install` does for the same words.
-    const bool from_channel = from == "any" && std::ranges::count(names, typed.name, &TypedName::name) > 1 &&
-                              takes_channel_build(context.catalog().find(typed.name), typed, options, facts);
-    want(typed, from_channel ? kChannel : from);
+    const bool has_siblings = std::ranges::count(names, typed.name, &TypedName::name) > 1;
+    const Recipe& recipe = context.catalog().find(typed.name);
+    // With --from any, it takes what `install` would take on a machine that has nothing installed.
+    want(typed, options.from.any ? decide_origin(recipe, typed, has_siblings, {}, options, facts).from
+                                 : options.from);
   }
   context.result().update(
       {{"sources", Json::array()}, {"toolchains", Json::array()}, {"packages", Json::array()}});
@@ -110,7 +109,7 @@ int run_fetch(Context& context, const Arguments& arguments) {
     const auto spec = choose_toolchain(*recipe, *release, options, facts);
     if (spec->pinned != nullptr) pinned.try_emplace(spec->pinned->digest(), *spec);
     if (spec->pinned != nullptr && needs_pinned_loader(*spec, false, false, facts))
-      want({.name = recipe->loader_from}, "");
+      want({.name = recipe->loader_from}, {});
   }
   for (const auto& [recipe, release] : wanted) fetch_release(context, *recipe, *release, facts);
   for (const auto& entry : pinned) fetch_toolchain(context, entry.second);

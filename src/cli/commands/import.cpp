@@ -28,24 +28,25 @@ int run_import(Context& context, const Arguments& arguments) {
 
   Session& session = context.session();
   HostFacts facts = session.facts();
-  if (arguments.flag("--no-deps")) facts.packages_barred_by = "--no-deps";
+  if (arguments.flag("--no-deps")) facts.package_restriction = PackageRestriction::no_deps;
   // First, as no library would help a bundle for another machine.
   refuse_unfit_bundle(bundle.manifest, facts);
   if (!facts.may_change_packages())
-    refuse_missing_needs(bundle.manifest, session.state().active(), facts, session.site().user_scope);
+    refuse_missing_needs(bundle.manifest, session.state().active(), facts, session.site().is_user_install());
 
   ExistingBuild build{bundle.manifest};
   if (!entry_damage(session.site().prefix, bundle.manifest.entry_name(), Scrutiny::contents).empty())
     build.packed = bundle;
   const State state = session.state();
-  InstallPlanner planner(session.site(), state, facts, {.conflict = arguments.text("--conflict")});
-  if (session.site().user_scope && !bundle.manifest.kit && state.active().loader() == nullptr &&
+  InstallPlanner planner(session.site(), state, facts,
+                         {.conflict = arguments.choice<ConflictMode>("--conflict")});
+  if (session.site().is_user_install() && !bundle.manifest.kit && state.active().loader() == nullptr &&
       !facts.has_loader())
     planner.add_loader_for(context.catalog(), bundle.manifest);
   planner.add_existing(build);
   InstallPlan plan = planner.finish("import " + source.shown());
   run_install_plan(context, plan, facts,
-                   {.fetch = context.fetch_policy(), .keep_paths = session.site().user_scope});
+                   {.fetch = context.fetch_policy(), .keep_paths = session.site().is_user_install()});
   return 0;
 }
 

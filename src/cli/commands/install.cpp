@@ -21,24 +21,26 @@ Variables parse_defines(const Strings& assignments) {
 }
 
 InstallOptions install_options(const Arguments& arguments, const Site& site, const HostFacts& facts) {
-  InstallOptions options{
-      .from = arguments.text("--from"),
-      .toolchain = arguments.text("--toolchain"),
-      .llvm_major = arguments.number("--llvm", 1),
-      .link = arguments.text("--link"),
-      .cpu = arguments.flag("--cpu") ? lowercase(trim(arguments.text("--cpu"))) : "portable",
-      .conflict = arguments.text("--conflict"),
-      .vanilla = arguments.flag("--vanilla"),
-      .rebuild = arguments.flag("--rebuild"),
-      .defines = parse_defines(arguments.all("-D"))};
-  if (!is_valid_name(replace_all(options.cpu, ".", "-"))) {
-    throw Error("--cpu takes portable, native or LLVM's name for a CPU, not \"{}\"", options.cpu)
+  InstallOptions options{.from = OriginChoice::parse(arguments.text("--from")),
+                         .toolchain = arguments.choice<ToolchainMode>("--toolchain"),
+                         .llvm_major = arguments.number("--llvm", 1),
+                         .link = arguments.choice<LinkMode>("--link"),
+                         .cpu = arguments.flag("--cpu")
+                                    ? CpuChoice::parse(lowercase(trim(arguments.text("--cpu"))))
+                                    : CpuChoice{},
+                         .conflict = arguments.choice<ConflictMode>("--conflict"),
+                         .vanilla = arguments.flag("--vanilla"),
+                         .rebuild = arguments.flag("--rebuild"),
+                         .defines = parse_defines(arguments.all("-D"))};
+  if (!is_valid_name(replace_all(options.cpu.text(), ".", "-"))) {
+    throw Error("--cpu takes portable, native or LLVM's name for a CPU, not \"{}\"", options.cpu.text())
         .of_kind(ErrorKind::usage);
   }
+  const Origin* origin = options.from.named;
   for (const char* option : {"--toolchain", "--llvm", "--llvm-config", "--link", "--cpu", "--vanilla", "-D",
                              "--rebuild", "--target"}) {
-    if (options.from == "distro" && arguments.flag(option)) {
-      throw Error("{} is for builds from source, and does not go with --from distro", option)
+    if (origin != nullptr && !origin->traits.uses_store && arguments.flag(option)) {
+      throw Error("{} is for builds from source, and does not go with --from {}", option, origin->traits.name)
           .of_kind(ErrorKind::usage);
     }
   }
@@ -51,7 +53,7 @@ InstallOptions install_options(const Arguments& arguments, const Site& site, con
     }
   }
   for (const char* name : {"CC", "CXX", "CMAKE_PREFIX_PATH"}) {
-    if (const auto value = variable(name); value && site.user_scope) options.compilers[name] = *value;
+    if (const auto value = variable(name); value && site.is_user_install()) options.compilers[name] = *value;
   }
   return options;
 }
@@ -67,7 +69,7 @@ void remove_build_packages(Context& context, const InstallPlan& plan, bool agree
       append_new(needs, manifest->needs.packages[facts.family_name()]);
   }
   for (const auto& component : state.active().components) {
-    if (component.is_runtime() || component.package.empty()) continue;
+    if (component.is_runtime() || component.is_in_store()) continue;
     // A packaged kit may have come earlier, as a build's dependency.
     needs.push_back(component.package);
     append_new(needs, facts.loader_package()->development);
@@ -87,14 +89,15 @@ int run_install(Context& context, const Arguments& arguments) {
     names.push_back(TypedName::parse(operand));
     const Recipe& recipe = context.catalog().find(names.back().name);
     // A mistyped version is told before any lock is waited for.
-    if (Origin::for_recipe(recipe, names.back(), arguments.text("--from")).name() == "source")
+    if (Origin::for_recipe(recipe, names.back(), OriginChoice::parse(arguments.text("--from")))
+            .traits.builds_from_source)
       candidate_releases(recipe, names.back());
   }
   const BuildPolicy policy = build_policy(context, arguments);
 
   Session& session = context.session();
   HostFacts facts = session.facts();
-  if (arguments.flag("--no-deps")) facts.packages_barred_by = "--no-deps";
+  if (arguments.flag("--no-deps")) facts.package_restriction = PackageRestriction::no_deps;
   const State state = session.state();
   InstallPlanner planner(session.site(), state, facts, install_options(arguments, session.site(), facts));
   planner.add_named(context.catalog(), names);
@@ -126,22 +129,23 @@ CommandSpec install_command() {
   return {.name = "install",
           .summary = "Build or fetch runtimes or the SDK, prove them, and switch to them",
           .operand = {"NAME", "Such as pocl, pocl@7.1, pocl@latest, intel or sdk", true, true},
-          .options =
-              {from_option(true),
-               toolchain_option(),
-               {"--llvm", "MAJOR", "Build with this version of LLVM"},
-               {"--llvm-config", "PATH", "Build with the LLVM of this llvm-config"},
-               {"--link", "HOW", "How to link LLVM (default: static where it can be)", {"static", "shared"}},
-               {"--cpu", "portable|native|NAME", "Which CPUs the build is for (default: portable)"},
-               conflict_option(),
-               target_option(),
-               {"--vanilla", "", "Build upstream's source, without our compiler and driver"},
-               {"-D", "KEY=VALUE", "Pass a switch to CMake; may be repeated", {}, true},
-               jobs_option(),
-               license_option(),
-               {"--no-deps", "", "Only name missing packages; install none"},
-               {"--rebuild", "", "Build even if the cache or the store has this build"},
-               {"--remove-build-deps", "", "Afterwards remove the packages that were added only to build"}},
+          .options = {from_option(true),
+                      toolchain_option(),
+                      {"--llvm", "MAJOR", "Build with this version of LLVM"},
+                      {"--llvm-config", "PATH", "Build with the LLVM of this llvm-config"},
+                      {"--link", "HOW", "How to link LLVM (default: static where it can be)",
+                       choices_of<LinkMode>()},
+                      {"--cpu", "portable|native|NAME", "Which CPUs the build is for (default: portable)"},
+                      conflict_option(),
+                      target_option(),
+                      {"--vanilla", "", "Build upstream's source, without our compiler and driver"},
+                      {"-D", "KEY=VALUE", "Pass a switch to CMake; may be repeated", {}, true},
+                      jobs_option(),
+                      license_option(),
+                      {"--no-deps", "", "Only name missing packages; install none"},
+                      {"--rebuild", "", "Build even if the cache or the store has this build"},
+                      {"--remove-build-deps", "",
+                       "Afterwards remove the packages that were added only to build"}},
           .run = run_install,
           .changes_machine = true};
 }

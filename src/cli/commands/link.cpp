@@ -27,7 +27,7 @@ Trial trial_in(const PythonEnvironment& python, const Site& site, const Generati
   for (const auto& runtime : active.runtimes()) {
     const Platform* platform = platform_of(runtime, site, trial.survey);
     if (trial.works() && (platform == nullptr || platform->devices.empty()))
-      trial.failure = ProbeFailure{"platform", "the loader does not list " + runtime.label()};
+      trial.failure = ProbeFailure{Stage::platform, "the loader does not list " + runtime.label()};
   }
   return trial;
 }
@@ -40,7 +40,7 @@ void prove_link(Context& context, const PythonEnvironment& python, const Generat
   for (const auto& platform : before.platforms) {
     const auto is_it = [&](const Platform& listed) { return is_same_platform(listed, platform); };
     if (trial.works() && std::ranges::none_of(after.platforms, is_it))
-      trial.failure = ProbeFailure{"device", platform.name + " no longer has a device"};
+      trial.failure = ProbeFailure{Stage::device, platform.name + " no longer has a device"};
   }
   if (trial.failure) {
     throw Error("with the link, programs of {} fail {}", python.label(), trial.failure->text())

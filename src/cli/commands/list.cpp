@@ -1,15 +1,16 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
+#include "plan/origin.hpp"
 
 namespace clb {
 namespace {
 
-// Newest first, from source or from the channel.
+// Returns the versions that any origin has, newest first.
 std::vector<Version> versions_of(const Recipe& recipe, const std::string& architecture) {
   std::vector<Version> versions;
-  for (const auto& release : recipe.releases) versions.push_back(release.version);
-  for (const auto& release : recipe.channel.releases) {
-    if (release.pins.contains(architecture)) append_new(versions, std::vector{release.version});
+  for (const Origin* origin : all_origins()) {
+    for (const auto& offered : origin->versions(recipe, architecture))
+      append_new(versions, std::vector{offered.version});
   }
   std::ranges::sort(versions, std::greater());
   return versions;
@@ -18,26 +19,27 @@ std::vector<Version> versions_of(const Recipe& recipe, const std::string& archit
 Json list_release(const Recipe& recipe, const Version& version, const Generation& active,
                   const std::string& architecture, std::vector<Strings>& rows) {
   const auto source = std::ranges::find(recipe.releases, version, &Release::version);
-  const auto built = std::ranges::find(recipe.channel.releases, version, &ChannelRelease::version);
+
   const bool has_source = source != recipe.releases.end();
-  const bool is_built = built != recipe.channel.releases.end() && built->pins.contains(architecture);
+
   const bool is_default =
       version == (recipe.releases.empty() ? recipe.channel.releases.front().version
                                           : candidate_releases(recipe, {}).front()->version);
   const bool in_use = std::ranges::any_of(active.of_recipe(recipe.name), [&](const Component& component) {
-    return component.package.empty() && component.version == version.text();
+    return component.is_in_store() && component.version == version.text();
   });
   const auto llvm = has_source ? source->llvm : std::nullopt;
   Strings origins;
-  if (has_source) origins.emplace_back("source");
-  if (is_built) origins.emplace_back(kChannel);
-  rows.push_back({recipe.name + "@" + version.text(),
-                  has_source ? fmt::format("source ({}{}{})", source->tested ? "tested" : "untested",
-                                           source->needs_vanilla_on(architecture) ? "; only --vanilla" : "",
-                                           llvm ? "; LLVM " + llvm->text() : "")
-                             : "",
-                  is_built ? kChannel : "",
-                  join(without({is_default ? "default" : "", in_use ? "active" : ""}, {""}), ", ")});
+  Strings& row = rows.emplace_back(Strings{recipe.name + "@" + version.text()});
+  for (const Origin* origin : all_origins()) {
+    // A packaged runtime has a row of its own, since only the package manager knows its version.
+    if (!origin->traits.uses_store) continue;
+    const auto offered = origin->versions(recipe, architecture);
+    const auto found = std::ranges::find(offered, version, &OfferedVersion::version);
+    row.push_back(found == offered.end() ? "" : found->text);
+    if (found != offered.end()) origins.push_back(origin->traits.name);
+  }
+  row.push_back(join(without({is_default ? "default" : "", in_use ? "active" : ""}, {""}), ", "));
   return {
       {"version", version.text()},
       {"from", origins},

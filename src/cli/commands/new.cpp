@@ -38,13 +38,19 @@ std::string project_name_for(const fs::path& folder) {
   return is_reserved_name(name) ? name + "_app" : name;
 }
 
+// Each spelling is also the name of a folder in templates/.
+enum class Language { c, cpp };
+Strings enum_spellings(Language /*tag*/) {
+  return {"c", "cpp"};
+}
+
 using ProjectFiles = std::map<fs::path, std::string>;
 
-ProjectFiles project_files(const fs::path& folder, const std::string& language, const std::string& name) {
+ProjectFiles project_files(const fs::path& folder, Language language, const std::string& name) {
   ProjectFiles files;
   for (const auto& [embedded_name, text] : embedded_files()) {
     const fs::path path(embedded_name);
-    if (path.parent_path() == "templates/common" || path.parent_path() == "templates/" + language)
+    if (path.parent_path() == "templates/common" || path.parent_path() == "templates/" + spelling(language))
       files[folder / path.filename()] = replace_all(std::string(text), "@NAME@", name);
   }
   return files;
@@ -108,7 +114,7 @@ Strings next_commands(const std::string& tool, const fs::path& folder, const std
 int run_new(Context& context, const Arguments& arguments) {
   const fs::path folder = arguments.operands.front();
   if (folder.empty()) throw Error("the folder's name is empty").of_kind(ErrorKind::usage);
-  const std::string language = arguments.flag("--lang") ? arguments.text("--lang") : "c";
+  const auto language = arguments.choice<Language>("--lang");
   const std::string name = project_name_for(folder);
   const ProjectFiles files = project_files(folder, language, name);
   require_room_for(files, folder);
@@ -122,11 +128,11 @@ int run_new(Context& context, const Arguments& arguments) {
   context.result().update({{"dry_run", context.dry_run()},
                            {"folder", fs::absolute(folder).string()},
                            {"name", name},
-                           {"language", language},
+                           {"language", spelling(language)},
                            {"files", paths},
                            {"next", commands}});
   context.print(fmt::format("{} the {} project {}:\n{}", context.dry_run() ? "Would create" : "Created",
-                            language == "c" ? "C" : "C++", name, indented(join(paths, "\n"), "  ")));
+                            language == Language::c ? "C" : "C++", name, indented(join(paths, "\n"), "  ")));
   if (context.dry_run()) return 0;
   context.print(
       fmt::format("It needs a compiler, CMake, make, and what `{} install pocl sdk` provides.\n"
@@ -141,7 +147,7 @@ CommandSpec new_command() {
   return {.name = "new",
           .summary = "Create a small CMake project that runs a kernel",
           .operand = {"DIR", "Its folder, which also gives it its name", true},
-          .options = {{"--lang", "LANGUAGE", "The program's language (default: c)", {"c", "cpp"}}},
+          .options = {{"--lang", "LANGUAGE", "The program's language (default: c)", choices_of<Language>()}},
           .run = run_new,
           .changes_machine = true};
 }

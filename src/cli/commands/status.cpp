@@ -15,9 +15,9 @@ Json stored_build_json(const Manifest& manifest) {
           {"name", manifest.name},
           {"version", manifest.version},
           {"llvm", manifest.built.llvm.empty() ? Json() : Json(*parse_integer(manifest.built.llvm))},
-          {"link", manifest.built.link},
-          {"toolchain", manifest.built.toolchain()},
-          {"cpu", manifest.built.cpu},
+          {"link", spelling(manifest.built.link)},
+          {"toolchain", spelling(manifest.built.toolchain())},
+          {"cpu", manifest.built.cpu.text()},
           {"tested", manifest.built.tested},
           {"vanilla", manifest.built.vanilla},
           {"patches", manifest.built.patches},
@@ -29,7 +29,7 @@ Json stored_build_json(const Manifest& manifest) {
 void add_registration(const Site& site, const Component& component, Json& json, std::vector<Strings>& rows) {
   const fs::path registration = site.registration_of(component);
   json.update({{"registration", registration.string()},
-               {"conflict", component.conflict},
+               {"conflict", spelling(component.conflict)},
                {"removed_packages", names_of(component.removed_packages)},
                {"set_aside", Json::array()}});
   rows.push_back(
@@ -86,9 +86,9 @@ void show_component(Context& context, const Component& component) {
   Json json{{"name", component.recipe()},
             {"version", component.version},
             {"kind", component.is_runtime() ? "runtime" : "kit"},
-            {"from", Origin::of(component).name()}};
+            {"from", Origin::of(component).traits.name}};
   std::vector<Strings> rows;
-  if (!component.package.empty()) {
+  if (!component.is_in_store()) {
     json["package"] = component.package;
     rows.push_back({"package", component.package});
   } else {
@@ -99,7 +99,8 @@ void show_component(Context& context, const Component& component) {
       rows.push_back({"build", id_of_entry(component.entry) + ": " + manifest->built.summary()});
       Strings patches;
       for (const fs::path patch : manifest->built.patches) patches.push_back(patch.stem());
-      if (!manifest->channel) rows.push_back({"patches", patches.empty() ? "none" : join(patches, ", ")});
+      if (Origin::of(*manifest).traits.builds_from_source)
+        rows.push_back({"patches", patches.empty() ? "none" : join(patches, ", ")});
       if (!manifest->features.empty()) rows.push_back({"features", join(manifest->features, ", ")});
     }
     rows.push_back({"library", json["library"]});
@@ -131,10 +132,10 @@ void show_generations(Context& context, const State& state) {
     Json components = Json::array();
     for (const auto& component : generation.components) {
       contents.push_back(fmt::format("{} ({})", component.label(),
-                                     component.entry.empty() ? "packaged" : id_of_entry(component.entry)));
+                                     !component.is_in_store() ? "packaged" : id_of_entry(component.entry)));
       components.push_back({{"name", component.recipe()},
                             {"version", component.version},
-                            {"id", component.entry.empty() ? Json() : Json(id_of_entry(component.entry))}});
+                            {"id", !component.is_in_store() ? Json() : Json(id_of_entry(component.entry))}});
     }
     if (!generation.repairs.empty()) contents.push_back(counted(generation.repairs.size(), "repair"));
     rows.push_back({fmt::format("{} {}", generation.number == state.current ? '*' : ' ', generation.number),
@@ -165,7 +166,7 @@ int run_status(Context& context, const Arguments& /*arguments*/) {
   const Site& site = context.site();
   const State state = site.prefix.read_state();
   const bool unfinished = site.prefix.read_journal().has_value();
-  context.result().update({{"scope", site.user_scope ? "user" : "system"},
+  context.result().update({{"scope", spelling(site.scope)},
                            {"prefix", site.prefix.root().string()},
                            {"vendors_dir", site.vendors.string()},
                            {"cache_dir", site.cache.string()},

@@ -21,9 +21,7 @@ Strings names_to_uninstall(Context& context, const Arguments& arguments, const S
     });
     if (!was_installed) context.catalog().find(typed.name);
     std::vector<Component> leaving = contents.of_recipe(typed.name);
-    std::erase_if(leaving, [&](const Component& component) {
-      return !typed.allows(component.version, component.from_channel);
-    });
+    std::erase_if(leaving, [&](const Component& component) { return !typed.allows(component); });
     if (const Component* active = contents.find(typed.name); active != nullptr && leaving.empty()) {
       throw Error("{} is what is installed, not {}", active->label(), operand)
           .hint("`clbootstrap uninstall {}` removes that; `clbootstrap gc` deletes old builds", typed.name);
@@ -55,7 +53,7 @@ std::vector<fs::path> channel_garbage(Context& context, const Strings& names, co
 Strings still_registered(Context& context, const Generation& before, const Generation& after) {
   Strings packages;
   for (const auto& runtime : before.runtimes()) {
-    if (after.find(runtime.name) != nullptr || runtime.package.empty() || !path_exists(runtime.package_icd))
+    if (after.find(runtime.name) != nullptr || runtime.is_in_store() || !path_exists(runtime.package_icd))
       continue;
     packages.push_back(runtime.package);
     if (has(runtime.requested_packages, runtime.package)) continue;

@@ -1,6 +1,7 @@
 #include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
 #include "plan/install_planner.hpp"
+#include "plan/origin.hpp"
 
 namespace clb {
 namespace {
@@ -11,9 +12,7 @@ std::vector<Component> components_named(const Strings& operands, const Generatio
   for (const auto& operand : operands) {
     const TypedName typed = TypedName::parse(operand);
     std::vector<Component> versions = active.of_recipe(typed.name);
-    std::erase_if(versions, [&](const Component& component) {
-      return !typed.allows(component.version, component.from_channel);
-    });
+    std::erase_if(versions, [&](const Component& component) { return !typed.allows(component); });
     if (versions.empty())
       throw Error("{} is not installed", operand).hint("clbootstrap install {}", shell_quote(operand));
     append_new(components, versions);
@@ -28,7 +27,7 @@ int run_upgrade(Context& context, const Arguments& arguments) {
   context.result().update({{"changed", false}, {"generation", state.current}, {"outdated", Json::array()}});
   std::vector<Upgrade> upgrades;
   for (const auto& component : components_named(arguments.operands, state.active())) {
-    if (!component.package.empty())
+    if (!component.is_in_store())
       context.console().note(fmt::format("{} comes from the package {}, which the package manager upgrades",
                                          component.label(), component.package));
     const auto upgrade = upgrade_of(component, context.catalog(), session.site(), facts);
@@ -43,7 +42,7 @@ int run_upgrade(Context& context, const Arguments& arguments) {
     context.result()["outdated"].push_back(
         {{"name", component.recipe()}, {"version", component.version}, {"reason", upgrade->reason}});
     context.print(fmt::format("{} is out of date: {}.", component.label(), upgrade->reason));
-    if (component.asked.empty() && !component.from_channel)
+    if (component.asked.empty() && Origin::of(component).traits.builds_from_source)
       context.console().warn(
           fmt::format("there is no record of any -D switch that {} was built with, so none is passed on",
                       component.label()));

@@ -10,7 +10,8 @@ int run_use(Context& context, const Arguments& arguments) {
   Session& session = context.session();
   const HostFacts facts = session.facts();
   const State state = session.state();
-  InstallPlanner planner(session.site(), state, facts, {.conflict = arguments.text("--conflict")});
+  InstallPlanner planner(session.site(), state, facts,
+                         {.conflict = arguments.choice<ConflictMode>("--conflict")});
   planner.add_existing({choose_stored_build(arguments.operands.front(), session.site().prefix, "use")});
   InstallPlan plan = planner.finish("use " + arguments.operands.front());
   run_install_plan(context, plan, facts);

@@ -36,10 +36,11 @@ Targets own_targets(const Site& site, const Generation& generation, const Survey
     const Platform* platform = platform_of(component, site, survey);
     if (platform == nullptr) {
       const LibraryTrial trial = load_library(options, Origin::of(component).library_name(component, site));
-      targets.failures.push_back({trial.dlerror.empty() ? "platform" : "load",
+      targets.failures.push_back({trial.dlerror.empty() ? Stage::platform : Stage::load,
                                   "the loader does not list " + component.label(), trial.problem()});
     } else if (platform->devices.empty()) {
-      targets.failures.push_back({"device", component.label() + " has no device", platform->device_error});
+      targets.failures.push_back(
+          {Stage::device, component.label() + " has no device", platform->device_error});
     } else {
       targets.platforms.push_back(with_one_device(*platform));
     }
@@ -59,7 +60,7 @@ Targets find_targets(Context& context, const Arguments& arguments, const View& v
   if (every) targets.platforms = select_platforms(survey, selection);
   for (const auto& platform : targets.platforms) {
     if (!platform.device_error.empty())
-      targets.failures.push_back({"device", platform.name + ": " + platform.device_error});
+      targets.failures.push_back({Stage::device, platform.name + ": " + platform.device_error});
   }
   std::erase_if(targets.platforms, [](const Platform& platform) { return platform.devices.empty(); });
   if (!targets.platforms.empty() || !targets.failures.empty()) return targets;
@@ -69,12 +70,13 @@ Targets find_targets(Context& context, const Arguments& arguments, const View& v
       return {{with_one_device(platform)}};
   }
   if (survey.platforms.empty()) {
-    return {.failures = {first_failing_driver(survey, options)
-                             .value_or(ProbeFailure{
-                                 "platform", "no platform was found: CL_PLATFORM_NOT_FOUND_KHR (-1001)"})}};
+    return {
+        .failures = {first_failing_driver(survey, options)
+                         .value_or(ProbeFailure{
+                             Stage::platform, "no platform was found: CL_PLATFORM_NOT_FOUND_KHR (-1001)"})}};
   }
   const bool only_others = !every && survey.device_count() > 0;
-  return {.failures = {{"device",
+  return {.failures = {{Stage::device,
                         selection.narrows() ? "no device matches " + selection.text()
                         : only_others       ? "no CPU device was found; --all tests the others"
                                             : "no device was found: CL_DEVICE_NOT_FOUND (-1)",
@@ -82,14 +84,15 @@ Targets find_targets(Context& context, const Arguments& arguments, const View& v
 }
 
 Json failure_json(const ProbeFailure& failure) {
-  return {{"stage", failure.stage}, {"message", failure.message}, {"log", failure.log}};
+  return {{"stage", spelling(failure.stage)}, {"message", failure.message}, {"log", failure.log}};
 }
 
 // Each stage that was reached, and whether it passed.
 std::vector<std::pair<std::string, bool>> stages_of(const CheckResult& check) {
   std::vector<std::pair<std::string, bool>> stages;
-  for (const auto& stage : check.unsupported.empty() ? probe_stages() : Strings{}) {
-    if (!stages.emplace_back(stage, !check.failure || check.failure->stage != stage).second) break;
+  if (!check.unsupported.empty()) return stages;
+  for (const Stage stage : kCheckStages) {
+    if (!stages.emplace_back(spelling(stage), !check.failure || check.failure->stage != stage).second) break;
   }
   return stages;
 }
@@ -117,7 +120,7 @@ void print_check(const Context& context, const CheckResult& check) {
   }
 }
 
-struct Scope {
+struct CheckScope {
   bool deep = false;
   bool conformance = false;
   // The libraries of the builds that have our kernel compiler.
@@ -130,7 +133,7 @@ struct Scope {
 
 // Returns the JSON of them all. Those that count towards the verdict join the suite.
 Json test_known_answers(const Context& context, const ProbeOptions& options, const Platform& platform,
-                        const Device& device, const Scope& scope, TestSuite& suite) {
+                        const Device& device, const CheckScope& scope, TestSuite& suite) {
   const bool counts = scope.conformance || has(scope.vouched, platform.library);
   Json kinds = Json::array();
   // Unasked, only where they belong: a fault can hang a graphics card.
@@ -150,7 +153,7 @@ Json test_known_answers(const Context& context, const ProbeOptions& options, con
 }
 
 TestSuite test_device(const Context& context, const ProbeOptions& given, const Platform& platform,
-                      const Device& device, const Scope& scope) {
+                      const Device& device, const CheckScope& scope) {
   const ProbeOptions options = at_users_cache(given, known_runtimes().recognise(platform.library.filename()));
   TestSuite suite{fmt::format("{} ({})", device.name, platform.name)};
   context.print(fmt::format("{} ({}, on {})", device.name, device.type, platform.name));
@@ -174,7 +177,7 @@ TestSuite test_device(const Context& context, const ProbeOptions& given, const P
 
 // What stops this shell's programs, and would not stop the probe.
 std::optional<ProbeFailure> failure_in_surroundings(const Targets& targets, const ProbeOptions& options,
-                                                    const Scope& scope) {
+                                                    const CheckScope& scope) {
   Strings libraries;
   for (const auto& platform : targets.platforms) {
     libraries.push_back(platform.library);
@@ -183,7 +186,8 @@ std::optional<ProbeFailure> failure_in_surroundings(const Targets& targets, cons
       continue;
     const auto damaged = KernelCache::of(kind, options.environment).files_cut_short();
     if (!damaged.empty())
-      return ProbeFailure{"load", fmt::format("the cached kernel {} is cut short", damaged.front().string())};
+      return ProbeFailure{Stage::load,
+                          fmt::format("the cached kernel {} is cut short", damaged.front().string())};
   }
   for (const auto& surrounding : surroundings_in(options.environment)) {
     const Trial trial = try_as_program(surrounding.applied_to(options));
@@ -197,7 +201,7 @@ std::optional<ProbeFailure> failure_in_surroundings(const Targets& targets, cons
 
 // The check's one small kernel may fit where a program's do not. Returns the failure, or else warns.
 std::optional<ProbeFailure> failure_for_lack_of_room(const Context& context, const Targets& targets,
-                                                     const ProbeOptions& options, const Scope& scope) {
+                                                     const ProbeOptions& options, const CheckScope& scope) {
   using enum CacheShortage::Effect;
   for (const auto& platform : targets.platforms) {
     const KnownRuntime* kind = known_runtimes().recognise(platform.library.filename());
@@ -207,7 +211,7 @@ std::optional<ProbeFailure> failure_for_lack_of_room(const Context& context, con
     const std::string text = fmt::format(
         "the kernel cache {} {}", KernelCache::of(kind, options.environment).folder.string(), shortage->text);
     if (shortage->effect == programs_fail)
-      return ProbeFailure{"build", text + ", which is too little for programs"};
+      return ProbeFailure{Stage::build, text + ", which is too little for programs"};
     context.console().warn(fmt::format("{}, so {}; name another folder in {}", text,
                                        shortage->effect == kernels_are_not_kept
                                            ? "programs may compile their kernels again on every run"
@@ -230,8 +234,8 @@ int verify_all_runtimes(Context& context, const Arguments& arguments,
       .quoting(join(comparison.failed_runs, "\n"));
 }
 
-Scope scope_from(const Arguments& arguments, const Site& site) {
-  Scope scope{arguments.flag("--deep"), arguments.flag("--conformance")};
+CheckScope scope_from(const Arguments& arguments, const Site& site) {
+  CheckScope scope{arguments.flag("--deep"), arguments.flag("--conformance")};
   for (const auto& runtime : named_runtimes(site, nullptr)) {
     if (runtime.manifest && has_our_compiler(*runtime.manifest))
       scope.vouched.push_back(real_path(runtime.library));
@@ -253,7 +257,7 @@ int run_verify(Context& context, const Arguments& arguments) {
   const ProbeOptions& options = view.options();
   Targets targets = find_targets(context, arguments, view);
   context.result().update({{"devices", Json::array()}, {"failure", nullptr}});
-  const Scope scope = scope_from(arguments, context.site());
+  const CheckScope scope = scope_from(arguments, context.site());
   if (targets.failures.empty()) {
     auto failure = failure_in_surroundings(targets, options, scope);
     if (!failure) failure = failure_for_lack_of_room(context, targets, options, scope);

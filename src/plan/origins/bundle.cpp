@@ -6,7 +6,8 @@ namespace {
 
 class BundleOrigin final : public StoreOrigin {
  public:
-  std::string name() const override { return "bundle"; }
+  BundleOrigin() : StoreOrigin({.name = "bundle"}) {}
+
   Supply supply(const Request& request) const override {
     return supply_existing(*request.bundle, request.facts);
   }

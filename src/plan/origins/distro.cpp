@@ -20,12 +20,12 @@ Component choose_package(const Recipe& recipe, const TypedName& typed, const Com
   if (found == recipe.distro_by_family.end())
     throw cannot_use_package(recipe, "the recipe names no package for " + facts.distribution.title);
   if (facts.packages == nullptr)
-    throw cannot_use_package(recipe, facts.distribution.family->manager + " is not installed");
+    throw cannot_use_package(recipe, spelling(facts.distribution.family->manager) + " is not installed");
   if (recipe.is_runtime() && site.vendors != kSystemVendorsFolder) {
     throw cannot_use_package(
         recipe,
         fmt::format("it registers itself in {}, not in {}", kSystemVendorsFolder, site.vendors.string()),
-        site.user_scope);
+        site.is_user_install());
   }
   const DistroPackage& packaged = found->second;
   const PackageVersions& installed = facts.packages->inventory().versions;
@@ -36,7 +36,7 @@ Component choose_package(const Recipe& recipe, const TypedName& typed, const Com
   if (!missing.empty() && !facts.may_change_packages()) {
     Error error =
         cannot_use_package(recipe, fmt::format("{} is not installed, and {} rules out installing it",
-                                               missing.front(), facts.packages_barred_by));
+                                               missing.front(), spelling(facts.package_restriction)));
     if (facts.distribution.image_based) throw with_image_routes(std::move(error), missing);
     throw std::move(error).hint("to install it yourself: {}", facts.packages->install_command(missing));
   }
@@ -67,12 +67,19 @@ Component choose_package(const Recipe& recipe, const TypedName& typed, const Com
 
 class DistroOrigin final : public Origin {
  public:
-  std::string name() const override { return "distro"; }
+  // It has no suffix of its own: +source also matches a packaged runtime.
+  DistroOrigin()
+      : Origin({.name = "distro",
+                .suffix = source_origin().traits.suffix,
+                .from_option = " --from distro",
+                .uses_store = false}) {}
+
+  bool recognises_component(const Component& component) const override { return !component.is_in_store(); }
+
   Supply supply(const Request& request) const override {
     return {choose_package(*request.recipe, request.typed, request.previous, request.site, request.facts)};
   }
 
-  bool registers_itself() const override { return true; }
   fs::path registration(const Component& runtime, const Site& /*site*/) const override {
     return runtime.package_icd;
   }

@@ -12,7 +12,8 @@ const Origin& distro_origin();
 // What the origins that end in the store have in common: everything but how they come by their bundle.
 class StoreOrigin : public Origin {
  public:
-  bool registers_itself() const final { return false; }
+  using Origin::Origin;
+
   fs::path registration(const Component& runtime, const Site& site) const final;
   std::string library_name(const Component& runtime, const Site& site) const final;
   std::optional<fs::path> library(const Component& runtime, const Site& site) const final;
