@@ -1,4 +1,4 @@
-// Owners for libarchive's handles, for this folder alone.
+// These types own libarchive's handles. Only archive/ may include this header.
 #pragma once
 
 #include <archive.h>

@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
+#include "archive/address_space_limit.hpp"
 #include "archive/libarchive.hpp"
-#include "archive/memory_ceiling.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"
@@ -49,7 +49,7 @@ class ArchiveReader {
     check(archive_read_open_filename(handle_.get(), file.c_str(), block_.size()));
   }
 
-  // Null at the end.
+  // Returns null at the end of the archive.
   archive_entry* next_entry() {
     throw_if_interrupted();
     archive_entry* entry = nullptr;
@@ -58,7 +58,7 @@ class ArchiveReader {
     return status == ARCHIVE_EOF ? nullptr : entry;
   }
 
-  // Empty at the end of the entry.
+  // Returns an empty block at the end of the entry.
   std::string_view next_block() {
     throw_if_interrupted();
     const la_ssize_t count = archive_read_data(handle_.get(), block_.data(), block_.size());
@@ -77,7 +77,7 @@ class ArchiveReader {
   }
 
   Utf8Locale locale_;
-  MemoryCeiling ceiling_;
+  AddressSpaceLimit memory_limit_;
   ArchiveHandle handle_{archive_read_new(), archive_read_free};
   std::string action_;
   std::string block_ = std::string(std::size_t{1} << 18U, '\0');
@@ -87,14 +87,15 @@ bool leaves_folder(std::string_view path) {
   return path.starts_with('/') || has(split(path, '/'), "..");
 }
 
-// By its text alone. Where it leads through other links, escaping_link decides.
+// This looks only at the target's text. refuse_escaping_links catches a link that escapes through other
+// links.
 bool link_leaves_folder(const fs::path& link, const fs::path& target) {
   const fs::path reached = (link.parent_path() / target).lexically_normal();
   return reached.is_absolute() || (!reached.empty() && *reached.begin() == "..");
 }
 
-// Why the entry must not be unpacked, or nothing.
-std::optional<std::string> objection_to(archive_entry* entry, const UnpackLimits& limits) {
+// Returns why the entry must not be unpacked, or nothing if it may be.
+std::optional<std::string> reason_to_refuse(archive_entry* entry, const UnpackLimits& limits) {
   const char* name = archive_entry_pathname(entry);
   if (name == nullptr || *name == '\0') return "an entry has no readable name";
   const char* hard_link = archive_entry_hardlink(entry);
@@ -123,12 +124,13 @@ std::optional<std::string> objection_to(archive_entry* entry, const UnpackLimits
 }
 
 // Throws at the first entry that is forbidden, or that takes the archive past a limit.
-class EntryJudge {
+class EntryValidator {
  public:
-  EntryJudge(const ArchiveReader& reader, const UnpackLimits& limits) : reader_(reader), limits_(limits) {}
+  EntryValidator(const ArchiveReader& reader, const UnpackLimits& limits)
+      : reader_(reader), limits_(limits) {}
 
-  void admit(archive_entry* entry) {
-    if (const auto objection = objection_to(entry, limits_)) throw reader_.refusal(*objection);
+  void check(archive_entry* entry) {
+    if (const auto reason = reason_to_refuse(entry, limits_)) throw reader_.refusal(*reason);
     std::string path = archive_entry_pathname(entry);
     if (path.ends_with('/')) path.pop_back();
     ++entries_;
@@ -157,16 +159,16 @@ class EntryJudge {
 };
 
 // Reading the archive twice costs less than filling the disk before a refusal.
-void judge_headers(const fs::path& file, const UnpackLimits& limits) {
+void validate_headers(const fs::path& file, const UnpackLimits& limits) {
   ArchiveReader reader(file);
-  EntryJudge judge(reader, limits);
+  EntryValidator validator(reader, limits);
   while (archive_entry* entry = reader.next_entry()) {
-    judge.admit(entry);
-    judge.add_bytes(static_cast<std::uint64_t>(archive_entry_size(entry)));
+    validator.check(entry);
+    validator.add_bytes(static_cast<std::uint64_t>(archive_entry_size(entry)));
   }
 }
 
-void aim_at(archive_entry* entry, const fs::path& root) {
+void redirect_into(archive_entry* entry, const fs::path& root) {
   archive_entry_copy_pathname(entry, (root / archive_entry_pathname(entry)).c_str());
   if (const char* target = archive_entry_hardlink(entry))
     archive_entry_copy_hardlink(entry, (root / target).c_str());
@@ -177,7 +179,7 @@ void aim_at(archive_entry* entry, const fs::path& root) {
 
 void write_entries(const fs::path& file, const fs::path& folder, const UnpackLimits& limits,
                    const EntryFilter& wanted, ArchiveKind kind = ArchiveKind::tar_or_zip) {
-  // SECURE_SYMLINKS looks at the whole path, so ours must hold none.
+  // SECURE_SYMLINKS refuses a symlink anywhere in the path, so our own part of the path must have none.
   const fs::path root = fs::canonical(folder);
   ArchiveReader reader(file, kind);
   const ArchiveHandle disk(archive_write_disk_new(), archive_write_free);
@@ -193,16 +195,16 @@ void write_entries(const fs::path& file, const fs::path& folder, const UnpackLim
                 reason != nullptr ? reason : "failed");
   };
 
-  // Again, as a header may understate a size.
-  EntryJudge judge(reader, limits);
+  // The limits are checked again while writing, since a header may understate a size.
+  EntryValidator validator(reader, limits);
   while (archive_entry* entry = reader.next_entry()) {
-    judge.admit(entry);
+    validator.check(entry);
     if (wanted && (archive_entry_filetype(entry) == AE_IFDIR || !wanted(archive_entry_pathname(entry))))
       continue;
-    aim_at(entry, root);
+    redirect_into(entry, root);
     check_write(archive_write_header(disk.get(), entry));
     for (auto block = reader.next_block(); !block.empty(); block = reader.next_block()) {
-      judge.add_bytes(block.size());
+      validator.add_bytes(block.size());
       check_write(archive_write_data(disk.get(), block.data(), block.size()));
     }
     check_write(archive_write_finish_entry(disk.get()));
@@ -212,7 +214,7 @@ void write_entries(const fs::path& file, const fs::path& folder, const UnpackLim
 
 }  // namespace
 
-// Judged once all are there, since one link can lead through another.
+// This runs after all entries are unpacked, since one link can lead through another.
 void refuse_escaping_links(const fs::path& folder) {
   const fs::path root = fs::canonical(folder);
   for (const auto& entry : fs::recursive_directory_iterator(root)) {
@@ -228,7 +230,7 @@ void refuse_escaping_links(const fs::path& folder) {
 }
 
 void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& limits) {
-  judge_headers(file, limits);
+  validate_headers(file, limits);
   write_entries(file, folder, limits, {});
   try {
     refuse_escaping_links(folder);
@@ -260,10 +262,10 @@ fs::path unpack_from_deb(const fs::path& file, const fs::path& folder, const std
 std::string digest_of_files(const fs::path& file) {
   const UnpackLimits limits;
   ArchiveReader reader(file);
-  EntryJudge judge(reader, limits);
+  EntryValidator validator(reader, limits);
   std::multimap<std::string, std::string> digests;
   while (archive_entry* entry = reader.next_entry()) {
-    judge.admit(entry);
+    validator.check(entry);
     const std::string name = archive_entry_pathname(entry);
     const bool is_folder = archive_entry_filetype(entry) == AE_IFDIR;
     if (archive_entry_hardlink(entry) != nullptr || archive_entry_symlink(entry) != nullptr ||
@@ -272,7 +274,7 @@ std::string digest_of_files(const fs::path& file) {
     if (is_folder) continue;
     Sha256 contents;
     for (auto block = reader.next_block(); !block.empty(); block = reader.next_block()) {
-      judge.add_bytes(block.size());
+      validator.add_bytes(block.size());
       contents.add(block);
     }
     digests.emplace(name, contents.finish());
@@ -286,7 +288,7 @@ std::optional<std::string> read_first_entry(const fs::path& file, const std::str
                                             std::size_t limit) {
   ArchiveReader reader(file);
   archive_entry* entry = reader.next_entry();
-  if (entry == nullptr || objection_to(entry, {}) || archive_entry_pathname(entry) != name)
+  if (entry == nullptr || reason_to_refuse(entry, {}) || archive_entry_pathname(entry) != name)
     return std::nullopt;
   std::string contents;
   for (auto block = reader.next_block(); !block.empty(); block = reader.next_block()) {

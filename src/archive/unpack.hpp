@@ -19,27 +19,29 @@ struct UnpackLimits {
 };
 
 // Unpacks a tar or zip archive into an existing, empty folder. Refuses entries and links that would leave
-// the folder, special files and set-id bits. All entries are judged before one is written. Files become ours,
-// with mode 644 or 755.
+// the folder, special files and set-id bits. All entries are checked before one is written. Files become
+// ours, with mode 644 or 755.
 void unpack(const fs::path& file, const fs::path& folder, const UnpackLimits& limits = {});
 
-// By an entry's name.
+// Returns whether to unpack the entry that has this name.
 using EntryFilter = std::function<bool(const std::string&)>;
 
-// In one pass, for an archive whose hash is pinned. The folder may hold other files.
+// Unpacks the wanted entries in a single pass, so use it only on an archive whose hash is pinned. The folder
+// may hold other files.
 void unpack_chosen(const fs::path& file, const fs::path& folder, const EntryFilter& wanted);
 
 // Unpacks one file of a Debian package, such as usr/src/x.tar.xz, somewhere below `folder`, and returns its
 // path.
 fs::path unpack_from_deb(const fs::path& file, const fs::path& folder, const std::string& name);
 
-// The SHA-256 of what `sha256sum` prints for the archive's files, sorted by name. It does not depend on how
-// they were packed. Refuses an archive with links, which it would not cover.
+// Returns the SHA-256 of what `sha256sum` prints for the archive's files, sorted by name. It does not depend
+// on how they were packed. Refuses an archive with links, which it would not cover.
 std::string digest_of_files(const fs::path& file);
 
 void refuse_escaping_links(const fs::path& folder);
 
-// The contents of the archive's first entry, if that is its name. Refuses one over `limit` bytes.
+// Returns the contents of the archive's first entry if that is called `name`. Throws if it is over `limit`
+// bytes.
 std::optional<std::string> read_first_entry(const fs::path& file, const std::string& name, std::size_t limit);
 
 }  // namespace clb

@@ -7,8 +7,8 @@ namespace clb {
 
 using EmbeddedFiles = std::map<std::string_view, std::string_view>;
 
-// The contents of recipes/, pocl/, kernels/ and templates/, by path from the project's root,
-// such as "recipes/pocl.toml".
+// Returns the contents of recipes/, pocl/, kernels/ and templates/, by path from the project's root, such as
+// "recipes/pocl.toml".
 const EmbeddedFiles& embedded_files();
 
 }  // namespace clb

@@ -12,21 +12,22 @@ namespace clb {
 // The values are the tool's exit codes.
 enum class ErrorKind { failure = 1, usage = 2, interrupted = 130 };
 
-// What failed and why. What state that leaves the machine in is told to Reporter::lasting as it happens.
+// An error says what failed and why. Changes that were made before it are reported as they happen, through
+// Reporter::record_change.
 class Error : public std::runtime_error {
  public:
   template <typename... Args>
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 
-  // What to type or do next.
+  // Adds a hint on what to type or do next.
   template <typename... Args>
   Error&& hint(fmt::format_string<Args...> format, Args&&... args) && {
     hints.push_back(fmt::format(format, std::forward<Args>(args)...));
     return std::move(*this);
   }
 
-  // Another program's own words.
+  // Attaches the output of another program.
   Error&& quoting(std::string text) && {
     quotation = std::move(text);
     return std::move(*this);

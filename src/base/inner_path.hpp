@@ -1,11 +1,12 @@
-// Checks on names from files that we do not trust, before they are joined to a folder.
+// These check a name from an untrusted file before it is joined to a folder.
 #pragma once
 
 #include "base/text.hpp"
 
 namespace clb {
 
-// Names something below the folder, in the one way. The kernel would end the path at a zero byte.
+// Whether the path is relative and normalised, and so stays below a folder. A zero byte is refused because
+// the kernel would end the path there.
 inline bool is_plain_inner_path(const std::string& path) {
   const Strings parts = split(path, '/');
   return !has(parts, "") && !has(parts, ".") && !has(parts, "..") && !has(path, '\0');

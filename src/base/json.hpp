@@ -7,7 +7,8 @@ namespace clb {
 
 using Json = nlohmann::json;
 
-// For showing. Drivers and file names may hold any bytes; those that are not UTF-8 become U+FFFD.
+// Formats JSON for display. Drivers and file names may hold any bytes, and those that are not UTF-8 become
+// U+FFFD.
 inline std::string json_text(const Json& value, int indent = 2) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }

@@ -12,15 +12,15 @@ class Reporter {
 
   // A phase of the work begins.
   virtual void step(const std::string& text) = 0;
-  // How far the current phase has come.
+  // Reports how far the current phase has come.
   virtual void progress(std::uint64_t done, std::uint64_t total) = 0;
   virtual void note(const std::string& text) = 0;
   virtual void warn(const std::string& text) = 0;
-  // Shown only with --verbose.
+  // The text is shown only with --verbose.
   virtual void detail(const std::string& text) = 0;
-  // A sentence on a change that stays whatever happens next. An error repeats these; with none, it says
-  // that nothing was changed.
-  virtual void lasting(const std::string& text) = 0;
+  // Records a change to the machine that stays whatever happens next. An error message repeats these
+  // sentences, or says that nothing was changed if there are none.
+  virtual void record_change(const std::string& text) = 0;
   // Returns if the user agrees to what was just shown, and throws otherwise.
   virtual void confirm() = 0;
 };

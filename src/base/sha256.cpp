@@ -14,8 +14,9 @@
 namespace clb {
 namespace {
 
-// A carried libcrypto would look for its settings in the folder that it was unpacked in, which on this
-// machine may be anybody's. Only the first call decides, so it comes before libcurl's.
+// A bundled libcrypto would read its configuration from the folder in which it was unpacked at build time,
+// and on this machine any user may own that path. Only the first initialisation counts, so this must run
+// before libcurl's.
 [[maybe_unused]] const bool kIgnoresCryptoSettings =
     kCarriesLibraries && OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr) == 1;
 

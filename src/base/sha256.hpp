@@ -24,7 +24,7 @@ class Sha256 {
 std::string sha256_of(std::string_view bytes);
 std::string sha256_of_file(const std::filesystem::path& path);
 
-// A digest as a person wrote it, in our spelling.
+// Returns a digest that a person wrote, trimmed and in lower case. Returns nothing if it is not valid.
 std::optional<std::string> parse_sha256(std::string_view text);
 
 }  // namespace clb

@@ -3,9 +3,9 @@
 namespace clb {
 namespace {
 
-constexpr int kDeepestNesting = 32;
+constexpr int kMaxNesting = 32;
 
-// Not through the parser's callback, with which a list of objects takes quadratic time.
+// This scans the text itself, since with the parser's callback a list of objects takes quadratic time.
 bool nests_too_deep(std::string_view text) {
   int depth = 0;
   bool in_string = false;
@@ -17,7 +17,7 @@ bool nests_too_deep(std::string_view text) {
     } else if (letter == '"') {
       in_string = true;
     } else if (letter == '[' || letter == '{') {
-      if (++depth > kDeepestNesting) return true;
+      if (++depth > kMaxNesting) return true;
     } else if (letter == ']' || letter == '}') {
       --depth;
     }
@@ -46,9 +46,9 @@ std::string stored_text(Json object, int format) {
 
 Json parse_stored_object(std::string_view text, int format, const std::string& origin,
                          std::uint64_t largest) {
-  if (nests_too_deep(text)) throw Error("{} is damaged: it nests deeper than {}", origin, kDeepestNesting);
+  if (nests_too_deep(text)) throw Error("{} is damaged: it nests deeper than {}", origin, kMaxNesting);
   Json object = Json::parse(text);
-  check_numbers(object.at("format"), kLargestCount, origin);
+  check_numbers(object.at("format"), kMaxCount, origin);
   const auto found = object.at("format").get<std::int64_t>();
   if (found > format) {
     throw Error("{} was written by a newer clbootstrap: it has format {}, and this one reads {}", origin,

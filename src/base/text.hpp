@@ -19,31 +19,31 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 
 // Keeps empty fields.
 Strings split(std::string_view text, char separator);
-// Trimmed, without the empty ones.
+// Returns the lines, trimmed, without the empty ones.
 Strings lines(std::string_view text);
 Strings words(std::string_view text);
 std::string last_lines(std::string_view text, std::size_t count);
 
 std::string join(const Strings& items, std::string_view separator);
-// "a, b and c"; past `limit`, "a, b and 7 more".
+// Returns "a, b and c", or "a, b and 7 more" if there are more than `limit` items.
 std::string listing(const Strings& items, std::size_t limit = SIZE_MAX);
-// "1 package", "2 packages".
+// Returns a text such as "1 package" or "2 packages".
 std::string counted(std::size_t count, std::string_view noun);
 std::string human_size(std::uint64_t bytes);
 
-// The whole text as a decimal number.
+// Parses the whole text as a decimal number.
 std::optional<std::int64_t> parse_integer(std::string_view text);
-// Bytes, or a whole number with K, M or G, which are powers of 1024.
+// Parses a number of bytes. It may end in K, M or G, which are powers of 1024.
 std::optional<std::uint64_t> parse_size(std::string_view text);
 
-// Letters, digits and underscores, not starting with a digit.
+// Whether it has only letters, digits and underscores, and does not start with a digit.
 bool is_variable_name(std::string_view text);
 
-// One word for a POSIX shell, quoted only where it has to be.
+// Quotes one word for a POSIX shell, if it needs quotes.
 std::string shell_quote(std::string_view word);
 std::string shell_command(const Strings& argv);
 
-// The candidate that `word` is probably a misspelling of.
+// Returns the candidate that `word` is probably a misspelling of.
 std::optional<std::string> closest_match(std::string_view word, const Strings& candidates);
 
 template <typename Range, typename Value>
@@ -58,7 +58,7 @@ void append_new(std::vector<Item>& to, const Range& items) {
   }
 }
 
-// The items of `all` that are not in `unwanted`.
+// Returns the items of `all` that are not in `unwanted`.
 Strings without(const Strings& all, const Strings& unwanted);
 
 }  // namespace clb

@@ -8,14 +8,14 @@
 
 namespace clb {
 
-// Dotted numbers. Missing parts count as zero, so 6 equals 6.0.
+// A version is numbers with dots between. Missing parts count as zero, so 6 equals 6.0.
 class Version {
  public:
   Version() = default;
 
-  // The whole text, with an optional "v" in front.
+  // Parses the whole text, which may start with "v".
   static std::optional<Version> parse(std::string_view text);
-  // The upstream part of a package's or a program's version: "1:3.1-3+deb12u1" gives 3.1.
+  // Parses the upstream part of a package's or a program's version: "1:3.1-3+deb12u1" gives 3.1.
   static std::optional<Version> parse_leading(std::string_view text);
 
   int first() const { return parts_.empty() ? 0 : parts_.front(); }

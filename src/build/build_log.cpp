@@ -11,9 +11,9 @@ bool mentions_any(std::string_view text, std::initializer_list<std::string_view>
 
 }  // namespace
 
-std::string lines_that_matter(std::string_view output) {
-  constexpr std::size_t kMostLines = 16;
-  constexpr std::size_t kLongestLine = 240;
+std::string error_excerpt(std::string_view output) {
+  constexpr std::size_t kMaxLines = 16;
+  constexpr std::size_t kMaxLineLength = 240;
   Strings kept;
   std::size_t context_left = 0;
   for (const auto& line : split(output, '\n')) {
@@ -26,15 +26,15 @@ std::string lines_that_matter(std::string_view output) {
     }
     if (context_left == 0 || trim(line).empty()) continue;
     --context_left;
-    kept.push_back(line.size() > kLongestLine ? line.substr(0, kLongestLine) + "..." : line);
-    if (kept.size() == kMostLines) break;
+    kept.push_back(line.size() > kMaxLineLength ? line.substr(0, kMaxLineLength) + "..." : line);
+    if (kept.size() == kMaxLines) break;
   }
   const bool says_why =
       std::any_of(kept.begin(), kept.end(), [](const auto& line) { return !line.starts_with("FAILED"); });
-  return says_why ? join(kept, "\n") : last_lines(output, kMostLines / 2);
+  return says_why ? join(kept, "\n") : last_lines(output, kMaxLines / 2);
 }
 
-std::optional<std::string> machine_trouble(std::string_view output) {
+std::optional<std::string> resource_exhaustion_hint(std::string_view output) {
   if (mentions_any(output, {"No space left on device", "Disk quota exceeded"})) {
     return "the disk is full; free some space, or build elsewhere with --cache-dir DIR";
   }

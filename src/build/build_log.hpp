@@ -7,13 +7,14 @@
 
 namespace clb {
 
-// The first errors in a build's output, with a little context; failing that, its end.
-std::string lines_that_matter(std::string_view output);
+// Returns the first errors in a build's output, with a little context. If it finds none, it returns the last
+// lines.
+std::string error_excerpt(std::string_view output);
 
-// What the output says of the machine rather than of the source: out of memory, or of disk.
-std::optional<std::string> machine_trouble(std::string_view output);
+// Returns a hint if the output shows that the machine ran out of memory or disk space.
+std::optional<std::string> resource_exhaustion_hint(std::string_view output);
 
-// Ninja's "[12/340] ..." as done and total.
+// Parses Ninja's "[12/340] ..." into the finished and the total count.
 std::optional<std::pair<std::uint64_t, std::uint64_t>> ninja_progress(std::string_view line);
 
 }  // namespace clb

@@ -41,7 +41,8 @@ void add_pinned_licenses(const fs::path& tree, const BuildSpec& spec, const Unpa
   }
 }
 
-// It would work until the next `gc`, and on no other machine.
+// A build that links a library of the tool chain would work only until the next `gc`, and on no other
+// machine.
 void refuse_link_to_toolchain(const BuildSpec& spec, const Strings& libraries,
                               const UnpackedToolchain& pinned) {
   for (const auto& name : libraries) {
@@ -87,7 +88,7 @@ Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const H
           .features = spec.settings.features};
 }
 
-// Goes on to the next source while the patches do not apply. Returns the archives that they applied to.
+// Tries each source in turn until the patches apply. Returns the archives that they applied to.
 std::vector<SourceArchive> prepare_source(CMakeBuild& build, const BuildSpec& spec, const Cache& cache,
                                           const FetchPolicy& policy, Reporter& reporter) {
   SourceRequest request{*spec.recipe, *spec.release, spec.settings.extra_sources};
@@ -95,7 +96,8 @@ std::vector<SourceArchive> prepare_source(CMakeBuild& build, const BuildSpec& sp
     auto sources = fetch_sources(request, cache.sources(), policy, reporter);
     auto failure = build.prepare(sources);
     if (!failure) return sources;
-    if (policy.offline || !policy.mirror.empty() || !pass_over(sources, request)) throw std::move(*failure);
+    if (policy.offline || !policy.mirror.empty() || !skip_archives(sources, request))
+      throw std::move(*failure);
     reporter.warn(fmt::format("{}; trying the next source", failure->what()));
   }
 }
@@ -104,7 +106,7 @@ std::vector<SourceArchive> prepare_source(CMakeBuild& build, const BuildSpec& sp
 
 PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const Cache& cache,
                           const BuildPolicy& policy, const std::vector<fs::path>& kits, Reporter& reporter) {
-  // Held to the end, so that no `gc` takes the compiler away.
+  // The lock is held to the end of the build, so that `gc` cannot delete the compiler.
   std::optional<Lock> toolchain_lock;
   std::optional<UnpackedToolchain> pinned;
   if (spec.pinned != nullptr) {

@@ -11,7 +11,7 @@ struct BuildPolicy {
   // The default is as many as cores and memory allow.
   std::optional<unsigned> jobs;
   bool keep_paths = false;
-  // Of the cached bundles of all recipes, in bytes.
+  // This limits the total bytes of the cached bundles of all recipes.
   std::uint64_t cache_limit = kDefaultBundleCacheLimit;
 };
 

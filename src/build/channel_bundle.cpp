@@ -9,7 +9,7 @@
 #include "base/json.hpp"
 #include "base/sha256.hpp"
 #include "build/elf_names.hpp"
-#include "bundle/own_paths.hpp"
+#include "bundle/relocation.hpp"
 #include "os/descriptor.hpp"
 #include "os/files.hpp"
 #include "os/lock.hpp"
@@ -25,7 +25,7 @@ bool matches_any(const Strings& patterns, const std::string& path) {
       patterns, [&](const auto& pattern) { return fnmatch(pattern.c_str(), path.c_str(), 0) == 0; });
 }
 
-// A .conda file is a zip of two tar files; the older kind is one.
+// A .conda file is a zip of two tar files. A .tar.bz2 package is a single tar file.
 void unpack_package(const fs::path& file, const fs::path& tree, const EntryFilter& wanted) {
   if (file.extension() != ".conda") return unpack_chosen(file, tree, wanted);
   const TempFolder halves(tree.parent_path(), "package-");
@@ -34,7 +34,7 @@ void unpack_package(const fs::path& file, const fs::path& tree, const EntryFilte
 }
 
 void add_package(const PinnedPackage& package, const fs::path& file, const fs::path& tree,
-                 const ChannelRecipe& channel, ChannelOrigin& origin) {
+                 const ChannelRecipe& channel, ChannelProvenance& origin) {
   unpack_package(file, tree, [&](const std::string& name) {
     return name == kPathsFile || name.starts_with("info/licenses/") || matches_any(channel.keep, name) ||
            matches_any(channel.keep_unchanged, name);
@@ -52,7 +52,7 @@ void add_package(const PinnedPackage& package, const fs::path& file, const fs::p
     if (entry.value("file_mode", "text") != "binary" || matches_any(channel.keep_unchanged, path))
       throw Error("{} of {} names the folder that it is installed in, in a way that cannot be rewritten",
                   path, package.name);
-    for (auto& place : take_out_own_paths(tree, path, entry["prefix_placeholder"]))
+    for (auto& place : blank_embedded_paths(tree, path, entry["prefix_placeholder"]))
       origin.own_paths.push_back(std::move(place));
   }
 }
@@ -78,7 +78,7 @@ void make_libraries_private(const fs::path& tree, const ChannelRecipe& channel, 
     const fs::path by_new_name = file.parent_path() / private_name(soname, tag);
     // A package may hold two copies of a library.
     if (!has(libraries, soname) || path_exists(by_new_name)) continue;
-    // Under its old name it would be found in the place of the host's.
+    // If it kept its old file name, it would be loaded in place of the host's library.
     if (has(channel.host_libraries, file.filename().string())) {
       fs::rename(file, by_new_name);
     } else {
@@ -87,7 +87,8 @@ void make_libraries_private(const fs::path& tree, const ChannelRecipe& channel, 
   }
 }
 
-// As long as "lib". It starts with a digit, as no other library's name does.
+// Returns three characters to replace "lib" in a library's name. The first is a digit, which no other
+// library's name starts with.
 std::string tag_for(const std::string& digest) {
   constexpr std::string_view kLetters = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   const std::uint64_t number = std::stoull(digest.substr(0, 12), nullptr, 16);
@@ -110,8 +111,8 @@ void edit_library(const fs::path& library, const ChannelRelease& release, const 
 }
 
 std::string in_utf8(std::string text, const std::string& encoding) {
-  constexpr std::size_t kLongestLetter = 4;
-  std::string result(text.size() * kLongestLetter, '\0');
+  constexpr std::size_t kMaxUtf8Length = 4;
+  std::string result(text.size() * kMaxUtf8Length, '\0');
   char* from = text.data();
   char* to = result.data();
   std::size_t unread = text.size();
@@ -130,7 +131,7 @@ std::string in_utf8(std::string text, const std::string& encoding) {
 PackedBundle make_channel_bundle(const ChannelSpec& spec, const ChannelCache& cache, const fs::path& folder) {
   const fs::path tree = folder / "tree";
   make_folders(tree);
-  Manifest manifest = spec.outline();
+  Manifest manifest = spec.partial_manifest();
   for (const auto& package : spec.pinned->packages)
     add_package(package, cache.file_of(package), tree, spec.recipe->channel, manifest.channel.value());
   if (!path_exists(tree / manifest.library))

@@ -6,11 +6,11 @@
 
 namespace clb {
 
-// In an existing, empty folder, from packages that are in the cache. It is not packed: that would take longer
-// than making it again.
+// Makes the bundle in `folder`, which must exist and be empty, from packages in the cache. It is not packed,
+// since that would take longer than making it again.
 PackedBundle make_channel_bundle(const ChannelSpec& spec, const ChannelCache& cache, const fs::path& folder);
 
-// In UTF-8. Fetches only the package that holds it.
+// Returns the licence in UTF-8. It fetches only the package that holds the text.
 std::string fetch_license_text(const ChannelSpec& spec, const ChannelCache& cache, const FetchPolicy& policy,
                                Reporter& reporter);
 

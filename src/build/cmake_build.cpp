@@ -9,7 +9,7 @@
 namespace clb {
 namespace {
 
-// Bundles are relocatable, so nothing may ever be found here.
+// This is CMake's install prefix. Bundles are relocatable, so nothing may ever be looked up under it.
 constexpr const char* kNominalPrefix = "/clbootstrap";
 
 // CMake's package files find their own prefix. Those of pkg-config have to be told how.
@@ -69,7 +69,7 @@ fs::path CMakeBuild::build_and_install(unsigned jobs) {
     check_expectations(part);
     reporter_.step(fmt::format("Building {}{} with {}", spec_.label(), part.empty() ? "" : " (" + part + ")",
                                counted(jobs, "job")));
-    // Not through `cmake --build`, which would not pass a signal on to Ninja.
+    // Ninja is run directly, since `cmake --build` would not pass a signal on to it.
     run_logged("building", {"ninja", "-C", build_ / part, "-j", std::to_string(jobs)});
     run_logged("installing", {"cmake", "--install", build_ / part, "--strip"});
   }
@@ -103,8 +103,8 @@ std::optional<Error> CMakeBuild::apply_patches() {
                  {"patch", "--strip=1", "--batch", "--forward", "--no-backup-if-mismatch", "--directory",
                   source_, "--input", patch});
     } catch (const Error& error) {
-      // No other source would help.
-      if (error.kind == ErrorKind::interrupted || !has_room(scratch_)) throw;
+      // After an interrupt, or on a full disk, trying another source would not help.
+      if (error.kind == ErrorKind::interrupted || !has_free_space(scratch_)) throw;
       return error;
     }
   }
@@ -126,13 +126,13 @@ void CMakeBuild::configure(const std::string& part) {
   run_logged("configuring", std::move(argv));
 }
 
-// A project may take a switch and quietly do otherwise, as PoCL does with its ICD.
+// A project may accept a CMake switch and then ignore it, as PoCL does when it cannot build its ICD.
 void CMakeBuild::check_expectations(const std::string& part) const {
-  constexpr std::size_t kLargestFile = std::size_t{64} << 20U;
+  constexpr std::size_t kMaxFileSize = std::size_t{64} << 20U;
   for (const auto& expectation : spec_.settings.expectations) {
     if (!part.empty() && !expectation.file.starts_with(part + "/")) continue;
     const std::string wanted = filled(expectation.contains);
-    if (contains(try_read_file(build_ / expectation.file, kLargestFile).value_or(""), wanted)) continue;
+    if (contains(try_read_file(build_ / expectation.file, kMaxFileSize).value_or(""), wanted)) continue;
     throw Error("{} was configured, but {}", spec_.label(), expectation.problem)
         .quoting(fmt::format("{} lacks: {}", expectation.file, wanted))
         .hint("the whole log is in {}", log_.string());
@@ -168,22 +168,22 @@ void CMakeBuild::finish_tree() const {
 
 void CMakeBuild::run_logged(const std::string& activity, Strings argv) {
   const std::string program = argv.front();
-  const Outcome outcome = run({.argv = std::move(argv),
-                               .environment = environment_,
-                               .folder = scratch_,
-                               .log = log_,
-                               .on_line = [&](const std::string& line) {
-                                 reporter_.detail(line);
-                                 if (const auto count = ninja_progress(line))
-                                   reporter_.progress(count->first, count->second);
-                               }});
+  const ProcessResult outcome = run({.argv = std::move(argv),
+                                     .environment = environment_,
+                                     .folder = scratch_,
+                                     .log = log_,
+                                     .on_line = [&](const std::string& line) {
+                                       reporter_.detail(line);
+                                       if (const auto count = ninja_progress(line))
+                                         reporter_.progress(count->first, count->second);
+                                     }});
   if (outcome.succeeded()) return;
-  Error error = Error("{} {} failed: {} {}", activity, spec_.label(), program, outcome.ending())
-                    .quoting(lines_that_matter(outcome.output));
-  // On a full disk, the log could not say so.
-  constexpr std::uint64_t kNextToNothing = std::uint64_t{1} << 20U;
-  if (const auto trouble = machine_trouble(free_space(scratch_) < kNextToNothing ? "No space left on device"
-                                                                                 : outcome.output)) {
+  Error error = Error("{} {} failed: {} {}", activity, spec_.label(), program, outcome.status_text())
+                    .quoting(error_excerpt(outcome.output));
+  // When the disk is full, the message that says so cannot reach the log.
+  constexpr std::uint64_t kAlmostFull = std::uint64_t{1} << 20U;
+  if (const auto trouble = resource_exhaustion_hint(
+          free_space(scratch_) < kAlmostFull ? "No space left on device" : outcome.output)) {
     error.hints.push_back(*trouble);
   }
   throw std::move(error).hint("the whole log is in {}", log_.string());

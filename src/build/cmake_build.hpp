@@ -14,12 +14,13 @@ class CMakeBuild {
   CMakeBuild(const BuildSpec& spec, const Toolchain& toolchain, fs::path scratch, fs::path log,
              Reporter& reporter);
 
-  // Unpacks and patches, in place of what an earlier call left. Returns why, if a patch does not apply.
+  // Unpacks and patches the source, replacing what an earlier call left. Returns the error if a patch does
+  // not apply.
   std::optional<Error> prepare(const std::vector<SourceArchive>& sources);
   // Returns the installed tree, with the recipe's discards gone and its licences added.
   fs::path build_and_install(unsigned jobs);
 
-  // The recipe's text with this build's values in its placeholders.
+  // Fills the placeholders in a text of the recipe with this build's values.
   std::string filled(const std::string& text) const { return fill_placeholders(text, placeholders_); }
 
  private:

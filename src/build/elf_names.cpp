@@ -9,7 +9,8 @@
 namespace clb {
 namespace {
 
-// The System V ABI's, by which versions are compared before their names are.
+// This is the System V ABI's hash. The dynamic linker compares symbol versions by it before it compares their
+// names.
 Elf64_Word elf_hash(const std::string& name) {
   Elf64_Word hash = 0;
   for (const char letter : name) {
@@ -36,7 +37,7 @@ class ElfFile {
 
   bool is_dynamic() const { return !strings_.empty(); }
 
-  // The places in the string table of the names with this tag.
+  // Returns the offsets in the string table of the dynamic entries that have this tag.
   std::vector<std::uint64_t> dynamic_names(Elf64_Sxword tag) const {
     std::vector<std::uint64_t> places;
     for (const auto& entry : table<Elf64_Dyn>(SHT_DYNAMIC)) {
@@ -45,7 +46,7 @@ class ElfFile {
     return places;
   }
 
-  // As it was when the file was opened.
+  // Returns the name as it was when the file was opened.
   std::string name_at(std::uint64_t place) const {
     return strings_.substr(place, strings_.find('\0', place) - place);
   }
@@ -57,7 +58,7 @@ class ElfFile {
     return elf_hash(name);
   }
 
-  void rename_own_versions(const std::string& tag) const {
+  void rename_defined_versions(const std::string& tag) const {
     const Elf64_Shdr* versions = section(SHT_GNU_verdef);
     for (std::uint64_t i = 0, at = versions != nullptr ? versions->sh_offset : 0;
          at != 0 && i < versions->sh_info; ++i) {
@@ -150,7 +151,7 @@ void make_names_private(const fs::path& file, const Strings& libraries, const st
   for (const auto place : elf.dynamic_names(DT_SONAME)) {
     if (!has(libraries, elf.name_at(place))) continue;
     elf.rename(place, tag);
-    elf.rename_own_versions(tag);
+    elf.rename_defined_versions(tag);
   }
   for (const auto place : elf.dynamic_names(DT_NEEDED)) {
     if (has(libraries, elf.name_at(place))) elf.rename(place, tag);

@@ -45,7 +45,7 @@ Environment build_environment(const BuildSpec& spec, const std::optional<Llvm>& 
   return environment;
 }
 
-// The system's folders stay on PATH for a shell and its like.
+// The system's folders stay on PATH, since the build still needs a shell and basic utilities.
 Environment pinned_environment(const fs::path& prefix, const Cpu& host) {
   Environment environment = clean_environment();
   environment["PATH"] = (prefix / "bin").string() + ":" + environment["PATH"];

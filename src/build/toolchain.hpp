@@ -7,12 +7,12 @@
 
 namespace clb {
 
-// What a spec comes to on this machine, once its packages are installed.
+// The tools that a BuildSpec resolves to on this machine, once its packages are installed.
 struct Toolchain {
-  // Nothing for the host's.
+  // It is unset for the host's tool chain.
   std::optional<UnpackedToolchain> pinned;
   std::optional<Llvm> llvm;
-  // Named "portable", with no features, for a portable build.
+  // For a portable build, its name is "portable" and it has no features.
   TargetCpu cpu;
   Environment environment;
   Variables versions;

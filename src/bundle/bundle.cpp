@@ -9,8 +9,8 @@
 #include "archive/unpack.hpp"
 #include "base/error.hpp"
 #include "base/sha256.hpp"
-#include "bundle/own_paths.hpp"
-#include "bundle/seal.hpp"
+#include "bundle/checksum.hpp"
+#include "bundle/relocation.hpp"
 #include "os/files.hpp"
 
 namespace clb {
@@ -39,13 +39,14 @@ Strings names_under(const fs::path& folder) {
 }  // namespace
 
 std::vector<BundleFile> describe_files(const fs::path& folder) {
-  constexpr std::uint64_t kWorthAThread = std::uint64_t{32} << 20U;
+  constexpr std::uint64_t kMinSizeForThread = std::uint64_t{32} << 20U;
   std::vector<BundleFile> files;
   std::vector<std::future<std::string>> hashes;
   for (const auto& name : names_under(folder)) {
     const BundleFile& file = files.emplace_back(describe_without_hash(folder, name));
     const auto hash = [path = folder / name] { return sha256_of_file(path); };
-    hashes.push_back(file.size >= kWorthAThread ? std::async(hash) : std::async(std::launch::deferred, hash));
+    hashes.push_back(file.size >= kMinSizeForThread ? std::async(hash)
+                                                    : std::async(std::launch::deferred, hash));
   }
   for (std::size_t at = 0; at < files.size(); ++at) {
     if (files[at].link.empty()) files[at].sha256 = hashes[at].get();
@@ -64,7 +65,7 @@ Manifest read_packed_manifest(const fs::path& file) {
   return parse_manifest(*text, "the manifest of " + file.string());
 }
 
-Strings bundle_damage(const fs::path& folder, const Manifest& manifest, Scrutiny scrutiny) {
+Strings bundle_damage(const fs::path& folder, const Manifest& manifest, CheckDepth depth) {
   Strings damage;
   for (const auto& expected : manifest.files) {
     if (!path_exists(folder / expected.path)) {
@@ -73,7 +74,7 @@ Strings bundle_damage(const fs::path& folder, const Manifest& manifest, Scrutiny
     }
     BundleFile actual = describe_without_hash(folder, expected.path);
     actual.sha256 = expected.sha256;
-    if (actual != expected || (scrutiny == Scrutiny::contents && actual.link.empty() &&
+    if (actual != expected || (depth == CheckDepth::contents && actual.link.empty() &&
                                hash_of_bundle_file(folder, expected.path, manifest) != expected.sha256)) {
       damage.push_back(expected.path + " was changed");
     }
@@ -83,7 +84,7 @@ Strings bundle_damage(const fs::path& folder, const Manifest& manifest, Scrutiny
 
 void copy_bundle(const fs::path& folder, const Manifest& manifest, const fs::path& copy, bool share_files) {
   make_folders(copy);
-  // Links last, so that no file is written through one.
+  // Symlinks are made last, so that no file is written through one.
   for (const bool links : {false, true}) {
     for (const auto& file : manifest.files) {
       if (file.link.empty() == links) continue;
@@ -108,12 +109,12 @@ void pack_bundle(const fs::path& folder, const fs::path& file) {
   Strings names{kManifestName};
   for (const auto& entry : read_manifest(folder).files) names.push_back(entry.path);
   pack(folder, names, file);
-  append_seal(file);
+  append_checksum(file);
 }
 
 Manifest unpack_bundle(const fs::path& file, const fs::path& folder) {
   Manifest manifest = read_packed_manifest(file);
-  // Every file that it lists is read, even if many are one file under several names.
+  // The listed sizes are limited too, since every listed file is read even if many are hard links to one.
   std::uint64_t room = UnpackLimits{}.bytes;
   for (const auto& entry : manifest.files) {
     if (entry.size > room) {
@@ -123,7 +124,7 @@ Manifest unpack_bundle(const fs::path& file, const fs::path& folder) {
     room -= entry.size;
   }
   unpack(file, folder);
-  Strings damage = bundle_damage(folder, manifest, Scrutiny::contents);
+  Strings damage = bundle_damage(folder, manifest, CheckDepth::contents);
   std::set<std::string> listed;
   for (const auto& entry : manifest.files) listed.insert(entry.path);
   for (const auto& name : names_under(folder)) {

@@ -45,7 +45,7 @@ std::optional<PackedBundle> Cache::find_bundle(const std::string& key, Reporter&
   const fs::path file = bundle_file(key, ".tar.zst");
   if (!path_exists(file)) return std::nullopt;
   refuse_untrusted_file(file);
-  if (!hold_bundle(file)) return std::nullopt;
+  if (!lock_bundle(file)) return std::nullopt;
   try {
     const std::string digest = sha256_of_file(file);
     if (digest != trim(read_file(bundle_file(key, ".sha256")))) throw Error("its SHA-256 has changed");
@@ -81,20 +81,20 @@ PackedBundle Cache::add_bundle(const fs::path& folder, const CacheKey& key) cons
   const std::string digest = key.digest();
   const fs::path file = bundle_file(digest, ".tar.zst");
   make_folders(bundles());
-  // Evicting the one that this replaces would take the new one's hash with it.
-  hold_bundle(file);
+  // Lock the bundle that is being replaced, since evicting it would also delete the new one's .sha256 file.
+  lock_bundle(file);
   try {
     do {
-      write_file(unfinished_name(file), "");
-    } while (!hold_bundle(unfinished_name(file)));
-    pack_bundle(folder, unfinished_name(file));
-    PackedBundle bundle{file, sha256_of_file(unfinished_name(file)), read_manifest(folder)};
+      write_file(temporary_name(file), "");
+    } while (!lock_bundle(temporary_name(file)));
+    pack_bundle(folder, temporary_name(file));
+    PackedBundle bundle{file, sha256_of_file(temporary_name(file)), read_manifest(folder)};
     write_durably(bundle_file(digest, ".key"), key.text());
     write_durably(bundle_file(digest, ".sha256"), bundle.sha256 + "\n");
-    rename_durably(unfinished_name(file), file);
+    rename_durably(temporary_name(file), file);
     return bundle;
   } catch (const Error&) {
-    remove_durably(unfinished_name(file));
+    remove_durably(temporary_name(file));
     throw;
   }
 }
@@ -113,8 +113,9 @@ void Cache::purge(Reporter& reporter) const {
       }
     }
   };
-  // Even the lock needs room. If its file is not there, nobody holds it.
-  if (!has_room(root_) && !path_exists(lock_file())) remove_files();
+  // On a full disk, even the lock file cannot be made. If that file is absent, nobody holds the lock, so
+  // deleting is safe.
+  if (!has_free_space(root_) && !path_exists(lock_file())) remove_files();
   Lock lock(lock_file(), reporter);
   remove_build_folders();
   remove_files();

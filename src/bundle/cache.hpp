@@ -8,8 +8,8 @@
 
 namespace clb {
 
-// What tells one build from another. The key is the hash of the text, which is kept beside the bundle so
-// that a miss can be explained with diff.
+// The key tells one build from another. It is the hash of a text that is saved beside the bundle, so that
+// diff can explain a cache miss.
 struct CacheKey {
   Variables fields;
 
@@ -20,7 +20,7 @@ struct CacheKey {
 
 class Cache {
  public:
-  // Root refuses one that another user can change.
+  // As root, this throws if another user can change the cache.
   Cache(fs::path root, std::string recipe_name);
 
   const fs::path& root() const { return root_; }
@@ -28,21 +28,23 @@ class Cache {
   fs::path bundles() const { return root_ / "bundles" / name_; }
   fs::path logs() const { return root_ / "logs" / name_; }
   fs::path work() const { return root_ / "work" / name_; }
-  // Held while fetching, building or purging.
+  // This lock is held while fetching, building or purging.
   fs::path lock_file() const { return work() / "lock"; }
   static constexpr const char* kBuildFolderPrefix = "build-";
 
   bool exists() const;
-  // The recipes of which the cache in `root` holds anything.
+  // Returns the names of the recipes that have anything in the cache at `root`.
   static Strings names_in(const fs::path& root);
 
-  // Neither bundle is evicted while this process lives. A damaged one is reported, and counts as absent.
+  // A bundle that is found or added is not evicted while this process lives. A damaged one is reported, and
+  // counts as absent.
   std::optional<PackedBundle> find_bundle(const std::string& key, Reporter& reporter) const;
-  // Of the bundles that can be read, the newest first. Only find_bundle checks one.
+  // Returns the manifests of the readable bundles, newest first. Unlike find_bundle, it does not check the
+  // bundles.
   std::vector<Manifest> bundle_manifests() const;
   PackedBundle add_bundle(const fs::path& folder, const CacheKey& key) const;
 
-  // What a killed run left in work().
+  // Deletes what a killed run left in work().
   void remove_build_folders() const;
   // Deletes only files of the kinds that we write.
   void purge(Reporter& reporter) const;

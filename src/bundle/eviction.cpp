@@ -22,7 +22,7 @@ std::optional<Descriptor> lock_for_eviction(const fs::path& file) {
   return opened;
 }
 
-// NAME/NAME-KEY.tar.zst. The user may keep other files there.
+// Whether the name is NAME/NAME-KEY.tar.zst. The user may keep other files there.
 bool is_cached_bundle(const fs::path& file) {
   constexpr std::size_t kKeyLength = 64;
   const std::string name = file.filename();
@@ -31,15 +31,15 @@ bool is_cached_bundle(const fs::path& file) {
       name.find_first_not_of("0123456789abcdef", start.size()) != start.size() + kKeyLength)
     return false;
   const std::string ending = name.substr(start.size() + kKeyLength);
-  return ending == kBundleEnding || ending == unfinished_name(kBundleEnding);
+  return ending == kBundleEnding || ending == temporary_name(kBundleEnding);
 }
 
 }  // namespace
 
-bool hold_bundle(const fs::path& file) {
+bool lock_bundle(const fs::path& file) {
   static std::vector<Descriptor> held;
   if (auto opened = Descriptor::try_open(file, O_RDONLY | O_NONBLOCK)) {
-    // Where locks do not work, nobody can evict either.
+    // Any other error means that locks do not work here, and then nobody can evict either.
     while (opened->try_lock(F_RDLCK) == EAGAIN) {
       throw_if_interrupted();
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -70,17 +70,17 @@ std::vector<fs::path> cached_bundles(const fs::path& cache) {
   return files;
 }
 
-bool is_bundle_held(const fs::path& file) {
+bool is_bundle_locked(const fs::path& file) {
   return !lock_for_eviction(file);
 }
 
 bool evict_bundle(const fs::path& file) {
   const auto lock = lock_for_eviction(file);
   std::error_code ignored;
-  // The bundle first, since one without its hash would be reported as damaged.
+  // The bundle is deleted first, since a bundle without its hash would be reported as damaged.
   if (!lock || !fs::remove(file, ignored)) return false;
   const std::string stem = file.string().substr(0, file.string().rfind(kBundleEnding));
-  // Those of an unfinished one may belong to the bundle that it was to replace.
+  // If an unfinished bundle was evicted, the .key and .sha256 files may belong to the finished one beside it.
   if (path_exists(stem + std::string(kBundleEnding))) return true;
   for (const char* ending : {".key", ".sha256"}) fs::remove(stem + ending, ignored);
   return true;

@@ -11,11 +11,12 @@ struct PlacedKit {
   fs::path root;
 
   void add_to(Environment& environment) const;
-  // Takes out of its variables whatever lies in `folder`, such as what an earlier add_to put there.
+  // Removes from the kit's variables every path that lies in `folder`, such as those that an earlier add_to
+  // put there.
   void clear_from(Environment& environment, const fs::path& folder) const;
 };
 
-// Of the bundle in that folder.
+// Reads the kit from the manifest of the bundle in `folder`.
 PlacedKit read_kit(const fs::path& folder);
 
 void prepend_to_search_path(Environment& environment, const std::string& name, const std::string& folders);

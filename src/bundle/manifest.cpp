@@ -4,7 +4,7 @@
 #include "base/inner_path.hpp"
 #include "base/sha256.hpp"
 #include "base/stored_json.hpp"
-#include "bundle/early_features.hpp"
+#include "bundle/legacy_features.hpp"
 
 namespace clb {
 
@@ -27,8 +27,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, tested, vanilla, source_sha256, d
                                    patches, switches, tool_versions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Needs, architecture, glibc, cpu_features, libraries, tools, packages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Kit, target, search_paths, variables)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OwnPath, file, offset, room, tail)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelOrigin, packages, own_paths, restricted_by)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EmbeddedPath, file, offset, room, tail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelProvenance, packages, own_paths, restricted_by)
 
 void to_json(Json& json, const Manifest& manifest) {
   json = {{"name", manifest.name},           {"title", manifest.title},       {"version", manifest.version},
@@ -38,8 +38,8 @@ void to_json(Json& json, const Manifest& manifest) {
   if (!manifest.kit) json["runtime"] = manifest.runtime;
   if (!manifest.depends.empty()) json["depends"] = manifest.depends;
   if (manifest.channel) json["channel"] = *manifest.channel;
-  // Even an empty list, where its absence would have features guessed.
-  if (!manifest.features.empty() || !features_of_early_manifest(manifest).empty())
+  // An empty list is written too if, without the key, a reader would infer some features.
+  if (!manifest.features.empty() || !infer_legacy_features(manifest).empty())
     json["features"] = manifest.features;
 }
 
@@ -53,20 +53,21 @@ void from_json(const Json& json, Manifest& manifest) {
   if (json.contains("kit")) manifest.kit = json["kit"].get<Kit>();
   if (!manifest.kit) json.at("runtime").get_to(manifest.runtime);
   manifest.depends = json.value("depends", Strings{});
-  if (json.contains("channel")) manifest.channel = json["channel"].get<ChannelOrigin>();
+  if (json.contains("channel")) manifest.channel = json["channel"].get<ChannelProvenance>();
   manifest.features =
-      json.contains("features") ? json["features"].get<Strings>() : features_of_early_manifest(manifest);
+      json.contains("features") ? json["features"].get<Strings>() : infer_legacy_features(manifest);
 }
 
 namespace {
 
-// Only a bundle with a `channel` needs it. Any other stays within the reach of releases that read format 1.
+// Only a bundle with a `channel` needs format 2. Any other is written as format 1, so that earlier releases
+// can read it.
 constexpr int kManifestFormat = 2;
 
-bool lies_in_its_file(const OwnPath& place, const Manifest& manifest) {
-  constexpr std::uint64_t kMostRoom = 8192;
+bool lies_in_its_file(const EmbeddedPath& place, const Manifest& manifest) {
+  constexpr std::uint64_t kMaxRoom = 8192;
   const auto file = std::ranges::find(manifest.files, place.file, &BundleFile::path);
-  return file != manifest.files.end() && file->link.empty() && place.room <= kMostRoom &&
+  return file != manifest.files.end() && file->link.empty() && place.room <= kMaxRoom &&
          place.offset + place.room <= file->size;
 }
 
@@ -77,9 +78,9 @@ std::size_t count_of(const Needs& needs) {
 }
 
 std::optional<std::string> manifest_flaw(const Manifest& manifest) {
-  // Each is looked for on the machine, and among the files.
-  constexpr std::size_t kMostNeeds = 1000;
-  if (count_of(manifest.needs) > kMostNeeds) return fmt::format("it has over {} needs", kMostNeeds);
+  // The needs are limited, since each is looked for on the machine and among the bundle's files.
+  constexpr std::size_t kMaxNeeds = 1000;
+  if (count_of(manifest.needs) > kMaxNeeds) return fmt::format("it has over {} needs", kMaxNeeds);
   if (!is_valid_name(manifest.name)) return "its name is not valid";
   if (!Version::parse(manifest.version)) return "its version is not valid";
   if (!Version::parse(manifest.needs.glibc)) return "its glibc is not a version";
@@ -91,8 +92,8 @@ std::optional<std::string> manifest_flaw(const Manifest& manifest) {
     has_library = has_library || file.path == manifest.library;
   }
   if (!has_library) return "its library is not among its files";
-  const std::vector<OwnPath> own_paths = manifest.channel.value_or(ChannelOrigin{}).own_paths;
-  if (own_paths.size() > kMostNeeds) return fmt::format("it has over {} own paths", kMostNeeds);
+  const std::vector<EmbeddedPath> own_paths = manifest.channel.value_or(ChannelProvenance{}).own_paths;
+  if (own_paths.size() > kMaxNeeds) return fmt::format("it has over {} own paths", kMaxNeeds);
   for (const auto& place : own_paths) {
     if (!lies_in_its_file(place, manifest)) return fmt::format("an own path lies outside {}", place.file);
   }
@@ -138,7 +139,7 @@ std::string id_of_entry(const std::string& entry) {
   return entry.substr(entry.rfind('-') + 1);
 }
 
-void refuse_passing_on(const Manifest& manifest) {
+void refuse_redistribution(const Manifest& manifest) {
   if (!manifest.channel || manifest.channel->restricted_by.empty()) return;
   throw Error("{} {} is under the {}, which does not let it be passed on", manifest.title, manifest.version,
               manifest.channel->restricted_by)
@@ -154,9 +155,9 @@ std::string manifest_text(const Manifest& manifest) {
 }
 
 Manifest parse_manifest(std::string_view text, const std::string& origin) {
-  // Small enough that the sizes of all the files that a manifest can list add up in 64 bits.
-  constexpr std::uint64_t kLargestFile = std::uint64_t{1} << 44U;
-  auto manifest = parse_stored<Manifest>(text, kManifestFormat, origin, kLargestFile);
+  // With this limit, the sizes of all the files that a manifest can list add up within 64 bits.
+  constexpr std::uint64_t kMaxFileSize = std::uint64_t{1} << 44U;
+  auto manifest = parse_stored<Manifest>(text, kManifestFormat, origin, kMaxFileSize);
   if (const auto flaw = manifest_flaw(manifest)) throw Error("{} is damaged: {}", origin, *flaw);
   return manifest;
 }

@@ -20,21 +20,21 @@ inline constexpr const char* kManifestName = "manifest.json";
 
 // The features that the tool asks about. A recipe may declare others.
 inline constexpr const char* kOurCompiler = "our-compiler";
-// The sanitizer, and the support for gdb and perf.
+// The build has the sanitizer, and supports gdb and perf.
 inline constexpr const char* kKernelTools = "kernel-tools";
-// It notices a cached file that is cut short, and makes it again.
+// The build notices a truncated file in its kernel cache, and makes it again.
 inline constexpr const char* kSelfMendingCache = "self-mending-cache";
-// It builds in memory when its kernel cache is full.
+// The build compiles in memory when its kernel cache is full.
 inline constexpr const char* kOptionalCache = "optional-cache";
 inline constexpr const char* kSpirv = "spirv";
 
 struct BundleFile {
   std::string path;
-  // Empty for a symlink.
+  // It is empty for a symlink.
   std::string sha256;
   std::uint64_t size = 0;
   bool executable = false;
-  // Empty for a regular file.
+  // It is empty for a regular file.
   std::string link;
 
   bool operator==(const BundleFile&) const = default;
@@ -46,7 +46,7 @@ inline Strings enum_spellings(ToolchainKind /*tag*/) {
   return {"host", "pinned", kChannel};
 }
 
-// How it was built.
+// How a bundle was built.
 struct Provenance {
   bool tested = false;
   bool vanilla = false;
@@ -62,7 +62,7 @@ struct Provenance {
 
   bool is_patched() const { return !vanilla && !patches.empty(); }
   ToolchainKind toolchain() const;
-  // "LLVM 16 static, portable"
+  // Returns a text such as "LLVM 16 static, portable".
   std::string summary() const;
 };
 
@@ -74,25 +74,25 @@ struct Needs {
   // The SONAMEs that the ICD library links.
   Strings libraries;
   Strings tools;
-  // By family of distributions. The loader is always needed, and is not listed.
+  // The key is the family of distributions. The loader is always needed, and is not listed.
   std::map<std::string, Strings> packages;
 };
 
-// A place in a file that names a path in the bundle's own folder. It is written anew wherever the bundle is
-// put, and counts as zeros in the file's hash.
-struct OwnPath {
+// An absolute path into the bundle that is compiled into one of its files. It is rewritten wherever the
+// bundle is put, and counts as zeros in the file's hash.
+struct EmbeddedPath {
   std::string file;
   std::uint64_t offset = 0;
   std::uint64_t room = 0;
-  // What follows the folder.
+  // The part of the path that follows the bundle's folder.
   std::string tail;
 };
 
-// Of a bundle that was made of conda-forge's packages.
-struct ChannelOrigin {
+// What is recorded about a bundle that was made of conda-forge's packages.
+struct ChannelProvenance {
   Strings packages;
-  std::vector<OwnPath> own_paths;
-  // The title of a licence that forbids passing it on. Empty for free software.
+  std::vector<EmbeddedPath> own_paths;
+  // The title of a licence that forbids redistribution. It is empty for free software.
   std::string restricted_by;
 };
 
@@ -101,7 +101,7 @@ struct Manifest {
   std::string title;
   std::string version;
   std::string cache_key;
-  // Empty for a kit.
+  // It is empty for a kit.
   Runtime runtime;
   // The ICD library, or a kit's main one, as a path in the bundle.
   std::string library;
@@ -113,22 +113,22 @@ struct Manifest {
   std::optional<Kit> kit;
   // Recipes that must be installed with it.
   Strings depends;
-  std::optional<ChannelOrigin> channel;
+  std::optional<ChannelProvenance> channel;
   // What its recipe says that it offers.
   Strings features;
 
   bool has_feature(std::string_view feature) const { return has(features, feature); }
   bool is_for_host() const { return !kit || kit->target.empty(); }
   std::uint64_t total_size() const;
-  // "pocl-6.0-" and 12 hex digits that follow from the contents: its folder in the store.
+  // Returns the name of its folder in the store: "pocl-6.0-" and 12 hex digits of a hash of the contents.
   std::string entry_name() const;
 };
 
-// The 12 hex digits that end an entry's name, by which `use` knows a build.
+// Returns the 12 hex digits that end an entry's name. `use` takes them as a build's id.
 std::string id_of_entry(const std::string& entry);
 
 // Throws if its licence forbids export and import.
-void refuse_passing_on(const Manifest& manifest);
+void refuse_redistribution(const Manifest& manifest);
 
 std::string manifest_text(const Manifest& manifest);
 // `origin` is for messages. Refuses a later format, and any path that would leave the bundle.

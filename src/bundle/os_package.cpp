@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "build_settings.hpp"
 #include "bundle/bundle.hpp"
-#include "bundle/own_paths.hpp"
+#include "bundle/relocation.hpp"
 #include "icd/vendors.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
@@ -12,7 +12,7 @@
 namespace clb {
 namespace {
 
-// The start of 2000. Debian's archive tools refuse dates near 1970.
+// This is the start of the year 2000, since Debian's archive tools refuse dates near 1970.
 constexpr const char* kPackageDate = "946684800";
 
 fs::path packaged_tree(const Manifest& manifest) {
@@ -21,7 +21,7 @@ fs::path packaged_tree(const Manifest& manifest) {
 
 // No recipe's name has a dot, so no install of ours registers under this one.
 fs::path packaged_icd(const Manifest& manifest) {
-  return fs::path(kSystemVendorsFolder) / own_icd_name(manifest.name + ".package");
+  return fs::path(kSystemVendorsFolder) / managed_icd_name(manifest.name + ".package");
 }
 
 // A manifest may have come from elsewhere, and a line break would start a field of its own.
@@ -47,11 +47,11 @@ Strings dependencies_for(const Manifest& manifest, PackageManagerKind manager) {
   return needs;
 }
 
-// Lays out the package's files under `root`, with modes that owe nothing to the umask.
+// Lays out the package's files under `root`, with modes that do not depend on the umask.
 void stage_package(const fs::path& folder, const Manifest& manifest, const fs::path& root) {
   const fs::path tree = root / packaged_tree(manifest).relative_path();
   copy_bundle(folder, manifest, tree);
-  write_own_paths(tree, manifest, packaged_tree(manifest));
+  relocate_bundle(tree, manifest, packaged_tree(manifest));
   const fs::path icd = root / packaged_icd(manifest).relative_path();
   make_folders(icd.parent_path());
   write_durably(icd, icd_bytes_for(packaged_tree(manifest) / manifest.library));
@@ -65,7 +65,7 @@ void require_packager(const char* program, const char* packages) {
 std::string run_packager(Strings argv, const TempFolder& scratch) {
   Environment environment = clean_environment();
   environment["SOURCE_DATE_EPOCH"] = kPackageDate;
-  // Keeps ~/.rpmmacros out of it.
+  // This keeps rpmbuild from reading the user's ~/.rpmmacros.
   environment["HOME"] = scratch.path();
   environment["TMPDIR"] = scratch.path();
   return run_checked({.argv = std::move(argv), .environment = environment, .folder = scratch.path()});
@@ -134,7 +134,8 @@ void write_deb(const fs::path& folder, int revision, const fs::path& file) {
   const fs::path root = scratch.path() / "staged";
   stage_package(folder, manifest, root);
   make_folders(root / "DEBIAN");
-  // The .icd is no conffile: `apt-get remove` would leave that behind, naming a library that is gone.
+  // The .icd is not declared a conffile, since `apt-get remove` would then leave it behind, naming a library
+  // that is gone.
   write_durably(
       root / "DEBIAN/control",
       fmt::format("Package: {}\nVersion: {}-{}\nArchitecture: {}\nSection: libs\nPriority: optional\n"

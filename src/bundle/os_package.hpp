@@ -7,10 +7,10 @@
 
 namespace clb {
 
-// The family's packages that the bundle needs, any loader among them. Alternatives read "a | b".
+// Returns the family's packages that the bundle needs, including a loader. Alternatives are written "a | b".
 Strings packages_to_run(const Manifest& manifest, const Family& family);
 
-// "clbootstrap-pocl"
+// Returns a text such as "clbootstrap-pocl".
 std::string os_package_name(const Manifest& manifest);
 
 // `folder` holds the bundle. The same bundle and revision give the same bytes.

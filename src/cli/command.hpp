@@ -14,23 +14,23 @@ namespace clb {
 class Context;
 
 struct OptionSpec {
-  // "--jobs", or "-o,--output". The last spelling is its name in Arguments.
+  // This is "--jobs" or "-o,--output". The last spelling is the option's name in Arguments.
   std::string spellings;
-  // Empty for a flag.
+  // It is empty for a flag.
   std::string value_name;
   std::string help;
   Strings choices;
   bool repeatable = false;
   // A word that starts with one of these is a value of this option, even without its name.
   Strings bare_values;
-  // Of a flag that may be followed by =VALUE: its value without that.
+  // For a flag that may be followed by =VALUE, this is the value when it is not.
   std::string implied_value;
 
   std::string name() const { return split(spellings, ',').back(); }
 };
 
 struct OperandSpec {
-  // Empty if the command takes none.
+  // It is empty if the command takes none.
   std::string name;
   std::string help;
   bool required = false;
@@ -43,7 +43,7 @@ class Arguments {
 
   bool flag(const std::string& option) const { return options_.contains(option); }
   Strings all(const std::string& option) const { return flag(option) ? options_.at(option) : Strings{}; }
-  // Empty if it was not given.
+  // The result is empty if it was not given.
   std::string text(const std::string& option) const { return all(option).empty() ? "" : all(option).back(); }
   // The parser has already checked the value against the option's choices.
   template <typename Enum>
@@ -61,7 +61,7 @@ class Arguments {
 
 struct CommandSpec {
   std::string name;
-  // Empty for a command that is left out of the help.
+  // It is empty for a command that is left out of the help.
   std::string summary;
   OperandSpec operand;
   std::vector<OptionSpec> options;
@@ -71,7 +71,7 @@ struct CommandSpec {
   bool changes_machine = false;
 };
 
-// In the order of the help.
+// Returns the commands in the order of the help.
 const std::vector<CommandSpec>& all_commands();
 // Every command takes these.
 const std::vector<OptionSpec>& global_options();

@@ -1,4 +1,4 @@
-// --runtime all: each runtime alone, in one table of speed and right answers.
+// Implements --runtime all, which runs each runtime alone and compares speed and correctness in one table.
 #pragma once
 
 #include "cli/context.hpp"
@@ -17,7 +17,7 @@ struct Comparison {
   std::vector<TestSuite> suites;
   // A line on each runtime that cannot run a plain kernel, and on each timed kernel that failed.
   Strings failed_runs;
-  // On each kind of known answer that came out wrong.
+  // A line on each kind of known answer that came out wrong.
   Strings wrong_answers;
 };
 

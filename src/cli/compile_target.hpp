@@ -9,8 +9,9 @@ struct CompileTarget {
   Device device;
 };
 
-// Of the devices that match, ours come first, and then CPUs. Another kind is taken only when asked for.
-CompileTarget choose_compile_target(Context& context, const Arguments& arguments, const View& view,
+// Among the devices that match, it prefers ours, and then CPUs. It takes another kind only if the user
+// selects it.
+CompileTarget choose_compile_target(Context& context, const Arguments& arguments, const ProbeSetup& setup,
                                     bool for_spirv);
 
 }  // namespace clb

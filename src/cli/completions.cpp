@@ -23,7 +23,7 @@ Candidates candidates_for(const std::string& placeholder, const Strings& choices
     static const Catalog built_in("");
     for (const auto& entry : built_in.recipes()) candidates.words.push_back(entry.first);
   }
-  // "portable|native|NAME"
+  // A placeholder may list words, as "portable|native|NAME" does.
   if (contains(placeholder, "|")) {
     for (const auto& word : split(placeholder, '|')) {
       if (word == lowercase(word)) candidates.words.push_back(word);
@@ -43,7 +43,7 @@ std::string bash_offer(const Candidates& candidates) {
   return candidates.folders ? "kind=-d" : "words=" + shell_quote(join(candidates.words, " "));
 }
 
-// Arms of `case "$command $previous"`.
+// Returns arms for bash's `case "$command $previous"`.
 std::string bash_value_arms(const std::string& command, const std::vector<OptionSpec>& options) {
   std::string arms;
   for (const auto& option : options) {

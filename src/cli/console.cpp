@@ -64,7 +64,8 @@ void Console::progress(std::uint64_t done, std::uint64_t total) {
   using namespace std::chrono_literals;
   const bool as_bar = is_terminal(STDERR_FILENO);
   const auto now = std::chrono::steady_clock::now();
-  if (manners.quiet || manners.verbose || total == 0 || now - last_progress_ < (as_bar ? 100ms : 20s)) return;
+  if (settings.quiet || settings.verbose || total == 0 || now - last_progress_ < (as_bar ? 100ms : 20s))
+    return;
   last_progress_ = now;
   const std::uint64_t percent = std::min(done, total) * 100 / total;
   const auto seconds = (now - step_start_) / 1s;
@@ -75,26 +76,26 @@ void Console::progress(std::uint64_t done, std::uint64_t total) {
 }
 
 void Console::note(const std::string& text) {
-  if (!manners.quiet) say(text);
+  if (!settings.quiet) say(text);
 }
 
 void Console::warn(const std::string& text) {
   if (has(warnings_, text)) return;
   warnings_.push_back(text);
-  if (manners.holds_warnings) return;
+  if (settings.defers_warnings) return;
   say(styled(STDERR_FILENO, Style::yellow, "warning: ") + replace_all(text, "\n", "\n         "));
 }
 
 void Console::detail(const std::string& text) {
-  if (manners.verbose) say("    " + text);
+  if (settings.verbose) say("    " + text);
 }
 
-void Console::lasting(const std::string& text) {
+void Console::record_change(const std::string& text) {
   append_new(changes_, Strings{text});
 }
 
 void Console::confirm() {
-  if (manners.yes) return;
+  if (settings.yes) return;
   if (!can_ask()) {
     throw Error(
         "this plan touches packages or registrations that are not clbootstrap's, and there is no terminal to "

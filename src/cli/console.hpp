@@ -10,22 +10,22 @@ namespace clb {
 
 enum class Style { bold = 1, red = 31, green = 32, yellow = 33, cyan = 36 };
 
-// Plain unless `stream` is a terminal and NO_COLOR is unset.
+// Returns the text unstyled unless `stream` is a terminal and NO_COLOR is unset.
 std::string styled(int stream, Style style, const std::string& text);
-// Each line with `margin` before it.
+// Puts `margin` before each line.
 std::string indented(const std::string& text, const std::string& margin);
-// Columns padded to line up.
+// Pads the cells so that the columns line up.
 std::string table_text(const std::vector<Strings>& rows);
 
-// Messages, on standard error: a progress bar on a terminal, and plain lines in a log.
+// Writes messages to standard error. Progress is a bar on a terminal, and plain lines in a log.
 class Console final : public Reporter {
  public:
-  struct Manners {
+  struct Settings {
     bool quiet = false;
     bool verbose = false;
     bool yes = false;
-    // For a step under sudo, whose caller shows them.
-    bool holds_warnings = false;
+    // A step under sudo only collects its warnings, since the process that called it shows them.
+    bool defers_warnings = false;
   };
 
   void step(const std::string& text) override;
@@ -33,14 +33,14 @@ class Console final : public Reporter {
   void note(const std::string& text) override;
   void warn(const std::string& text) override;
   void detail(const std::string& text) override;
-  void lasting(const std::string& text) override;
+  void record_change(const std::string& text) override;
   void confirm() override;
 
   static bool can_ask();
-  // Whatever --yes says.
+  // Asks even if --yes was given.
   static bool ask(const std::string& question);
 
-  // Printed even with --quiet.
+  // Prints even with --quiet.
   void say(const std::string& text);
   void report(const Error& error, bool with_state);
   void clear_bar();
@@ -48,7 +48,7 @@ class Console final : public Reporter {
   const Strings& warnings() const { return warnings_; }
   const Strings& changes() const { return changes_; }
 
-  Manners manners;
+  Settings settings;
 
  private:
   std::chrono::steady_clock::time_point step_start_;

@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
-#include "ops/facts.hpp"
-#include "ops/locate.hpp"
+#include "ops/locate/gather_facts.hpp"
+#include "ops/locate/locate.hpp"
 #include "os/environment.hpp"
 #include "os/trust.hpp"
 #include "plan/image_host.hpp"
@@ -27,21 +27,21 @@ Strings trusted_folders(const Arguments& arguments) {
 
 Context::Context(const Arguments& arguments, Console& console, Json& result)
     : arguments_(arguments), console_(console), result_(result) {
-  console.manners = {arguments.flag("--quiet"), verbose(), arguments.flag("--yes")};
+  console.settings = {arguments.flag("--quiet"), verbose(), arguments.flag("--yes")};
   const Strings trusted = trusted_folders(arguments);
   trust_folders({trusted.begin(), trusted.end()});
 }
 
-const Site& Context::site() {
-  if (!site_) {
-    SiteOptions options{.prefix = typed_folder(arguments_.text("--prefix")),
-                        .vendors = typed_folder(arguments_.text("--vendors-dir")),
-                        .cache = typed_folder(arguments_.text("--cache-dir"))};
+const InstallLayout& Context::layout() {
+  if (!layout_) {
+    LayoutOptions options{.prefix = typed_folder(arguments_.text("--prefix")),
+                          .vendors = typed_folder(arguments_.text("--vendors-dir")),
+                          .cache = typed_folder(arguments_.text("--cache-dir"))};
     if (arguments_.flag("--user") || arguments_.flag("--system"))
       options.scope = arguments_.flag("--user") ? Scope::user : Scope::system;
-    site_ = locate_site(options);
+    layout_ = locate_install(options);
   }
-  return *site_;
+  return *layout_;
 }
 
 const Catalog& Context::catalog() {
@@ -64,16 +64,16 @@ Session& Context::session() {
     }
     for (const auto& folder : trusted_folders(arguments_))
       options.step_options.insert(options.step_options.end(), {"--trust", folder});
-    session_.emplace(site(), options, console_);
+    session_.emplace(layout(), options, console_);
   }
   return *session_;
 }
 
 HostFacts Context::facts() {
   if (!packages_) packages_ = host_package_manager(arguments_.flag("--offline"), console_);
-  HostFacts facts = gather_facts(site(), packages_.get(), console_);
+  HostFacts facts = gather_facts(layout(), packages_.get(), console_);
   if (facts.distribution.image_based) facts.package_restriction = PackageRestriction::read_only_image;
-  if (site().is_user_install()) facts.package_restriction = PackageRestriction::user_install;
+  if (layout().is_user_install()) facts.package_restriction = PackageRestriction::user_install;
   return facts;
 }
 
@@ -96,7 +96,7 @@ bool Context::approve(const std::vector<Action>& actions, const Strings& warning
   const bool foreign = std::any_of(actions.begin(), actions.end(), std::mem_fn(&Action::foreign));
   if (dry_run()) {
     print(text);
-  } else if (foreign && !console_.manners.yes) {
+  } else if (foreign && !console_.settings.yes) {
     console_.say(text);
   } else {
     console_.note(text);
@@ -106,11 +106,11 @@ bool Context::approve(const std::vector<Action>& actions, const Strings& warning
   return !dry_run();
 }
 
-std::string Context::command_for_site() {
+std::string Context::tool_command() {
   Strings command{"clbootstrap"};
   if (arguments_.flag("--prefix")) {
-    command.insert(command.end(), {"--prefix", site().prefix.root()});
-  } else if (site().is_user_install()) {
+    command.insert(command.end(), {"--prefix", layout().prefix.root()});
+  } else if (layout().is_user_install()) {
     command.emplace_back("--user");
   }
   for (const auto& folder : trusted_folders(arguments_)) command.insert(command.end(), {"--trust", folder});

@@ -4,7 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "fetch/sources.hpp"
-#include "ops/session.hpp"
+#include "ops/session/session.hpp"
 #include "recipe/catalog.hpp"
 
 namespace clb {
@@ -21,28 +21,28 @@ class Context {
   bool allows_first() const { return arguments_.flag("--allow-first"); }
   FetchPolicy fetch_policy() const { return {arguments_.flag("--offline"), arguments_.text("--mirror")}; }
 
-  const Site& site();
+  const InstallLayout& layout();
   const Catalog& catalog();
-  // For a command that changes the install.
+  // A command that changes the install works through this.
   Session& session();
-  // For one that only looks.
+  // A command that only reads the install uses this.
   HostFacts facts();
 
-  // A command fills in both; only one is shown.
+  // A command gives its result both as text and as JSON, and --json decides which is shown.
   void print(const std::string& text) const;
   Json& result() const { return result_; }
 
-  // Shows the plan, and asks if it touches what is not ours. False for a dry run.
+  // Shows the plan, and asks for consent if it touches what is not ours. Returns false for a dry run.
   bool approve(const std::vector<Action>& actions, const Strings& warnings = {}) const;
 
   // "clbootstrap", with the options that a later command needs to find this install.
-  std::string command_for_site();
+  std::string tool_command();
 
  private:
   const Arguments& arguments_;
   Console& console_;
   Json& result_;
-  std::optional<Site> site_;
+  std::optional<InstallLayout> layout_;
   std::optional<Catalog> catalog_;
   std::optional<Session> session_;
   std::unique_ptr<PackageManager> packages_;

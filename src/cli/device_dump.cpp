@@ -15,9 +15,9 @@ std::string device_line(const Device& device) {
                      human_size(device.properties.value("global_mem_size", std::uint64_t{0})));
 }
 
-std::string short_device_dump(const Survey& survey) {
+std::string short_device_dump(const Enumeration& enumeration) {
   Strings text;
-  for (const auto& platform : survey.platforms) {
+  for (const auto& platform : enumeration.platforms) {
     text.push_back(platform_line(platform));
     for (const auto& device : platform.devices) text.push_back("  " + device_line(device));
     if (platform.devices.empty()) text.emplace_back("  No devices");
@@ -25,10 +25,10 @@ std::string short_device_dump(const Survey& survey) {
   return text.empty() ? "No OpenCL platform was found." : join(text, "\n");
 }
 
-std::string loader_line(const Survey& survey) {
-  const Json& loader = survey.loader_properties;
+std::string loader_line(const Enumeration& enumeration) {
+  const Json& loader = enumeration.loader_properties;
   const std::string identity = trim(loader.value("name", "") + " " + loader.value("version", ""));
-  return fmt::format("Loader: {} ({}OpenCL {})", survey.loader.string(),
+  return fmt::format("Loader: {} ({}OpenCL {})", enumeration.loader.string(),
                      identity.empty() ? "" : identity + ", ", loader.value("api_version", ""));
 }
 

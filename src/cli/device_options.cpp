@@ -1,26 +1,26 @@
 #include "cli/device_options.hpp"
 
 #include "icd/vendors.hpp"
-#include "ops/exposure.hpp"
+#include "ops/environment/variables.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 #include "verify/probe_environment.hpp"
 
 namespace clb {
 
-Environment environment_for_looking(const Site& site, const Generation& generation) {
+Environment environment_for_probe(const InstallLayout& layout, const Generation& generation) {
   Environment environment = current_environment();
-  // As after `env --with-system`, whose folder holds more than ours.
+  // The folder may already show our runtimes among others, as it does after `env --with-system`.
   const auto folder = variable("OCL_ICD_VENDORS");
-  const bool in_view = folder && std::ranges::any_of(generation.runtimes(), [&](const Component& component) {
-                         const fs::path own =
-                             real_path(site.prefix.own_vendors() / own_icd_name(component.name));
-                         return std::ranges::count(icd_files_as_listed(*folder), own, real_path) > 0;
-                       });
-  if (site.vendors != kSystemVendorsFolder && !in_view &&
-      !(site.is_user_install() && generation.runtimes().empty()))
-    point_loader_at(environment, site.vendors);
-  add_what_runtimes_need(environment, site, generation);
+  const bool is_visible =
+      folder && std::ranges::any_of(generation.runtimes(), [&](const Component& component) {
+        const fs::path own = real_path(layout.prefix.private_vendors() / managed_icd_name(component.name));
+        return std::ranges::count(icd_files_as_listed(*folder), own, real_path) > 0;
+      });
+  if (layout.vendors != kSystemVendorsFolder && !is_visible &&
+      !(layout.is_user_install() && generation.runtimes().empty()))
+    point_loader_at(environment, layout.vendors);
+  add_what_runtimes_need(environment, layout, generation);
   return environment;
 }
 
@@ -45,12 +45,13 @@ std::optional<NamedRuntime> runtime_from(Context& context, const Arguments& argu
   if (!arguments.flag("--runtime")) return std::nullopt;
   if (asks_for_all_runtimes(arguments))
     throw Error("--runtime all is for bench and verify; here, name one runtime").of_kind(ErrorKind::usage);
-  return pick_runtime(arguments.text("--runtime"), context.site(), context.console());
+  return pick_runtime(arguments.text("--runtime"), context.layout(), context.console());
 }
 
-View::View(Context& context, const Arguments& arguments, const std::optional<NamedRuntime>& runtime)
-    : generation_(context.site().prefix.read_state().active()),
-      options_(probe_options(environment_for_looking(context.site(), generation_), arguments)) {
+ProbeSetup::ProbeSetup(Context& context, const Arguments& arguments,
+                       const std::optional<NamedRuntime>& runtime)
+    : generation_(context.layout().prefix.read_state().active()),
+      options_(probe_options(environment_for_probe(context.layout(), generation_), arguments)) {
   if (!runtime) return;
   generation_ = {};
   options_.environment.merge(runtime->environment());

@@ -6,8 +6,9 @@
 
 namespace clb {
 
-Json findings_json(const std::vector<Finding>& findings, const Patient& patient);
-void show_diagnosis(const Context& context, const Diagnosis& diagnosis, const Patient& patient);
-void show_program_diagnosis(const Context& context, const ProgramDiagnosis& examined, const Patient& patient);
+Json findings_json(const std::vector<Finding>& findings, const DiagnosisTarget& target);
+void show_diagnosis(const Context& context, const Diagnosis& diagnosis, const DiagnosisTarget& target);
+void show_program_diagnosis(const Context& context, const ProgramDiagnosis& diagnosed,
+                            const DiagnosisTarget& target);
 
 }  // namespace clb

@@ -1,7 +1,7 @@
 #include "cli/environments.hpp"
 
 #include "base/error.hpp"
-#include "ops/links.hpp"
+#include "ops/links/links.hpp"
 #include "os/files.hpp"
 
 namespace clb {
@@ -32,8 +32,8 @@ std::vector<PythonEnvironment> environments_named(const Strings& operands) {
       .of_kind(ErrorKind::usage);
 }
 
-bool is_linked(const PythonEnvironment& python, const Site& site) {
-  return std::ranges::count(links_of(site), python.root, &Link::environment) > 0;
+bool is_linked(const PythonEnvironment& python, const InstallLayout& layout) {
+  return std::ranges::count(links_of(layout), python.root, &Link::environment) > 0;
 }
 
 }  // namespace clb

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "host/python_environment.hpp"
-#include "plan/site.hpp"
+#include "plan/install_layout.hpp"
 
 namespace clb {
 
-// By folder, or by the name under which conda lists it. With no operand, the active one.
+// Finds each by its folder, or by the name under which conda lists it. With no operand, it returns the active
+// one.
 std::vector<PythonEnvironment> environments_named(const Strings& operands);
 
-bool is_linked(const PythonEnvironment& python, const Site& site);
+bool is_linked(const PythonEnvironment& python, const InstallLayout& layout);
 
 }  // namespace clb

@@ -24,17 +24,18 @@ bool has_the_tools(const std::optional<Manifest>& manifest) {
   return manifest && manifest->has_feature(kKernelTools);
 }
 
-// A run on any other runtime would find nothing, and pass for a clean one.
-void refuse_other_runtimes(Context& context, const Exposure& exposure, const std::string& option) {
+// Any other runtime would ignore the tools, and the run would look clean.
+void refuse_other_runtimes(Context& context, const EnvironmentOptions& env_options,
+                           const std::string& option) {
   const auto lacking = [&](const std::string& runtime) {
     return Error("{} needs our build of PoCL 7.1, and {}", option, runtime);
   };
-  if (exposure.runtime) {
-    if (has_the_tools(exposure.runtime->manifest)) return;
-    throw lacking(exposure.runtime->description() + " is another")
-        .hint("{} install pocl", context.command_for_site());
+  if (env_options.runtime) {
+    if (has_the_tools(env_options.runtime->manifest)) return;
+    throw lacking(env_options.runtime->description() + " is another")
+        .hint("{} install pocl", context.tool_command());
   }
-  const Prefix& prefix = context.site().prefix;
+  const Prefix& prefix = context.layout().prefix;
   Strings ours;
   Strings others;
   for (const auto& component : prefix.read_state().active().runtimes()) {
@@ -43,7 +44,7 @@ void refuse_other_runtimes(Context& context, const Exposure& exposure, const std
   }
   if (ours.empty()) {
     throw lacking(others.empty() ? "no runtime of ours is installed" : listing(others) + " cannot do that")
-        .hint("{} install pocl", context.command_for_site());
+        .hint("{} install pocl", context.tool_command());
   }
   if (!others.empty())
     throw lacking("the program could also pick " + listing(others)).hint("add --runtime {}", ours.front());
@@ -63,7 +64,7 @@ std::vector<OptionSpec> with_kernel_tool_options(std::vector<OptionSpec> others)
 }
 
 EnvironmentChanges kernel_tool_variables(Context& context, const Arguments& arguments,
-                                         const Exposure& exposure) {
+                                         const EnvironmentOptions& env_options) {
   if (arguments.flag("--sanitize-log") && !arguments.flag("--sanitize"))
     throw Error("--sanitize-log needs --sanitize").of_kind(ErrorKind::usage);
   EnvironmentChanges changes;
@@ -74,11 +75,11 @@ EnvironmentChanges kernel_tool_variables(Context& context, const Arguments& argu
   if (arguments.flag("--profile")) changes["POCL_PROFILE_KERNELS"] = "1";
   for (const char* option : {"--sanitize", "--debug", "--profile"}) {
     if (!arguments.flag(option)) continue;
-    if (exposure.with_system)
+    if (env_options.with_system)
       throw Error("{} does not go with --with-system: the program could pick a runtime that ignores it",
                   option)
           .of_kind(ErrorKind::usage);
-    refuse_other_runtimes(context, exposure, option);
+    refuse_other_runtimes(context, env_options, option);
   }
   return changes;
 }

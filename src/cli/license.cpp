@@ -9,7 +9,7 @@ void have_license_accepted(Context& context, const ChannelSpec& spec) {
   if (!license) return;
   Console& console = context.console();
   const std::string text =
-      fetch_license_text(spec, ChannelCache(context.site().cache), context.fetch_policy(), console);
+      fetch_license_text(spec, ChannelCache(context.layout().cache), context.fetch_policy(), console);
   if (context.accepts_license()) {
     console.note(trim(text) + "\n");
     console.note(fmt::format("With --accept-license, you accept the {}.", license->title));

@@ -5,8 +5,8 @@
 
 namespace clb {
 
-// Returns if the runtime has no such terms, or the user accepts them. It shows them, and asks unless
-// --accept-license was given.
+// Shows the runtime's licence, if it has one to accept, and asks unless --accept-license was given. Throws if
+// the user does not accept.
 void have_license_accepted(Context& context, const ChannelSpec& spec);
 
 }  // namespace clb

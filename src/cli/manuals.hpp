@@ -5,7 +5,7 @@
 
 namespace clb {
 
-// Those that the help lists.
+// Returns the commands that the help lists.
 std::vector<CommandSpec> public_commands();
 
 std::string man_page();

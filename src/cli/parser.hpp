@@ -5,7 +5,7 @@
 namespace clb {
 
 struct Invocation {
-  // Null if all that was asked for is `text`: the help or the version.
+  // It is null if the user asked only for the help or the version, which is then in `text`.
   const CommandSpec* command = nullptr;
   Arguments arguments;
   std::string text;

@@ -4,7 +4,7 @@
 
 #include "cli/context.hpp"
 #include "cli/parser.hpp"
-#include "ops/sudo.hpp"
+#include "ops/session/sudo.hpp"
 #include "os/interrupt.hpp"
 
 namespace clb {
@@ -56,7 +56,7 @@ int run_tool(const Strings& words) {
                    {"changes", console.changes()}});
     std::puts(json_text(result).c_str());
   }
-  // A result that did not arrive is no success.
+  // If the result could not be written, the command has failed.
   return (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && status == 0 ? 1 : status;
 }
 

@@ -8,7 +8,7 @@
 namespace clb {
 namespace {
 
-// The store's builds that NAME@VERSION, an id or the start of one could mean.
+// Returns the store's builds that NAME@VERSION, an id or the start of one could mean.
 std::vector<Manifest> builds_matching(const std::string& text, const Prefix& prefix, Strings& all_choices) {
   const TypedName typed = TypedName::parse(text);
   std::vector<Manifest> matching;

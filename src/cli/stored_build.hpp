@@ -5,8 +5,8 @@
 
 namespace clb {
 
-// The one build in the store that NAME@VERSION, an id or the start of one means. Otherwise throws, with
-// the ways to run `command`.
+// Returns the one build in the store that matches NAME@VERSION, an id or the start of an id. If several
+// match, the error shows how to run `command` on each.
 Manifest choose_stored_build(const std::string& text, const Prefix& prefix, const std::string& command);
 
 }  // namespace clb

@@ -37,11 +37,11 @@ Strings operands_for_target(Context& context, const Arguments& arguments) {
   throw std::move(error);
 }
 
-std::vector<OptionSpec> exposure_options() {
+std::vector<OptionSpec> environment_option_specs() {
   return {{"--with-system", "", "Keep the system's runtimes in view too"}, runtime_option(), target_option()};
 }
 
-Exposure exposure_from(Context& context, const Arguments& arguments) {
+EnvironmentOptions environment_options_from(Context& context, const Arguments& arguments) {
   if (arguments.flag("--runtime") && arguments.flag("--with-system"))
     throw Error("--runtime shows one runtime alone, and does not go with --with-system")
         .of_kind(ErrorKind::usage);

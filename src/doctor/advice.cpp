@@ -7,7 +7,7 @@
 namespace clb {
 
 std::string privileged(const std::string& command, const fs::path& file) {
-  return is_root() || write_obstacle(file.parent_path()) == 0 ? command : "sudo " + command;
+  return is_root() || write_errno(file.parent_path()) == 0 ? command : "sudo " + command;
 }
 
 std::string write_icd_command(const fs::path& file, const std::string& library) {

@@ -1,60 +1,69 @@
-// The checks. Each sets what it finds wrong to one side, so that later ones do not report its consequences.
+// Each check works around the fault that it reports, so that later checks do not report its consequences.
 #pragma once
 
 #include <array>
 
 #include "doctor/advice.hpp"
-#include "doctor/examination.hpp"
+#include "doctor/check_context.hpp"
 
 namespace clb {
 
-void check_own_install(Examination& exam);
-// Sets Examination::loader, unless none can be used.
-void check_loader(Examination& exam);
-// Sets Examination::view.
-void check_variables(Examination& exam);
-// Fills Examination::drivers.
-void check_icd_files(Examination& exam);
-void check_each_runtime(Examination& exam);
-void check_runtimes_together(Examination& exam);
-void check_own_in_view(Examination& exam);
-void check_unregistered(Examination& exam);
-void check_surroundings(Examination& exam);
-void check_default_platform(Examination& exam);
-void check_gpus(Examination& exam);
-void check_development_files(Examination& exam);
-void check_llvm(Examination& exam);
+void check_install_integrity(CheckContext& context);
+// Sets CheckContext::loader, unless none can be used.
+void check_loader(CheckContext& context);
+// Sets CheckContext::icd_list.
+void check_variables(CheckContext& context);
+// Fills CheckContext::drivers.
+void check_icd_files(CheckContext& context);
+void check_each_runtime(CheckContext& context);
+void check_runtimes_together(CheckContext& context);
+void check_install_visibility(CheckContext& context);
+void check_unregistered(CheckContext& context);
+void check_program_libraries(CheckContext& context);
+void check_default_platform(CheckContext& context);
+void check_gpus(CheckContext& context);
+void check_development_files(CheckContext& context);
+void check_llvm(CheckContext& context);
 
 struct Check {
-  void (*run)(Examination&);
+  void (*run)(CheckContext&);
   bool needs_loader = true;
 };
 
-// In the order in which they run.
-inline constexpr std::array kChecks{
-    Check{check_own_install, false}, Check{check_loader, false}, Check{check_variables, false},
-    Check{check_icd_files, false},   Check{check_each_runtime},  Check{check_runtimes_together},
-    Check{check_own_in_view, false}, Check{check_unregistered},  Check{check_surroundings},
-    Check{check_default_platform},   Check{check_gpus},          Check{check_development_files},
-    Check{check_llvm, false}};
+// The checks run in this order.
+inline constexpr std::array kChecks{Check{check_install_integrity, false},
+                                    Check{check_loader, false},
+                                    Check{check_variables, false},
+                                    Check{check_icd_files, false},
+                                    Check{check_each_runtime},
+                                    Check{check_runtimes_together},
+                                    Check{check_install_visibility, false},
+                                    Check{check_unregistered},
+                                    Check{check_program_libraries},
+                                    Check{check_default_platform},
+                                    Check{check_gpus},
+                                    Check{check_development_files},
+                                    Check{check_llvm, false}};
 
-// The command that brings headers and libOpenCL.so.
-std::string development_cure(const Examination& exam);
+// Returns the command that brings headers and libOpenCL.so.
+std::string development_files_fix(const CheckContext& context);
 
-// Parts of check_each_runtime.
-// For a driver that gave the loader no platform.
-void explain_missing_platform(Examination& exam, const Driver& driver);
-// For one that crashed, hung, or failed a kernel.
-void explain_failure(Examination& exam, const Driver& driver, const ProbeFailure& failure);
-// For one that fails. Returns whether a limit of this shell, such as `ulimit -v`, is to blame. If it can be
-// lifted, it is from then on.
-bool check_limits(Examination& exam, const Driver& driver, const Experiment& works,
+// The next four functions are parts of check_each_runtime. This one explains why a driver gave the loader no
+// platform.
+void explain_missing_platform(CheckContext& context, const Driver& driver);
+// Explains why a driver crashed, hung, or failed a kernel.
+void explain_failure(CheckContext& context, const Driver& driver, const ProbeFailure& failure);
+// Returns whether a resource limit of this shell, such as `ulimit -v`, makes the driver fail. If the limit
+// can be raised, it stays raised for the later checks.
+bool check_limits(CheckContext& context, const Driver& driver, const Experiment& works,
                   const ProbeFailure& failure);
-// For a driver that works with a cache elsewhere. `failure` is how it fared under those options.
-void check_kernel_cache(Examination& exam, const Driver& driver, const std::optional<ProbeFailure>& failure);
+// Checks the user's kernel cache, for a driver that works with its cache elsewhere. `failure` is how it
+// failed with the user's, if it did.
+void check_kernel_cache(CheckContext& context, const Driver& driver,
+                        const std::optional<ProbeFailure>& failure);
 
-// Part of check_unregistered: whether the driver runs a kernel alone, and leaves the others working.
-enum class Admission { useless, clashes, welcome };
-Admission try_adding(const Examination& exam, Driver& newcomer);
+// check_unregistered uses this to learn whether a driver runs a kernel alone, and leaves the others working.
+enum class RegistrationTrial { broken, clashes, works };
+RegistrationTrial try_adding(const CheckContext& context, Driver& candidate);
 
 }  // namespace clb

@@ -6,28 +6,29 @@ namespace clb {
 namespace {
 
 // Whatever the checks found or missed, a machine on which programs fail must not pass.
-void check_outcome(Examination& exam, const Survey& survey) {
-  if (exam.has_error()) return;
-  if (survey.failure) {
-    exam.report({"unexplained", Severity::error, exam.loader,
-                 "Listing the platforms fails " + survey.failure->text() +
-                     ", although each runtime works in a folder of our own making.",
-                 "LD_DEBUG=libs " + exam.patient.command + " info", survey.failure->log});
-  } else if (exam.working_devices() == 0 || survey.device_count() == 0) {
-    exam.report({"no-runtime", Severity::error, exam.view.folder,
-                 survey.platforms.empty()
-                     ? fmt::format("No runtime in {} offers a platform, so programs get "
-                                   "CL_PLATFORM_NOT_FOUND_KHR (-1001).",
-                                   exam.view.folder.string())
-                     : "No platform has a device, so programs get CL_DEVICE_NOT_FOUND (-1).",
-                 exam.patient.command + " install pocl"});
+void check_outcome(CheckContext& context, const Enumeration& enumeration) {
+  if (context.has_error()) return;
+  if (enumeration.failure) {
+    context.report({"unexplained", Severity::error, context.loader,
+                    "Listing the platforms fails " + enumeration.failure->text() +
+                        ", although each runtime works in a folder of our own making.",
+                    "LD_DEBUG=libs " + context.target.command + " info", enumeration.failure->log});
+  } else if (context.working_devices() == 0 || enumeration.device_count() == 0) {
+    context.report({"no-runtime", Severity::error, context.icd_list.folder,
+                    enumeration.platforms.empty()
+                        ? fmt::format("No runtime in {} offers a platform, so programs get "
+                                      "CL_PLATFORM_NOT_FOUND_KHR (-1001).",
+                                      context.icd_list.folder.string())
+                        : "No platform has a device, so programs get CL_DEVICE_NOT_FOUND (-1).",
+                    context.target.command + " install pocl"});
   }
 }
 
-void settle_severities(Examination& exam, const Survey& survey) {
-  // An error that is already known is the cause, and these are beside the point.
-  const bool to_blame = (exam.working_devices() == 0 || survey.device_count() == 0) && !exam.has_error();
-  for (auto& finding : exam.findings) {
+void settle_severities(CheckContext& context, const Enumeration& enumeration) {
+  // If an error is already known, that is the cause, and these findings stay warnings.
+  const bool to_blame =
+      (context.working_devices() == 0 || enumeration.device_count() == 0) && !context.has_error();
+  for (auto& finding : context.findings) {
     if (finding.severity == Severity::error_if_nothing_works)
       finding.severity = to_blame ? Severity::error : Severity::warning;
   }
@@ -39,19 +40,19 @@ std::size_t Diagnosis::count(Severity severity) const {
   return static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));
 }
 
-Diagnosis diagnose(const Patient& patient, Reporter& reporter) {
-  Examination exam(patient, reporter);
+Diagnosis diagnose(const DiagnosisTarget& target, Reporter& reporter) {
+  CheckContext context(target, reporter);
   for (const auto& check : kChecks) {
-    if (!check.needs_loader || !exam.loader.empty()) check.run(exam);
+    if (!check.needs_loader || !context.loader.empty()) check.run(context);
   }
-  Diagnosis diagnosis{.survey = exam.survey()};
-  diagnosis.sources = sources_of_platforms(diagnosis.survey, patient.options);
-  settle_severities(exam, diagnosis.survey);
-  check_outcome(exam, diagnosis.survey);
+  Diagnosis diagnosis{.enumeration = context.enumeration()};
+  diagnosis.sources = sources_of_platforms(diagnosis.enumeration, target.options);
+  settle_severities(context, diagnosis.enumeration);
+  check_outcome(context, diagnosis.enumeration);
 
-  diagnosis.vendors_folder = exam.view.folder;
-  diagnosis.working_devices = exam.working_devices();
-  diagnosis.findings = std::move(exam.findings);
+  diagnosis.vendors_folder = context.icd_list.folder;
+  diagnosis.working_devices = context.working_devices();
+  diagnosis.findings = std::move(context.findings);
   std::ranges::stable_sort(diagnosis.findings, {}, &Finding::severity);
   return diagnosis;
 }
@@ -74,10 +75,10 @@ Switch plan_repairs(const State& state, const std::vector<Finding>& findings) {
       drifted.push_back(repair.icd->file);
     }
   }
-  Switch move = switch_to_contents(state, contents, "doctor --fix");
-  move.drifted = drifted;
-  move.bundles = bundles;
-  return move;
+  Switch transition = switch_to_contents(state, contents, "doctor --fix");
+  transition.drifted = drifted;
+  transition.bundles = bundles;
+  return transition;
 }
 
 }  // namespace clb

@@ -3,11 +3,9 @@
 // Every driver runs in a child process, so a crash or a hang is a finding.
 // - Each runtime runs alone, then with the others; a clash is narrowed to the fewest that fail.
 // - If a runtime fails but works in an empty environment, the variables are bisected. A failure under
-// `ulimit`
-//   is tried again with the limit lifted, or with fewer threads.
-// - The kernel is built in a new folder where the user's cache is, which is then deleted; if that fails, it
-// is
-//   built elsewhere. Cached kernels are not run, but each file's length is checked against its own headers.
+//   `ulimit` is tried again with the limit raised, or with fewer threads.
+// - The kernel is built in a temporary folder inside the user's cache, and elsewhere if that fails. Cached
+//   kernels are not run, but each file's length is checked against its own headers.
 // - Our own runtimes must be among those that this shell's programs get, and not ahead of a GPU.
 // - What this shell's programs bring is tried too: the active environment's loader, and any hwloc on
 //   LD_LIBRARY_PATH.
@@ -20,24 +18,25 @@
 
 namespace clb {
 
-struct Patient {
-  // Nothing if our state cannot be read; `state_damage` then says why.
-  std::optional<Site> site;
+// The OpenCL set-up that is being diagnosed.
+struct DiagnosisTarget {
+  // It is unset if our state cannot be read, and `state_damage` then says why.
+  std::optional<InstallLayout> layout;
   std::string state_damage;
   Generation generation;
   // The environment that programs get.
   ProbeOptions options;
   // "clbootstrap", with the options that find this install.
   std::string command;
-  // May be null.
+  // It may be null.
   PackageQueries* packages = nullptr;
 };
 
 struct Diagnosis {
-  // By severity, then in the order of the chain.
+  // They are sorted by severity, and then in the order of the checks.
   std::vector<Finding> findings;
   // What a program sees now, and where each of its platforms comes from.
-  Survey survey;
+  Enumeration enumeration;
   std::vector<DriverSource> sources;
   fs::path vendors_folder;
   std::size_t working_devices = 0;
@@ -45,9 +44,9 @@ struct Diagnosis {
   std::size_t count(Severity severity) const;
 };
 
-Diagnosis diagnose(const Patient& patient, Reporter& reporter);
+Diagnosis diagnose(const DiagnosisTarget& target, Reporter& reporter);
 
-// One move that makes all the repairs.
+// Returns one switch that makes all the repairs.
 Switch plan_repairs(const State& state, const std::vector<Finding>& findings);
 
 }  // namespace clb

@@ -8,12 +8,12 @@
 namespace clb {
 namespace {
 
-// Returns whether the failure is of a kind that has a cure of its own.
-bool recognise_failure(const Examination& exam, const Driver& driver, const ProbeFailure& failure,
+// Fills in the finding and returns true if the failure is of a known kind that has its own fix.
+bool recognise_failure(const CheckContext& context, const Driver& driver, const ProbeFailure& failure,
                        Finding& finding) {
   const auto says = [&](const char* text) { return contains(failure.log, text); };
   const bool is_pocl = driver.replaceable();
-  const std::string portable = exam.patient.command + " install pocl --cpu portable";
+  const std::string portable = context.target.command + " install pocl --cpu portable";
   if (failure.signal == SIGILL) {
     finding.id = "built-for-another-cpu";
     finding.message =
@@ -37,17 +37,17 @@ bool recognise_failure(const Examination& exam, const Driver& driver, const Prob
                     has_linker ? "the linker fails, most often for want of the C library's or the "
                                  "compiler's development files"
                                : "there is no ld");
-    Strings packages = exam.remedies().kernel_link_packages;
-    // Ours needs the linker alone.
-    if (exam.own_component(driver.library) != nullptr && !packages.empty()) packages.resize(1);
-    if (exam.patient.packages != nullptr && !packages.empty()) {
-      const Strings missing = exam.patient.packages->inventory().missing(packages);
+    Strings packages = context.remedies().kernel_link_packages;
+    // Our build needs only the linker, which is the first of these packages.
+    if (context.installed_component(driver.library) != nullptr && !packages.empty()) packages.resize(1);
+    if (context.target.packages != nullptr && !packages.empty()) {
+      const Strings missing = context.target.packages->inventory().missing(packages);
       // On Debian, `ld` only links to the program, which another package holds.
       const std::string holder = package_owning(
-          fmt::format("/usr/bin/{}-linux-gnu-ld", detect_cpu().architecture.name), exam.patient.packages);
+          fmt::format("/usr/bin/{}-linux-gnu-ld", detect_cpu().architecture.name), context.target.packages);
       if (!has_linker && !holder.empty()) packages.push_back(holder);
-      finding.fix = missing.empty() ? privileged(exam.remedies().reinstall + " " + shell_command(packages))
-                                    : exam.install_command(missing);
+      finding.fix = missing.empty() ? privileged(context.remedies().reinstall + " " + shell_command(packages))
+                                    : context.install_command(missing);
     }
   } else if (says("Not enough memory to run on this device") && !path_exists("/sys/devices/system/cpu")) {
     finding.id = "sys-missing";
@@ -69,12 +69,12 @@ bool recognise_failure(const Examination& exam, const Driver& driver, const Prob
 
 }  // namespace
 
-void explain_failure(Examination& exam, const Driver& driver, const ProbeFailure& failure) {
+void explain_failure(CheckContext& context, const Driver& driver, const ProbeFailure& failure) {
   Finding finding{
-      .culprit = driver.library, .fix = exam.reinstall_or_disable_command(driver), .details = failure.log};
-  // Mending its .icd would let it loose on every program.
-  if (driver.fatal) exam.withdraw_repair(driver.source.icd);
-  if (recognise_failure(exam, driver, failure, finding)) return exam.report(finding);
+      .culprit = driver.library, .fix = context.reinstall_or_disable_command(driver), .details = failure.log};
+  // Repairing its .icd would make every program load the broken driver.
+  if (driver.fatal) context.withdraw_repair(driver.source.icd);
+  if (recognise_failure(context, driver, failure, finding)) return context.report(finding);
 
   finding.id = failure.timed_out                 ? "driver-hangs"
                : failure.signal != 0             ? "driver-crashes"
@@ -82,14 +82,15 @@ void explain_failure(Examination& exam, const Driver& driver, const ProbeFailure
                                                  : "driver-fails";
   ProbeFailure pinned = failure;
   if (driver.fatal) {
-    pinned = load_library(exam.options(), driver.name, !exam.rules.is_ocl_icd).failure.value_or(failure);
-    exam.listing_hangs = exam.listing_hangs || failure.timed_out;
+    pinned =
+        load_library(context.options(), driver.name, !context.rules.is_ocl_icd).failure.value_or(failure);
+    context.listing_hangs = context.listing_hangs || failure.timed_out;
     finding.fix = disable_command(driver.source);
-    if (driver.replaceable()) finding.repair = exam.repair_icd(driver.source.icd, std::nullopt);
+    if (driver.replaceable()) finding.repair = context.repair_icd(driver.source.icd, std::nullopt);
   }
   finding.message = fmt::format("{} fails {}.{}", driver.label(), pinned.text(),
                                 driver.fatal ? " Programs load every driver, so it stops them all." : "");
-  exam.report(finding);
+  context.report(finding);
 }
 
 }  // namespace clb

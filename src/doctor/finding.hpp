@@ -7,32 +7,33 @@ namespace clb {
 enum class Severity {
   // Programs fail.
   error,
-  // A warning while some device works, and an error if none does. No finished diagnosis holds one.
+  // This becomes a warning if some device works, and an error if none does. A finished diagnosis never has
+  // it.
   error_if_nothing_works,
   // Something is wrong, but a device works.
   warning,
-  // Nothing is wrong, but it may be why someone asks.
+  // Nothing is wrong, but this may be what the user is wondering about.
   note,
 };
 
 // What `doctor --fix` would do about a finding.
 struct Repair {
   std::optional<IcdOverride> icd;
-  // A file that the current generation already describes, to be made so again.
+  // A file that has drifted from what the current generation says, and is to be restored.
   std::string drifted;
   std::optional<IncomingBundle> bundle;
 };
 
 struct Finding {
-  // docs/reference/findings.md lists them. One never changes its meaning.
+  // docs/reference/findings.md lists the ids. An id never changes its meaning.
   std::string id;
   Severity severity = Severity::error;
   // The file, variable or library to blame.
   std::string culprit;
   std::string message;
-  // A command. Where there is a repair, the one that does the same by hand.
+  // The command that fixes the fault. If there is a repair, this does the same by hand.
   std::string fix;
-  // Another program's own words.
+  // The output of another program, such as the driver.
   std::string details;
   std::optional<Repair> repair;
 };

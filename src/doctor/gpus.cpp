@@ -10,7 +10,7 @@
 namespace clb {
 namespace {
 
-// Each maker's first, by the maker's id, such as "0x10de".
+// Returns the first GPU of each PCI vendor, keyed by a vendor id such as "0x10de".
 std::map<std::string, fs::path> pci_gpus() {
   std::map<std::string, fs::path> gpus;
   for (const auto& device : list_folder("/sys/bus/pci/devices")) {
@@ -49,28 +49,29 @@ Finding closed_node_finding(const Driver& driver, const fs::path& node) {
   return finding;
 }
 
-// For a driver of hardware that gives no device, and has no finding yet.
-void explain_idle_driver(Examination& exam, const Driver& driver, bool has_unserved_card) {
+// Explains why a GPU's driver has no device, if no finding does so yet.
+void explain_idle_driver(CheckContext& context, const Driver& driver, bool has_unserved_card) {
   const KnownRuntime& kind = *driver.kind;
   const std::vector<fs::path> nodes = matching_paths(kind.nodes);
   for (const auto& node : nodes) {
     if (access(node.c_str(), R_OK | W_OK) == 0) continue;
-    if (!exam.blames(node)) exam.report(closed_node_finding(driver, node));
+    if (!context.blames(node)) context.report(closed_node_finding(driver, node));
     return;
   }
   const bool has_hardware = has_unserved_card || (kind.pci_vendors.empty() && !nodes.empty());
   if (has_hardware && !kind.needed_node.empty() && !path_exists(kind.needed_node)) {
-    exam.report({"gpu-node-missing", Severity::error_if_nothing_works, kind.needed_node,
-                 fmt::format("{} has no device: {} does not exist. A container has to be given it.",
-                             driver.label(), kind.needed_node),
-                 privileged(kind.needed_node_command)});
-  } else if (!kind.enable.variable.empty() && !exam.environment.contains(kind.enable.variable)) {
-    exam.report({"runtime-not-enabled", has_unserved_card ? Severity::error_if_nothing_works : Severity::note,
-                 kind.enable.variable,
-                 fmt::format("{} offers no device unless {} is set.", driver.label(), kind.enable.variable),
-                 fmt::format("export {}={}", kind.enable.variable, kind.enable.value)});
+    context.report({"gpu-node-missing", Severity::error_if_nothing_works, kind.needed_node,
+                    fmt::format("{} has no device: {} does not exist. A container has to be given it.",
+                                driver.label(), kind.needed_node),
+                    privileged(kind.needed_node_command)});
+  } else if (!kind.enable.variable.empty() && !context.environment.contains(kind.enable.variable)) {
+    context.report(
+        {"runtime-not-enabled", has_unserved_card ? Severity::error_if_nothing_works : Severity::note,
+         kind.enable.variable,
+         fmt::format("{} offers no device unless {} is set.", driver.label(), kind.enable.variable),
+         fmt::format("export {}={}", kind.enable.variable, kind.enable.value)});
   } else {
-    exam.report(
+    context.report(
         {"runtime-idle", has_unserved_card ? Severity::error_if_nothing_works : Severity::note,
          driver.source.origin(),
          driver.label() + (has_unserved_card
@@ -81,31 +82,33 @@ void explain_idle_driver(Examination& exam, const Driver& driver, bool has_unser
   }
 }
 
-void report_bare_gpu(Examination& exam, const std::string& vendor, const fs::path& card) {
+void report_bare_gpu(CheckContext& context, const std::string& vendor, const fs::path& card) {
   Strings titles;
   std::string fix;
   for (const auto& kind : known_runtimes().runtimes) {
     if (!has(kind.pci_vendors, vendor)) continue;
     const auto is_it = [&](const Driver& driver) { return driver.kind == &kind; };
-    if (std::ranges::any_of(exam.drivers, is_it) || std::ranges::any_of(exam.admitted, is_it)) return;
+    if (std::ranges::any_of(context.drivers, is_it) || std::ranges::any_of(context.unregistered, is_it))
+      return;
     titles.push_back(kind.title);
-    if (fix.empty() && exam.distribution.family && kind.packages.contains(exam.distribution.family->name))
-      fix = exam.install_command({kind.packages.at(exam.distribution.family->name)});
+    if (fix.empty() && context.distribution.family &&
+        kind.packages.contains(context.distribution.family->name))
+      fix = context.install_command({kind.packages.at(context.distribution.family->name)});
   }
   if (titles.empty()) return;
-  exam.report({"gpu-no-runtime", Severity::note, card,
-               fmt::format("The GPU at PCI address {} has no runtime among these. It needs {}.",
-                           card.filename().string(), join(titles, " or ")),
-               fix});
+  context.report({"gpu-no-runtime", Severity::note, card,
+                  fmt::format("The GPU at PCI address {} has no runtime among these. It needs {}.",
+                              card.filename().string(), join(titles, " or ")),
+                  fix});
 }
 
 }  // namespace
 
-void check_gpus(Examination& exam) {
-  const Survey& survey = exam.survey();
+void check_gpus(CheckContext& context) {
+  const Enumeration& enumeration = context.enumeration();
   std::map<std::string, fs::path> unserved = pci_gpus();
   Strings types;
-  for (const auto& driver : exam.drivers) {
+  for (const auto& driver : context.drivers) {
     for (const auto& platform : driver.working) {
       for (const auto& device : platform.devices) {
         append_new(types, Strings{device.type});
@@ -114,15 +117,15 @@ void check_gpus(Examination& exam) {
       }
     }
   }
-  for (const auto& driver : exam.drivers) {
+  for (const auto& driver : context.drivers) {
     if (!driver.drives_hardware() || !driver.working.empty() || driver.explained) continue;
-    explain_idle_driver(exam, driver, std::ranges::any_of(driver.kind->pci_vendors, [&](const auto& vendor) {
-                          return unserved.contains(vendor);
-                        }));
+    explain_idle_driver(context, driver,
+                        std::ranges::any_of(driver.kind->pci_vendors,
+                                            [&](const auto& vendor) { return unserved.contains(vendor); }));
   }
-  for (const auto& [vendor, card] : unserved) report_bare_gpu(exam, vendor, card);
-  if (types == Strings{"CPU"} && survey.device_count() > 0) {
-    exam.report(
+  for (const auto& [vendor, card] : unserved) report_bare_gpu(context, vendor, card);
+  if (types == Strings{"CPU"} && enumeration.device_count() > 0) {
+    context.report(
         {"cpu-only", Severity::note, "CL_DEVICE_TYPE_GPU",
          "Every device is a CPU. A program that asks for CL_DEVICE_TYPE_GPU gets CL_DEVICE_NOT_FOUND; it "
          "should ask for CL_DEVICE_TYPE_ALL."});

@@ -13,7 +13,7 @@
 namespace clb {
 namespace {
 
-// Empty for a local one.
+// Returns the file system's name, or an empty text for a local one.
 std::string network_file_system(const fs::path& folder) {
   static const std::map<std::uint32_t, const char*> names{
       {0x6969, "NFS"},      {0xFF534D42, "CIFS"}, {0xFE534D42, "SMB"},   {0x0BD00BD0, "Lustre"},
@@ -24,18 +24,20 @@ std::string network_file_system(const fs::path& folder) {
   return found == names.end() ? "" : found->second;
 }
 
-// Such as one that root made, in a run under sudo. Each kernel goes in the one that its hash picks.
+// Returns a subfolder that we cannot write to, such as one that root made in a run under sudo. A kernel's
+// hash decides which subfolder it needs.
 fs::path closed_subfolder(const fs::path& cache) {
   for (const auto& path : list_folder(cache)) {
     std::error_code ignored;
-    if (fs::is_directory(path, ignored) && write_obstacle(path) != 0) return path;
+    if (fs::is_directory(path, ignored) && write_errno(path) != 0) return path;
   }
   return {};
 }
 
-bool has_feature(const Examination& exam, const Driver& driver, const char* feature) {
-  const Component* own = exam.own_component(driver.library);
-  const auto manifest = own != nullptr ? entry_manifest(exam.patient.site->prefix, own->entry) : std::nullopt;
+bool has_feature(const CheckContext& context, const Driver& driver, const char* feature) {
+  const Component* own = context.installed_component(driver.library);
+  const auto manifest =
+      own != nullptr ? entry_manifest(context.target.layout->prefix, own->entry) : std::nullopt;
   return manifest && manifest->has_feature(feature);
 }
 
@@ -49,7 +51,7 @@ const char* consequence(CacheShortage::Effect effect) {
          "failed.";
 }
 
-// Each program's whole folder, since PoCL builds its other files from the damaged one.
+// The command removes each program's whole folder, since PoCL builds its other files from the damaged one.
 std::string removal_of_programs(const fs::path& cache, const std::vector<fs::path>& files) {
   Strings command{"rm", "-r"};
   for (const auto& file : files) {
@@ -61,28 +63,29 @@ std::string removal_of_programs(const fs::path& cache, const std::vector<fs::pat
 
 }  // namespace
 
-void check_kernel_cache(Examination& exam, const Driver& driver, const std::optional<ProbeFailure>& failure) {
+void check_kernel_cache(CheckContext& context, const Driver& driver,
+                        const std::optional<ProbeFailure>& failure) {
   const VariableSetting own = driver.kind != nullptr ? driver.kind->cache : VariableSetting{};
-  const KernelCache cache = KernelCache::of(driver.kind, exam.environment);
+  const KernelCache cache = KernelCache::of(driver.kind, context.environment);
   const fs::path existing = cache.folder.empty() ? cache.folder : nearest_existing(cache.folder);
-  const int obstacle = cache.obstacle();
+  const int write_error = cache.write_error();
   // A driver that works without its cache, or whose cache we do not know, needs no closer look.
   if (!failure && own.variable.empty()) return;
   const auto damaged =
-      has_feature(exam, driver, kSelfMendingCache) ? std::vector<fs::path>{} : cache.files_cut_short();
-  if (!failure && obstacle != 0 && damaged.empty()) return;
+      has_feature(context, driver, kSelfMendingCache) ? std::vector<fs::path>{} : cache.truncated_files();
+  if (!failure && write_error != 0 && damaged.empty()) return;
   const std::string subject = fmt::format(
       "{} keeps its kernels in {}{}", driver.label(), shell_quote(cache.folder.string()),
-      cache.chosen_by.empty() ? "" : ", by " + settings_text({cache.chosen_by}, exam.environment));
+      cache.chosen_by.empty() ? "" : ", by " + settings_text({cache.chosen_by}, context.environment));
   Finding finding{
       .culprit = cache.folder.empty() ? cache.chosen_by : cache.folder.string(),
       .fix = fmt::format("export {}={}", own.variable.empty() ? "XDG_CACHE_HOME" : own.variable,
                          shell_quote((scratch_folder() / fmt::format("kernels-{}", geteuid())).string())),
       .details = failure ? failure->log : ""};
-  if (failure && obstacle != 0) {
+  if (failure && write_error != 0) {
     finding.id = "cache-unwritable";
     finding.message =
-        fmt::format("{}. That cannot be written ({}), so it {}.", subject, std::strerror(obstacle),
+        fmt::format("{}. That cannot be written ({}), so it {}.", subject, std::strerror(write_error),
                     failure->stage == Stage::device ? "lists no device" : "fails " + failure->text());
   } else if (failure && is_on_noexec_mount(existing)) {
     finding.id = "cache-noexec";
@@ -99,10 +102,10 @@ void check_kernel_cache(Examination& exam, const Driver& driver, const std::opti
         fmt::format("{}. {} there is cut short, so the program that it belongs to will fail{}.", subject,
                     damaged.front().lexically_relative(cache.folder).string(),
                     damaged.size() > 1 ? fmt::format("; so are {} more", damaged.size() - 1) : "");
-    finding.fix = obstacle == 0 ? removal_of_programs(cache.folder, damaged) : finding.fix;
-    if (exam.blames(finding.culprit)) return;
-  } else if (const auto shortage = cache_shortage(exam.options(), driver.kind, driver.name,
-                                                  has_feature(exam, driver, kOptionalCache))) {
+    finding.fix = write_error == 0 ? removal_of_programs(cache.folder, damaged) : finding.fix;
+    if (context.blames(finding.culprit)) return;
+  } else if (const auto shortage = cache_shortage(context.options(), driver.kind, driver.name,
+                                                  has_feature(context, driver, kOptionalCache))) {
     finding.id = "cache-full";
     finding.severity =
         shortage->effect == CacheShortage::Effect::programs_fail ? Severity::error : Severity::warning;
@@ -121,7 +124,7 @@ void check_kernel_cache(Examination& exam, const Driver& driver, const std::opti
   } else {
     return;
   }
-  exam.report(finding);
+  context.report(finding);
 }
 
 }  // namespace clb

@@ -9,13 +9,13 @@ namespace {
 
 struct Limit {
   decltype(RLIMIT_AS) resource;
-  // As the shell and prlimit name it.
+  // These are the limit's options in ulimit and in prlimit.
   const char* ulimit_option;
   const char* prlimit_option;
   const char* what;
-  // The shell's unit.
+  // The unit in which ulimit counts.
   rlim_t unit;
-  // Above this, no runtime notices it.
+  // A limit of at least this much affects no runtime.
   rlim_t ample;
 };
 
@@ -24,7 +24,8 @@ constexpr std::array kLimits{Limit{RLIMIT_AS, "-v", "--as", "address space", 102
                              Limit{RLIMIT_DATA, "-d", "--data", "memory", 1024, kAmpleMemory},
                              Limit{RLIMIT_NPROC, "-u", "--nproc", "threads", 1, 1024}};
 
-// The command that does the same in the user's shell. Empty if we may not.
+// Raises the limit for this process, and returns the command that does the same in the user's shell. Returns
+// an empty text if we may not raise it.
 std::string lift(const Limit& limit, const rlimit& now) {
   const rlimit none{RLIM_INFINITY, RLIM_INFINITY};
   if (setrlimit(limit.resource, &none) == 0)
@@ -34,19 +35,19 @@ std::string lift(const Limit& limit, const rlimit& now) {
   return fmt::format("prlimit --pid $$ {}={}", limit.prlimit_option, now.rlim_max);
 }
 
-// The most with which it works.
-std::optional<std::string> fewer_threads(const Examination& exam, const Driver& driver,
+// Halves the number of threads until the driver works, and returns that number.
+std::optional<std::string> fewer_threads(const CheckContext& context, const Driver& driver,
                                          const Experiment& works) {
   if (driver.kind == nullptr || driver.kind->threads.empty()) return std::nullopt;
   for (unsigned count = std::thread::hardware_concurrency() / 2; count > 0; count /= 2) {
-    ProbeOptions options = exam.options();
+    ProbeOptions options = context.options();
     options.environment[driver.kind->threads] = std::to_string(count);
     if (works(options)) return std::to_string(count);
   }
   return std::nullopt;
 }
 
-bool looks_starved(const ProbeFailure& failure) {
+bool looks_out_of_resources(const ProbeFailure& failure) {
   const std::string said = lowercase(failure.message + failure.log);
   return failure.signal != 0 ||
          std::ranges::any_of(Strings{"memory", "alloc", "thread", "failed to map", "resource"},
@@ -55,7 +56,7 @@ bool looks_starved(const ProbeFailure& failure) {
 
 }  // namespace
 
-bool check_limits(Examination& exam, const Driver& driver, const Experiment& works,
+bool check_limits(CheckContext& context, const Driver& driver, const Experiment& works,
                   const ProbeFailure& failure) {
   for (const auto& limit : kLimits) {
     rlimit now{};
@@ -68,16 +69,16 @@ bool check_limits(Examination& exam, const Driver& driver, const Experiment& wor
                                 limit.what, failure.text()),
                     lift(limit, now),
                     failure.log};
-    if (!finding.fix.empty() && !works(exam.options())) {
+    if (!finding.fix.empty() && !works(context.options())) {
       setrlimit(limit.resource, &now);
       continue;
     }
     if (finding.fix.empty()) {
-      if (const auto count = fewer_threads(exam, driver, works)) {
-        exam.environment[driver.kind->threads] = *count;
+      if (const auto count = fewer_threads(context, driver, works)) {
+        context.environment[driver.kind->threads] = *count;
         finding.message += " Only root can raise the limit, but it works with fewer threads.";
         finding.fix = fmt::format("export {}={}", driver.kind->threads, *count);
-      } else if (looks_starved(failure)) {
+      } else if (looks_out_of_resources(failure)) {
         finding.message = fmt::format(
             "{} fails {}. The likely cause is `{}`. Only root can raise it; a job's or a container's is set "
             "where that is started.",
@@ -87,7 +88,7 @@ bool check_limits(Examination& exam, const Driver& driver, const Experiment& wor
         continue;
       }
     }
-    if (!exam.blames(finding.culprit)) exam.report(finding);
+    if (!context.blames(finding.culprit)) context.report(finding);
     return true;
   }
   return false;

@@ -1,4 +1,4 @@
-// Whose a file is.
+// Finds the package that owns a file.
 #pragma once
 
 #include "os/access.hpp"
@@ -6,7 +6,7 @@
 
 namespace clb {
 
-// Empty if there is no such package, or `packages` is null.
+// The result is empty if there is no such package, or `packages` is null.
 std::string package_owning(const fs::path& file, PackageQueries* packages);
 
 }  // namespace clb

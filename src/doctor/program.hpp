@@ -1,4 +1,5 @@
-// `doctor -- PROGRAM`: runs it once, and then stages in the probe what its process had, a part at a time.
+// `doctor -- PROGRAM` runs the program once. It then reproduces the program's loader, variables and libraries
+// in the probe, one at a time, to find which is at fault.
 #pragma once
 
 #include "doctor/doctor.hpp"
@@ -8,15 +9,15 @@ namespace clb {
 
 struct ProgramDiagnosis {
   WatchedRun run;
-  // What its loader was told to load, and the libraries of those that it did.
-  LoaderView view;
+  // What the program's loader was told to load. `runtimes` lists the libraries that it did load.
+  IcdList icd_list;
   std::vector<fs::path> runtimes;
   // A sentence on each way in which that is not what other programs get.
   Strings differences;
-  // With what a program that is staged like it sees.
+  // The findings, and what the probe sees with the program's loader and variables.
   Diagnosis diagnosis;
 };
 
-ProgramDiagnosis diagnose_program(const Patient& patient, const Strings& argv, Reporter& reporter);
+ProgramDiagnosis diagnose_program(const DiagnosisTarget& target, const Strings& argv, Reporter& reporter);
 
 }  // namespace clb

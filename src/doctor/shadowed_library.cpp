@@ -2,21 +2,21 @@
 
 #include "doctor/watch.hpp"
 #include "os/paths.hpp"
-#include "verify/surroundings.hpp"
+#include "verify/program_libraries.hpp"
 
 namespace clb {
 namespace {
 
 std::vector<fs::path> libraries_loaded_by(const Driver& driver, ProbeOptions options) {
   options.environment["LD_DEBUG"] = "libs";
-  return libraries_in_log(survey_platforms(Isolation(options, {driver.name}).options()).messages);
+  return libraries_in_log(enumerate_platforms(IsolatedVendors(options, {driver.name}).options()).messages);
 }
 
 }  // namespace
 
 std::optional<ShadowedLibrary> find_shadowed_library(const std::vector<const Driver*>& drivers,
                                                      const ProbeOptions& options, const Experiment& works) {
-  // By file name, as the dynamic linker was asked for them.
+  // The key is the file name, which is what the dynamic linker was asked for.
   std::map<fs::path, std::pair<const Driver*, fs::path>> in_process;
   for (const Driver* driver : drivers) {
     for (const auto& library : libraries_loaded_by(*driver, options)) {

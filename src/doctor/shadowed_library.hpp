@@ -2,7 +2,7 @@
 // instead if another runtime has loaded that first.
 #pragma once
 
-#include "doctor/examination.hpp"
+#include "doctor/check_context.hpp"
 
 namespace clb {
 
@@ -15,8 +15,8 @@ struct ShadowedLibrary {
   fs::path loaded;
 };
 
-// `drivers` fail together, in this order. Returns the library of which the later one's copy, if it is
-// preloaded, makes them work.
+// `drivers` fail when loaded together in this order. Returns a library that makes them work if the later
+// driver's copy of it is preloaded.
 std::optional<ShadowedLibrary> find_shadowed_library(const std::vector<const Driver*>& drivers,
                                                      const ProbeOptions& options, const Experiment& works);
 

@@ -12,15 +12,16 @@ namespace {
 
 class Search {
  public:
-  explicit Search(Examination& exam) : exam_(exam), folder_(exam.view.folder) {
-    // That one is for our runtimes alone.
-    if (folder_.empty() || exam.is_own_vendors_folder(folder_)) {
-      folder_ = exam.rules.default_folder;
+  explicit Search(CheckContext& context) : context_(context), folder_(context.icd_list.folder) {
+    // The prefix's vendors folder is only for our runtimes.
+    if (folder_.empty() || context.is_private_vendors_folder(folder_)) {
+      folder_ = context.rules.default_folder;
     }
-    for (const auto& driver : exam.drivers) note_known(driver.name, driver.library);
-    // What a variable or another loader hides has its own finding, and what we set aside is meant to be so.
+    for (const auto& driver : context.drivers) note_known(driver.name, driver.library);
+    // Two kinds of runtime count as registered: one that a variable or another loader hides, which has its
+    // own finding, and one that we set aside on purpose.
     std::vector<Registration> others = read_registrations(kSystemVendorsFolder);
-    for (const auto& component : exam.patient.generation.runtimes()) {
+    for (const auto& component : context.target.generation.runtimes()) {
       kinds_.push_back(recognise_runtime(component.library_prefix + "-"));
       for (const auto& hidden : component.set_aside)
         others.push_back(read_registration(set_aside_name(hidden.file)));
@@ -34,7 +35,7 @@ class Search {
                     const std::string& name) {
     const Strings names = read_icd_text(try_read_file(file).value_or("")).names;
     if (names.empty()) return;
-    // PoCL's may hold a bare name, with the library in the same prefix.
+    // PoCL's .icd may hold a bare name, with the library in the same prefix.
     const fs::path beside = (file.parent_path() / "../../../lib" / names.front()).lexically_normal();
     const bool by_name = locate_library(names.front(), {}).has_value();
     consider({{file}, by_name ? names.front() : beside.string()}, id, situation, name);
@@ -43,9 +44,9 @@ class Search {
   void try_libraries(const KnownRuntime& kind, const std::vector<fs::path>& cached) {
     if (kind.optional_icd || has(kinds_, &kind)) return;
     std::vector<fs::path> files = cached;
-    for (const auto& folder : likely_library_folders(exam_, &kind)) append_all(files, folder);
+    for (const auto& folder : likely_library_folders(context_, &kind)) append_all(files, folder);
     std::erase_if(files, [&](const fs::path& file) { return recognise_runtime(file) != &kind; });
-    // A SONAME, such as libx.so.1, outlives upgrades.
+    // A SONAME, such as libx.so.1, is preferred because it survives upgrades.
     std::ranges::stable_sort(files, {},
                              [](const fs::path& file) { return file.stem().extension() != ".so"; });
     for (const auto& file : files) {
@@ -62,7 +63,7 @@ class Search {
     kinds_.push_back(recognise_runtime(name, library));
   }
 
-  // Only the files that are some runtime's.
+  // Appends those files of the folder that belong to a known runtime.
   void append_all(std::vector<fs::path>& files, const fs::path& folder) {
     if (!listed_.contains(folder)) {
       listed_[folder] = list_folder(folder);
@@ -85,14 +86,14 @@ class Search {
     // Root does not run what any user may have left there.
     if (is_root() && !only_root_can_change(driver.library)) return;
     driver.kind = recognise_runtime(driver.name, driver.library);
-    exam_.reporter.detail("Trying " + driver.library.string() + ", which is not registered");
-    const Admission admission = try_adding(exam_, driver);
-    if (admission == Admission::useless) return;
+    context_.reporter.detail("Trying " + driver.library.string() + ", which is not registered");
+    const RegistrationTrial trial = try_adding(context_, driver);
+    if (trial == RegistrationTrial::broken) return;
 
     const std::string device = driver.working.front().devices.front().name;
     Finding finding{id, Severity::error_if_nothing_works, driver.source.icd,
                     fmt::format("{}. Programs do not see its device, {}, which works.", situation, device)};
-    if (admission == Admission::clashes) {
+    if (trial == RegistrationTrial::clashes) {
       finding.severity = Severity::note;
       finding.message += " Leave it so: it clashes with what is registered. A shell can have it alone.";
       finding.fix = "export OCL_ICD_VENDORS=$(mktemp -d)/ && echo " + shell_quote(driver.name) +
@@ -100,14 +101,14 @@ class Search {
     } else {
       const fs::path icd = free_name(icd_name);
       finding.fix = write_icd_command(icd, driver.name);
-      if (fit_to_register(driver.library, icd)) finding.repair = exam_.repair_icd(icd, driver.name);
-      exam_.admitted.push_back(driver);
+      if (fit_to_register(driver.library, icd)) finding.repair = context_.repair_icd(icd, driver.name);
+      context_.unregistered.push_back(driver);
     }
     kinds_.push_back(driver.kind);
-    exam_.report(finding);
+    context_.report(finding);
   }
 
-  Examination& exam_;
+  CheckContext& context_;
   // Where a new registration belongs.
   fs::path folder_;
   std::vector<fs::path> libraries_;
@@ -118,13 +119,14 @@ class Search {
 
 }  // namespace
 
-void check_unregistered(Examination& exam) {
-  // Behind a file that cannot be read, anything may be registered.
-  if (!exam.rules.steerable() || std::ranges::count(exam.findings, "icd-unreadable", &Finding::id) > 0) {
+void check_unregistered(CheckContext& context) {
+  // If an .icd cannot be read, we cannot tell which drivers are unregistered.
+  if (!context.rules.can_be_redirected() ||
+      std::ranges::count(context.findings, "icd-unreadable", &Finding::id) > 0) {
     return;
   }
-  Search search(exam);
-  for (const auto& file : list_folder(exam.view.folder)) {
+  Search search(context);
+  for (const auto& file : list_folder(context.icd_list.folder)) {
     const std::string name = lowercase(file.filename().string());
     if (file.extension() == ".icd" || !(name.ends_with(".icd") || name.ends_with(".icd.txt"))) continue;
     search.try_icd_file(file, "icd-misnamed",
@@ -132,7 +134,7 @@ void check_unregistered(Examination& exam) {
                         name.substr(0, name.rfind(".icd")) + ".icd");
   }
   for (const auto& file : matching_paths(known_runtimes().stray_icd_files)) {
-    if (real_path(file.parent_path()) == real_path(exam.view.folder)) continue;
+    if (real_path(file.parent_path()) == real_path(context.icd_list.folder)) continue;
     search.try_icd_file(file, "icd-misplaced",
                         file.string() + " is in a folder that the loader does not read", file.filename());
   }

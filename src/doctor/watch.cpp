@@ -20,8 +20,8 @@ bool is_loader_name(const fs::path& file) {
   return file.filename().string().starts_with("libOpenCL");
 }
 
-// One log holds each program that a process became in turn. A program's libraries are sought before any is
-// started, and the dynamic linker is the first to be.
+// Splits the log at each exec, since one log covers every program that a process ran. A program's libraries
+// are all searched for before any is initialised, and the dynamic linker is initialised first.
 Strings programs_in_log(const std::string& log) {
   Strings programs{""};
   std::string searches;
@@ -56,7 +56,8 @@ WatchedProcess read_program_log(const std::string& log, Strings& loaders_asked_f
   return process;
 }
 
-// Without what watching has added. A loader that reads no variable leaves no record, and then ours stand in.
+// Returns the process's variables, without those that we added to watch it. A loader that reads no variable
+// leaves no record, and then our own are returned.
 Environment variables_of(const fs::path& log) {
   Environment own = current_environment();
   const auto record = try_read_file(log.string() + ".variables");

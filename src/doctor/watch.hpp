@@ -6,33 +6,33 @@
 
 namespace clb {
 
-// One that loaded a libOpenCL.
+// A process that loaded a libOpenCL.
 struct WatchedProcess {
   std::string program;
   fs::path loader;
-  // How the dynamic linker came by it, such as "RUNPATH from file /opt/x/bin/y". Empty if it was named
-  // outright.
+  // How the dynamic linker found the loader, such as "RUNPATH from file /opt/x/bin/y". It is empty if the
+  // loader was named by its path.
   std::string loader_found_by;
-  // As they were when the loader read them.
+  // The variables as they were when the loader read them.
   Environment environment;
-  // In the order in which they were started.
+  // They are in the order of their initialisation.
   std::vector<fs::path> libraries;
 };
 
 struct WatchedRun {
-  Outcome outcome;
-  // The last to start, if there were several.
+  ProcessResult outcome;
+  // If several processes loaded OpenCL, this is the last to start.
   std::optional<WatchedProcess> process;
-  // Names such as libOpenCL.so that were asked for in vain.
+  // Names such as libOpenCL.so that the dynamic linker could not find.
   Strings loaders_not_found;
 
-  // One that was stopped for taking long has not.
+  // A program that was stopped at the time-out does not count as failed.
   bool failed() const { return !outcome.succeeded() && !outcome.timed_out; }
 };
 
 WatchedRun watch_program(const Strings& argv, std::chrono::seconds timeout);
 
-// From what LD_DEBUG=libs writes.
+// Parses the output of LD_DEBUG=libs.
 std::vector<fs::path> libraries_in_log(const std::string& log);
 
 }  // namespace clb

@@ -37,7 +37,7 @@ fs::path fetch_micromamba(const fs::path& folder, const std::string& architectur
   return file;
 }
 
-Error client_failure(const std::string& message, const Outcome& outcome, const fs::path& scratch) {
+Error client_failure(const std::string& message, const ProcessResult& outcome, const fs::path& scratch) {
   // A client deletes what it could not finish, so the disk may have room again.
   if (contains(outcome.output, "No space left") || contains(outcome.output, "quota exceeded") ||
       contains(outcome.output, "Failure writing output") || free_space(scratch) < std::uint64_t{1} << 20U) {
@@ -55,7 +55,7 @@ void copy_package_licenses(const PinnedPackage& package, const fs::path& prefix,
   const Json record = Json::parse(read_file(prefix / "conda-meta" / (package.stem() + ".json")));
   const fs::path folder = fs::path(record.at("link").at("source").get<std::string>()) / "info/licenses";
   if (fs::is_directory(folder)) fs::copy(folder, licenses / package.name, fs::copy_options::recursive);
-  // GCC's packages install theirs instead.
+  // GCC's packages install their licences under share/licenses instead.
   for (const fs::path file : record.value("files", Strings{})) {
     if (!is_within(file, "share/licenses")) continue;
     make_folders(licenses / package.name);
@@ -115,7 +115,8 @@ ChannelClient::ChannelClient(const fs::path& folder, const std::string& architec
 
 void ChannelClient::download(const std::vector<PinnedPackage>& packages, const fs::path& folder,
                              const fs::path& scratch) const {
-  // Into an empty environment of our making, since `create` would list one in the user's home.
+  // This installs into an empty environment that we make, since `create` would record a new one in the user's
+  // home.
   make_folders(scratch / "empty/conda-meta");
   make_folders(scratch / "packages");
   write_file(scratch / "empty/conda-meta/history", "");
@@ -125,10 +126,10 @@ void ChannelClient::download(const std::vector<PinnedPackage>& packages, const f
     argv.push_back(fmt::format("{}=={}={}", package.name, package.version, package.build));
   const ClientSettings settings = download_settings(program_, scratch);
   argv.insert(argv.end(), settings.options.begin(), settings.options.end());
-  const Outcome outcome = run({.argv = argv,
-                               .environment = settings.environment,
-                               .merge_errors = true,
-                               .on_line = [&](const std::string& line) { reporter_.detail(line); }});
+  const ProcessResult outcome = run({.argv = argv,
+                                     .environment = settings.environment,
+                                     .merge_errors = true,
+                                     .on_line = [&](const std::string& line) { reporter_.detail(line); }});
 
   for (const auto& cache : settings.other_caches) copy_archives(packages, cache, scratch / "packages");
   const Strings altered = keep_arrived_packages(packages, scratch / "packages", folder);
@@ -153,11 +154,11 @@ void ChannelClient::unpack(const std::vector<PinnedPackage>& packages, const fs:
   std::string list = "@EXPLICIT\n";
   for (const auto& package : packages) list += (folder / package.file_name()).string() + "\n";
   write_file(scratch / "packages.txt", list);
-  const Outcome outcome = run({.argv = {program_, "create", "--yes", "--offline", "--prefix", prefix,
-                                        "--file", scratch / "packages.txt"},
-                               .environment = offline_settings(scratch),
-                               .merge_errors = true,
-                               .on_line = [&](const std::string& line) { reporter_.detail(line); }});
+  const ProcessResult outcome = run({.argv = {program_, "create", "--yes", "--offline", "--prefix", prefix,
+                                              "--file", scratch / "packages.txt"},
+                                     .environment = offline_settings(scratch),
+                                     .merge_errors = true,
+                                     .on_line = [&](const std::string& line) { reporter_.detail(line); }});
   if (!outcome.succeeded()) {
     throw client_failure(
         fmt::format("{} could not unpack the pinned tool chain", program_.filename().string()), outcome,

@@ -11,10 +11,11 @@
 namespace clb {
 namespace {
 
-// Written last. It holds the folder's path, which the packages' files name too, so a moved cache is noticed.
+// This file is written last. It holds the folder's path, which the unpacked files embed too, so that a moved
+// cache is noticed.
 constexpr const char* kCompleteMark = "complete";
 
-// Packages hold files that their group may write, and root must be able to trust them.
+// Packages hold group-writable files, so root can trust them only inside a private folder.
 void make_private_folder(const fs::path& folder) {
   fs::remove_all(folder);
   make_folders(folder);
@@ -77,12 +78,12 @@ ChannelCost ChannelCache::download_cost(const PinnedPackages& pinned) const {
 ChannelCost ChannelCache::cost_of(const PinnedPackages& pinned) const {
   if (is_unpacked(pinned)) return {};
   ChannelCost cost = download_cost(pinned);
-  // The client unpacks it too.
+  // Even with nothing to download, the client is needed for unpacking.
   if (cost.packages == 0) cost.download_bytes = client_cost(pinned);
   return cost;
 }
 
-// Returns the packages that are not there now.
+// Deletes downloads that have the wrong hash, and returns the packages that are then missing.
 std::vector<PinnedPackage> ChannelCache::drop_damaged(const PinnedPackages& pinned,
                                                       Reporter& reporter) const {
   std::vector<PinnedPackage> missing;
@@ -98,7 +99,7 @@ std::vector<PinnedPackage> ChannelCache::drop_damaged(const PinnedPackages& pinn
 }
 
 void ChannelCache::download(const PinnedPackages& pinned, const FetchPolicy& policy,
-                            const std::string& way_out, Reporter& reporter) const {
+                            const std::string& online_command, Reporter& reporter) const {
   make_folders(downloads());
   keep_arrived_packages(pinned.packages, incoming(), downloads());  // by a run that was killed
   fs::remove_all(incoming());
@@ -107,7 +108,7 @@ void ChannelCache::download(const PinnedPackages& pinned, const FetchPolicy& pol
   if (policy.offline) {
     throw Error("the cache lacks {} of {}, and --offline forbids fetching",
                 counted(missing.size(), "package"), pinned.name)
-        .hint("while online: {}", way_out);
+        .hint("while online: {}", online_command);
   }
   const ChannelClient client(downloads(), pinned.architecture, policy, reporter);
   reporter.step(fmt::format("Fetching {} from {} ({})", counted(missing.size(), "package"), kChannel,
@@ -173,13 +174,14 @@ std::vector<fs::path> ChannelCache::garbage(const std::vector<PinnedPackages>& w
 void ChannelCache::remove(const std::vector<fs::path>& paths, Reporter& reporter) const {
   const auto remove_paths = [&] {
     for (const auto& path : paths) {
-      // First, so that one that is half gone is not taken for whole.
+      // The marker goes first, so that a half-deleted tool chain is not taken for a complete one.
       if (fs::is_directory(path)) fs::remove(path / kCompleteMark);
       fs::remove_all(path);
     }
   };
-  // Even the lock needs room. If its file is not there, nobody holds it.
-  if (!has_room(folder_) && !path_exists(lock_file())) remove_paths();
+  // On a full disk, even the lock file cannot be made. If that file is absent, nobody holds the lock, so
+  // deleting is safe.
+  if (!has_free_space(folder_) && !path_exists(lock_file())) remove_paths();
   Lock lock(lock_file(), reporter);
   lock.adopt_folders({folder_.parent_path(), folder_, folder_ / "unpacked", downloads()});
   remove_paths();

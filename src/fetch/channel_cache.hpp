@@ -6,50 +6,51 @@
 
 namespace clb {
 
-// What pinned packages still cost.
+// What remains to be downloaded and unpacked of a set of pinned packages.
 struct ChannelCost {
   std::size_t packages = 0;
-  // With micromamba, if that is needed too.
+  // This includes micromamba, if that is needed too.
   std::uint64_t download_bytes = 0;
   std::uint64_t unpacked_bytes = 0;
 };
 
 struct UnpackedToolchain {
   fs::path prefix;
-  // Has a folder for each package.
+  // It has a subfolder for each package.
   fs::path licenses;
 };
 
 class ChannelCache {
  public:
-  // Root refuses one that another user can change.
+  // As root, this throws if another user can change the cache.
   explicit ChannelCache(const fs::path& cache);
 
   static bool exists_in(const fs::path& cache);
 
-  // Held while fetching, deleting, or building with one.
+  // This lock is held while fetching, deleting, or building with a tool chain.
   fs::path lock_file() const { return folder_ / "lock"; }
 
-  // Folders beside the lock whose names start so are scratch space of the run that holds it.
+  // A folder beside the lock file whose name has this prefix is scratch space of the run that holds the lock.
   static constexpr const char* kWorkFolderPrefix = "work-";
-  // What a killed run left.
+  // Deletes the scratch folders that a killed run left.
   void remove_work_folders() const;
 
   fs::path file_of(const PinnedPackage& package) const { return downloads() / package.file_name(); }
-  // Of the archives alone, by their names and sizes.
+  // Returns the cost of the archives alone. It checks their names and sizes, but not their hashes.
   ChannelCost download_cost(const PinnedPackages& pinned) const;
-  // Afterwards each has its pinned hash. `way_out` is the command that gets them while online.
-  void download(const PinnedPackages& pinned, const FetchPolicy& policy, const std::string& way_out,
+  // Afterwards each package has its pinned hash. With --offline, the error suggests `online_command`.
+  void download(const PinnedPackages& pinned, const FetchPolicy& policy, const std::string& online_command,
                 Reporter& reporter) const;
 
-  // Of a tool chain, unpacked.
+  // Returns the cost of having the tool chain unpacked.
   ChannelCost cost_of(const PinnedPackages& pinned) const;
   // Afterwards `unpack` needs no network.
   void fetch(const PinnedPackages& pinned, const FetchPolicy& policy, Reporter& reporter) const;
   UnpackedToolchain unpack(const PinnedPackages& pinned, const FetchPolicy& policy, Reporter& reporter) const;
 
   std::vector<fs::path> unwanted_downloads(const std::vector<PinnedPackages>& wanted) const;
-  // The unpacked tool chains, which are quickly made again, and the downloads that none of `wanted` needs.
+  // Returns the unpacked tool chains, which are quickly made again, and the downloads that none of `wanted`
+  // needs.
   std::vector<fs::path> garbage(const std::vector<PinnedPackages>& wanted) const;
   // Takes the lock itself.
   void remove(const std::vector<fs::path>& paths, Reporter& reporter) const;

@@ -10,45 +10,46 @@
 namespace clb {
 namespace {
 
-bool is_obeyed_setting(const std::string& key) {
+bool is_allowed_setting(const std::string& key) {
   static const Strings keys = lines(embedded_files().at("recipes/host/conda-settings.txt"));
   return has(keys, key);
 }
 
-// The clients print their settings with the passwords masked, so the files are filtered as text. One in
-// another YAML style, such as JSON, passes whole: a mirror must not be lost.
-std::string obeyed_part_of(const std::string& text) {
+// The files are filtered as text, since the clients mask passwords when they print their settings. A file in
+// another YAML style, such as JSON, is kept whole, so that a mirror is never lost.
+std::string allowed_part_of(const std::string& text) {
   std::string kept;
   bool keeping = true;
   for (const auto& line : split(without_byte_order_mark(text), '\n')) {
     const std::string key = line.substr(0, line.find_first_of(": \t"));
     if (is_variable_name(key) && trim(line.substr(key.size())).starts_with(':'))
-      keeping = is_obeyed_setting(key);
+      keeping = is_allowed_setting(key);
     if (keeping) kept += line + "\n";
   }
   return kept;
 }
 
-// From a client's list of its files, in the same order.
-Strings obeyed_parts_of_files(const std::string& listed) {
+// `listed` is the client's list of its configuration files. The result keeps that order.
+Strings allowed_parts_of_files(const std::string& listed) {
   Strings parts;
   for (std::string file : lines(listed)) {
     if (file.starts_with("==> ") && file.ends_with(" <==")) file = file.substr(4, file.size() - 8);
     if (file.starts_with("~/")) file = variable("HOME").value_or("") + file.substr(1);
     if (const auto text = file.starts_with('/') ? try_read_file(file) : std::nullopt)
-      parts.push_back(obeyed_part_of(*text));
+      parts.push_back(allowed_part_of(*text));
   }
   return parts;
 }
 
-// Both clients also read CONDA_KEY. A file may name any variable, for a token.
-Environment obeyed_variables(const Strings& parts) {
+// Both clients also read each setting from CONDA_<KEY>. A variable that a file mentions is kept, since it may
+// hold a token.
+Environment allowed_variables(const Strings& parts) {
   Environment environment = current_environment();
   std::erase_if(environment, [&](const auto& entry) {
     const std::string& name = entry.first;
     return name == "CONDARC" || name == "MAMBARC" ||
            ((name.starts_with("CONDA_") || name.starts_with("MAMBA_")) &&
-            !is_obeyed_setting(lowercase(name.substr(name.find('_') + 1))) &&
+            !is_allowed_setting(lowercase(name.substr(name.find('_') + 1))) &&
             !contains(join(parts, "\n"), name));
   });
   return environment;
@@ -64,15 +65,15 @@ Strings write_parts(const Strings& parts, const fs::path& folder) {
   return files;
 }
 
-// micromamba, and mamba from 2.0. They list the strongest file first, and read only those that they are
-// given.
+// This is for micromamba, and mamba from 2.0. They list the file of highest priority first, and read only the
+// files that they are given.
 ClientSettings settings_for_mamba(const std::string& listed, const fs::path& scratch) {
-  Strings parts = obeyed_parts_of_files(listed);
+  Strings parts = allowed_parts_of_files(listed);
   // They ignore this variable themselves, and do not start on a host with no certificates.
   const auto certificates = variable("SSL_CERT_FILE");
   parts.push_back(certificates && path_exists(*certificates) ? "ssl_verify: " + json_text(*certificates)
                                                              : "");
-  ClientSettings settings{{"--rc-file"}, obeyed_variables(parts)};
+  ClientSettings settings{{"--rc-file"}, allowed_variables(parts)};
   append_new(settings.options, write_parts(parts, scratch / "settings"));
   return settings;
 }
@@ -90,13 +91,13 @@ void override_machines_files(Environment& environment) {
     environment[std::string("CONDA_") + key] = "false";
 }
 
-// conda lists the strongest file last, and has no option to skip any. So it gets a home without them, in
-// which its logins are still found.
+// conda lists the file of highest priority last, and has no option to skip any. So it gets a copy of the home
+// folder without those files, in which it still finds its logins.
 ClientSettings settings_for_conda(const fs::path& client, const std::string& listed,
                                   const fs::path& scratch) {
-  const Strings parts = obeyed_parts_of_files(listed);
+  const Strings parts = allowed_parts_of_files(listed);
   write_parts(parts, scratch / "settings");
-  ClientSettings settings{{}, obeyed_variables(parts)};
+  ClientSettings settings{{}, allowed_variables(parts)};
   const fs::path home = variable("HOME").value_or("/nonexistent");
   link_all_but({".conda", ".condarc", ".config"}, home, scratch / "home");
   link_all_but({"conda"}, variable("XDG_CONFIG_HOME").value_or(home / ".config"), scratch / "home/.config");
@@ -104,7 +105,7 @@ ClientSettings settings_for_conda(const fs::path& client, const std::string& lis
   settings.environment.erase("XDG_CONFIG_HOME");
   settings.environment["CONDARC"] = scratch / "settings";
   override_machines_files(settings.environment);
-  const Outcome caches =
+  const ProcessResult caches =
       run({.argv = {client, "config", "--show", "pkgs_dirs"}, .environment = settings.environment});
   for (const auto& line : lines(caches.output)) {
     if (line.starts_with("- /")) settings.other_caches.emplace_back(line.substr(2));
@@ -113,11 +114,11 @@ ClientSettings settings_for_conda(const fs::path& client, const std::string& lis
 }
 
 ClientSettings settings_for_client(const fs::path& client, const fs::path& scratch) {
-  if (const Outcome listed = run({.argv = {client, "config", "sources"}}); listed.succeeded())
+  if (const ProcessResult listed = run({.argv = {client, "config", "sources"}}); listed.succeeded())
     return settings_for_mamba(listed.output, scratch);
-  if (const Outcome listed = run({.argv = {client, "config", "--show-sources"}}); listed.succeeded())
+  if (const ProcessResult listed = run({.argv = {client, "config", "--show-sources"}}); listed.succeeded())
     return settings_for_conda(client, listed.output, scratch);
-  // It cannot read its configuration, and the download will say why.
+  // The client cannot read its configuration, and the download will say why.
   return {{}, current_environment()};
 }
 

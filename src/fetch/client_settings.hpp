@@ -11,14 +11,15 @@ namespace clb {
 struct ClientSettings {
   Strings options;
   Environment environment;
-  // Package caches that could not be hidden from the client. It leaves there what it finds there.
+  // Package caches that could not be hidden from the client. It does not download a package that it finds in
+  // one.
   std::vector<fs::path> other_caches;
 };
 
 // Writes files into `scratch`, which must be private, since settings can hold passwords.
 ClientSettings download_settings(const fs::path& client, const fs::path& scratch);
 
-// For work that needs no network, and so none of the user's settings.
+// Returns an environment for work that needs no network, and so none of the user's settings.
 Environment offline_settings(const fs::path& scratch);
 
 }  // namespace clb

@@ -18,9 +18,9 @@
 namespace clb {
 namespace {
 
-constexpr std::chrono::seconds kLongestRequestedPause{60};
+constexpr std::chrono::seconds kMaxRequestedPause{60};
 
-// libcurl knows only where the machine that it was built for keeps them, and does not read the variable.
+// libcurl knows only where its build machine kept the CA certificates, and does not read SSL_CERT_FILE.
 std::optional<std::string> certificate_authorities() {
   if (auto named = variable("SSL_CERT_FILE")) return named;
   for (const char* file : {"/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu, Arch
@@ -29,7 +29,8 @@ std::optional<std::string> certificate_authorities() {
                            "/etc/ssl/cert.pem"}) {
     if (access(file, R_OK) == 0) return file;
   }
-  // Never a file in the folder in which a carried libcurl was unpacked: here it may be anybody's.
+  // A bundled libcurl must never use its default, which is in the folder where it was unpacked at build time.
+  // Here any user may own that path.
   return kCarriesLibraries ? std::optional<std::string>("/etc/ssl/certs/ca-certificates.crt") : std::nullopt;
 }
 
@@ -110,14 +111,14 @@ class Transfer {
     return overflowed_ || result_ == CURLE_FILESIZE_EXCEEDED;
   }
 
-  // By the header Retry-After; zero without one.
+  // Returns the value of the Retry-After header, or zero without one.
   std::chrono::seconds requested_pause() const {
     curl_off_t seconds = 0;
     curl_easy_getinfo(curl_.get(), CURLINFO_RETRY_AFTER, &seconds);
     return std::chrono::seconds(std::max<curl_off_t>(seconds, 0));
   }
 
-  bool may_pass() const {
+  bool is_transient() const {
     if (result_ == CURLE_HTTP_RETURNED_ERROR) return status_ == 408 || status_ == 429 || status_ >= 500;
     return has(std::array{CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_RESOLVE_PROXY, CURLE_COULDNT_CONNECT,
                           CURLE_PARTIAL_FILE, CURLE_OPERATION_TIMEDOUT, CURLE_GOT_NOTHING, CURLE_RECV_ERROR,
@@ -159,7 +160,8 @@ class Transfer {
     }
   }
 
-  // The allowed protocols follow from the first URL alone, and so would let http, https, http through.
+  // This refuses a redirect from HTTPS to HTTP. libcurl's allowed protocols are set once, from the first URL,
+  // so they would let a chain of http, https, http through.
   static std::size_t on_header(char* bytes, std::size_t /*one*/, std::size_t count, Transfer* self) {
     const Strings fields = split(lowercase({bytes, count}), ':');
     if (fields.size() < 3 || fields[0] != "location" || trim(fields[1]) != "http") return count;
@@ -221,11 +223,11 @@ void download(const std::string& url, const fs::path& file, Reporter& reporter,
       --attempt;  // the next request is a different one
       continue;
     }
-    if (!transfer.may_pass() || attempt >= limits.attempts) {
+    if (!transfer.is_transient() || attempt >= limits.attempts) {
       throw Error("{}{}", transfer.reason(), attempt > 1 ? fmt::format(" (tried {} times)", attempt) : "");
     }
     const std::chrono::seconds requested = transfer.requested_pause();
-    if (requested > kLongestRequestedPause)
+    if (requested > kMaxRequestedPause)
       throw Error("{}, and asks for a pause of {} s", transfer.reason(), requested.count());
     reporter.note(fmt::format("Trying again{}: {}",
                               requested > pause ? fmt::format(" in {} s", requested.count()) : "",

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 struct DownloadLimits {
   int attempts = 4;
   std::chrono::milliseconds first_pause{500};
-  // With no byte for this long, an attempt has failed.
+  // An attempt has failed if no byte arrives for this long.
   std::chrono::seconds stall{30};
   std::uint64_t bytes = std::uint64_t{2} << 30U;
 };
@@ -24,7 +24,7 @@ struct DownloadLimits {
 void download(const std::string& url, const fs::path& file, Reporter& reporter,
               const DownloadLimits& limits = {});
 
-// For messages and logs: no user, password or query.
+// Returns the URL without user, password and query, for messages and logs.
 std::string without_credentials(const std::string& url);
 
 // Keeps the query, which may be the token that opens the folder.

@@ -14,7 +14,7 @@ constexpr std::string_view kNoFile = "/dev/null";
 struct Hunk {
   Strings before;
   Strings after;
-  // Where `after` is said to start, from 0.
+  // The line, counted from 0, at which the patch says that `after` starts.
   std::size_t start = 0;
 };
 
@@ -31,7 +31,7 @@ Strings whole_lines(std::string_view text) {
   return found;
 }
 
-// From "+12,3" or "-7": the first line and the count.
+// Parses "+12,3" or "-7" into the first line and the count.
 std::pair<std::size_t, std::size_t> hunk_range(const std::string& word) {
   const Strings numbers = split(word.substr(1), ',');
   const auto first = parse_integer(numbers[0]).value_or(-1);
@@ -74,7 +74,7 @@ std::vector<FileDiff> read_diffs(const Strings& patch) {
   return diffs;
 }
 
-// At the place nearest to the one that it names.
+// Reverses the hunk at the match that is nearest to its stated line.
 bool reverse_hunk(const Hunk& hunk, Strings& text) {
   if (hunk.after.size() > text.size()) return false;
   const auto last = static_cast<std::ptrdiff_t>(text.size() - hunk.after.size());
@@ -100,7 +100,7 @@ void reverse_diff(const FileDiff& diff, const fs::path& tree) {
   const fs::path file = tree / name;
   if (!was_deleted && !path_exists(file)) return;
   Strings text = was_deleted ? Strings{} : whole_lines(read_file(file));
-  // From the last, so that the line numbers of the others stay true.
+  // The last hunk goes first, so that the line numbers of the others stay true.
   for (auto hunk = diff.hunks.rbegin(); hunk != diff.hunks.rend(); ++hunk) {
     throw_if_interrupted();
     if (!reverse_hunk(*hunk, text))

@@ -7,8 +7,8 @@
 
 namespace clb {
 
-// As `patch --reverse --strip=1 --fuzz=0`, but files that the tree lacks are passed over. Throws if a hunk is
-// not found, or a path would leave the tree, which must hold no symlinks.
+// Works like `patch --reverse --strip=1 --fuzz=0`, but files that the tree lacks are skipped. Throws if a
+// hunk is not found, or a path would leave the tree, which must hold no symlinks.
 void reverse_patch(std::string_view patch, const std::filesystem::path& tree);
 
 }  // namespace clb

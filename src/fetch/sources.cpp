@@ -24,7 +24,7 @@ struct Location {
   std::function<std::string()> fetch;
 };
 
-// The pin that the file has; failing that, the hash of its bytes.
+// Returns the pin that the file matches, or else the hash of its bytes.
 std::string pin_of(const fs::path& file, const std::vector<Source>& sources) {
   std::string of_bytes = sha256_of_file(file);
   Strings file_pins;
@@ -60,8 +60,8 @@ std::string fetch_through_apt(DebianSources& debian, const Source& source, const
       source.debian_binary.empty()
           ? debian.download(source.debian_package, source.debian_suite, source.sha256, scratch.path())
           : fetch_from_binary_package(debian, source, scratch.path());
-  fs::copy_file(fetched, unfinished_name(file), fs::copy_options::overwrite_existing);
-  rename_durably(unfinished_name(file), file);
+  fs::copy_file(fetched, temporary_name(file), fs::copy_options::overwrite_existing);
+  rename_durably(temporary_name(file), file);
   return source.sha256;
 }
 
@@ -99,7 +99,7 @@ std::string source_file_name(const Recipe& recipe, const Release& release, const
                      ending);
 }
 
-// Returns the hash of what came.
+// Tries each location in turn, and returns the hash of the file that arrived.
 std::string fetch_from_first(const std::vector<Location>& locations, const std::string& title,
                              const fs::path& file, Reporter& reporter) {
   Strings failures;
@@ -122,7 +122,7 @@ std::string fetch_from_first(const std::vector<Location>& locations, const std::
 
 std::vector<Source> SourceRequest::sources_of(const std::string& part) const {
   std::vector<Source> sources = release.sources_of(part);
-  std::erase_if(sources, [&](const Source& source) { return has(passed_over, source.sha256); });
+  std::erase_if(sources, [&](const Source& source) { return has(skipped, source.sha256); });
   return sources;
 }
 
@@ -139,13 +139,13 @@ std::vector<SourceArchive> cached_sources(const SourceRequest& request, const fs
   return archives;
 }
 
-bool pass_over(const std::vector<SourceArchive>& archives, SourceRequest& request) {
-  const std::size_t before = request.passed_over.size();
+bool skip_archives(const std::vector<SourceArchive>& archives, SourceRequest& request) {
+  const std::size_t before = request.skipped.size();
   for (const auto& archive : archives) {
     if (!archive.is_extra && pins_of(request.sources_of(archive.part)).size() > 1)
-      request.passed_over.push_back(archive.sha256);
+      request.skipped.push_back(archive.sha256);
   }
-  return request.passed_over.size() > before;
+  return request.skipped.size() > before;
 }
 
 std::string download_pinned(const std::string& url, const Strings& pins, const fs::path& file,
@@ -167,7 +167,7 @@ std::string download_pinned(const std::string& url, const Strings& pins, const f
     const std::string start = lowercase(Descriptor(partial, O_RDONLY).read_at(0, 512));
     const bool is_page = contains(start, "<html") || contains(start, "<!doctype html");
     remove_durably(partial);
-    // What an earlier run left may have come from elsewhere.
+    // The part that an earlier run left may have come from another source, so start again.
     if (resumed) continue;
     throw Error("wrong SHA-256: expected {}, but the {} that came have {}{}", join(pins, " or "),
                 human_size(size), digest,
@@ -185,7 +185,7 @@ std::vector<SourceArchive> fetch_sources(const SourceRequest& request, const fs:
     if (!sha256.empty()) continue;
     const std::string title =
         fmt::format("{} {}{}", recipe.title, release.version.text(), part.empty() ? "" : " (" + part + ")");
-    if (path_exists(file) && request.passed_over.empty())
+    if (path_exists(file) && request.skipped.empty())
       reporter.warn(fmt::format("{} does not have the pinned SHA-256", file.string()));
     if (policy.offline) {
       throw Error("the source of {} is not in the cache, and --offline forbids fetching it", title)

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 struct FetchPolicy {
   bool offline = false;
-  // If set, the only place asked.
+  // If this is set, nothing is fetched from anywhere else.
   std::string mirror;
 };
 
@@ -26,7 +26,7 @@ struct SourceRequest {
   // The names of the extra sources that are wanted too.
   Strings extras;
   // The pins of archives that have turned out to be of no use.
-  Strings passed_over;
+  Strings skipped;
 
   std::vector<Source> sources_of(const std::string& part) const;
 };
@@ -34,22 +34,22 @@ struct SourceRequest {
 // One part of a release, or an extra source.
 struct SourceArchive {
   std::string part;
-  // Such as pocl-7.1.tar.gz, which is also its name on a mirror.
+  // The file is named like pocl-7.1.tar.gz, which is also its name on a mirror.
   fs::path file;
-  // The pin that it has. Empty unless the file is there, and has one.
+  // The pin that the file matches. It is empty if the file is missing or matches none.
   std::string sha256;
   bool is_extra = false;
 };
 
-// Where each belongs in `folder`, and whether it is there.
+// Returns where each archive belongs in `folder`, and whether it is there.
 std::vector<SourceArchive> cached_sources(const SourceRequest& request, const fs::path& folder);
-// From `folder`, else from the mirror, else from each source in turn, Debian's first. The caller holds the
-// cache's lock.
+// Takes each archive from `folder`, else from the mirror, else from each source in turn, Debian's first. The
+// caller holds the cache's lock.
 std::vector<SourceArchive> fetch_sources(const SourceRequest& request, const fs::path& folder,
                                          const FetchPolicy& policy, Reporter& reporter);
-// Has the request pass over each part's archive where another source has other bytes. Returns whether any
-// has.
-bool pass_over(const std::vector<SourceArchive>& archives, SourceRequest& request);
+// Makes the request skip each of these archives for which a source with other bytes exists. Returns whether
+// it skipped any.
+bool skip_archives(const std::vector<SourceArchive>& archives, SourceRequest& request);
 
 // Leaves `file` in place only if its hash is one of `pins`, and returns the hash. An unfinished download
 // waits beside it, to be resumed.

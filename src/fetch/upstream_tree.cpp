@@ -10,7 +10,7 @@
 namespace clb {
 namespace {
 
-// Debian's packing has broken the targets of links, and the pin covers none.
+// Debian's packaging has broken the symlinks' targets, and the pinned hash covers no symlink.
 void remove_symlinks(const fs::path& folder) {
   std::vector<fs::path> links;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {

@@ -10,7 +10,7 @@
 namespace clb {
 namespace {
 
-// Nothing for "max", -1 or a missing file, which all mean no limit.
+// Returns nothing for "max", -1 or a missing file, which all mean no limit.
 std::optional<std::uint64_t> cgroup_limit(const fs::path& file, std::size_t field = 0) {
   const Strings fields = words(try_read_file(file).value_or(""));
   const auto value = field < fields.size() ? parse_integer(fields[field]) : std::nullopt;

@@ -11,7 +11,7 @@ struct Capacity {
   unsigned cores = 1;
   std::optional<std::uint64_t> memory;
 
-  // At least one.
+  // The result is at least one.
   unsigned jobs(std::uint64_t memory_per_job) const;
 };
 

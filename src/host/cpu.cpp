@@ -29,7 +29,7 @@ std::string cpuinfo_field(const Strings& names) {
 
 Strings present_features() {
 #if defined(__x86_64__)
-  // From the CPU itself: under an emulator, /proc/cpuinfo describes the emulator's host.
+  // These come from the CPU itself, since under an emulator /proc/cpuinfo describes the emulator's host.
   Strings features;
 #define CLB_ADD_IF_PRESENT(name) \
   if (__builtin_cpu_supports(name)) features.emplace_back(name);

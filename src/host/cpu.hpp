@@ -16,10 +16,11 @@ struct Cpu {
 
 Cpu detect_cpu();
 
-// Every x86 extension that detect_cpu looks for.
+// Returns every x86 extension that detect_cpu looks for.
 Strings x86_feature_names();
 
-// The best CPU name that the features allow; empty on an architecture that we have no table for.
+// Returns the best CPU name that the features allow, or an empty text on an architecture that we have no
+// table for.
 std::string fallback_cpu_name(const Cpu& cpu);
 
 }  // namespace clb

@@ -11,15 +11,15 @@ namespace clb {
 
 struct Distribution {
   std::string id;
-  // Empty on a rolling release with no code name.
+  // It is empty on a rolling release with no code name.
   std::string version;
   std::string title;
-  // Nothing if we do not know its packages.
+  // It is unset if we do not know its packages.
   std::optional<Family> family;
   // Its /usr comes from an image, and no package can be installed into it.
   bool image_based = false;
 
-  // "debian-12"
+  // Returns a text such as "debian-12".
   std::string release() const { return version.empty() ? id : id + "-" + version; }
 };
 

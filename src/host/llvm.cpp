@@ -10,7 +10,7 @@
 namespace clb {
 namespace {
 
-// llvm-config, llvm-config-16, llvm-config16 or llvm-config-6.0.
+// Matches llvm-config, llvm-config-16, llvm-config16 and llvm-config-6.0.
 bool is_llvm_config_name(const std::string& name) {
   constexpr std::string_view kStem = "llvm-config";
   return name.starts_with(kStem) && name.find_first_not_of("-.0123456789", kStem.size()) == std::string::npos;
@@ -30,7 +30,7 @@ std::vector<fs::path> llvm_search_folders() {
   return folders;
 }
 
-Outcome ask_llvm_tool(Strings argv) {
+ProcessResult ask_llvm_tool(Strings argv) {
   return run({.argv = std::move(argv),
               .environment = clean_environment({"LD_LIBRARY_PATH"}),
               .timeout = std::chrono::seconds(30)});
@@ -39,17 +39,17 @@ Outcome ask_llvm_tool(Strings argv) {
 std::optional<std::string> clang_defect(const Llvm& llvm) {
   const fs::path clang = llvm.bin_folder / "clang";
   if (!find_program(clang) || !find_program(llvm.bin_folder / "clang++")) return "no clang";
-  const Outcome outcome = ask_llvm_tool({clang, "--version"});
+  const ProcessResult outcome = ask_llvm_tool({clang, "--version"});
   constexpr std::string_view kMarker = "clang version ";
   const auto at = outcome.output.find(kMarker);
-  if (at == std::string::npos) return fmt::format("its clang {}", outcome.ending());
+  if (at == std::string::npos) return fmt::format("its clang {}", outcome.status_text());
   const int clang_major =
       Version::parse_leading(outcome.output.substr(at + kMarker.size())).value_or(Version()).first();
   if (clang_major != llvm.major_version()) return fmt::format("its clang is of LLVM {}", clang_major);
   return std::nullopt;
 }
 
-void judge_llvm_files(Llvm& llvm) {
+void check_llvm_files(Llvm& llvm) {
   const auto has_any = [&](const Strings& names) {
     std::error_code ignored;
     return std::any_of(names.begin(), names.end(),
@@ -79,7 +79,7 @@ Llvm inspect_llvm(const fs::path& config, const Architecture& architecture) {
   if (!program)
     throw Error("{} is not a program", config.string())
         .hint("--llvm-config takes the path of an llvm-config");
-  const Outcome outcome =
+  const ProcessResult outcome =
       ask_llvm_tool({*program, "--version", "--bindir", "--libdir", "--includedir", "--targets-built"});
   const Strings answers = lines(outcome.output);
   const auto version = answers.size() == 5 ? Version::parse_leading(answers[0]) : std::nullopt;
@@ -93,7 +93,7 @@ Llvm inspect_llvm(const fs::path& config, const Architecture& architecture) {
             .lib_folder = answers[2],
             .include_folder = answers[3]};
   llvm.packaged = is_within(llvm.lib_folder, "/usr") && !is_within(llvm.lib_folder, "/usr/local");
-  judge_llvm_files(llvm);
+  check_llvm_files(llvm);
   if (!architecture.llvm_target.empty() && !has(words(answers[4]), architecture.llvm_target)) {
     llvm.defects.push_back(fmt::format("no {} target", architecture.llvm_target));
   }
@@ -116,7 +116,7 @@ std::vector<Llvm> find_llvms(const Architecture& architecture) {
         Llvm llvm = inspect_llvm(file, architecture);
         if (seen.insert(llvm.lib_folder / llvm.version.text()).second) found.push_back(std::move(llvm));
       } catch (const Error& error) {
-        // An llvm-config that cannot answer is no LLVM.
+        // An llvm-config that does not work is ignored.
         if (error.kind == ErrorKind::interrupted) throw;
       }
     }

@@ -33,7 +33,7 @@ struct Llvm {
 
 // Throws if `config` is not a working llvm-config.
 Llvm inspect_llvm(const fs::path& config, const Architecture& architecture);
-// On PATH and CMAKE_PREFIX_PATH, and in the distributions' versioned folders.
+// Searches PATH, CMAKE_PREFIX_PATH and the distributions' versioned folders.
 std::vector<Llvm> find_llvms(const Architecture& architecture);
 
 }  // namespace clb

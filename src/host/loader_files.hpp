@@ -6,7 +6,8 @@
 
 namespace clb {
 
-// The OpenCL version that the loader's development files offer. Nothing if pkg-config does not know them.
+// Returns the OpenCL version that the loader's development files offer. Returns nothing if pkg-config does
+// not know them.
 std::optional<Version> loader_development_version();
 
 }  // namespace clb

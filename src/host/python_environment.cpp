@@ -16,7 +16,7 @@ fs::path loader_in_wheel(const fs::path& site_packages) {
   return {};
 }
 
-// "3.11" of python3.11, pypy3.11-c or 3.11.2. Empty if it has no minor number.
+// Returns "3.11" for python3.11, pypy3.11-c or 3.11.2, or an empty text if there is no minor number.
 std::string python_version_in(const std::string& text) {
   const auto start = text.find_first_of("0123456789");
   if (start == std::string::npos) return "";
@@ -42,7 +42,8 @@ std::string configured_python_version(const fs::path& root) {
   return "";
 }
 
-// The files decide, as pyvenv.cfg does not follow an upgrade of the system's Python. Nothing is run to ask.
+// The files in bin/ decide, since pyvenv.cfg is not updated when the system's Python is upgraded. No
+// interpreter is run.
 Strings python_versions(const fs::path& root) {
   Strings versions;
   for (const auto& program : list_folder(root / "bin")) {
@@ -114,10 +115,10 @@ fs::path PythonEnvironment::wheel_home() const {
   return loader_in_wheel(site_packages()).empty() ? fs::path() : site_packages() / "pyopencl";
 }
 
-fs::path PythonEnvironment::own_loader() const {
+fs::path PythonEnvironment::bundled_loader() const {
   if (fs::path loader = loader_in_wheel(site_packages()); !loader.empty()) return loader;
-  const fs::path condas = root / "lib/libOpenCL.so.1";
-  return is_conda && path_exists(condas) ? real_path(condas) : fs::path();
+  const fs::path conda_loader = root / "lib/libOpenCL.so.1";
+  return is_conda && path_exists(conda_loader) ? real_path(conda_loader) : fs::path();
 }
 
 }  // namespace clb

@@ -31,9 +31,9 @@ Strings x86_features_in(const std::string& macros) {
 
 TargetCpu named_target(const Llvm& llvm, const Cpu& host, const std::string& name) {
   const bool x86 = host.architecture.llvm_target == "X86";
-  const Outcome macros = run({.argv = {llvm.bin_folder / "clang", (x86 ? "-march=" : "-mcpu=") + name, "-dM",
-                                       "-E", "-x", "c", "/dev/null"},
-                              .environment = clean_environment({"LD_LIBRARY_PATH"})});
+  const ProcessResult macros = run({.argv = {llvm.bin_folder / "clang", (x86 ? "-march=" : "-mcpu=") + name,
+                                             "-dM", "-E", "-x", "c", "/dev/null"},
+                                    .environment = clean_environment({"LD_LIBRARY_PATH"})});
   if (!macros.succeeded()) {
     throw Error("LLVM {} does not know a CPU named {}", llvm.major_version(), name)
         .hint("{} --print-supported-cpus lists those that it knows",

@@ -10,7 +10,8 @@ bool note_flaw(IcdText& result, bool found, const char* flaw) {
   return found;
 }
 
-// Empty if there is none. One flaw may wrap another, and files that were joined have a mark each.
+// Returns the library's name on this line, or an empty text. It loops because one flaw may wrap another, and
+// concatenated files have a byte-order mark each.
 std::string name_on_line(std::string line, IcdText& result) {
   for (;;) {
     std::string name = trim(replace_all(line, "\xC2\xA0", " "));
@@ -45,7 +46,7 @@ IcdText read_icd_text(std::string_view bytes) {
   IcdText result;
   std::string text(without_byte_order_mark(bytes));
   note_flaw(result, text.size() != bytes.size(), "a byte-order mark");
-  // Of a path in ASCII, UTF-16 is the same bytes with zeros between.
+  // In UTF-16, an ASCII path is the same bytes with zeros between.
   if (note_flaw(result, text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"), "UTF-16 text")) {
     text.erase(0, 2);
   } else {

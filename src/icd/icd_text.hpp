@@ -5,22 +5,22 @@
 
 namespace clb {
 
-// The first line with text in it, less any byte-order mark and surrounding space.
+// Returns the first line with text in it, less any byte-order mark and surrounding space.
 std::string intended_library(std::string_view icd_bytes);
 
-// The library's name that a loader takes from an .icd's bytes.
+// Returns the library's name that a loader takes from an .icd's bytes.
 std::string name_as_read(std::string_view icd_bytes, bool by_ocl_icd);
 
 struct IcdText {
   // The libraries that its author meant.
   Strings names;
-  // What a loader trips over, such as "Windows line endings".
+  // The faults that make a loader fail, such as "Windows line endings".
   Strings flaws;
 };
 
 IcdText read_icd_text(std::string_view bytes);
 
-// In quotes, with every byte visible.
+// Returns the bytes in quotes, with unprintable ones escaped.
 std::string visible_bytes(std::string_view bytes);
 
 }  // namespace clb

@@ -22,17 +22,17 @@ fs::path set_aside_name(const fs::path& file) {
   return file.string() + ".clbootstrap-disabled";
 }
 
-bool is_in_force(const IcdOverride& wanted) {
+bool is_applied(const IcdOverride& wanted) {
   return wanted.bytes ? was_written_by_us(wanted.file, {*wanted.bytes}) : !path_exists(wanted.file);
 }
 
-void impose_override(const IcdOverride& wanted, const Strings& our_bytes) {
+void apply_override(const IcdOverride& wanted, const Strings& our_bytes) {
   const fs::path file = wanted.file;
-  if (is_in_force(wanted)) return;
+  if (is_applied(wanted)) return;
   if (path_exists(file) && !was_written_by_us(file, our_bytes)) {
     remove_durably(set_aside_name(file));
     if (!wanted.bytes) return rename_durably(file, set_aside_name(file));
-    // A link, not a rename: the name must never be absent.
+    // A hard link is used, since a rename would leave a moment in which the file is absent.
     fs::create_hard_link(file, set_aside_name(file));
     sync_path(file.parent_path());
   }
@@ -43,20 +43,20 @@ void impose_override(const IcdOverride& wanted, const Strings& our_bytes) {
   }
 }
 
-Lifted lift_override(const fs::path& file, const Strings& our_bytes) {
+RevertResult revert_override(const fs::path& file, const Strings& our_bytes) {
   const fs::path original = set_aside_name(file);
-  remove_durably(unfinished_name(file));
+  remove_durably(temporary_name(file));
   if (path_exists(file) && !was_written_by_us(file, our_bytes)) {
     const bool differs = path_exists(original) ? !same_registration(file, original) : !our_bytes.empty();
     remove_durably(original);
-    return differs ? Lifted::kept_theirs : Lifted::restored;
+    return differs ? RevertResult::kept_theirs : RevertResult::restored;
   }
   if (path_exists(original)) {
     rename_durably(original, file);
   } else {
     remove_durably(file);
   }
-  return Lifted::restored;
+  return RevertResult::restored;
 }
 
 }  // namespace clb

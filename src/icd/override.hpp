@@ -17,29 +17,30 @@ namespace fs = std::filesystem;
 
 struct IcdOverride {
   std::string file;
-  // What we put in its place. Nothing: it is set aside.
+  // What we write in the file's place. If it is unset, the file is only set aside.
   std::optional<std::string> bytes;
-  // The package that owned the file then, if one did.
+  // The package that owned the file when it was overridden, if one did.
   std::string owner;
 
   bool operator==(const IcdOverride&) const = default;
 };
 
-// Where the original waits.
+// Returns the name under which the original is kept.
 fs::path set_aside_name(const fs::path& file);
 
 // Whether the file is as the override left it.
-bool is_in_force(const IcdOverride& wanted);
+bool is_applied(const IcdOverride& wanted);
 
-// `our_bytes` is all that we may have written to this file. Anything else there is kept as the original.
-void impose_override(const IcdOverride& wanted, const Strings& our_bytes);
+// `our_bytes` lists every content that we may have written to this file. Any other content is kept as the
+// original.
+void apply_override(const IcdOverride& wanted, const Strings& our_bytes);
 
-enum class Lifted {
+enum class RevertResult {
   restored,
   // Someone has put another file there since. Theirs stays.
   kept_theirs,
 };
 
-Lifted lift_override(const fs::path& file, const Strings& our_bytes);
+RevertResult revert_override(const fs::path& file, const Strings& our_bytes);
 
 }  // namespace clb

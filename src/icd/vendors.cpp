@@ -40,11 +40,11 @@ std::vector<fs::path> icd_files_as_listed(const fs::path& folder) {
   return files;
 }
 
-std::string own_icd_name(const std::string& recipe_name) {
+std::string managed_icd_name(const std::string& recipe_name) {
   return "clbootstrap-" + recipe_name + ".icd";
 }
 
-bool has_own_icd_name(const fs::path& file) {
+bool has_managed_icd_name(const fs::path& file) {
   return file.filename().string().starts_with("clbootstrap-");
 }
 

@@ -10,8 +10,8 @@
 
 namespace clb {
 
-std::optional<Barrier> barrier_to(const fs::path& file) {
-  std::optional<Barrier> for_others;
+std::optional<AccessDenial> find_access_denial(const fs::path& file) {
+  std::optional<AccessDenial> for_others;
   std::error_code error;
   // A link's target may lie behind other folders.
   for (const fs::path& route : {file, fs::weakly_canonical(file, error)}) {
@@ -21,8 +21,8 @@ std::optional<Barrier> barrier_to(const fs::path& file) {
       struct stat status {};
       if (stat(at.c_str(), &status) != 0) break;
       const int needed = (S_ISDIR(status.st_mode) ? X_OK : 0) | (at == route ? R_OK : 0);
-      if (access(at.c_str(), needed) != 0) return Barrier{at, true};
-      if (!for_others && (static_cast<int>(status.st_mode) & needed) != needed) for_others = Barrier{at};
+      if (access(at.c_str(), needed) != 0) return AccessDenial{at, true};
+      if (!for_others && (static_cast<int>(status.st_mode) & needed) != needed) for_others = AccessDenial{at};
     }
   }
   return for_others;

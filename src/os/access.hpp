@@ -1,4 +1,4 @@
-// Who can reach a file.
+// Tells who can read or change a file.
 #pragma once
 
 #include <sys/types.h>
@@ -11,22 +11,22 @@ namespace clb {
 
 namespace fs = std::filesystem;
 
-// The user and the group that own nothing.
+// The id of the user `nobody`, and of its group.
 inline constexpr uid_t kNobody = 65534;
 
 // The file, or a folder above it, whose mode keeps someone from reading it.
-struct Barrier {
+struct AccessDenial {
   fs::path path;
-  // Otherwise only other users.
-  bool stops_us = false;
+  // It is false if only other users are denied.
+  bool denies_this_user = false;
 };
 
-// Of a file that does not exist yet, the way to it counts.
-std::optional<Barrier> barrier_to(const fs::path& file);
-// The number, for one that has no name.
+// If the file does not exist yet, the folders on the way to it are checked.
+std::optional<AccessDenial> find_access_denial(const fs::path& file);
+// These return the number if the id has no name.
 std::string name_of_user(uid_t id);
 std::string name_of_group(gid_t id);
-// "mode 600, owner root:root"
+// Returns a text such as "mode 600, owner root:root".
 std::string mode_and_owner(const fs::path& file);
 // Whether nobody but root can change the file itself.
 bool only_root_can_change(const fs::path& file);

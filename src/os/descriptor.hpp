@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 class Descriptor {
  public:
   Descriptor(fs::path path, int flags, mode_t mode = 0644);
-  // Nothing on any failure. It creates no file.
+  // Returns nothing on any failure. It never creates a file.
   static std::optional<Descriptor> try_open(const fs::path& path, int flags);
   static Descriptor in_memory();
   Descriptor(Descriptor&& other) noexcept
@@ -30,11 +30,11 @@ class Descriptor {
 
   int number() const { return number_; }
   std::uint64_t size() const;
-  // Up to `limit` bytes from `offset`.
+  // Reads up to `limit` bytes from `offset`.
   std::string read_at(std::uint64_t offset, std::size_t limit) const;
   void write(std::string_view bytes) const;
   void write_at(std::uint64_t offset, std::string_view bytes) const;
-  // Nothing if the file ends first.
+  // Returns nothing if the file ends first.
   template <typename Value>
   std::optional<Value> value_at(std::uint64_t offset) const {
     const std::string bytes = read_at(offset, sizeof(Value));
@@ -43,12 +43,12 @@ class Descriptor {
     std::memcpy(&value, bytes.data(), sizeof value);
     return value;
   }
-  // Whatever the umask.
+  // Sets exactly this mode, whatever the umask.
   void set_mode(mode_t mode) const;
   void sync() const;
-  // Locks one byte as F_RDLCK or F_WRLCK until the file is closed, against this process's other descriptors
-  // too. Unlike with flock, only who may write the file can keep readers out. Returns 0, EAGAIN if another
-  // has the byte, or another errno.
+  // Locks one byte as F_RDLCK or F_WRLCK until the file is closed. The lock also holds against this process's
+  // other descriptors. Unlike with flock, only a user who may write the file can keep readers out. Returns 0,
+  // EAGAIN if the byte is locked already, or another errno.
   int try_lock(short kind, off_t byte = 0) const;
 
  private:

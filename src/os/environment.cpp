@@ -52,7 +52,7 @@ std::optional<fs::path> find_program(const std::string& name) {
   return find_program(name, variable("PATH").value_or("") + ":" + kSystemPath);
 }
 
-fs::path own_executable() {
+fs::path executable_path() {
   std::error_code error;
   fs::path path = fs::read_symlink("/proc/self/exe", error);
   if (!error) return path;

@@ -15,18 +15,18 @@ using Environment = std::map<std::string, std::string>;
 
 inline constexpr const char* kSystemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
-// Nothing if it is unset or empty.
+// Returns nothing if it is unset or empty.
 std::optional<std::string> variable(const std::string& name);
 Environment current_environment();
-// The system's PATH and the C locale, and of the caller's variables only those named in `kept`.
+// Returns the system's PATH and the C locale, with only those of the caller's variables that `kept` names.
 Environment clean_environment(const Strings& kept = {});
 
 // A name with a slash is taken as it is.
 std::optional<fs::path> find_program(const std::string& name, const std::string& search_path);
-// On the caller's PATH, then in the system's folders.
+// Searches the caller's PATH, and then the system's folders.
 std::optional<fs::path> find_program(const std::string& name);
 
-fs::path own_executable();
+fs::path executable_path();
 bool is_root();
 
 }  // namespace clb

@@ -24,7 +24,7 @@ struct statvfs file_system_of(const fs::path& path) {
 }  // namespace
 
 std::string read_file(const fs::path& path, std::size_t limit) {
-  // O_NONBLOCK: opening a FIFO must not hang.
+  // O_NONBLOCK keeps the opening of a FIFO from hanging.
   std::string bytes = Descriptor(path, O_RDONLY | O_NONBLOCK).read_at(0, limit + 1);
   if (bytes.size() > limit) throw Error("{} is over the limit of {}", path.string(), human_size(limit));
   return bytes;
@@ -67,7 +67,7 @@ fs::path nearest_existing(fs::path path) {
   return path;
 }
 
-int write_obstacle(const fs::path& path) {
+int write_errno(const fs::path& path) {
   const fs::path existing = nearest_existing(path);
   std::error_code ignored;
   if (existing != fs::absolute(path) && !fs::is_directory(existing, ignored)) return ENOTDIR;
@@ -79,10 +79,10 @@ std::uint64_t free_space(const fs::path& path) {
   return std::uint64_t{geteuid() == 0 ? status.f_bfree : status.f_bavail} * status.f_frsize;
 }
 
-bool has_room(const fs::path& path, std::uint64_t bytes) {
+bool has_free_space(const fs::path& path, std::uint64_t bytes) {
   constexpr std::uint64_t kFewFiles = 16;
   const auto status = file_system_of(path);
-  // A file system that does not count one of them reports a total of zero.
+  // A file system that does not count blocks or inodes reports a total of zero for them.
   return (status.f_blocks == 0 || free_space(path) >= bytes) &&
          (status.f_files == 0 || status.f_favail >= kFewFiles);
 }
@@ -122,7 +122,8 @@ std::vector<fs::path> missing_folders(const fs::path& path) {
 
 void make_folders(const fs::path& path) {
   for (const auto& folder : missing_folders(path)) {
-    // Not mkdir and then chmod: a crash between them would leave a folder that others cannot enter.
+    // The umask is changed because a crash between mkdir and chmod would leave a folder that others cannot
+    // enter.
     const mode_t previous = umask(022);
     const int result = mkdir(folder.c_str(), 0755);
     umask(previous);
@@ -139,12 +140,12 @@ void write_file(const fs::path& path, std::string_view bytes) {
   Descriptor(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW).write(bytes);
 }
 
-fs::path unfinished_name(const fs::path& path) {
+fs::path temporary_name(const fs::path& path) {
   return path.string() + ".clbootstrap-new";
 }
 
 void write_durably(const fs::path& path, std::string_view bytes) {
-  const fs::path unfinished = unfinished_name(path);
+  const fs::path unfinished = temporary_name(path);
   remove_durably(unfinished);
   try {
     const Descriptor file(unfinished, O_WRONLY | O_CREAT | O_EXCL);

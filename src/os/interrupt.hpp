@@ -4,17 +4,17 @@
 
 namespace clb {
 
-// "SIGSEGV"
+// Returns a text such as "SIGSEGV".
 std::string signal_name(int number);
 
 // From here on SIGINT, SIGTERM and SIGHUP only set a flag, and work stops where stopping is safe.
 void catch_interrupts();
 
-// The signal that asked us to stop, or 0. Always 0 while a DeferInterrupts lives.
+// Returns the signal that asked us to stop, or 0. It always returns 0 while a DeferInterrupts lives.
 int pending_interrupt();
 void throw_if_interrupted();
 
-// For work that must finish once begun, such as undoing.
+// Holds back interrupts during work that must finish once begun, such as undoing a switch.
 class DeferInterrupts {
  public:
   DeferInterrupts();

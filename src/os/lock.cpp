@@ -16,9 +16,9 @@
 namespace clb {
 namespace {
 
-std::string own_description() {
+std::string process_description() {
   Strings arguments = split(try_read_file("/proc/self/cmdline").value_or(""), '\0');
-  // Only the command's name, since options and operands may hold a URL's credentials.
+  // Only the command's name is kept, since options and operands may hold a URL's credentials.
   arguments.resize(arguments.size() > 1 && !arguments[1].starts_with('-') ? 2 : 1);
   return fmt::format("process {} ({})", getpid(), trim(join(arguments, " ")));
 }
@@ -29,24 +29,23 @@ Lock::Lock(fs::path path, Reporter& reporter) : path_(std::move(path)) {
   while (!acquire(reporter)) throw_if_interrupted();
   if (ftruncate(file_->number(), 0) != 0) throw_errno("write", path_);
   try {
-    file_->write(own_description());
+    file_->write(process_description());
   } catch (const Error&) {
-    // The name is a courtesy. On a full disk the lock is still needed, to free space.
+    // The holder's name is optional. On a full disk the lock must still work, so that space can be freed.
   }
 }
 
-// False if the holder removed the file, or its folder, while we were opening it or waiting for it.
+// Returns false if the holder removed the file, or its folder, while we were opening it or waiting for it.
 bool Lock::acquire(Reporter& reporter) {
   adopt_folders(missing_folders(path_.parent_path()));
   try {
     make_trusted_folders(path_.parent_path());
-    // Mode 600: anyone who can open a file can lock it.
+    // The mode is 600 because anyone who can open a file can lock it.
     file_.emplace(path_, O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
   } catch (const UntrustedPath&) {
     throw;
   } catch (const Error&) {
-    if (errno == ENOENT && write_obstacle(path_) == 0 && !fs::is_symlink(nearest_existing(path_)))
-      return false;
+    if (errno == ENOENT && write_errno(path_) == 0 && !fs::is_symlink(nearest_existing(path_))) return false;
     throw;
   }
   for (bool announced = false; flock(file_->number(), LOCK_EX | LOCK_NB) != 0;) {

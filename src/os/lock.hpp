@@ -17,7 +17,7 @@ class Lock {
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
 
-  // Outermost first.
+  // Returns them outermost first.
   const std::vector<fs::path>& created_folders() const { return created_folders_; }
   // Also remove these on release, if they are empty.
   void adopt_folders(const std::vector<fs::path>& folders);

@@ -20,7 +20,7 @@ std::vector<fs::path> usable_scratch_folders() {
   std::erase_if(folders, [](const fs::path& folder) {
     std::error_code ignored;
     // Under sudo, TMPDIR may still be the caller's, who could swap our folder for another.
-    return !folder.is_absolute() || !fs::is_directory(folder, ignored) || write_obstacle(folder) != 0 ||
+    return !folder.is_absolute() || !fs::is_directory(folder, ignored) || write_errno(folder) != 0 ||
            !is_safe_for_scratch(folder);
   });
   return folders;
@@ -43,26 +43,27 @@ std::vector<fs::path> matching_paths(const Strings& patterns) {
   return paths;
 }
 
-bool has_room_for_kernels(const fs::path& folder) {
-  return has_room(folder, std::uint64_t{8} << 20U);
+bool has_space_for_kernels(const fs::path& folder) {
+  return has_free_space(folder, std::uint64_t{8} << 20U);
 }
 
 fs::path temporary_folder() {
   const std::vector<fs::path> folders = usable_scratch_folders();
-  return folders.empty() ? "/tmp" : *std::ranges::max_element(folders, {}, has_room_for_kernels);
+  return folders.empty() ? "/tmp" : *std::ranges::max_element(folders, {}, has_space_for_kernels);
 }
 
 fs::path scratch_folder() {
   std::vector<fs::path> folders = usable_scratch_folders();
   if (folders.empty()) throw Error("there is no temporary folder to write to").hint("name one in TMPDIR");
   return *std::ranges::max_element(folders, {}, [](const fs::path& folder) {
-    return std::pair{has_room_for_kernels(folder), !is_on_noexec_mount(folder)};
+    return std::pair{has_space_for_kernels(folder), !is_on_noexec_mount(folder)};
   });
 }
 
 std::optional<fs::path> public_scratch_folder() {
   for (const auto& folder : usable_scratch_folders()) {
-    if (!barrier_to(folder) && has_room_for_kernels(folder) && !is_on_noexec_mount(folder)) return folder;
+    if (!find_access_denial(folder) && has_space_for_kernels(folder) && !is_on_noexec_mount(folder))
+      return folder;
   }
   return std::nullopt;
 }

@@ -10,20 +10,21 @@ namespace clb {
 
 namespace fs = std::filesystem;
 
-// With symlinks followed as far as they lead.
+// Follows symlinks as far as they lead.
 fs::path real_path(const fs::path& path);
 
-// What exists of a path with wildcards, sorted.
+// Expands each glob pattern into the existing paths, sorted.
 std::vector<fs::path> matching_paths(const Strings& patterns);
 
-// The usual temporary folders that we can write to, and that are safe to.
+// Returns the usual temporary folders that are writable and safe to use.
 std::vector<fs::path> usable_scratch_folders();
-bool has_room_for_kernels(const fs::path& folder);
-// The first of the usual temporary folders that is not full.
+bool has_space_for_kernels(const fs::path& folder);
+// Returns the first of the usual temporary folders that is not full.
 fs::path temporary_folder();
-// The first that can take a kernel, which is a library and so needs exec.
+// Returns the first temporary folder that can hold a kernel, which is a library and so must not be on a
+// noexec mount.
 fs::path scratch_folder();
-// One that other users can reach too.
+// Returns such a folder that other users can enter too.
 std::optional<fs::path> public_scratch_folder();
 
 }  // namespace clb

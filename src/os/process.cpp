@@ -163,20 +163,20 @@ void stop_group(bp::child& child) {
 
 }  // namespace
 
-std::string Outcome::ending() const {
+std::string ProcessResult::status_text() const {
   if (timed_out) return "timed out";
   if (signal == 0) return fmt::format("exited with status {}", exit_code);
   return "was killed by " + signal_name(signal);
 }
 
-Outcome run(const Command& command) {
+ProcessResult run(const Command& command) {
   throw_if_interrupted();
   Capture output(open_output(command));
   const Capture errors(Descriptor::in_memory());
   const bool merged = command.merge_errors || !command.log.empty();
   bp::child child = start(command, output.number(), merged ? output.number() : errors.number());
 
-  Outcome outcome;
+  ProcessResult outcome;
   const auto started = Clock::now();
   bool passed_on = false;
   // This polls, since child.wait_for would not deliver lines or notice an interrupt while it waits.
@@ -207,9 +207,9 @@ Outcome run(const Command& command) {
 }
 
 std::string run_checked(const Command& command) {
-  Outcome outcome = run(command);
+  ProcessResult outcome = run(command);
   if (!outcome.succeeded()) {
-    throw Error("{} {}", command.argv.front(), outcome.ending())
+    throw Error("{} {}", command.argv.front(), outcome.status_text())
         .quoting(last_lines(outcome.errors.empty() ? outcome.output : outcome.errors, 12));
   }
   return std::move(outcome.output);
@@ -225,7 +225,7 @@ int run_attached(const Strings& argv, const Environment& environment) {
   for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2})
     sigaddset(&awaited, signal);
   sigprocmask(SIG_BLOCK, &awaited, &before);
-  // Ignored, it would leave no status to wait for.
+  // If SIGCHLD were ignored, the child would leave no status to wait for.
   std::signal(SIGCHLD, SIG_DFL);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -239,7 +239,7 @@ int run_attached(const Strings& argv, const Environment& environment) {
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t received{};
-    // The terminal sends its signals to the child too.
+    // A signal from the terminal is not passed on, since the child gets it directly.
     if (sigwaitinfo(&awaited, &received) > 0 && received.si_signo != SIGCHLD && received.si_code != SI_KERNEL)
       kill(child, received.si_signo);
   }

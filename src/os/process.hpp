@@ -14,55 +14,57 @@
 namespace clb {
 
 enum class Supervision {
-  // Its whole process group is stopped on an interrupt or a time-out, and told to stop if we die.
+  // The child's whole process group is stopped on an interrupt or a time-out. The child gets SIGTERM if we
+  // die.
   stoppable,
-  // Out of reach of the terminal's signals, and always waited for. For dpkg and rpm.
+  // The child gets no signal from the terminal, and is always waited for. dpkg and rpm run in this way.
   must_finish,
-  // Keeps our standard input, standard error and terminal; interrupts are passed on to it. For sudo.
+  // The child keeps our standard input, standard error and terminal, and interrupts are passed on to it. sudo
+  // runs in this way.
   foreground,
 };
 
-// In the child, a second descriptor for its standard output.
+// A child can be given this as a second descriptor for its standard output.
 inline constexpr int kSpareOutputDescriptor = 63;
 
 struct Command {
   Strings argv;
-  // The default is our own.
+  // The default is our own environment.
   std::optional<Environment> environment;
   fs::path folder;
   std::optional<std::chrono::milliseconds> timeout;
   Supervision supervision = Supervision::stoppable;
-  // Standard error joins Outcome::output.
+  // Standard error joins ProcessResult::output.
   bool merge_errors = false;
   // Opens kSpareOutputDescriptor.
   bool spare_output = false;
   // The command line and both streams are appended to this file; implies merge_errors.
   fs::path log;
-  // Called with each line of Outcome::output as it comes.
+  // Called with each line of ProcessResult::output as it comes.
   std::function<void(const std::string&)> on_line;
 };
 
-struct Outcome {
+struct ProcessResult {
   int exit_code = -1;
   int signal = 0;
   bool timed_out = false;
-  // The last 16 MiB of each.
+  // These hold the last 16 MiB of each stream.
   std::string output;
   std::string errors;
 
   bool succeeded() const { return exit_code == 0; }
   // "exited with status 2", "was killed by SIGSEGV" or "timed out".
-  std::string ending() const;
+  std::string status_text() const;
 };
 
 // Throws if the program cannot be started, or if an interrupt stopped it.
-Outcome run(const Command& command);
+ProcessResult run(const Command& command);
 // Also throws, quoting the program, unless it succeeds. Returns its output.
 std::string run_checked(const Command& command);
-// With our own streams and terminal. Returns its status as a shell gives it, and passes on signals sent to us
-// alone.
+// Runs the program with our own streams and terminal. Returns its status as a shell gives it. Signals that
+// are sent only to us are passed on.
 int run_attached(const Strings& argv, const Environment& environment);
-// Returns only by throwing.
+// Calls exec, and so returns only by throwing.
 [[noreturn]] void replace_process(const Strings& argv, const Environment& environment);
 
 }  // namespace clb

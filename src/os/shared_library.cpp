@@ -16,7 +16,8 @@ std::optional<fs::path> real_file(const fs::path& path) {
 
 }  // namespace
 
-// Lines such as "libm.so.6 (libc6,x86-64) => /lib/x86_64-linux-gnu/libm.so.6". 64-bit ones come first.
+// ldconfig prints lines such as "libm.so.6 (libc6,x86-64) => /lib/x86_64-linux-gnu/libm.so.6", the 64-bit
+// ones first.
 std::vector<std::pair<std::string, fs::path>> linker_cache() {
   if (!find_program("ldconfig", kSystemPath)) return {};
   const Strings listed = lines(run({.argv = {"ldconfig", "-p"}, .environment = clean_environment()}).output);

@@ -15,7 +15,8 @@
 namespace clb {
 namespace {
 
-// Ends each name. A prefix alone would also match a user's own folder, such as clbootstrap-master.
+// Each folder's name has this before its random part. A prefix alone would also match a user's own folder,
+// such as clbootstrap-master.
 constexpr std::string_view kTempMark = "clbtmp.";
 constexpr std::string_view kRandomPart = "XXXXXX";
 
@@ -31,9 +32,9 @@ std::optional<Descriptor> lock_if_abandoned(const fs::path& folder) {
   auto opened = open_temp_folder(folder);
   struct stat status {};
   if (!opened || fstat(opened->number(), &status) != 0) return std::nullopt;
-  // Root gives a folder to nobody when it runs a kernel as that user.
+  // Root gives a folder to the user `nobody` when it runs a kernel as that user.
   const bool is_ours = status.st_uid == geteuid() || (is_root() && status.st_uid == kNobody);
-  // A lock on a folder does not reach other machines.
+  // Other machines that share the file system do not see a lock on a folder.
   if (!is_ours || may_be_in_use_elsewhere(folder, status.st_mtime) ||
       flock(opened->number(), LOCK_EX | LOCK_NB) != 0)
     return std::nullopt;
@@ -45,7 +46,7 @@ std::optional<Descriptor> lock_if_abandoned(const fs::path& folder) {
 TempFolder::TempFolder() : TempFolder(temporary_folder(), "clbootstrap-") {}
 
 TempFolder::TempFolder(const fs::path& parent, std::string_view name_prefix) {
-  // Until it is locked, a `gc` may take it for abandoned.
+  // Until the folder is locked, `gc` may delete it as abandoned, so this may have to try again.
   do {
     std::string name = fs::absolute(parent / name_prefix).string().append(kTempMark).append(kRandomPart);
     if (mkdtemp(name.data()) == nullptr) throw_errno("create a folder in", parent);

@@ -9,11 +9,11 @@
 
 namespace clb {
 
-// A new private folder that goes, with all in it, when this does. It is locked meanwhile, so one that a
-// killed run has left can be told from one in use.
+// A new private folder that is deleted, with its contents, by the destructor. It is locked meanwhile, so that
+// a killed run's folder can be told from one in use.
 class TempFolder {
  public:
-  // Under temporary_folder().
+  // Creates the folder under temporary_folder().
   TempFolder();
   TempFolder(const fs::path& parent, std::string_view name_prefix);
   ~TempFolder();
@@ -27,9 +27,9 @@ class TempFolder {
   std::optional<Descriptor> lock_;
 };
 
-// Those in `parent` that this user's killed runs have left.
+// Returns the folders in `parent` that this user's killed runs have left.
 std::vector<fs::path> abandoned_temp_folders(const fs::path& parent);
-// Returns whether it was one, and is gone.
+// Returns whether the folder was abandoned and has been deleted.
 bool remove_abandoned_temp_folder(const fs::path& folder);
 
 }  // namespace clb

@@ -12,48 +12,48 @@
 namespace clb {
 namespace {
 
-// The part of a path through which another user could get in.
-struct Weakness {
+// The part of a path that another user could change.
+struct UnsafePath {
   fs::path path;
   std::string reason;
-  // The argument of chmod that mends it, if one does.
+  // The argument of chmod that fixes it, if one does.
   std::string mode_change;
 };
 
 enum class FreeName { allowed, refused };
 
-std::vector<fs::path>& vouched_folders() {
+std::vector<fs::path>& explicitly_trusted_folders() {
   static std::vector<fs::path> folders;
   return folders;
 }
 
-bool is_vouched_for(const fs::path& path) {
-  return std::ranges::any_of(vouched_folders(), [&](const fs::path& folder) {
+bool is_explicitly_trusted(const fs::path& path) {
+  return std::ranges::any_of(explicitly_trusted_folders(), [&](const fs::path& folder) {
     return is_within(path, folder) || is_within(folder, path);
   });
 }
 
-std::optional<Weakness> weakness_of(const fs::path& path, const struct stat& status) {
+std::optional<UnsafePath> check_owner_and_mode(const fs::path& path, const struct stat& status) {
   const bool is_link = S_ISLNK(status.st_mode);
   const bool is_open = !is_link && (status.st_mode & (S_IWGRP | S_IWOTH)) != 0;
-  if ((status.st_uid == 0 && !is_open) || is_vouched_for(path)) return std::nullopt;
+  if ((status.st_uid == 0 && !is_open) || is_explicitly_trusted(path)) return std::nullopt;
   if (status.st_uid != 0) {
-    return Weakness{path, (is_link ? "is a symlink made by the user " : "belongs to the user ") +
-                              name_of_user(status.st_uid)};
+    return UnsafePath{path, (is_link ? "is a symlink made by the user " : "belongs to the user ") +
+                                name_of_user(status.st_uid)};
   }
-  if ((status.st_mode & S_IWOTH) != 0) return Weakness{path, "can be written by anyone", "go-w"};
+  if ((status.st_mode & S_IWOTH) != 0) return UnsafePath{path, "can be written by anyone", "go-w"};
   const auto writer = group_writer(path, status);
-  return writer ? std::optional(Weakness{path, "can be written by " + *writer, "g-w"}) : std::nullopt;
+  return writer ? std::optional(UnsafePath{path, "can be written by " + *writer, "g-w"}) : std::nullopt;
 }
 
-// Resolves the path as the kernel would, and judges every folder and link on the way.
-std::optional<Weakness> weakness_on_way_to(const fs::path& path, FreeName free_name) {
-  constexpr int kMostLinks = 40;
+// Resolves the path as the kernel would, and checks every folder and link on the way.
+std::optional<UnsafePath> find_unsafe_ancestor(const fs::path& path, FreeName free_name) {
+  constexpr int kMaxLinks = 40;
   const fs::path whole = fs::absolute(path);
   std::deque<fs::path> ahead(whole.begin(), whole.end());
   fs::path at;
   // Set while `at` is a sticky folder that others can add names to.
-  std::optional<Weakness> shared;
+  std::optional<UnsafePath> shared;
   for (int links = 0; !ahead.empty();) {
     const fs::path name = ahead.front();
     ahead.pop_front();
@@ -61,48 +61,49 @@ std::optional<Weakness> weakness_on_way_to(const fs::path& path, FreeName free_n
     const fs::path next = name == ".." ? at.parent_path() : at / name;
     struct stat status {};
     if (lstat(next.c_str(), &status) != 0) return free_name == FreeName::allowed ? std::nullopt : shared;
-    auto weakness = weakness_of(next, status);
+    auto unsafe = check_owner_and_mode(next, status);
     const bool is_roots_folder = S_ISDIR(status.st_mode) && status.st_uid == 0;
-    if (weakness && is_roots_folder && (status.st_mode & S_ISVTX) != 0) {
+    if (unsafe && is_roots_folder && (status.st_mode & S_ISVTX) != 0) {
       // It is open on purpose, as /tmp is.
-      weakness->mode_change.clear();
-    } else if (weakness) {
-      // Others may need to write there, and for a parent it is enough that they cannot replace our names.
-      if (is_roots_folder && !ahead.empty() && !ahead.front().empty()) weakness->mode_change = "+t";
-      return weakness;
+      unsafe->mode_change.clear();
+    } else if (unsafe) {
+      // Other users may need to write to this parent folder. The sticky bit is enough to keep them from
+      // replacing our files.
+      if (is_roots_folder && !ahead.empty() && !ahead.front().empty()) unsafe->mode_change = "+t";
+      return unsafe;
     }
     if (S_ISLNK(status.st_mode)) {
-      if (++links > kMostLinks) return Weakness{next, "is in a loop of symlinks"};
+      if (++links > kMaxLinks) return UnsafePath{next, "is in a loop of symlinks"};
       std::error_code gone;
       const fs::path target = fs::read_symlink(next, gone);
       ahead.insert(ahead.begin(), target.begin(), target.end());
     } else {
       at = next;
-      shared = std::move(weakness);
+      shared = std::move(unsafe);
     }
   }
   return shared;
 }
 
-std::optional<Weakness> weakness_below(const fs::path& folder) {
+std::optional<UnsafePath> find_unsafe_descendant(const fs::path& folder) {
   for (const auto& path : list_folder(folder)) {
     struct stat status {};
     if (lstat(path.c_str(), &status) != 0) continue;
-    auto weakness =
-        S_ISLNK(status.st_mode) ? weakness_on_way_to(path, FreeName::refused) : weakness_of(path, status);
+    auto unsafe = S_ISLNK(status.st_mode) ? find_unsafe_ancestor(path, FreeName::refused)
+                                          : check_owner_and_mode(path, status);
     // A private folder is another run's scratch space, which holds whatever a build put there.
-    if (!weakness && S_ISDIR(status.st_mode) && (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
-      weakness = weakness_below(path);
-    if (weakness) return weakness;
+    if (!unsafe && S_ISDIR(status.st_mode) && (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
+      unsafe = find_unsafe_descendant(path);
+    if (unsafe) return unsafe;
   }
   return std::nullopt;
 }
 
-Error distrust(const std::string& subject, const Weakness& weakness) {
-  Error error("root does not trust {}, since {} {}", subject, weakness.path.string(), weakness.reason);
-  if (!weakness.mode_change.empty()) {
+Error untrusted_error(const std::string& subject, const UnsafePath& unsafe) {
+  Error error("root does not trust {}, since {} {}", subject, unsafe.path.string(), unsafe.reason);
+  if (!unsafe.mode_change.empty()) {
     error.hints.push_back(fmt::format("to close it: {}{}", variable("SUDO_UID") ? "sudo " : "",
-                                      shell_command({"chmod", weakness.mode_change, weakness.path})));
+                                      shell_command({"chmod", unsafe.mode_change, unsafe.path})));
   }
   return error;
 }
@@ -118,34 +119,34 @@ bool belongs_to_caller(const fs::path& path) {
 void trust_folders(const std::vector<fs::path>& folders) {
   for (const auto& folder : folders) {
     std::error_code unreadable;
-    vouched_folders().push_back(fs::absolute(folder));
-    vouched_folders().push_back(fs::weakly_canonical(fs::absolute(folder), unreadable));
+    explicitly_trusted_folders().push_back(fs::absolute(folder));
+    explicitly_trusted_folders().push_back(fs::weakly_canonical(fs::absolute(folder), unreadable));
   }
 }
 
 void refuse_untrusted_folder(const fs::path& folder, const PathRole& role,
                              const std::vector<fs::path>& parts) {
   if (!is_root()) return;
-  auto weakness = weakness_on_way_to(folder, FreeName::allowed);
+  auto unsafe = find_unsafe_ancestor(folder, FreeName::allowed);
   for (const auto& part : parts) {
-    if (!weakness) weakness = weakness_on_way_to(folder / part, FreeName::allowed);
+    if (!unsafe) unsafe = find_unsafe_ancestor(folder / part, FreeName::allowed);
     std::error_code missing;
-    if (!weakness) weakness = weakness_below(fs::canonical(folder / part, missing));
+    if (!unsafe) unsafe = find_unsafe_descendant(fs::canonical(folder / part, missing));
   }
-  if (!weakness) return;
-  Error error = distrust(fmt::format("{} {}", role.noun, folder.string()), *weakness);
-  if (role.can_stay_with_user && belongs_to_caller(weakness->path))
+  if (!unsafe) return;
+  Error error = untrusted_error(fmt::format("{} {}", role.noun, folder.string()), *unsafe);
+  if (role.can_stay_with_user && belongs_to_caller(unsafe->path))
     error.hints.emplace_back("run this without sudo: clbootstrap asks for root only where it needs it");
-  error.hints.push_back(fmt::format("{}{}", error.hints.empty() ? "" : "or ", role.way_out));
+  error.hints.push_back(fmt::format("{}{}", error.hints.empty() ? "" : "or ", role.alternative));
   throw UntrustedPath(std::move(error).hint("or, if whoever can write there may act as root, pass --trust {}",
                                             shell_quote(folder.string())),
-                      weakness->path);
+                      unsafe->path);
 }
 
 void refuse_untrusted_file(const fs::path& file) {
   if (!is_root()) return;
-  if (const auto weakness = weakness_on_way_to(file, FreeName::refused))
-    throw UntrustedPath(distrust(file, *weakness), weakness->path);
+  if (const auto unsafe = find_unsafe_ancestor(file, FreeName::refused))
+    throw UntrustedPath(untrusted_error(file, *unsafe), unsafe->path);
 }
 
 void make_trusted_folders(const fs::path& folder) {
@@ -158,19 +159,19 @@ void make_trusted_folders(const fs::path& folder) {
 
 bool is_safe_for_scratch(const fs::path& folder) {
   if (!is_root()) return true;
-  const auto weakness = weakness_on_way_to(folder, FreeName::refused);
+  const auto unsafe = find_unsafe_ancestor(folder, FreeName::refused);
   struct stat status {};
   std::error_code ignored;
-  return !weakness ||
-         (fs::equivalent(weakness->path, folder, ignored) && lstat(weakness->path.c_str(), &status) == 0 &&
+  return !unsafe ||
+         (fs::equivalent(unsafe->path, folder, ignored) && lstat(unsafe->path.c_str(), &status) == 0 &&
           status.st_uid == 0 && (status.st_mode & S_ISVTX) != 0);
 }
 
 bool is_trusted_file(const fs::path& file) {
-  return !is_root() || !weakness_on_way_to(file, FreeName::refused);
+  return !is_root() || !find_unsafe_ancestor(file, FreeName::refused);
 }
 
-bool is_own_file(const fs::path& file) {
+bool is_owned_by_this_user(const fs::path& file) {
   struct stat status {};
   return is_trusted_file(file) && lstat(file.c_str(), &status) == 0 && status.st_uid == geteuid();
 }

@@ -4,8 +4,8 @@
 
 namespace clb {
 
-// As find_program, but root passes over a program that another user can change. For those that we choose to
-// run without being asked.
+// Works like find_program, but root skips a program that another user can change. Use it for programs that
+// the user did not ask us to run.
 std::optional<fs::path> find_trusted_program(const std::string& name);
 
 }  // namespace clb

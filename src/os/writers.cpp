@@ -15,7 +15,7 @@
 namespace clb {
 namespace {
 
-// Fedora and its kin put these in root's group. Nobody can log in as one and get a shell.
+// Fedora and its relatives put these accounts in root's group. Nobody can log in as one and get a shell.
 bool is_stock_account(const passwd& user) {
   constexpr uid_t kFirstFreeId = 100;
   const fs::path shell = user.pw_shell != nullptr ? user.pw_shell : "";
@@ -53,10 +53,10 @@ std::optional<std::string> group_writer(const fs::path& path, const struct stat&
   if ((status.st_mode & S_IWGRP) == 0) return std::nullopt;
   const std::string unknown = "those whom its access control list names";
   if (getxattr(path.c_str(), "system.nfs4_acl", nullptr, 0) >= 0) return unknown;
-  constexpr std::size_t kMostEntries = 64;
+  constexpr std::size_t kMaxEntries = 64;
   struct {
     posix_acl_xattr_header header;
-    posix_acl_xattr_entry entries[kMostEntries];
+    posix_acl_xattr_entry entries[kMaxEntries];
   } list{};
   if (getxattr(path.c_str(), "system.posix_acl_access", &list, sizeof list) < 0)
     return errno == ENODATA || errno == ENOTSUP ? writer_in_group(status.st_gid) : unknown;

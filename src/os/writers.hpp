@@ -12,7 +12,8 @@ namespace clb {
 
 namespace fs = std::filesystem;
 
-// Whom the group's write bit lets in, such as "the group staff". Nothing if that is root alone.
+// Returns who may write through the group's write bit, such as "the group staff". Returns nothing if that is
+// only root.
 std::optional<std::string> group_writer(const fs::path& path, const struct stat& status);
 
 }  // namespace clb

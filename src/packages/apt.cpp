@@ -14,7 +14,7 @@ bool is_apt_status_line(const std::string& line) {
   return line.starts_with("pmstatus:") || line.starts_with("dlstatus:") || line.starts_with("pmerror:");
 }
 
-std::string apt_words(const Outcome& outcome) {
+std::string apt_messages(const ProcessResult& outcome) {
   Strings said = lines(outcome.output + "\n" + outcome.errors);
   std::erase_if(said, is_apt_status_line);
   return last_lines(join(said, "\n"), 15);
@@ -50,7 +50,8 @@ class Apt final : public PackageManager {
                     "remove " + listing(names, 5));
   }
 
-  // apt's own autoremover decides, shown a private set of marks in which only the candidates are automatic.
+  // apt's own autoremover decides. It is given a private extended_states file in which only the candidates
+  // are automatic.
   Strings unneeded(const Strings& candidates) override {
     const Strings installed = inventory().present(candidates);
     if (installed.empty()) return {};
@@ -88,7 +89,7 @@ class Apt final : public PackageManager {
     try {
       return download(names);
     } catch (const Error& error) {
-      // Old lists name files that the mirror has dropped.
+      // Stale lists may name files that the mirror has dropped, so they are refreshed for one more try.
       if (!had_lists || offline_ || error.kind == ErrorKind::interrupted) throw;
     }
     refresh();
@@ -112,7 +113,7 @@ class Apt final : public PackageManager {
     Command configure =
         apt_command({"dpkg", "--configure", "--pending", "--force-confdef", "--force-confold"});
     configure.supervision = Supervision::must_finish;
-    // What dpkg alone cannot finish lacks a dependency that was not yet unpacked.
+    // If dpkg cannot finish alone, a dependency has not been unpacked yet, and apt must bring it.
     if (!run(configure).succeeded()) {
       transact({"apt-get", "install", "--fix-broken", "--no-remove", "--no-install-recommends"}, {},
                "repair");
@@ -144,7 +145,7 @@ class Apt final : public PackageManager {
     return !trim(run_checked(list)).empty();
   }
 
-  // A question about what is offered. Where the host has no lists, private ones answer it.
+  // Makes a command that asks what apt offers. If the host has no package lists, it uses private ones.
   Command query(Strings argv, const Strings& names) {
     if (!std::exchange(lists_checked_, true) && !offline_ && !has_lists()) {
       reporter_.step("Asking apt's sources what they offer");
@@ -156,8 +157,8 @@ class Apt final : public PackageManager {
   }
 
   static Simulation simulate(const Command& command, const std::string& aim) {
-    const Outcome outcome = run(command);
-    if (!outcome.succeeded()) throw Error("apt cannot {}", aim).quoting(apt_words(outcome));
+    const ProcessResult outcome = run(command);
+    if (!outcome.succeeded()) throw Error("apt cannot {}", aim).quoting(apt_messages(outcome));
     return parse_apt_simulation(outcome.output);
   }
 
@@ -171,13 +172,13 @@ class Apt final : public PackageManager {
     wait_for_lock();
     reporter_.step("Refreshing apt's package lists");
     // One dead third-party source must not stop us; what we need and cannot get fails later, by name.
-    const Outcome outcome = run(apt_command({"apt-get", "update"}));
+    const ProcessResult outcome = run(apt_command({"apt-get", "update"}));
     if (!outcome.succeeded()) reporter_.warn("apt-get update failed:\n" + last_lines(outcome.errors, 5));
     private_lists_.reset();
     lists_checked_ = true;
   }
 
-  Outcome run_with_progress(Strings argv, const Strings& names, Supervision supervision) {
+  ProcessResult run_with_progress(Strings argv, const Strings& names, Supervision supervision) {
     wait_for_lock();
     argv.insert(argv.end(), {"--yes", "-o", fmt::format("APT::Status-Fd={}", kSpareOutputDescriptor), "-o",
                              "Dpkg::Use-Pty=0", "-o", "DPkg::Lock::Timeout=120", "-o",
@@ -186,12 +187,12 @@ class Apt final : public PackageManager {
     Command command = apt_command(std::move(argv), literal(names));
     command.supervision = supervision;
     command.merge_errors = true;
-    // Not descriptor 1: apt closes its status descriptor in dpkg, whose scripts then fail on their first
-    // echo.
+    // The status does not go to descriptor 1. apt closes its status descriptor in dpkg, whose scripts would
+    // then fail on their first echo.
     command.spare_output = true;
     command.on_line = [&](const std::string& line) {
       if (!is_apt_status_line(line)) return reporter_.detail(line);
-      // KIND:PACKAGE:PERCENT:TEXT, where PACKAGE may itself hold a colon.
+      // The format is KIND:PACKAGE:PERCENT:TEXT, where PACKAGE may itself hold a colon.
       for (const auto& field : split(line, ':')) {
         const auto percent = parse_integer(field.substr(0, field.find('.')));
         if (percent && contains(field, "."))
@@ -204,27 +205,27 @@ class Apt final : public PackageManager {
   Strings download(const Strings& names) {
     Strings added = simulate_install(names).added;
     reporter_.step("Downloading " + counted(added.size(), "package"));
-    const Outcome outcome =
+    const ProcessResult outcome =
         run_with_progress({"apt-get", "install", "--download-only", "--no-remove", "--no-install-recommends"},
                           names, Supervision::stoppable);
     if (!outcome.succeeded()) {
       throw Error("apt cannot download {}{}", listing(names, 5), offline_ ? " with --offline" : "")
-          .quoting(apt_words(outcome));
+          .quoting(apt_messages(outcome));
     }
     return added;
   }
 
   void transact(Strings argv, const Strings& names, const std::string& verb) {
-    const Outcome outcome = run_with_progress(std::move(argv), names, Supervision::must_finish);
+    const ProcessResult outcome = run_with_progress(std::move(argv), names, Supervision::must_finish);
     forget_inventory();
     if (outcome.succeeded()) return;
     Error error = Error("apt could not {} {}: it {}", verb,
-                        names.empty() ? "its packages" : listing(names, 5), outcome.ending())
-                      .quoting(apt_words(outcome));
+                        names.empty() ? "its packages" : listing(names, 5), outcome.status_text())
+                      .quoting(apt_messages(outcome));
     const DeferInterrupts while_asking;
     const std::string audit = trim(run(apt_command({"dpkg", "--audit"})).output);
     if (audit.empty()) throw std::move(error);
-    reporter_.lasting("dpkg was left with unfinished work:\n" + audit);
+    reporter_.record_change("dpkg was left with unfinished work:\n" + audit);
     throw std::move(error).hint("mend the cause, then: sudo dpkg --configure -a && sudo apt-get install -f");
   }
 

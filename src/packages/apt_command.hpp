@@ -5,7 +5,7 @@
 
 namespace clb {
 
-// An apt or dpkg program that asks no questions and speaks English, with the caller's proxies.
+// Makes a command for apt or dpkg that asks no questions, prints English and uses the caller's proxies.
 Command apt_command(Strings argv, const Strings& more_arguments = {});
 
 // Package lists in a temporary folder, so that asking needs no root and leaves the host's apt untouched.
@@ -14,7 +14,7 @@ class PrivateAptLists {
   // Downloads the lists of `sources_line`, or with none, of the host's own sources.
   explicit PrivateAptLists(const std::string& sources_line = "");
 
-  // Point an apt program at these lists.
+  // Returns the options that point an apt program at these lists.
   const Strings& options() const { return options_; }
 
  private:

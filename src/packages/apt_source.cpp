@@ -9,8 +9,8 @@
 namespace clb {
 namespace {
 
-// The source that serves Debian's own main archive. Only a downloaded Release file names the origin, so
-// without lists a source is known by its path.
+// Returns the apt source that serves Debian's own main archive. Only a downloaded Release file names the
+// origin, so without lists a source is recognised by its path.
 std::string debian_mirror() {
   if (!find_program("apt-get", kSystemPath)) throw Error("this host has no apt");
   const auto sources = [](const Strings& filter) {
@@ -51,7 +51,7 @@ DebianSources::PatchedSource DebianSources::download_binary(const std::string& p
     throw Error("apt delivered no {} file for {}", name_part, argv.back());
   };
   const fs::path deb = download_file({"apt-get", "download", binary + "/" + suite}, ".deb");
-  // NAME_VERSION_ARCHITECTURE.deb
+  // The file is named NAME_VERSION_ARCHITECTURE.deb.
   const Strings fields = split(deb.filename().string(), '_');
   if (fields.size() != 3) throw Error("apt delivered {}, whose name has no version", deb.filename().string());
   return {deb, download_file({"apt-get", "source", "--only-source", "--download-only", "--diff-only",

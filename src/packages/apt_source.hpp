@@ -29,7 +29,7 @@ class DebianSources {
  private:
   const PrivateAptLists& lists_of(const Strings& types, const std::string& suite);
 
-  // An index is far larger than most of the sources that it lists.
+  // The lists are kept for reuse, since an index is far larger than most of the sources that it lists.
   std::map<std::string, PrivateAptLists> lists_;
 };
 

@@ -1,4 +1,5 @@
-// What is installed is asked of rpm, which needs no root and no network, and answers alike under dnf 4 and 5.
+// Questions on installed packages go to rpm, which needs no root and no network, and answers alike under dnf
+// 4 and 5.
 #include "packages/dnf.hpp"
 
 #include <sys/utsname.h>
@@ -29,9 +30,9 @@ std::string native_rpm_architecture() {
   return system.machine;
 }
 
-Error dnf_failure(const std::string& message, const Outcome& outcome) {
+Error dnf_failure(const std::string& message, const ProcessResult& outcome) {
   const std::string said = outcome.output + "\n" + outcome.errors;
-  Error error = Error("{}", message).quoting(dnf_complaint(said));
+  Error error = Error("{}", message).quoting(dnf_error_excerpt(said));
   if (contains(said, "No match for argument")) {
     error.hints.emplace_back(
         "RHEL, Alma and Rocky keep some of these in the CRB and EPEL repositories, "
@@ -52,7 +53,8 @@ class Dnf final : public PackageManager {
 
   PackageVersions offers(const Strings& names) override {
     if (names.empty()) return {};
-    // One query for all: each loads the repositories anew. Versions are matched here.
+    // One query covers all names, since each query loads the repositories anew. So versions are matched here,
+    // not by dnf.
     Strings capabilities;
     for (const auto& name : names) append_new(capabilities, Strings{name.substr(0, name.find(' '))});
     const Inventory offered = inventory_of(parse_rpm_packages(
@@ -72,7 +74,7 @@ class Dnf final : public PackageManager {
   }
 
   Simulation simulate_install(const Strings& names) override {
-    const Outcome outcome = run(dnf_install({"--assumeno"}, names));
+    const ProcessResult outcome = run(dnf_install({"--assumeno"}, names));
     if (outcome.succeeded()) return {};
     // Declining exits with 1, as failing does. Only a transaction that resolved has a summary.
     const auto transaction = parse_dnf_transaction(outcome.output, native_);
@@ -123,7 +125,7 @@ class Dnf final : public PackageManager {
     wait_for_lock();
     Strings added = simulate_install(names).added;
     reporter_.step("Downloading " + counted(added.size(), "package"));
-    const Outcome outcome = run_aloud(dnf_install({"--assumeyes", "--downloadonly"}, names));
+    const ProcessResult outcome = run_with_details(dnf_install({"--assumeyes", "--downloadonly"}, names));
     if (!outcome.succeeded()) {
       throw dnf_failure(
           fmt::format("dnf cannot download {}{}", listing(names, 5), offline_ ? " with --offline" : ""),
@@ -134,7 +136,8 @@ class Dnf final : public PackageManager {
 
   void install(const Strings& names) override {
     reporter_.step("Installing " + listing(names, 4));
-    const Outcome outcome = transact(dnf_install({"--assumeyes"}, names), "install " + listing(names, 5));
+    const ProcessResult outcome =
+        transact(dnf_install({"--assumeyes"}, names), "install " + listing(names, 5));
     // A host may have told dnf to skip what it cannot install.
     const DeferInterrupts while_asking;
     if (const Strings skipped = inventory().missing(names); !skipped.empty())
@@ -199,9 +202,10 @@ class Dnf final : public PackageManager {
     return labels;
   }
 
-  // The installed packages that match. rpm fails if any argument has no match, which is no error here.
+  // Returns the installed packages that match. rpm fails if any argument has no match, which is no error
+  // here.
   Strings ask_rpm(const char* selector, const Strings& arguments) const {
-    const Outcome outcome = run(rpm_family_command(
+    const ProcessResult outcome = run(rpm_family_command(
         {"rpm", "--query", "--queryformat", kRpmPackageFormat, selector, "--"}, arguments));
     Strings names;
     for (const auto& package : parse_rpm_packages(outcome.output, native_)) names.push_back(package.name);
@@ -209,7 +213,8 @@ class Dnf final : public PackageManager {
   }
 
   std::vector<BrokenDependency> broken_by_removing(const Strings& names) {
-    const Outcome outcome = run(rpm_family_command({"rpm", "--erase", "--test", "--"}, labels_of(names)));
+    const ProcessResult outcome =
+        run(rpm_family_command({"rpm", "--erase", "--test", "--"}, labels_of(names)));
     auto broken = parse_rpm_refusal(outcome.errors, native_);
     if (broken.empty() && !outcome.succeeded())
       throw Error("rpm cannot remove {}", listing(names, 5)).quoting(last_lines(outcome.errors, 15));
@@ -222,7 +227,7 @@ class Dnf final : public PackageManager {
                    reporter_);
   }
 
-  Outcome run_aloud(Command command) {
+  ProcessResult run_with_details(Command command) {
     command.merge_errors = true;
     command.on_line = [&](const std::string& line) {
       // dnf 4 has locks of its own, and waits for them.
@@ -232,12 +237,12 @@ class Dnf final : public PackageManager {
     return run(command);
   }
 
-  Outcome transact(Command command, const std::string& aim) {
+  ProcessResult transact(Command command, const std::string& aim) {
     wait_for_lock();
     forget_inventory();
     const PackageVersions before = inventory().versions;
     command.supervision = Supervision::must_finish;
-    Outcome outcome = run_aloud(std::move(command));
+    ProcessResult outcome = run_with_details(std::move(command));
     forget_inventory();
     if (outcome.succeeded()) {
       for (const auto& line : lines(outcome.output)) {
@@ -248,7 +253,7 @@ class Dnf final : public PackageManager {
     const DeferInterrupts while_asking;
     report_changes(before);
     report_damage();
-    throw dnf_failure(fmt::format("dnf could not {}: it {}", aim, outcome.ending()), outcome);
+    throw dnf_failure(fmt::format("dnf could not {}: it {}", aim, outcome.status_text()), outcome);
   }
 
   void report_changes(const PackageVersions& before) {
@@ -262,12 +267,13 @@ class Dnf final : public PackageManager {
       if (!after.contains(entry.first)) removed.push_back(entry.first);
     }
     if (!installed.empty())
-      reporter_.lasting("Before it stopped, dnf installed " + listing(installed, 12) + ".");
-    if (!removed.empty()) reporter_.lasting("Before it stopped, dnf removed " + listing(removed, 12) + ".");
+      reporter_.record_change("Before it stopped, dnf installed " + listing(installed, 12) + ".");
+    if (!removed.empty())
+      reporter_.record_change("Before it stopped, dnf removed " + listing(removed, 12) + ".");
   }
 
   void report_damage() {
-    const Outcome outcome = run(dnf({"check", "--dependencies", "--duplicates"}));
+    const ProcessResult outcome = run(dnf({"check", "--dependencies", "--duplicates"}));
     if (outcome.succeeded()) return;
     reporter_.warn("`dnf check` finds problems among the installed packages:\n" +
                    last_lines(outcome.output + "\n" + outcome.errors, 15));
@@ -278,7 +284,7 @@ class Dnf final : public PackageManager {
   bool offline_;
   Reporter& reporter_;
   std::string native_ = native_rpm_architecture();
-  // Of the inventory's packages, by name.
+  // The NAME.ARCH label of each installed package, keyed by its name.
   std::map<std::string, std::string> labels_;
 };
 

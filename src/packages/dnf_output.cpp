@@ -11,13 +11,13 @@ std::string rpm_name(const std::string& name, const std::string& architecture, c
   return is_native_rpm(architecture, native) ? name : name + "." + architecture;
 }
 
-// NAME.ARCH
+// `label` is NAME.ARCH.
 std::string name_in_label(const std::string& label, const std::string& native) {
   const auto dot = label.rfind('.');
   return rpm_name(label.substr(0, dot), label.substr(dot + 1), native);
 }
 
-// NAME-VERSION-RELEASE.ARCH
+// `nevra` is NAME-VERSION-RELEASE.ARCH.
 std::string name_in_nevra(const std::string& nevra, const std::string& native) {
   return rpm_name(nevra.substr(0, nevra.rfind('-', nevra.rfind('-') - 1)), nevra.substr(nevra.rfind('.') + 1),
                   native);
@@ -109,9 +109,9 @@ std::optional<DnfTransaction> parse_dnf_transaction(std::string_view text, const
   return std::nullopt;
 }
 
-std::string dnf_complaint(std::string_view text) {
+std::string dnf_error_excerpt(std::string_view text) {
   Strings said = lines(text);
-  // Progress: dnf 4 ends such a line with 3/15, and dnf 5 starts it with [ 3/15].
+  // Progress lines are dropped. dnf 4 ends one with 3/15, and dnf 5 starts one with [ 3/15].
   std::erase_if(said, [](const std::string& line) {
     const Strings count = split(words(line).back(), '/');
     return (count.size() == 2 && parse_integer(count[0]) && parse_integer(count[1])) ||

@@ -16,7 +16,7 @@ struct RpmPackage {
   // NAME.ARCH, which means one package even where two architectures are installed.
   std::string label;
   std::string version;
-  // Such as "pkgconfig(zlib)" or "llvm-devel(major) = 18". Empty for another architecture.
+  // Capabilities such as "pkgconfig(zlib)" or "llvm-devel(major) = 18". It is empty for another architecture.
   Strings provides;
 };
 
@@ -33,17 +33,17 @@ Strings parse_dnf_dependencies(std::string_view text, const std::string& native)
 
 struct DnfTransaction {
   Strings added;
-  // Also those that a package of another name replaces.
+  // This includes packages that one of another name replaces.
   Strings removed;
   Strings downgraded;
 };
 
-// The table that dnf shows before it asks. Nothing if it did not get that far.
+// Parses the table that dnf shows before it asks. Returns nothing if dnf did not get that far.
 std::optional<DnfTransaction> parse_dnf_transaction(std::string_view text, const std::string& native);
 
-// The lines around the first complaint, and the last line. A failed transaction goes on to list every
-// package.
-std::string dnf_complaint(std::string_view text);
+// Returns the lines around the first error, and the last line. The rest is left out, since a failed
+// transaction goes on to list every package.
+std::string dnf_error_excerpt(std::string_view text);
 
 struct BrokenDependency {
   std::string dependant;
@@ -51,7 +51,7 @@ struct BrokenDependency {
   Strings capabilities;
 };
 
-// rpm --erase --test
+// Parses the errors of `rpm --erase --test`.
 std::vector<BrokenDependency> parse_rpm_refusal(std::string_view text, const std::string& native);
 
 }  // namespace clb

@@ -24,18 +24,19 @@ class PackageQueries {
  public:
   virtual ~PackageQueries() = default;
 
-  // Read once, and kept until forgotten.
+  // The inventory is read once, and cached until forget_inventory is called.
   const Inventory& inventory();
   void forget_inventory() { inventory_.reset(); }
-  // The version that installing each would bring; those that are not offered are left out. Takes seconds.
+  // Returns the version that installing each package would bring, leaving out those that are not offered. It
+  // takes seconds.
   virtual PackageVersions offers(const Strings& names) = 0;
   virtual std::optional<std::string> owner_of(const fs::path& file) = 0;
   virtual Simulation simulate_removal(const Strings& names) = 0;
-  // The most of `candidates` that can go without taking any other package along.
+  // Returns the largest subset of `candidates` that can be removed without removing any other package.
   virtual Strings unneeded(const Strings& candidates) = 0;
-  // Those that are there only as dependencies, and that an autoremove may take.
+  // Returns the packages that are installed only as dependencies, and that an autoremove may take.
   virtual Strings automatic(const Strings& names) = 0;
-  // For a person to type.
+  // Returns a command for the user to type.
   virtual std::string install_command(const Strings& names) const = 0;
 
  protected:
@@ -49,11 +50,11 @@ class PackageQueries {
 // when interrupted. A failure quotes the manager and says what state it left.
 class PackageManager : public PackageQueries {
  public:
-  // Changes nothing, but dnf 4 answers only root.
+  // It changes nothing, but is in this class because dnf 4 answers it only for root.
   virtual Simulation simulate_install(const Strings& names) = 0;
   // Readies the manager's lists and downloads, without installing. Returns all that install would add.
   virtual Strings prepare_install(const Strings& names) = 0;
-  // After prepare_install. Never removes a package.
+  // Call prepare_install first. This never removes a package.
   virtual void install(const Strings& names) = 0;
   // These two refuse to take other packages along. Only purge deletes configuration files.
   void remove(const Strings& names) { remove_exactly(names, false); }

@@ -1,6 +1,6 @@
 #include "plan/build_choice.hpp"
 
-#include "plan/kept_build.hpp"
+#include "plan/earlier_build.hpp"
 #include "plan/origin.hpp"
 #include "plan/toolchain_choice.hpp"
 
@@ -13,7 +13,7 @@ std::optional<ExistingBuild> existing_build_of(const BuildSpec& spec, const Host
 
 std::optional<BuildChoice> reuse_build(std::vector<BuildSpec> specs, const HostFacts& facts,
                                        const Component* active) {
-  // The one in use comes first, so that asking again changes nothing.
+  // The build in use comes first, so that repeating a command changes nothing.
   std::stable_partition(specs.begin(), specs.end(), [&](const BuildSpec& spec) {
     return active != nullptr && spec.key.digest() == active->cache_key;
   });
@@ -24,7 +24,8 @@ std::optional<BuildChoice> reuse_build(std::vector<BuildSpec> specs, const HostF
   return std::nullopt;
 }
 
-// A build with a poorer LLVM stays in use, but is not taken up unless the options lead to it.
+// A build with an LLVM other than the preferred one stays if it is in use. Otherwise it is reused only if the
+// options lead to that LLVM.
 std::vector<BuildSpec> reusable_specs(const Recipe& recipe, const Release& release,
                                       const InstallOptions& options, const HostFacts& facts,
                                       const Component* active) {
@@ -80,7 +81,7 @@ BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const Ins
 
   for (const Release* release : releases) {
     if (lacks_our_patches(*release, options, facts)) {
-      if (auto kept = find_kept_build(recipe, *release, options, facts))
+      if (auto kept = find_earlier_patched_build(recipe, *release, options, facts))
         return {std::nullopt, std::move(kept)};
       continue;
     }

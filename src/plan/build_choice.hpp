@@ -1,4 +1,4 @@
-// From a typed name to one build: an existing one where that will do.
+// Resolves a typed name to one build, reusing an existing one where that will do.
 #pragma once
 
 #include "plan/build_spec.hpp"
@@ -8,9 +8,9 @@
 namespace clb {
 
 struct BuildChoice {
-  // Nothing for a kept build, which the recipe can no longer make.
+  // It is unset for an earlier build that the recipe can no longer make.
   std::optional<BuildSpec> spec;
-  // Nothing if it has to be built.
+  // It is unset if it has to be built.
   std::optional<ExistingBuild> existing;
 };
 
@@ -18,12 +18,13 @@ struct BuildChoice {
 BuildChoice choose_build(const Recipe& recipe, const TypedName& typed, const InstallOptions& options,
                          const HostFacts& facts, const Component* active);
 
-// Empty if this machine's architecture, C library and CPU can run the bundle.
+// The result is empty if this machine's architecture, C library and CPU can run the bundle.
 std::string why_bundle_is_unfit(const Manifest& manifest, const HostFacts& facts);
 void refuse_unfit_bundle(const Manifest& manifest, const HostFacts& facts);
 
-// Every build that the options allow with the distribution's LLVMs or the pinned one, best first. None needs
-// to be installed. Each costs a hash of the recipe's files, which `only_llvm` spares for the other LLVMs.
+// Returns every build that the options allow with the distribution's LLVMs or the pinned one, best first. No
+// LLVM needs to be installed. Each spec costs a hash of the recipe's files, so `only_llvm` can skip the other
+// LLVMs.
 std::vector<BuildSpec> allowed_specs(const Recipe& recipe, const Release& release,
                                      const InstallOptions& options, const HostFacts& facts,
                                      std::optional<std::int64_t> only_llvm = {});

@@ -6,11 +6,11 @@
 namespace clb {
 namespace {
 
-bool uses_own_llvm(const BuildSpec& spec) {
+bool uses_unpackaged_llvm(const BuildSpec& spec) {
   return spec.llvm && spec.llvm->installed && !spec.llvm->installed->packaged;
 }
 
-Variables circumstances_of(const BuildSpec& spec, const HostFacts& facts, const std::string& family) {
+Variables rule_facts_of(const BuildSpec& spec, const HostFacts& facts, const std::string& family) {
   return {{"version", spec.release->version.text()},
           {"cpu", spec.cpu.is_portable() ? "portable" : "specific"},
           {"arch", facts.cpu.architecture.name},
@@ -23,8 +23,9 @@ Variables circumstances_of(const BuildSpec& spec, const HostFacts& facts, const 
 }
 
 Strings packages_for(const BuildSpec& spec, Strings names) {
-  // Those of the distribution's LLVM are no use to another.
-  if (uses_own_llvm(spec)) std::erase_if(names, [](const auto& name) { return contains(name, "{llvm}"); });
+  // The distribution's LLVM packages are of no use to a build with another LLVM.
+  if (uses_unpackaged_llvm(spec))
+    std::erase_if(names, [](const auto& name) { return contains(name, "{llvm}"); });
   return fill_placeholders(names, {{"llvm", spec.llvm ? std::to_string(spec.llvm->major_version) : ""}});
 }
 
@@ -46,7 +47,7 @@ CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
                    {"licenses", join(settings.licenses, " ")}};
   if (spec.cpu.is_native()) fields["cpu.host"] = facts.cpu.model + ": " + join(facts.cpu.features, " ");
   if (spec.llvm) fields["llvm"] = fmt::format("{} {}", spec.llvm->major_version, spelling(spec.link()));
-  if (uses_own_llvm(spec)) fields["llvm.folder"] = spec.llvm->installed->lib_folder;
+  if (uses_unpackaged_llvm(spec)) fields["llvm.folder"] = spec.llvm->installed->lib_folder;
   for (const auto& names : {settings.patches, settings.files}) {
     for (const auto& name : names) fields["file." + name] = sha256_of(spec.recipe->assets.at(name));
   }
@@ -68,7 +69,7 @@ CacheKey key_of(const BuildSpec& spec, const HostFacts& facts) {
   if (!spec.settings.extra_licenses.empty())
     fields["extra_licenses"] = join(spec.settings.extra_licenses, " ");
   if (spec.pinned != nullptr) {
-    // It comes out the same on every host.
+    // A pinned build comes out the same on every distribution.
     fields.erase("distribution");
     fields["pinned"] = fmt::format("{} {}", spec.pinned->name, spec.pinned->digest());
     fields["pinned.glibc"] = spec.pinned->glibc.text();
@@ -86,7 +87,7 @@ Strings programs_to_build(const BuildSpec& spec) {
   for (const auto& [variable, usual] : {std::pair{"CC", "cc"}, std::pair{"CXX", "c++"}}) {
     if (!spec.compilers.contains(variable)) continue;
     std::erase(programs, usual);
-    // As CMake reads it: a path, or a program and its arguments.
+    // CMake reads the value as a path, or as a program and its arguments.
     const std::string& value = spec.compilers.at(variable);
     programs.push_back(contains(value, " -") || !value.starts_with('/') ? split(trim(value), ' ').front()
                                                                         : value);
@@ -98,13 +99,13 @@ BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const Bu
                           const InstallOptions& options, const HostFacts& facts) {
   BuildSpec spec{&recipe,     &release,        tools.llvm,       tools.pinned,
                  options.cpu, options.vanilla, options.compilers};
-  // `install pocl sdk --cpu native --vanilla` means those for PoCL.
+  // In `install pocl sdk --cpu native --vanilla`, the options are meant for PoCL and not for the kit.
   if (!recipe.is_runtime()) {
     spec.cpu = {};
     spec.vanilla = spec.vanilla && recipe.has_patches();
   }
   if (!recipe.target.empty() || spec.pinned != nullptr) spec.compilers.clear();
-  spec.settings = recipe.settings_for(circumstances_of(spec, facts, facts.family_name()));
+  spec.settings = recipe.settings_for(rule_facts_of(spec, facts, facts.family_name()));
   if (spec.settings.library.empty()) {
     throw Error("no rule of the {} recipe gives `library` for release {} on this host", recipe.name,
                 release.version.text());
@@ -126,7 +127,7 @@ BuildSpec make_build_spec(const Recipe& recipe, const Release& release, const Bu
   if (spec.pinned == nullptr) spec.build_packages = packages_for(spec, spec.settings.build_packages);
   for (const auto& family : known_families()) {
     spec.run_packages[family.name] =
-        packages_for(spec, recipe.settings_for(circumstances_of(spec, facts, family.name)).run_packages);
+        packages_for(spec, recipe.settings_for(rule_facts_of(spec, facts, family.name)).run_packages);
   }
   spec.key = key_of(spec, facts);
   return spec;

@@ -6,28 +6,29 @@
 namespace clb {
 
 struct BuildTools {
-  // For a pinned tool chain, never one that is installed.
+  // With a pinned tool chain, this never refers to an installed LLVM.
   std::optional<LlvmChoice> llvm;
-  // Null for the host's.
+  // It is null for the host's tool chain.
   const PinnedPackages* pinned = nullptr;
 };
 
-// One build, settled in all that affects its result.
+// Specifies one build from source, with everything that affects its result.
 struct BuildSpec {
   const Recipe* recipe = nullptr;
   const Release* release = nullptr;
   std::optional<LlvmChoice> llvm;
-  // Null for the host's tool chain.
+  // It is null for the host's tool chain.
   const PinnedPackages* pinned = nullptr;
   CpuChoice cpu;
   bool vanilla = false;
   Variables compilers;
   BuildSettings settings;
-  // With placeholders filled. Run-time packages are by family, for bundles that travel.
+  // Their placeholders are filled. Run-time packages are listed for every family, since a bundle may be
+  // exported to another.
   Strings build_packages;
   std::map<std::string, Strings> run_packages;
   CacheKey key;
-  // Empty for a build that exists.
+  // It is empty for a build that exists.
   std::string toolchain_reason;
 
   std::string label() const { return recipe->title + " " + release->version.text(); }
@@ -37,7 +38,7 @@ struct BuildSpec {
   ToolchainKind toolchain() const { return pinned != nullptr ? ToolchainKind::pinned : ToolchainKind::host; }
 };
 
-// The recipe's tools, and the compilers that the user named.
+// Returns the programs that must be on PATH: the recipe's tools, and the compilers that the user named.
 Strings programs_to_build(const BuildSpec& spec);
 
 // The key needs no LLVM to be installed, so it is the same on a bare machine.

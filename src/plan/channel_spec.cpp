@@ -30,7 +30,7 @@ ChannelSpec ChannelSpec::choose(const Recipe& recipe, const TypedName& typed,
                 architecture, kChannel);
   ChannelSpec spec{&recipe, release, &release->pins.at(architecture)};
   // Features describe the packages, and change no file of the bundle.
-  Manifest keyed = spec.outline();
+  Manifest keyed = spec.partial_manifest();
   keyed.features.clear();
   spec.key.fields = {{"format", "2"},
                      {"outline", manifest_text(keyed)},
@@ -47,25 +47,26 @@ std::string ChannelSpec::fetch_command() const {
   return fmt::format("clbootstrap fetch {}@{} --from {}", recipe->name, release->version.text(), kChannel);
 }
 
-Manifest ChannelSpec::outline() const {
+Manifest ChannelSpec::partial_manifest() const {
   const ChannelRecipe& channel = recipe->channel;
-  Manifest manifest{.name = recipe->name,
-                    .title = recipe->title,
-                    .version = release->version.text(),
-                    .cache_key = key.digest(),
-                    .runtime = recipe->runtime,
-                    .library = release->library,
-                    .built = {.tested = true,
-                              .vanilla = true,
-                              .distribution = kChannel,
+  Manifest manifest{
+      .name = recipe->name,
+      .title = recipe->title,
+      .version = release->version.text(),
+      .cache_key = key.digest(),
+      .runtime = recipe->runtime,
+      .library = release->library,
+      .built = {.tested = true,
+                .vanilla = true,
+                .distribution = kChannel,
 
-                              .tool_versions = {{kChannel, pinned->digest()}}},
-                    .needs = {.architecture = pinned->architecture,
-                              .glibc = pinned->glibc.text(),
-                              .libraries = channel.host_libraries,
-                              .tools = channel.run_tools,
-                              .packages = channel.run_packages},
-                    .channel = ChannelOrigin{.restricted_by = channel.license ? channel.license->title : ""}};
+                .tool_versions = {{kChannel, pinned->digest()}}},
+      .needs = {.architecture = pinned->architecture,
+                .glibc = pinned->glibc.text(),
+                .libraries = channel.host_libraries,
+                .tools = channel.run_tools,
+                .packages = channel.run_packages},
+      .channel = ChannelProvenance{.restricted_by = channel.license ? channel.license->title : ""}};
   if (channel.spirv) manifest.features.emplace_back(kSpirv);
   for (const auto& package : pinned->packages) manifest.channel->packages.push_back(package.stem());
   return manifest;

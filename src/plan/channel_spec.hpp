@@ -6,7 +6,7 @@
 
 namespace clb {
 
-// One of conda-forge's builds, settled in all that affects the bundle that is made of it.
+// Specifies one of conda-forge's builds, with everything that affects the bundle that is made of it.
 struct ChannelSpec {
   const Recipe* recipe = nullptr;
   const ChannelRelease* release = nullptr;
@@ -18,11 +18,12 @@ struct ChannelSpec {
 
   std::string label() const { return recipe->title + " " + release->version.text(); }
   std::string fetch_command() const;
-  // The bundle's, as far as it is known before the packages are opened.
-  Manifest outline() const;
+  // Returns the bundle's manifest, as far as it is known before the packages are opened.
+  Manifest partial_manifest() const;
 };
 
-// For a build from source that fails: the way that needs none, if there is one.
+// Returns a hint for a failed source build that names conda-forge's build of the same release, if there is
+// one.
 Strings channel_hints(const Recipe& recipe, const TypedName& typed, const HostFacts& facts);
 
 }  // namespace clb

@@ -35,11 +35,11 @@ Strings wanted_dependencies(const Generation& from, const Strings& leaving, Pack
   return without(dependencies, packages.automatic(dependencies));
 }
 
-Cleanup plan_purge(State state, const Switch& move, const Strings& names, const Strings& entries,
+Cleanup plan_purge(State state, const Switch& transition, const Strings& names, const Strings& entries,
                    const HostFacts& facts) {
-  const Strings leaving = package_moves(state.active(), move.target).purge;
-  if (state.find(move.target.number) == nullptr) state.generations.push_back(move.target);
-  Cleanup cleanup{.everything = move.target.empty()};
+  const Strings leaving = package_moves(state.active(), transition.target).purge;
+  if (state.find(transition.target.number) == nullptr) state.generations.push_back(transition.target);
+  Cleanup cleanup{.everything = transition.target.empty()};
   for (const auto& generation : state.generations) {
     const bool named = std::any_of(names.begin(), names.end(), [&](const auto& name) {
       return holds(generation, TypedName::parse(name));
@@ -47,8 +47,8 @@ Cleanup plan_purge(State state, const Switch& move, const Strings& names, const 
     if (named || cleanup.everything) cleanup.generations.push_back(generation.number);
   }
   cleanup.entries = entries_freed_by(state, cleanup.generations, entries);
-  // Runtimes share their packages, so those go with the last.
-  if (move.target.components.empty() && facts.may_change_packages()) {
+  // Runtimes share their packages, so the packages are removed with the last runtime.
+  if (transition.target.components.empty() && facts.may_change_packages()) {
     Strings candidates = state.added_packages;
     append_new(candidates, leaving);
     const Strings gone_with_switch = facts.packages->unneeded(

@@ -8,7 +8,7 @@
 namespace clb {
 namespace {
 
-struct Rival {
+struct OtherCopy {
   std::string file;
   std::string description;
   // The package that owns the .icd, and its version if it is still installed.
@@ -16,28 +16,30 @@ struct Rival {
   std::optional<std::string> owner_version;
 };
 
-Rival rival_of(const Registration& registration, const HostFacts& facts) {
-  Rival rival{.file = registration.file};
+OtherCopy describe_other_copy(const Registration& registration, const HostFacts& facts) {
+  OtherCopy other_copy{.file = registration.file};
   if (facts.packages != nullptr) {
-    rival.owner = facts.packages->owner_of(registration.file).value_or("");
+    other_copy.owner = facts.packages->owner_of(registration.file).value_or("");
     const PackageVersions& installed = facts.packages->inventory().versions;
-    if (installed.contains(rival.owner)) rival.owner_version = installed.at(rival.owner);
+    if (installed.contains(other_copy.owner)) other_copy.owner_version = installed.at(other_copy.owner);
   }
-  const std::string whose = rival.owner_version
-                                ? fmt::format("from the package {} {}", rival.owner, *rival.owner_version)
-                            : !rival.owner.empty() ? "left by the removed package " + rival.owner
-                                                   : "owned by no package";
+  const std::string whose = other_copy.owner_version ? fmt::format("from the package {} {}", other_copy.owner,
+                                                                   *other_copy.owner_version)
+                            : !other_copy.owner.empty() ? "left by the removed package " + other_copy.owner
+                                                        : "owned by no package";
   const std::string library =
       registration.library ? registration.library->string() : registration.library_name + ", which is gone";
-  rival.description = fmt::format("{}, {}, names {}", rival.file, whose, library);
-  return rival;
+  other_copy.description = fmt::format("{}, {}, names {}", other_copy.file, whose, library);
+  return other_copy;
 }
 
-void refuse_other_prefix(const Registration& registration, const Component& component, const Site& site) {
+void refuse_other_prefix(const Registration& registration, const Component& component,
+                         const InstallLayout& layout) {
   const fs::path library = registration.library_name;
-  if (is_within(library, site.prefix.store())) return;
+  if (is_within(library, layout.prefix.store())) return;
   const auto store = registration.library_name.rfind("/store/" + component.recipe() + "-");
-  // Not ours at all: our own file, overwritten with something else. Writing it again mends that.
+  // The file names no clbootstrap store, so it is our own file that someone has overwritten. Writing it again
+  // repairs that.
   if (store == std::string::npos) return;
   const std::string other = registration.library_name.substr(0, store);
   Error error("{} belongs to another clbootstrap install, in {}", registration.file.string(), other);
@@ -49,31 +51,33 @@ void refuse_other_prefix(const Registration& registration, const Component& comp
       .hint("to remove it first: clbootstrap uninstall {} --prefix {}", component.name, shell_quote(other));
 }
 
-bool is_other_version(const Registration& registration, const Component& component, const Site& site) {
+bool is_other_version(const Registration& registration, const Component& component,
+                      const InstallLayout& layout) {
   return registration.file.filename().string().starts_with(
-             fs::path(own_icd_name(component.recipe() + "@")).stem().string()) &&
-         is_within(registration.library_name, site.prefix.store());
+             fs::path(managed_icd_name(component.recipe() + "@")).stem().string()) &&
+         is_within(registration.library_name, layout.prefix.store());
 }
 
-std::vector<Rival> find_rivals(const Component& component, const Site& site, const HostFacts& facts) {
-  std::vector<Rival> rivals;
+std::vector<OtherCopy> find_other_copies(const Component& component, const InstallLayout& layout,
+                                         const HostFacts& facts) {
+  std::vector<OtherCopy> other_copies;
   for (const auto& registration : facts.registrations) {
-    if (is_own_icd_of(registration.file, component.name)) {
-      refuse_other_prefix(registration, component, site);
-    } else if (component.is_main() && !is_other_version(registration, component, site) &&
-               !site.is_user_install() && registration.file != component.package_icd &&
+    if (is_managed_icd_of(registration.file, component.name)) {
+      refuse_other_prefix(registration, component, layout);
+    } else if (component.is_main() && !is_other_version(registration, component, layout) &&
+               !layout.is_user_install() && registration.file != component.package_icd &&
                registration.is_runtime(component.library_prefix)) {
-      rivals.push_back(rival_of(registration, facts));
+      other_copies.push_back(describe_other_copy(registration, facts));
     }
   }
-  return rivals;
+  return other_copies;
 }
 
-void refuse_silent_downgrade(const Rival& rival, const Component& component) {
-  const auto theirs = Version::parse_leading(rival.owner_version.value_or(""));
+void refuse_silent_downgrade(const OtherCopy& other_copy, const Component& component) {
+  const auto theirs = Version::parse_leading(other_copy.owner_version.value_or(""));
   if (!component.is_in_store() || !theirs || *theirs <= Version::parse(component.version).value_or(Version()))
     return;
-  throw Error("the package {} provides {} {}, which is newer than {}", rival.owner, component.title,
+  throw Error("the package {} provides {} {}, which is newer than {}", other_copy.owner, component.title,
               theirs->text(), component.version)
       .hint("to use the packaged one: clbootstrap install {} --from distro", component.name)
       .hint("to build upstream's newest pinned release: clbootstrap install {}@latest --vanilla",
@@ -99,7 +103,8 @@ void plan_removals(Component& component, const HostFacts& facts) {
   const Strings automatic = facts.packages->automatic(owners);
   for (const auto& owner : owners) {
     if (has(component.requested_packages, owner)) {
-      // We brought it, so it goes with all that it brought, and is not to come back.
+      // We installed this package, so it is removed with its dependencies, and an uninstall does not restore
+      // it.
       component.requested_packages.clear();
       component.added_packages.clear();
     } else if (!has(names_of(component.removed_packages), owner)) {
@@ -121,9 +126,9 @@ void inherit_conflicts(Component& component, const Component& previous) {
 }  // namespace
 
 Conflicts settle_conflicts(Component& component, const Component* previous, ConflictMode mode,
-                           const Site& site, const HostFacts& facts) {
-  // Only `keep` outlasts its command: it is a state of the machine. Nothing is removed without being asked
-  // for anew.
+                           const InstallLayout& layout, const HostFacts& facts) {
+  // Only `keep` is remembered for later commands, since it describes the machine. No package is removed
+  // unless this command asks for it.
   const bool was_kept = previous != nullptr && previous->conflict == ConflictMode::keep;
   const ConflictMode usual = was_kept ? ConflictMode::keep : ConflictMode::disable;
   const ConflictMode applied = mode == ConflictMode::unspecified ? usual : mode;
@@ -131,23 +136,23 @@ Conflicts settle_conflicts(Component& component, const Component* previous, Conf
   if (previous != nullptr) inherit_conflicts(component, *previous);
 
   Conflicts conflicts;
-  const std::vector<Rival> rivals = find_rivals(component, site, facts);
-  for (const auto& rival : rivals) conflicts.found.push_back(rival.description);
-  if (applied == ConflictMode::fail && !rivals.empty()) {
+  const std::vector<OtherCopy> other_copies = find_other_copies(component, layout, facts);
+  for (const auto& other_copy : other_copies) conflicts.found.push_back(other_copy.description);
+  if (applied == ConflictMode::fail && !other_copies.empty()) {
     throw Error("another {} is registered, and --conflict is fail", component.title)
         .quoting(join(conflicts.found, "\n"))
         .hint("--conflict disable sets it aside; --conflict keep leaves both working");
   }
   if (applied == ConflictMode::keep) return conflicts;
 
-  for (const auto& rival : rivals) {
-    if (mode == ConflictMode::unspecified) refuse_silent_downgrade(rival, component);
+  for (const auto& other_copy : other_copies) {
+    if (mode == ConflictMode::unspecified) refuse_silent_downgrade(other_copy, component);
     const bool known = std::any_of(component.set_aside.begin(), component.set_aside.end(),
-                                   [&](const auto& hidden) { return hidden.file == rival.file; });
+                                   [&](const auto& hidden) { return hidden.file == other_copy.file; });
     if (known) {
-      conflicts.returned.push_back(rival.file);
+      conflicts.returned.push_back(other_copy.file);
     } else {
-      component.set_aside.push_back({.file = rival.file, .owner = rival.owner});
+      component.set_aside.push_back({.file = other_copy.file, .owner = other_copy.owner});
     }
   }
   if (applied == ConflictMode::remove) plan_removals(component, facts);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/facts.hpp"
-#include "plan/site.hpp"
+#include "plan/install_layout.hpp"
 
 namespace clb {
 
@@ -14,8 +14,8 @@ struct Conflicts {
 };
 
 // Fills in the component's conflict mode and its effects. `previous` is the component that it replaces, or
-// null; `mode` is empty if --conflict was not given. Throws where the install must stop.
+// null. Throws if the install must stop.
 Conflicts settle_conflicts(Component& component, const Component* previous, ConflictMode mode,
-                           const Site& site, const HostFacts& facts);
+                           const InstallLayout& layout, const HostFacts& facts);
 
 }  // namespace clb

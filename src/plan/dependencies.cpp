@@ -4,10 +4,11 @@
 
 namespace clb {
 
-bool needs_pinned_loader(const BuildSpec& spec, bool is_built, bool at_hand, const HostFacts& facts) {
+bool needs_pinned_loader(const BuildSpec& spec, bool is_built, bool is_available, const HostFacts& facts) {
   const auto& wanted = spec.release->loader;
   const bool can_be_pinned = !spec.recipe->loader_from.empty();
-  // A pinned build sees no file of the host's, so its recipe has to do without the loader's.
+  // A pinned build sees none of the host's files, so its recipe has to do without the loader's development
+  // files.
   if (wanted && !is_built && spec.pinned == nullptr) {
     const auto offered = facts.loader_development();
     if (offered && *offered < *wanted && !can_be_pinned) {
@@ -15,7 +16,7 @@ bool needs_pinned_loader(const BuildSpec& spec, bool is_built, bool at_hand, con
                   offered->text())
           .hint("with loader_from = \"sdk\" in its recipe, the pinned loader would serve");
     }
-    if (offered ? *offered < *wanted : at_hand || !facts.may_change_packages()) return can_be_pinned;
+    if (offered ? *offered < *wanted : is_available || !facts.may_change_packages()) return can_be_pinned;
   }
   return can_be_pinned && !facts.may_change_packages() && !facts.has_loader();
 }

@@ -7,12 +7,12 @@
 
 namespace clb {
 
-// Whether the recipe's `loader_from` has to stand in for the host's loader. `at_hand` says that it is being
-// installed anyway, or has been.
-bool needs_pinned_loader(const BuildSpec& spec, bool is_built, bool at_hand, const HostFacts& facts);
+// Whether the recipe's `loader_from` has to stand in for the host's loader. `is_available` says that this
+// recipe is installed, or is being installed anyway.
+bool needs_pinned_loader(const BuildSpec& spec, bool is_built, bool is_available, const HostFacts& facts);
 
-// The keys, each after those of its values that are keys too. Throws if they depend on each other in a
-// circle.
+// Sorts the keys topologically, each after its dependencies. A dependency that is not a key is ignored.
+// Throws on a cycle.
 Strings in_dependency_order(std::map<std::string, Strings> depends);
 
 // Throws if what stays in `after` cannot do without something that only `before` has.

@@ -15,7 +15,7 @@ namespace clb {
 
 struct ExistingBuild {
   Manifest manifest;
-  // Nothing if it is in the store already.
+  // It is unset if the build is in the store already.
   std::optional<PackedBundle> packed;
 };
 
@@ -29,10 +29,10 @@ struct HostFacts {
   Distribution distribution;
   Cpu cpu;
   Version glibc;
-  // In the vendors folder that we register in.
+  // These are the .icd files of the vendors folder that we register in.
   std::vector<Registration> registrations;
 
-  // Null on a distribution whose packages we do not know.
+  // It is null on a distribution whose packages we do not know.
   PackageQueries* packages = nullptr;
   PackageRestriction package_restriction = PackageRestriction::none;
 
@@ -44,14 +44,15 @@ struct HostFacts {
   std::function<std::optional<Version>()> loader_development;
   std::function<std::optional<ExistingBuild>(const std::string& name, const std::string& cache_key)>
       find_build;
-  // A recipe's builds, unchecked: those in use, then the rest of the store, then the cache's.
+  // Returns a recipe's builds without checking them: first those in use, then the rest of the store, then the
+  // cache's.
   std::function<std::vector<Manifest>(const std::string& name)> known_builds;
 
   bool may_change_packages() const {
     return packages != nullptr && package_restriction == PackageRestriction::none;
   }
-  // The installed loader's, whichever that is: swapping one for another removes its dependants. Null if we do
-  // not know the packages.
+  // Returns the package of whichever loader is installed, since swapping one loader for another removes its
+  // dependants. Returns null if we do not know the distribution's packages.
   const LoaderPackage* loader_package() const;
   std::string family_name() const { return distribution.family ? distribution.family->name : ""; }
 };

@@ -4,7 +4,7 @@
 
 namespace clb {
 
-Error with_image_routes(Error error, const Strings& missing) {
+Error with_image_hints(Error error, const Strings& missing) {
   return std::move(error)
       .hint(
           "packages belong in this host's image: add them to its Containerfile, or reboot after "
@@ -16,9 +16,9 @@ Error with_image_routes(Error error, const Strings& missing) {
 }
 
 Error cannot_install_into_image(const Strings& missing) {
-  return with_image_routes(Error("{} cannot be installed into {}", listing(missing, 5),
-                                 spelling(PackageRestriction::read_only_image)),
-                           missing);
+  return with_image_hints(Error("{} cannot be installed into {}", listing(missing, 5),
+                                spelling(PackageRestriction::read_only_image)),
+                          missing);
 }
 
 }  // namespace clb

@@ -1,4 +1,4 @@
-// Hosts whose /usr is an image (rpm-ostree, bootc), so that no package can be installed on the spot.
+// On a host whose /usr is an image (rpm-ostree, bootc), no package can be installed directly.
 #pragma once
 
 #include "base/error.hpp"
@@ -6,8 +6,8 @@
 
 namespace clb {
 
-// Adds the ways to get packages, or to do without them. `missing` may be empty.
-Error with_image_routes(Error error, const Strings& missing);
+// Adds hints on how to get packages into the image, or to do without them. `missing` may be empty.
+Error with_image_hints(Error error, const Strings& missing);
 Error cannot_install_into_image(const Strings& missing);
 
 }  // namespace clb

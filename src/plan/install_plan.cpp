@@ -37,7 +37,7 @@ void describe_packages(const ChannelSpec& spec, const ChannelCost& cost, std::ve
 }  // namespace
 
 bool InstallPlan::changes_anything() const {
-  return !packages.empty() || move.changes_anything() ||
+  return !packages.empty() || transition.changes_anything() ||
          std::ranges::any_of(components, &PlannedComponent::needs_build) ||
          std::ranges::any_of(components, &PlannedComponent::needs_packages);
 }
@@ -54,15 +54,16 @@ std::vector<const PlannedComponent*> InstallPlan::builds() const {
 }
 
 void InstallPlan::take_bundle(const std::string& name, const PackedBundle& bundle, const State& state) {
-  Component component = *move.target.find(name);
+  Component component = *transition.target.find(name);
   component.point_at(bundle.manifest);
-  move.target.put(component);
-  move.bundles.push_back(IncomingBundle::of(bundle));
+  transition.target.put(component);
+  transition.bundles.push_back(IncomingBundle::of(bundle));
   // A rebuild may come out the same, byte for byte.
-  if (move.target.same_contents(state.active())) move.target = state.active();
+  if (transition.target.same_contents(state.active())) transition.target = state.active();
 }
 
-std::vector<Action> describe_install(const InstallPlan& plan, const State& state, const Site& site) {
+std::vector<Action> describe_install(const InstallPlan& plan, const State& state,
+                                     const InstallLayout& layout) {
   std::vector<Action> actions;
   for (const auto& entry : plan.toolchains) {
     const std::string download = describe_download(*entry.second.pinned, entry.second.cost);
@@ -79,11 +80,12 @@ std::vector<Action> describe_install(const InstallPlan& plan, const State& state
     if (planned.needs_packages()) describe_packages(*planned.channel, planned.download, actions);
     if (planned.existing && planned.existing->packed) {
       actions.push_back(
-          {"unpack", fmt::format("Unpack {} from {}", plan.move.target.find(planned.name)->label(),
+          {"unpack", fmt::format("Unpack {} from {}", plan.transition.target.find(planned.name)->label(),
                                  planned.is_from_recipe ? "the cache" : "its bundle")});
     }
   }
-  for (auto& action : describe_switch(state.active(), plan.move, site)) actions.push_back(std::move(action));
+  for (auto& action : describe_switch(state.active(), plan.transition, layout))
+    actions.push_back(std::move(action));
   if (plan.removes_build_packages)
     actions.push_back({"remove_packages", "Remove the packages that clbootstrap added only to build", true});
   return actions;

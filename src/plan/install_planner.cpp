@@ -6,9 +6,13 @@
 
 namespace clb {
 
-InstallPlanner::InstallPlanner(const Site& site, const State& state, const HostFacts& facts,
+InstallPlanner::InstallPlanner(const InstallLayout& layout, const State& state, const HostFacts& facts,
                                InstallOptions options)
-    : site_(site), state_(state), facts_(facts), options_(std::move(options)), contents_(state.active()) {}
+    : layout_(layout),
+      state_(state),
+      facts_(facts),
+      options_(std::move(options)),
+      contents_(state.active()) {}
 
 void InstallPlanner::add_named(const Catalog& catalog, const std::vector<TypedName>& names) {
   named_ = names;
@@ -22,7 +26,7 @@ void InstallPlanner::add_named(const Catalog& catalog, const std::vector<TypedNa
     if (!decision.warning.empty()) plan_.warnings.push_back(decision.warning);
     origins.emplace_back(typed, decision.from);
   }
-  // The first takes the recipe's own name, which should not go to upstream's build where ours comes too.
+  // The first one becomes the recipe's main component, and that should be our build rather than upstream's.
   std::stable_partition(origins.begin(), origins.end(), [](const auto& entry) {
     return entry.second.named == nullptr || entry.second.named->traits.builds_from_source;
   });
@@ -38,7 +42,7 @@ void InstallPlanner::add_upgrades(const Catalog& catalog, const std::vector<Upgr
   const std::size_t named = wanted_.size();
   for (const auto& upgrade : upgrades) {
     options_ = upgrade.options;
-    add({site_, facts_, options_, &upgrade.component, &catalog.find(upgrade.typed.name), upgrade.typed},
+    add({layout_, facts_, options_, &upgrade.component, &catalog.find(upgrade.typed.name), upgrade.typed},
         upgrade.component.name);
   }
   add_wanted_from(catalog, named);
@@ -52,7 +56,8 @@ void InstallPlanner::add_loader_for(const Catalog& catalog, const Manifest& mani
 }
 
 void InstallPlanner::add_wanted_from(const Catalog& catalog, std::size_t first) {
-  // The other options were given for what was named.
+  // Dependencies inherit only the tool chain and the compilers. The other options were given for what the
+  // user named.
   const InstallOptions given = options_;
   for (std::size_t next = first; next < wanted_.size(); ++next) {
     const Recipe& recipe = catalog.find(wanted_[next]);
@@ -73,36 +78,38 @@ void InstallPlanner::add_existing(const ExistingBuild& build) {
     throw Error("{} {} depends on {}, which is not installed", manifest.title, manifest.version, name)
         .hint("first import its bundle, or: clbootstrap install {}", name);
   }
-  add({site_, facts_, options_, state_.active().find(manifest.name), nullptr, {}, build});
+  add({layout_, facts_, options_, state_.active().find(manifest.name), nullptr, {}, build});
 }
 
 void InstallPlanner::add(const Recipe& recipe, const TypedName& typed) {
-  add({site_, facts_, options_, state_.active().find(recipe.name), &recipe, typed, {}, named_.size() > 1});
+  add({layout_, facts_, options_, state_.active().find(recipe.name), &recipe, typed, {}, named_.size() > 1});
 }
 
-void InstallPlanner::add(const Request& request, const std::string& place) {
-  Supply supply = Origin::for_request(request).supply(request);
-  Component& component = supply.component;
+void InstallPlanner::add(const OriginRequest& request, const std::string& place) {
+  Resolution resolution = Origin::for_request(request).resolve(request);
+  Component& component = resolution.component;
   component.name = place.empty() ? place_for(component, request.bundle.has_value()) : place;
   component.asked = asked_for(component, request);
   PlannedComponent planned{.name = component.name,
-                           .spec = supply.spec,
-                           .existing = supply.existing,
-                           .channel = supply.channel,
+                           .spec = resolution.spec,
+                           .existing = resolution.existing,
+                           .channel = resolution.channel,
                            .is_from_recipe = request.recipe != nullptr};
-  if (supply.spec) planned.depends = want_dependencies(*supply.spec, supply.existing.has_value());
-  if (supply.spec) planned.other_ways = channel_hints(*request.recipe, request.typed, facts_);
-  if (supply.channel || (supply.existing && !supply.spec && request.recipe != nullptr))
+  if (resolution.spec) planned.depends = want_dependencies(*resolution.spec, resolution.existing.has_value());
+  if (resolution.spec) planned.fallback_hints = channel_hints(*request.recipe, request.typed, facts_);
+  if (resolution.channel || (resolution.existing && !resolution.spec && request.recipe != nullptr))
     want_loader_for(*request.recipe, component.label());
-  if (supply.spec) append_new(plan_.notes, supply.spec->settings.notes);
-  if (planned.needs_packages()) planned.download = facts_.download_cost(*supply.channel->pinned);
+  if (resolution.spec) append_new(plan_.notes, resolution.spec->settings.notes);
+  if (planned.needs_packages()) planned.download = facts_.download_cost(*resolution.channel->pinned);
   add_component(component);
-  if (supply.channel) refuse_twin(*supply.channel);
-  if (supply.existing || supply.channel)
-    add_needs_of_bundle(supply.existing ? supply.existing->manifest : supply.channel->outline());
+  if (resolution.channel) refuse_clashing_copy(*resolution.channel);
+  if (resolution.existing || resolution.channel)
+    add_needs_of_bundle(resolution.existing ? resolution.existing->manifest
+                                            : resolution.channel->partial_manifest());
   if (planned.needs_build())
-    add_needs_of_build(*supply.spec, has(planned.depends, supply.spec->recipe->loader_from));
-  if (planned.needs_build() && !supply.spec->release->tested) append_new(plan_.notes, planned.other_ways);
+    add_needs_of_build(*resolution.spec, has(planned.depends, resolution.spec->recipe->loader_from));
+  if (planned.needs_build() && !resolution.spec->release->tested)
+    append_new(plan_.notes, planned.fallback_hints);
   plan_.components.push_back(std::move(planned));
 }
 
@@ -110,7 +117,8 @@ bool InstallPlanner::is_planned(const std::string& name) const {
   return std::ranges::count(plan_.components, name, &PlannedComponent::name) > 0;
 }
 
-// The recipe's main place, unless the component is to stand beside what has that.
+// Returns the component's name in the generation. That is the recipe's name, or NAME@VERSION if it is to be
+// installed beside the recipe's main component.
 std::string InstallPlanner::place_for(const Component& component, bool is_switch) {
   std::string recipe = component.recipe();
   const Component* main = contents_.find(recipe);
@@ -135,9 +143,9 @@ std::string InstallPlanner::place_for(const Component& component, bool is_switch
   return recipe;
 }
 
-// A build that has been installed before keeps its record, so that asking for it in other words changes
-// nothing.
-Variables InstallPlanner::asked_for(const Component& component, const Request& request) const {
+// A build that has been installed before keeps its recorded options, so that asking for it with other options
+// changes nothing.
+Variables InstallPlanner::asked_for(const Component& component, const OriginRequest& request) const {
   for (const auto& active : state_.active().components) {
     if (active.cache_key == component.cache_key && active.name == component.name) return active.asked;
   }
@@ -158,13 +166,14 @@ void InstallPlanner::want_loader_for(const Recipe& recipe, const std::string& la
   if (!state_.active().find_build(kit) && !has(wanted_, kit)) want_loader(kit, label);
 }
 
-// Libraries that keep their names would take each other's parts.
-void InstallPlanner::refuse_twin(const ChannelSpec& spec) const {
+// Two copies of a runtime whose libraries cannot be renamed would load each other's libraries.
+void InstallPlanner::refuse_clashing_copy(const ChannelSpec& spec) const {
   const Component* main = contents_.find(spec.recipe->name);
   if (spec.recipe->channel.keep_unchanged.empty() || main == nullptr || main->conflict != ConflictMode::keep)
     return;
   for (const auto& other : facts_.registrations) {
-    if (has_own_icd_name(other.file) || !other.library || !other.is_runtime(main->library_prefix)) continue;
+    if (has_managed_icd_name(other.file) || !other.library || !other.is_runtime(main->library_prefix))
+      continue;
     throw Error("{} cannot work beside the copy that {} registers: their libraries have the same names",
                 spec.label(), other.file.string())
         .hint("--conflict disable sets that aside; `run --runtime {}` still reaches it",
@@ -179,11 +188,11 @@ Strings InstallPlanner::want_dependencies(const BuildSpec& spec, bool is_built) 
   for (const auto& name : depends) {
     if (active.find(name) == nullptr) append_new(wanted_, Strings{name});
   }
-  const bool at_hand = active.find_build(recipe.loader_from) || has(wanted_, recipe.loader_from);
-  if (!needs_pinned_loader(spec, is_built, at_hand, facts_)) return depends;
+  const bool is_available = active.find_build(recipe.loader_from) || has(wanted_, recipe.loader_from);
+  if (!needs_pinned_loader(spec, is_built, is_available, facts_)) return depends;
   append_new(depends, Strings{recipe.loader_from});
   brings_loader_ = true;
-  if (!at_hand) want_loader(recipe.loader_from, spec.label());
+  if (!is_available) want_loader(recipe.loader_from, spec.label());
   return depends;
 }
 
@@ -249,40 +258,42 @@ void InstallPlanner::add_component(Component component) {
     append_new(component.requested_packages, previous->requested_packages);
     append_new(component.added_packages, previous->added_packages);
   }
-  if (component.is_runtime()) make_room_for(component, previous);
-  // --conflict speaks of the whole recipe.
+  if (component.is_runtime()) resolve_conflicts_of(component, previous);
+  // --conflict applies to the whole recipe, so the main component's conflicts are settled again.
   if (!component.is_main() && options_.conflict != ConflictMode::unspecified &&
       !is_planned(component.recipe())) {
     Component main = *contents_.find(component.recipe());
     main.set_aside.clear();
     main.removed_packages.clear();
-    make_room_for(main, state_.active().find(main.name));
+    resolve_conflicts_of(main, state_.active().find(main.name));
     contents_.put(main);
   }
-  // One that moves to the main place leaves the one that it had.
-  const Component* twin = component.is_main() ? contents_.find(component.versioned_name()) : nullptr;
-  if (twin != nullptr && Origin::of(*twin).has_suffix_of(Origin::of(component)) && !is_planned(twin->name)) {
+  // A version that becomes the main component is no longer kept under NAME@VERSION too.
+  const Component* duplicate = component.is_main() ? contents_.find(component.versioned_name()) : nullptr;
+  if (duplicate != nullptr && Origin::of(*duplicate).has_suffix_of(Origin::of(component)) &&
+      !is_planned(duplicate->name)) {
     contents_.drop(component.versioned_name());
   }
   contents_.put(std::move(component));
 }
 
-void InstallPlanner::make_room_for(Component& component, const Component* previous) {
-  const Conflicts conflicts = settle_conflicts(component, previous, options_.conflict, site_, facts_);
+void InstallPlanner::resolve_conflicts_of(Component& component, const Component* previous) {
+  const Conflicts conflicts = settle_conflicts(component, previous, options_.conflict, layout_, facts_);
   append_new(plan_.conflicts, conflicts.found);
   append_new(drifted_, conflicts.returned);
 
   if (previous != nullptr && previous->same_origin(component)) {
-    const fs::path file = site_.registration_of(component);
+    const fs::path file = layout_.registration_of(component);
     const bool registered =
         std::any_of(facts_.registrations.begin(), facts_.registrations.end(), [&](const Registration& found) {
           return found.file == file && (!component.is_in_store() ||
-                                        found.bytes == icd_bytes_for(site_.prefix.library_of(component)));
+                                        found.bytes == icd_bytes_for(layout_.prefix.library_of(component)));
         });
     if (!registered) drifted_.push_back(file);
   }
-  // Only `env` and `run` reach a user's install, and they show a loader of ours too.
-  if (site_.is_user_install() && (brings_loader_ || contents_.loader() != nullptr)) return;
+  // A --user install is used only through `env` and `run`, which also provide our loader, so it needs no
+  // loader package.
+  if (layout_.is_user_install() && (brings_loader_ || contents_.loader() != nullptr)) return;
   if (const LoaderPackage* loader = facts_.loader_package()) need_packages({loader->package}, true);
 }
 
@@ -293,7 +304,8 @@ void InstallPlanner::need_packages(const Strings& needs, bool at_run_time) {
   if (at_run_time && facts_.may_change_packages()) append_new(plan_.run_packages, needs);
 }
 
-// A missing package is only named, as its files may have come another way. A missing program is certain.
+// A missing package is only reported, since its files may have been installed in another way. A missing
+// program is sure to be a failure, so this throws.
 void InstallPlanner::need_programs(const Strings& programs, const std::string& purpose) {
   if (!plan_.packages.empty()) return;  // they may bring it; the build looks again
   Strings missing = programs;
@@ -301,7 +313,7 @@ void InstallPlanner::need_programs(const Strings& programs, const std::string& p
   if (missing.empty()) return;
   Error error("cannot {}: {} {} not installed", purpose, listing(missing),
               missing.size() == 1 ? "is" : "are");
-  if (facts_.distribution.image_based) throw with_image_routes(std::move(error), plan_.unmet_packages);
+  if (facts_.distribution.image_based) throw with_image_hints(std::move(error), plan_.unmet_packages);
   if (plan_.unmet_packages.empty())
     throw std::move(error).hint("install {0}, or put {0} on PATH", missing.size() == 1 ? "it" : "them");
   throw std::move(error).hint("no package is installed because of {}; these are missing: {}",
@@ -310,11 +322,11 @@ void InstallPlanner::need_programs(const Strings& programs, const std::string& p
 }
 
 InstallPlan InstallPlanner::finish(const std::string& reason) {
-  plan_.move = switch_to_contents(state_, contents_, reason);
-  plan_.move.drifted = drifted_;
+  plan_.transition = switch_to_contents(state_, contents_, reason);
+  plan_.transition.drifted = drifted_;
   for (const auto& planned : plan_.components) {
     if (planned.existing && planned.existing->packed)
-      plan_.move.bundles.push_back(IncomingBundle::of(*planned.existing->packed));
+      plan_.transition.bundles.push_back(IncomingBundle::of(*planned.existing->packed));
   }
   if (!plan_.unmet_packages.empty() && plan_.changes_anything()) {
     if (facts_.package_restriction == PackageRestriction::read_only_image) {

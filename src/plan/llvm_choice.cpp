@@ -114,7 +114,7 @@ std::optional<LlvmChoice> choose_llvm(const Release& release, const InstallOptio
                                       const HostFacts& facts) {
   if (options.named_llvm) return choose_named(release, options);
   const std::vector<int> majors = allowed_llvms(release, options);
-  // Even if it has to be installed, and another is there.
+  // The preferred LLVM wins even if it has to be installed and another is already there.
   if (majors.size() > 1 && release.llvm->only_preferred) {
     InstallOptions preferred = options;
     preferred.llvm_major = majors.front();
@@ -125,13 +125,14 @@ std::optional<LlvmChoice> choose_llvm(const Release& release, const InstallOptio
   if (const Llvm* llvm = best_installed(release, majors, options.link, facts, facts.may_change_packages())) {
     return choice_of(*llvm, release, options.link);
   }
-  // An image is changed with a reboot, so the plan goes on until it can name all that is missing at once.
+  // Changing an image takes a reboot, so planning continues until it can name all the missing packages at
+  // once.
   if (facts.may_change_packages() ||
       (facts.packages != nullptr && facts.package_restriction == PackageRestriction::read_only_image)) {
     const bool static_link = options.link != LinkMode::shared_llvm && release.static_llvm &&
                              facts.distribution.family->static_llvm;
     for (const int candidate : installable_llvms(facts, majors)) {
-      // With every package in place and still no use, installing would not help.
+      // If all its packages are installed and this LLVM still cannot be used, installing would not help.
       if (facts.packages->inventory().missing(llvm_packages(facts, candidate)).empty()) continue;
       if (static_link || options.link != LinkMode::static_llvm)
         return LlvmChoice{candidate, std::nullopt, static_link};
@@ -163,7 +164,7 @@ Error no_llvm_fits(const Recipe& recipe, const Release& release, const InstallOp
                                 ? Strings{}
                                 : facts.packages->inventory().missing(llvm_packages(facts, offered.front()));
     if (facts.distribution.image_based) {
-      error = with_image_routes(std::move(error), missing);
+      error = with_image_hints(std::move(error), missing);
     } else if (!missing.empty()) {
       error.hints.push_back(fmt::format("no package is installed because of {}; this would bring LLVM {}: {}",
                                         spelling(facts.package_restriction), offered.front(),
@@ -176,7 +177,7 @@ Error no_llvm_fits(const Recipe& recipe, const Release& release, const InstallOp
         fmt::format("the pinned tool chain brings LLVM {}: clbootstrap install {} --toolchain pinned",
                     pinned->second.llvm, release_name(recipe, release)));
   }
-  // This release with another LLVM if that works, else the newest that does.
+  // Suggest this release with another LLVM if that works, and otherwise the newest release that can be built.
   std::vector<const Release*> others{&release};
   for (const auto& other : recipe.releases) others.push_back(&other);
   for (const Release* other : others) {

@@ -6,7 +6,7 @@ namespace {
 constexpr std::string_view kDefineLabel = "-D";
 constexpr std::string_view kVariableLabel = "$";
 
-// By the option's name, without those that are as by default.
+// Returns the build options that differ from their defaults, keyed by name.
 Variables build_options(const InstallOptions& options) {
   Variables given{{"--toolchain", spelling(options.toolchain)},
                   {"--llvm", options.llvm_major ? std::to_string(*options.llvm_major) : ""},

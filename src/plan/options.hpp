@@ -19,7 +19,7 @@ struct InstallOptions {
   OriginChoice from;
   ToolchainMode toolchain = ToolchainMode::unspecified;
   std::optional<int> llvm_major;
-  // From --llvm-config.
+  // It is set by --llvm-config.
   std::optional<Llvm> named_llvm;
   LinkMode link = LinkMode::unspecified;
   CpuChoice cpu;
@@ -27,17 +27,16 @@ struct InstallOptions {
   bool vanilla = false;
   bool rebuild = false;
   Variables defines;
-  // With --user: CC, CXX and CMAKE_PREFIX_PATH, where set.
+  // With --user, this holds those of CC, CXX and CMAKE_PREFIX_PATH that are set.
   Variables compilers;
 
-  // The major version that --llvm or --llvm-config names.
+  // Returns the major version that --llvm or --llvm-config names.
   std::optional<int> asked_llvm() const { return named_llvm ? named_llvm->major_version() : llvm_major; }
 
-  // The first that was given of those that mean something only to a build, such as "--cpu". Empty if none
-  // was.
+  // Returns the first given option that means something only to a build, such as "--cpu", or an empty text.
   std::string build_option() const;
 
-  // As Component::asked holds them, with "version" for what followed the @.
+  // These convert to and from Component::asked, in which "version" holds what followed the @.
   Variables record(const TypedName& typed) const;
   static InstallOptions recalled(const Variables& asked, const Architecture& architecture);
 };

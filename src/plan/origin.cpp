@@ -1,7 +1,7 @@
 #include "plan/origin.hpp"
 
 #include "base/error.hpp"
-#include "plan/kept_build.hpp"
+#include "plan/earlier_build.hpp"
 #include "plan/origins/origins.hpp"
 
 namespace clb {
@@ -14,7 +14,8 @@ bool takes_channel_build(const Recipe& recipe, const TypedName& typed, const Ins
   if (built == nullptr || !typed.version || typed.origin != nullptr) return false;
   return std::ranges::all_of(recipe.releases, [&](const Release& release) {
     return !typed.allows(release.version.text()) ||
-           (lacks_our_patches(release, options, facts) && !find_kept_build(recipe, release, options, facts));
+           (lacks_our_patches(release, options, facts) &&
+            !find_earlier_patched_build(recipe, release, options, facts));
   });
 }
 
@@ -40,7 +41,7 @@ const Origin& Origin::for_recipe(const Recipe& recipe, const TypedName& typed, c
   return has_source ? source_origin() : channel_origin();
 }
 
-const Origin& Origin::for_request(const Request& request) {
+const Origin& Origin::for_request(const OriginRequest& request) {
   return request.bundle ? bundle_origin() : for_recipe(*request.recipe, request.typed, request.options.from);
 }
 

@@ -4,15 +4,15 @@
 
 #include "plan/build_choice.hpp"
 #include "plan/channel_spec.hpp"
-#include "plan/site.hpp"
+#include "plan/install_layout.hpp"
 
 namespace clb {
 
 struct Upgrade;
 
 // What the user asked for: a recipe's name, or one particular bundle.
-struct Request {
-  const Site& site;
+struct OriginRequest {
+  const InstallLayout& layout;
   const HostFacts& facts;
   const InstallOptions& options;
   // The component that is being replaced, or null.
@@ -25,7 +25,7 @@ struct Request {
 };
 
 // An origin's answer to a request. If the package manager brings the files, only `component` is set.
-struct Supply {
+struct Resolution {
   Component component;
   // How it is built from source, or was.
   std::optional<BuildSpec> spec;
@@ -65,7 +65,7 @@ class Origin {
   virtual ~Origin() = default;
 
   static const Origin& for_recipe(const Recipe& recipe, const TypedName& typed, const OriginChoice& from);
-  static const Origin& for_request(const Request& request);
+  static const Origin& for_request(const OriginRequest& request);
   static const Origin& of(const Component& component);
   static const Origin& of(const Manifest& manifest);
 
@@ -78,7 +78,7 @@ class Origin {
   virtual bool recognises_bundle(const Manifest& /*manifest*/) const { return false; }
 
   // Serves `install`. Throws if this origin cannot meet the request.
-  virtual Supply supply(const Request& request) const = 0;
+  virtual Resolution resolve(const OriginRequest& request) const = 0;
   // Serves `list`.
   virtual std::vector<OfferedVersion> versions(const Recipe& /*recipe*/,
                                                const std::string& /*architecture*/) const {
@@ -89,7 +89,7 @@ class Origin {
                             const std::string& architecture) const;
 
   // Returns what Component::asked is to hold, so that `upgrade` can repeat the request.
-  virtual Variables options_to_record(const Request& request) const {
+  virtual Variables options_to_record(const OriginRequest& request) const {
     return request.options.record(request.typed);
   }
   // Returns a guess at the same, for a build that was imported or was installed before options were recorded.
@@ -101,14 +101,14 @@ class Origin {
   }
 
   // Returns the path of the runtime's .icd.
-  virtual fs::path registration(const Component& runtime, const Site& site) const = 0;
+  virtual fs::path registration(const Component& runtime, const InstallLayout& layout) const = 0;
   // These return the library as the .icd names it, and the file that this name resolves to.
-  virtual std::string library_name(const Component& runtime, const Site& site) const = 0;
-  virtual std::optional<fs::path> library(const Component& runtime, const Site& site) const = 0;
+  virtual std::string library_name(const Component& runtime, const InstallLayout& layout) const = 0;
+  virtual std::optional<fs::path> library(const Component& runtime, const InstallLayout& layout) const = 0;
 
   // These return a line of the plan that the user sees.
-  virtual std::string arrival(const Component& component, const Site& site) const = 0;
-  virtual std::string departure(const Component& runtime, const Site& site) const = 0;
+  virtual std::string describe_activation(const Component& component, const InstallLayout& layout) const = 0;
+  virtual std::string describe_deactivation(const Component& runtime, const InstallLayout& layout) const = 0;
 
   const OriginTraits traits;
 };

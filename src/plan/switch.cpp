@@ -6,28 +6,28 @@
 namespace clb {
 namespace {
 
-void describe_registrations(const Generation& from, const Switch& move, const Site& site,
+void describe_registrations(const Generation& from, const Switch& transition, const InstallLayout& layout,
                             std::vector<Action>& actions) {
-  for (const auto& component : move.target.runtimes()) {
+  for (const auto& component : transition.target.runtimes()) {
     const Component* before = from.find(component.name);
-    const std::string file = site.registration_of(component);
-    if (before != nullptr && before->same_origin(component) && !has(move.drifted, file)) continue;
-    actions.push_back({"activate", Origin::of(component).arrival(component, site)});
+    const std::string file = layout.registration_of(component);
+    if (before != nullptr && before->same_origin(component) && !has(transition.drifted, file)) continue;
+    actions.push_back({"activate", Origin::of(component).describe_activation(component, layout)});
   }
   for (const auto& component : from.runtimes()) {
     const Origin& origin = Origin::of(component);
-    const Component* after = move.target.find(component.name);
+    const Component* after = transition.target.find(component.name);
     if (after != nullptr && (!component.is_in_store() || after->is_in_store())) continue;
-    actions.push_back({"deactivate", origin.departure(component, site)});
+    actions.push_back({"deactivate", origin.describe_deactivation(component, layout)});
   }
 }
 
-void describe_kits(const Generation& from, const Generation& to, const Site& site,
+void describe_kits(const Generation& from, const Generation& to, const InstallLayout& layout,
                    std::vector<Action>& actions) {
   for (const auto& component : to.components) {
     const Component* before = from.find(component.name);
     if (component.is_runtime() || (before != nullptr && before->same_origin(component))) continue;
-    actions.push_back({"activate", Origin::of(component).arrival(component, site)});
+    actions.push_back({"activate", Origin::of(component).describe_activation(component, layout)});
   }
   for (const auto& component : from.components) {
     if (!component.is_runtime() && to.find(component.name) == nullptr)
@@ -35,11 +35,11 @@ void describe_kits(const Generation& from, const Generation& to, const Site& sit
   }
 }
 
-void describe_overrides(const Generation& from, const Switch& move, std::vector<Action>& actions) {
+void describe_overrides(const Generation& from, const Switch& transition, std::vector<Action>& actions) {
   const auto before = from.overrides();
-  const auto after = move.target.overrides();
+  const auto after = transition.target.overrides();
   for (const auto& [file, wanted] : after) {
-    if (before.contains(file) && before.at(file) == wanted && !has(move.drifted, file)) continue;
+    if (before.contains(file) && before.at(file) == wanted && !has(transition.drifted, file)) continue;
     actions.push_back(
         wanted.bytes ? Action{"write", fmt::format("Write {}, naming {}", file, trim(*wanted.bytes)), true}
                      : Action{"set_aside", fmt::format("Set {} aside", file), true});
@@ -106,8 +106,9 @@ PackageMoves package_moves(const Generation& from, const Generation& to) {
   return moves;
 }
 
-std::vector<Action> describe_switch(const Generation& from, const Switch& move, const Site& site) {
-  const PackageMoves packages = package_moves(from, move.target);
+std::vector<Action> describe_switch(const Generation& from, const Switch& transition,
+                                    const InstallLayout& layout) {
+  const PackageMoves packages = package_moves(from, transition.target);
   std::vector<Action> actions;
   if (!packages.install.empty()) {
     actions.push_back({"install_packages",
@@ -115,9 +116,9 @@ std::vector<Action> describe_switch(const Generation& from, const Switch& move, 
                                    listing(packages.install)),
                        true});
   }
-  describe_registrations(from, move, site, actions);
-  describe_kits(from, move.target, site, actions);
-  describe_overrides(from, move, actions);
+  describe_registrations(from, transition, layout, actions);
+  describe_kits(from, transition.target, layout, actions);
+  describe_overrides(from, transition, actions);
   if (!packages.remove.empty())
     actions.push_back({"remove_packages", "Remove the package " + listing(packages.remove), true});
   if (!packages.purge.empty()) {

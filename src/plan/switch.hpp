@@ -1,9 +1,10 @@
-// A move from the current generation to another, and how it reads to a person.
+// A switch takes the machine from the current generation to another. This header also describes one to the
+// user.
 #pragma once
 
 #include "base/error.hpp"
 #include "bundle/bundle.hpp"
-#include "plan/site.hpp"
+#include "plan/install_layout.hpp"
 
 namespace clb {
 
@@ -21,31 +22,33 @@ struct Switch {
   // What the state said when this was planned. If it says otherwise now, the plan is stale.
   int from = 0;
   int last_number = 0;
-  // New, earlier, or the current one, to be put in force again.
+  // A new generation, an earlier one, or the current one if that is to be applied again.
   Generation target;
-  // To be put in the store first.
+  // These are put in the store first.
   std::vector<IncomingBundle> bundles;
-  // Files to write or set aside again although both generations agree on them.
+  // Files that must be written or set aside again although both generations agree on them, because they have
+  // changed on disk.
   Strings drifted;
-  // --allow-first: a new runtime may take the place of another vendor's first platform.
+  // With --allow-first, a new runtime may take the place of another vendor's first platform.
   bool may_come_first = false;
 
   bool changes_anything() const { return target.number != from || !bundles.empty() || !drifted.empty(); }
 };
 
-// For when the state is no longer the one that a plan was made for.
+// Returns the error for a state that is no longer the one that the plan was made for.
 Error stale_plan();
 
-// To a generation that exists.
+// Plans a switch to an existing generation.
 Switch switch_to(const State& state, const Generation& target);
-// To one with these contents: the current one if it has them, else a new one.
+// Plans a switch to a generation with these contents: the current one if it has them, and otherwise a new
+// one.
 Switch switch_to_contents(const State& state, Generation contents, const std::string& reason);
-// Without a number, to the current generation's parent.
+// Without a number, the target is the current generation's parent.
 Switch plan_rollback(const State& state, std::optional<int> number);
 
 struct PackageMoves {
   Strings install;
-  // Others' packages, whose configuration files stay.
+  // Packages that we did not install. Their configuration files stay.
   Strings remove;
   // Packages that we had added. Each goes unless something else has come to need it.
   Strings purge;
@@ -57,10 +60,11 @@ PackageMoves package_moves(const Generation& from, const Generation& to);
 struct Action {
   std::string kind;
   std::string text;
-  // Whether it touches what is not ours, and so needs a yes.
+  // Whether it touches what is not ours, and so needs the user's consent.
   bool foreign = false;
 };
 
-std::vector<Action> describe_switch(const Generation& from, const Switch& move, const Site& site);
+std::vector<Action> describe_switch(const Generation& from, const Switch& transition,
+                                    const InstallLayout& layout);
 
 }  // namespace clb

@@ -3,16 +3,17 @@
 namespace clb {
 namespace {
 
-// An option that only the host's tool chain can honour. Empty if there is none.
+// An option that only the host's tool chain can honour. The result is empty if there is none.
 std::string option_for_host(const Recipe& recipe, const Release& release, const InstallOptions& options) {
   if (release.llvm && options.named_llvm) return "--llvm-config";
   if (release.llvm && options.llvm_major) return "--llvm";
   if (release.llvm && options.link == LinkMode::shared_llvm) return "--link shared";
-  // Unpatched, a runtime needs its compiler at run time, and a build may depend on nothing in the cache.
+  // An unpatched runtime needs its compiler at run time, and a build must not depend on anything in the
+  // cache.
   return options.vanilla && recipe.has_patches() ? "--vanilla" : "";
 }
 
-// What the build lacks and cannot have installed.
+// Returns what the build needs that is missing and cannot be installed.
 Strings unobtainable_needs(const BuildSpec& spec, const HostFacts& facts) {
   if (facts.may_change_packages()) return {};
   if (spec.llvm && !spec.llvm->installed) return {fmt::format("LLVM {}", spec.llvm->major_version)};

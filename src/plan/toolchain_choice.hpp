@@ -5,12 +5,12 @@
 
 namespace clb {
 
-// What the options leave open.
+// The tool chains that the options allow.
 struct ToolchainOffer {
   bool host = true;
-  // Null if it is ruled out.
+  // It is null if it is ruled out.
   const PinnedPackages* pinned = nullptr;
-  // Why only one is left.
+  // If only one tool chain is left, this says why.
   std::string reason;
 };
 
@@ -21,14 +21,14 @@ ToolchainOffer offered_toolchains(const Recipe& recipe, const Release& release, 
 BuildSpec pinned_build_spec(const Recipe& recipe, const Release& release, const PinnedPackages& pinned,
                             const InstallOptions& options, const HostFacts& facts);
 
-// A new build, with its tool chain and LLVM settled. Nothing if it is left to the host, and no LLVM there
-// fits.
+// Returns a new build, with its tool chain and LLVM chosen. Returns nothing if it must use the host's tool
+// chain and no LLVM there fits.
 std::optional<BuildSpec> choose_toolchain(const Recipe& recipe, const Release& release,
                                           const InstallOptions& options, const HostFacts& facts);
 
-// "the pinned tool chain llvm-19, since ..."
+// Returns a text such as "the pinned tool chain llvm-19, since ...".
 std::string describe_toolchain(const BuildSpec& spec);
-// "Download 62 packages of ...". Empty if all is at hand.
+// Returns a text such as "Download 62 packages of ...", or an empty one if all is in the cache.
 std::string describe_download(const PinnedPackages& pinned, const ChannelCost& cost);
 
 }  // namespace clb

@@ -19,20 +19,20 @@ std::string newer_release(const Recipe& recipe, const Version& version) {
   return fmt::format("{} {} is the release for it now", recipe.title, version.text());
 }
 
-std::optional<Upgrade> upgrade_of(const Component& component, const Catalog& catalog, const Site& site,
-                                  const HostFacts& facts) {
-  const auto manifest = entry_manifest(site.prefix, component.entry);
+std::optional<Upgrade> upgrade_of(const Component& component, const Catalog& catalog,
+                                  const InstallLayout& layout, const HostFacts& facts) {
+  const auto manifest = entry_manifest(layout.prefix, component.entry);
   if (!manifest || !catalog.recipes().contains(component.recipe())) return std::nullopt;
   const Recipe& recipe = catalog.find(component.recipe());
   const Origin& origin = Origin::of(component);
   Variables asked =
       component.asked.empty() ? Origin::of(*manifest).guess_options(*manifest) : component.asked;
-  // Its version is in its name.
+  // A component beside the main one has its version in its name, so it stays at that version.
   if (!component.is_main()) asked["version"] = component.version;
   Upgrade upgrade{component,
                   TypedName::parse(recipe.name + (asked["version"].empty() ? "" : "@" + asked["version"])),
                   InstallOptions::recalled(asked, facts.cpu.architecture)};
-  // One that never had our patches loses nothing by --vanilla, which its release now needs.
+  // A build that never had our patches loses nothing by --vanilla, which its release now needs.
   if (const Release* release = release_of(recipe, *manifest);
       release != nullptr && release->needs_vanilla_on(facts.cpu.architecture.name) &&
       !manifest->built.is_patched())
@@ -42,8 +42,9 @@ std::optional<Upgrade> upgrade_of(const Component& component, const Catalog& cat
   return upgrade.reason.empty() ? std::nullopt : std::optional(upgrade);
 }
 
-bool is_kept_build(const Component& component, const Catalog& catalog, const Site& site) {
-  const auto manifest = entry_manifest(site.prefix, component.entry);
+bool is_earlier_patched_build(const Component& component, const Catalog& catalog,
+                              const InstallLayout& layout) {
+  const auto manifest = entry_manifest(layout.prefix, component.entry);
   if (!manifest || !catalog.recipes().contains(component.recipe())) return false;
   const Release* release = release_of(catalog.find(component.recipe()), *manifest);
   return release != nullptr && release->needs_vanilla_on(manifest->needs.architecture) &&

@@ -1,5 +1,5 @@
-// The kernels of kernels/bench/, each NAME(a, b, out, int n), with its size and the same sum done on the
-// host.
+// Each kernel of kernels/bench/ is NAME(a, b, out, int n). This gives its size, and the same computation on
+// the host.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ struct Benchmark {
   // The range is n, or n by n.
   std::size_t n = 0;
   std::size_t dimensions = 1;
-  // In each dimension. 0 leaves it to the driver.
+  // The work-group size in each dimension. With 0, the driver chooses it.
   std::size_t group = 0;
   std::function<double(const Numbers& a, const Numbers& b, std::size_t n, std::size_t i)> expected;
   // How many work-items share one result.

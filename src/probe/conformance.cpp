@@ -7,13 +7,13 @@
 
 #include "base/embedded.hpp"
 #include "probe/events.hpp"
+#include "probe/kernel_runner.hpp"
 #include "probe/known_answers.hpp"
-#include "probe/workbench.hpp"
 
 namespace clb {
 namespace {
 
-// What kernels print while it lives.
+// Captures what kernels print while this object lives.
 class CapturedOutput {
  public:
   CapturedOutput() { dup2(file_, STDOUT_FILENO); }
@@ -35,7 +35,7 @@ class CapturedOutput {
   int file_ = memfd_create("printed", MFD_CLOEXEC);
 };
 
-void check_answer(const Workbench& bench, cl_program program, const known::Answer& answer) {
+void check_answer(const KernelRunner& runner, cl_program program, const known::Answer& answer) {
   constexpr int kLength = 4 * known::kItems;
   emit({{"kernel", answer.kernel}});
   enter_stage("run");
@@ -43,15 +43,15 @@ void check_answer(const Workbench& bench, cl_program program, const known::Answe
   inputs.reserve(kLength);
   for (int i = 0; i < kLength; ++i) inputs.push_back(known::in(i));
   std::vector<cl_int> results(kLength, 0);
-  const auto in = bench.buffer(inputs);
-  const auto out = bench.buffer(results);
+  const auto in = runner.buffer(inputs);
+  const auto out = runner.buffer(results);
   const Kernel kernel(program, answer.kernel);
   kernel.set_arguments(out, out, in, cl_int{known::kN}, known::kWeights);
 
   const CapturedOutput output;
-  bench.launch(kernel, answer.range, answer.group);
-  bench.read(out, results);
-  check_call(clFinish(bench.queue()), "clFinish");
+  runner.launch(kernel, answer.range, answer.group);
+  runner.read(out, results);
+  check_call(clFinish(runner.queue()), "clFinish");
 
   enter_stage("compare");
   for (int i = 0; i < kLength; ++i) {
@@ -64,8 +64,8 @@ void check_answer(const Workbench& bench, cl_program program, const known::Answe
         .quoting(output.text() + "in place of\n" + answer.printed);
 }
 
-// Empty if the device can take the kind.
-std::string obstacle_of(cl_device_id device, const known::Kind& kind) {
+// Returns why the device cannot run this kind of test, or an empty text.
+std::string why_unsupported(cl_device_id device, const known::Kind& kind) {
   const std::string language = device_text(device, CL_DEVICE_OPENCL_C_VERSION);
   if (!language.starts_with("OpenCL C ") || language < "OpenCL C 1.2") return "the device lacks OpenCL C 1.2";
   if (device_value<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE).value_or(0) < known::kGroup)
@@ -79,7 +79,7 @@ std::string obstacle_of(cl_device_id device, const known::Kind& kind) {
   return "";
 }
 
-void check_kernels(const Workbench& bench, const std::string& name, const known::Kind& kind,
+void check_kernels(const KernelRunner& runner, const std::string& name, const known::Kind& kind,
                    bool all_kernels) {
   const auto source_of = [](const std::string& file) {
     return std::string(embedded_files().at("kernels/known_answers/" + file + ".cl"));
@@ -87,11 +87,11 @@ void check_kernels(const Workbench& bench, const std::string& name, const known:
   std::string options = fmt::format("-w -DITEMS={} -DGROUP={}", known::kItems, known::kGroup);
   if (kind.needs_newer_language)
     options +=
-        device_text(bench.device(), CL_DEVICE_VERSION) < "OpenCL 3" ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
+        device_text(runner.device(), CL_DEVICE_VERSION) < "OpenCL 3" ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
   enter_stage("build");
-  const auto program = bench.build(source_of("common") + source_of(name), options);
+  const auto program = runner.build(source_of("common") + source_of(name), options);
   for (const auto& answer : kind.answers) {
-    check_answer(bench, program.get(), answer);
+    check_answer(runner, program.get(), answer);
     if (!all_kernels) break;
   }
 }
@@ -99,19 +99,19 @@ void check_kernels(const Workbench& bench, const std::string& name, const known:
 }  // namespace
 
 void check_known_answers(const Strings& kinds, bool all_kernels, cl_device_id device) {
-  std::optional<Workbench> shared;
+  std::optional<KernelRunner> shared;
   for (const auto& name : kinds) {
     const known::Kind& kind = known::kinds().at(name);
-    const std::string obstacle = obstacle_of(device, kind);
-    if (obstacle.empty() && !shared) shared.emplace(device);
-    emit({{"kind", name}, {"unsupported", obstacle}});
-    if (!obstacle.empty() || !shared) continue;
+    const std::string reason = why_unsupported(device, kind);
+    if (reason.empty() && !shared) shared.emplace(device);
+    emit({{"kind", name}, {"unsupported", reason}});
+    if (!reason.empty() || !shared) continue;
     if (!kind.answers.empty()) check_kernels(*shared, name, kind, all_kernels);
     for (const auto& scenario : kind.scenarios) {
       emit({{"kernel", scenario.name}});
       enter_stage("run");
       // After a failed command, a runtime may give up the whole context.
-      scenario.run(Workbench(device));
+      scenario.run(KernelRunner(device));
     }
   }
 }

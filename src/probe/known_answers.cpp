@@ -7,7 +7,7 @@
 namespace clb::known {
 namespace {
 
-// The input of the work-item `away` places further on in the same group.
+// Returns the input of the work-item that is `away` places further on in the same group.
 int neighbour(int i, int away) {
   return in(i / kGroup * kGroup + (i + away) % kGroup);
 }
@@ -23,7 +23,7 @@ int sum(int from, int until, Term term) {
   return total;
 }
 
-// Pairs of a zero and a value, and then the values again.
+// The expected output is pairs of a zero and a value, and then the values again.
 Answer pairs_and_copies(const char* kernel, int (*value)(int)) {
   return {kernel, [=](int i) { return i >= 2 * kItems ? value(i - 2 * kItems) : i % 2 * value(i / 2); },
           3 * kItems};
@@ -72,7 +72,7 @@ std::vector<Answer> private_arrays() {
           {.kernel = "kept_across_a_barrier", .element = element, .group = {}}};
 }
 
-// A line for each width, with as many inputs.
+// The expected output is a line for each vector width, with that many inputs.
 Answer printing(const char* kernel, const std::vector<int>& widths) {
   Answer answer{.kernel = kernel, .length = 0, .range = {1}, .group = {1}};
   for (const int width : widths) {
@@ -113,7 +113,7 @@ std::vector<Answer> half() {
 }
 
 std::vector<Answer> sub_groups() {
-  // So that the last sub-group is short.
+  // An odd group size makes the last sub-group short.
   constexpr std::size_t kOdd = 61;
   const auto everywhere = [](const char* kernel, int value) {
     return Answer{kernel, [=](int /*i*/) { return value; }, 4 * kOdd, {4 * kOdd}, {kOdd}};
@@ -147,7 +147,7 @@ int sum_along_the_chain(int i) {
   return total;
 }
 
-// From the headers of OpenCL 2.0 and 3.0.
+// These constants are from the headers of OpenCL 2.0 and 3.0.
 constexpr cl_device_info kLargestProgramVariable = 0x104D;
 constexpr cl_device_info kNonUniformGroups = 0x1065;
 

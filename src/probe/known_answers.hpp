@@ -28,13 +28,14 @@ struct Answer {
   std::function<int(int i)> element;
   int length = kItems;
   std::vector<std::size_t> range{kItems};
-  // Empty leaves it to the runtime.
+  // If it is empty, the runtime chooses the work-group size.
   std::vector<std::size_t> group{kGroup};
   std::string printed;
 };
 
 struct Kind {
-  // Their kernels are in the file of the kind's name. The first is the one that the short proof runs.
+  // Their kernels are in the file that is named after the kind. The proof during an install runs only the
+  // first.
   std::vector<Answer> answers;
   std::vector<Scenario> scenarios;
   // What the device must have: an extension, or a feature whose query gives other than 0.

@@ -12,9 +12,9 @@
 #include "base/text.hpp"
 #include "probe/checks.hpp"
 #include "probe/conformance.hpp"
+#include "probe/enumeration.hpp"
 #include "probe/events.hpp"
 #include "probe/library.hpp"
-#include "probe/survey.hpp"
 #include "probe/timing.hpp"
 #include "probe/user_program.hpp"
 
@@ -35,10 +35,10 @@ cl_device_id pick_device(const std::string& platform_index, const std::string& d
   return pick(list_devices(platform), device_index, "device");
 }
 
-// Root in a container may lack the right to, and then goes on as it is.
+// Root in a container may not be allowed to change user. The probe then goes on as root.
 void become(uid_t id) {
   if (setgroups(0, nullptr) != 0 || setgid(id) != 0 || setuid(id) != 0) return;
-  // A change of user clears it.
+  // Changing the user clears the parent-death signal, so it is set again.
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
@@ -47,7 +47,7 @@ void run_request(Strings arguments) {
     become(static_cast<uid_t>(parse_integer(arguments[1]).value_or(0)));
     arguments.erase(arguments.begin(), arguments.begin() + 2);
   }
-  if (arguments == Strings{"survey"}) return emit_survey();
+  if (arguments == Strings{"survey"}) return emit_enumeration();
   if (arguments.size() == 3 && arguments[0] == "load")
     return emit_library(arguments[1], arguments[2] == "now");
   if (arguments.size() == 4 && arguments[0] == "check")

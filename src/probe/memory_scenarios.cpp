@@ -10,9 +10,9 @@
 namespace clb::known {
 namespace {
 
-bool is_listed(const Workbench& bench, cl_image_format wanted) {
+bool is_listed(const KernelRunner& runner, cl_image_format wanted) {
   std::vector<cl_image_format> formats(512);
-  check_call(clGetSupportedImageFormats(bench.context(), CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D,
+  check_call(clGetSupportedImageFormats(runner.context(), CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D,
                                         static_cast<cl_uint>(formats.size()), formats.data(), nullptr),
              "clGetSupportedImageFormats");
   return std::ranges::any_of(formats, [&](const cl_image_format& format) {
@@ -21,7 +21,7 @@ bool is_listed(const Workbench& bench, cl_image_format wanted) {
   });
 }
 
-void one_channel_of_each_type(const Workbench& bench) {
+void one_channel_of_each_type(const KernelRunner& runner) {
   struct Pixel {
     cl_image_format format;
     cl_uint bits;
@@ -34,19 +34,19 @@ void one_channel_of_each_type(const Workbench& bench) {
                       Pixel{{CL_A, CL_UNORM_INT8}, 255, "read_imagef", {0, 0, 0, 1}},
                       Pixel{{CL_INTENSITY, CL_FLOAT}, 0x40400000, "read_imagef", {3, 3, 3, 3}},
                       Pixel{{CL_LUMINANCE, CL_HALF_FLOAT}, 0x4000, "read_imagef", {2, 2, 2, 1}}}) {
-    if (!is_listed(bench, pixel.format)) continue;
-    const auto program = bench.build(fmt::format(
+    if (!is_listed(runner, pixel.format)) continue;
+    const auto program = runner.build(fmt::format(
         "kernel void k(global int4* out, read_only image2d_t in) {{ *out = convert_int4({}(in, (int2)0)); }}",
         pixel.read));
     const auto image =
-        create("clCreateImage2D", clCreateImage2D, clReleaseMemObject, bench.context(),
+        create("clCreateImage2D", clCreateImage2D, clReleaseMemObject, runner.context(),
                cl_mem_flags{CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR}, &pixel.format, 1U, 1U, 0U, &pixel.bits);
     std::vector<cl_int> colour(4);
-    const auto out = bench.buffer(colour);
+    const auto out = runner.buffer(colour);
     const Kernel kernel(program.get(), "k");
     kernel.set_arguments(out, image);
-    bench.launch(kernel, {1});
-    bench.read(out, colour);
+    runner.launch(kernel, {1});
+    runner.read(out, colour);
     for (std::size_t channel = 0; channel < colour.size(); ++channel) {
       expect_equal(fmt::format("channel {} of an image of order {:#x} and type {:#x}", channel,
                                pixel.format.image_channel_order, pixel.format.image_channel_data_type),
@@ -55,27 +55,27 @@ void one_channel_of_each_type(const Workbench& bench) {
   }
 }
 
-// As after a file is mapped: the page that follows the buffer cannot be read.
-void lookups_at_the_last_byte(const Workbench& bench) {
+// The page after the buffer cannot be read, as can happen with a mapped file.
+void lookups_at_the_last_byte(const KernelRunner& runner) {
   const auto page = static_cast<std::size_t>(getpagesize());
   void* table = mmap(nullptr, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (table == MAP_FAILED || mprotect(table, page, PROT_READ | PROT_WRITE) != 0)
     throw Error("no memory could be mapped");
   std::memset(table, 1, page);
-  const auto program = bench.build(
+  const auto program = runner.build(
       "kernel void k(global uint* out, global const uchar* table, uint last) {"
       "  size_t i = get_global_id(0);"
       "  uint x = (table + last)[out[i]];"
       "  for (int round = 0; round < 8; ++round) x = x * x * x;"
       "  out[i] = x; }");
-  const auto in = create("clCreateBuffer", clCreateBuffer, clReleaseMemObject, bench.context(),
+  const auto in = create("clCreateBuffer", clCreateBuffer, clReleaseMemObject, runner.context(),
                          cl_mem_flags{CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR}, page, table);
   std::vector<cl_int> values(256);
-  const auto out = bench.buffer(values);
+  const auto out = runner.buffer(values);
   const Kernel kernel(program.get(), "k");
   kernel.set_arguments(out, in, static_cast<cl_uint>(page - 1));
-  bench.launch(kernel, {values.size()}, {64});
-  bench.read(out, values);
+  runner.launch(kernel, {values.size()}, {64});
+  runner.read(out, values);
   for (const cl_int value : values) expect_equal("the last byte", value, 1);
 }
 

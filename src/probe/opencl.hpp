@@ -16,12 +16,12 @@
 
 namespace clb {
 
-// "CL_INVALID_VALUE (-30)"
+// Returns a text such as "CL_INVALID_VALUE (-30)".
 std::string opencl_error_name(cl_int code);
 // Throws "CALL failed with " and the error's name.
 void check_call(cl_int code, const char* call);
 
-// Empty when there is none.
+// The result is empty when there is none.
 std::vector<cl_platform_id> list_platforms();
 std::vector<cl_device_id> list_devices(cl_platform_id platform);
 
@@ -37,7 +37,7 @@ Owned<Handle> create(const char* call, Function function, cl_int (*release)(Hand
   return {handle, release};
 }
 
-// For the clGet...Info calls that give text. Empty if the driver has no answer.
+// Makes a clGet...Info call that gives text. The result is empty if the driver has no answer.
 template <typename Query>
 std::string info_text(Query query) {
   std::size_t size = 0;
@@ -50,7 +50,7 @@ std::string info_text(Query query) {
 std::string device_text(cl_device_id device, cl_device_info name);
 bool has_extension(cl_device_id device, const std::string& name);
 
-// Nothing if the driver has no answer.
+// Returns nothing if the driver has no answer.
 template <typename Value>
 std::optional<Value> device_value(cl_device_id device, cl_device_info name) {
   Value value{};

@@ -18,30 +18,30 @@ void expect_refusal(const char* what, Action action) {
   throw Error("{} gave no error code", what);
 }
 
-void undefined_function(const Workbench& bench) {
+void undefined_function(const KernelRunner& runner) {
   expect_refusal("a call of an undefined function", [&] {
-    bench.build("int missing(void); kernel void k(global int* out) { *out = missing(); }");
+    runner.build("int missing(void); kernel void k(global int* out) { *out = missing(); }");
   });
 }
 
-void too_much_local_memory(const Workbench& bench) {
+void too_much_local_memory(const KernelRunner& runner) {
   const auto program =
-      bench.build("kernel void k(global int* out, local int* cells) { cells[*out] = 1; *out = *cells; }");
+      runner.build("kernel void k(global int* out, local int* cells) { cells[*out] = 1; *out = *cells; }");
   const Kernel kernel(program.get(), "k");
   std::vector values{0};
-  const auto out = bench.buffer(values);
+  const auto out = runner.buffer(values);
   expect_refusal("a launch with 16 times the device's local memory", [&] {
     kernel.set_arguments(
-        out, LocalMemory{16 * device_value<cl_ulong>(bench.device(), CL_DEVICE_LOCAL_MEM_SIZE).value_or(0)});
-    bench.launch(kernel, {1});
-    bench.read(out, values);
+        out, LocalMemory{16 * device_value<cl_ulong>(runner.device(), CL_DEVICE_LOCAL_MEM_SIZE).value_or(0)});
+    runner.launch(kernel, {1});
+    runner.read(out, values);
   });
 }
 
-void buffer_in_place_of_an_image(const Workbench& bench) {
-  if (device_value<cl_bool>(bench.device(), CL_DEVICE_IMAGE_SUPPORT) != CL_TRUE) return;
-  const auto program = bench.build("kernel void k(read_only image2d_t image) {}");
-  const auto buffer = bench.buffer(std::vector{0});
+void buffer_in_place_of_an_image(const KernelRunner& runner) {
+  if (device_value<cl_bool>(runner.device(), CL_DEVICE_IMAGE_SUPPORT) != CL_TRUE) return;
+  const auto program = runner.build("kernel void k(read_only image2d_t image) {}");
+  const auto buffer = runner.buffer(std::vector{0});
   expect_refusal("a buffer as an image argument", [&] { Kernel(program.get(), "k").set_arguments(buffer); });
 }
 
@@ -51,17 +51,17 @@ std::size_t resident_mib() {
   return pages * static_cast<std::size_t>(getpagesize()) >> 20U;
 }
 
-void sparse_buffer(const Workbench& bench) {
+void sparse_buffer(const KernelRunner& runner) {
   constexpr std::size_t kTouched = 64;
   constexpr std::size_t kMib = 2 * kTouched;
-  const auto program = bench.build("kernel void k(global char* out) { out[get_global_id(0) << 21] = 1; }");
+  const auto program = runner.build("kernel void k(global char* out) { out[get_global_id(0) << 21] = 1; }");
   const Kernel kernel(program.get(), "k");
   const auto touch = [&](std::size_t count) {
-    auto buffer = create("clCreateBuffer", clCreateBuffer, clReleaseMemObject, bench.context(),
+    auto buffer = create("clCreateBuffer", clCreateBuffer, clReleaseMemObject, runner.context(),
                          cl_mem_flags{CL_MEM_READ_WRITE}, count << 21U, nullptr);
     kernel.set_arguments(buffer);
-    bench.launch(kernel, {count}, {1});
-    check_call(clFinish(bench.queue()), "clFinish");
+    runner.launch(kernel, {count}, {1});
+    check_call(clFinish(runner.queue()), "clFinish");
     return buffer;
   };
   touch(1);
@@ -76,14 +76,14 @@ std::size_t trimmed_mib() {
   return resident_mib();
 }
 
-void released_programs(const Workbench& bench) {
+void released_programs(const KernelRunner& runner) {
   const auto build = [&](int first, int count) {
     for (int number = first; number < first + count; ++number) {
       std::string table;
       for (int i = 0; i < 16384; ++i)
         table += fmt::format("{},", (getpid() % 1000 * 100 + number) * 16384 + i);
-      bench.build("constant int table[] = {" + table +
-                  "}; kernel void k(global int* out) { *out = table[*out]; }");
+      runner.build("constant int table[] = {" + table +
+                   "}; kernel void k(global int* out) { *out = table[*out]; }");
     }
   };
   build(0, 4);

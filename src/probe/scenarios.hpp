@@ -1,14 +1,14 @@
 // Known answers that a kernel alone cannot show: each is a short program against the API.
 #pragma once
 
-#include "probe/workbench.hpp"
+#include "probe/kernel_runner.hpp"
 
 namespace clb::known {
 
 struct Scenario {
   const char* name;
   // Throws if the runtime does other than the specification says.
-  void (*run)(const Workbench& bench);
+  void (*run)(const KernelRunner& runner);
 };
 
 std::vector<Scenario> event_scenarios();

@@ -8,7 +8,7 @@
 #include "base/embedded.hpp"
 #include "probe/benchmarks.hpp"
 #include "probe/events.hpp"
-#include "probe/workbench.hpp"
+#include "probe/kernel_runner.hpp"
 
 namespace clb {
 namespace {
@@ -28,7 +28,7 @@ std::vector<Value> random_values(std::size_t count, unsigned seed) {
   return values;
 }
 
-// `enqueue` takes the place for its event.
+// `enqueue` is passed the address at which to store its event.
 template <typename Enqueue>
 double milliseconds_of(const char* call, Enqueue enqueue) {
   cl_event event = nullptr;
@@ -57,18 +57,17 @@ void compare_with_host(const Benchmark& benchmark, const Numbers& a, const Numbe
 }
 
 template <typename Value>
-void time_with(const Benchmark& benchmark, const Workbench& workbench, const Kernel& kernel) {
+void time_with(const Benchmark& benchmark, const KernelRunner& runner, const Kernel& kernel) {
   constexpr int kRounds = 16;
   const std::size_t count = benchmark.dimensions == 2 ? benchmark.n * benchmark.n : benchmark.n;
   const std::array inputs{random_values<Value>(count, 1), random_values<Value>(count, 2)};
-  // Random too, so that a kernel that never ran cannot pass.
+  // The results start random too, so that a kernel that never ran cannot pass.
   std::vector<Value> results = random_values<Value>(count / benchmark.items_per_result, 3);
-  const std::array buffers{workbench.buffer(inputs[0]), workbench.buffer(inputs[1]),
-                           workbench.buffer(results)};
+  const std::array buffers{runner.buffer(inputs[0]), runner.buffer(inputs[1]), runner.buffer(results)};
   kernel.set_arguments(buffers[0], buffers[1], buffers[2], static_cast<cl_int>(benchmark.n));
   const auto queue =
-      create("clCreateCommandQueue", clCreateCommandQueue, clReleaseCommandQueue, workbench.context(),
-             workbench.device(), cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+      create("clCreateCommandQueue", clCreateCommandQueue, clReleaseCommandQueue, runner.context(),
+             runner.device(), cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
 
   const std::array range{benchmark.n, benchmark.n};
   const std::array group{benchmark.group, benchmark.group};
@@ -104,23 +103,23 @@ void time_with(const Benchmark& benchmark, const Workbench& workbench, const Ker
 
 void time_benchmark(const std::string& name, cl_device_id device) {
   const Benchmark& benchmark = benchmark_named(name);
-  const Workbench workbench(device);
+  const KernelRunner runner(device);
   enter_stage("build");
-  const auto program = workbench.build(embedded_files().at("kernels/bench/" + name + ".cl"));
+  const auto program = runner.build(embedded_files().at("kernels/bench/" + name + ".cl"));
   const Kernel kernel(program.get(), name.c_str());
   const std::size_t group_size =
       benchmark.dimensions == 2 ? benchmark.group * benchmark.group : benchmark.group;
-  if (group_size > workbench.largest_group(kernel)) {
+  if (group_size > runner.largest_group(kernel)) {
     return emit({{"unsupported", fmt::format("it needs work-groups of {}", group_size)}});
   }
   enter_stage("run");
   switch (benchmark.element) {
     case Element::float32:
-      return time_with<cl_float>(benchmark, workbench, kernel);
+      return time_with<cl_float>(benchmark, runner, kernel);
     case Element::uint32:
-      return time_with<cl_uint>(benchmark, workbench, kernel);
+      return time_with<cl_uint>(benchmark, runner, kernel);
     case Element::uint8:
-      return time_with<cl_uchar>(benchmark, workbench, kernel);
+      return time_with<cl_uchar>(benchmark, runner, kernel);
   }
 }
 

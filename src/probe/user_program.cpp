@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "probe/events.hpp"
-#include "probe/workbench.hpp"
+#include "probe/kernel_runner.hpp"
 
 namespace clb {
 namespace {
@@ -32,16 +32,16 @@ std::string binary_of(cl_program program) {
 
 void build_user_program(cl_device_id device, bool is_spirv, const std::string& source,
                         const std::string& options, const std::string& binary_file) {
-  const Workbench workbench(device);
+  const KernelRunner runner(device);
   enter_stage("build");
   const auto program =
-      is_spirv ? workbench.build_spirv(contents_of(source), options) : workbench.build(source, options);
+      is_spirv ? runner.build_spirv(contents_of(source), options) : runner.build(source, options);
   const std::string names = info_text(
       [&](auto... rest) { return clGetProgramInfo(program.get(), CL_PROGRAM_KERNEL_NAMES, rest...); });
-  emit({{"build_log", workbench.build_log(program.get())}, {"kernels", without(split(names, ';'), {""})}});
+  emit({{"build_log", runner.build_log(program.get())}, {"kernels", without(split(names, ';'), {""})}});
 
-  // PoCL makes and links machine code only now, or when a kernel is first enqueued. Ours does
-  // so now only if this is set.
+  // PoCL makes machine code only when the binary is asked for, or when a kernel is first enqueued. Our build
+  // does so for the binary only if this variable is set.
   setenv("POCL_BINARY_SPECIALIZE_WG", "", 0);
   enter_stage("link");
   const std::string binary = binary_of(program.get());

@@ -20,7 +20,7 @@ class Catalog {
   explicit Catalog(const std::filesystem::path& user_folder, const FileCheck& check = {});
 
   const std::map<std::string, Recipe>& recipes() const { return recipes_; }
-  // Throws, with the names that do exist.
+  // If there is no such recipe, the error lists those that exist.
   const Recipe& find(const std::string& name) const;
 
  private:

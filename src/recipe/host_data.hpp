@@ -14,7 +14,7 @@ struct LoaderPackage {
   Strings development;
 };
 
-// For `doctor`'s advice.
+// The commands and packages that `doctor` names in its advice.
 struct Remedies {
   std::string reinstall;
   std::string find_provider;
@@ -31,7 +31,7 @@ struct Family {
   Strings ids;
   PackageManagerKind manager = PackageManagerKind::unknown;
   bool static_llvm = false;
-  // With {llvm} for the major version.
+  // In these, {llvm} stands for the major version.
   Strings llvm_packages;
   Strings llvm_licenses;
   std::vector<LoaderPackage> loaders;
@@ -46,12 +46,12 @@ struct FallbackCpu {
 struct Architecture {
   std::string name;
   std::string llvm_target;
-  // Best first.
+  // The best comes first.
   std::vector<FallbackCpu> cpus;
 };
 
 const std::vector<Family>& known_families();
-// One that is not in the table gets only its name.
+// For an architecture that is not in the table, only the name is set.
 Architecture architecture_named(const std::string& name);
 
 }  // namespace clb

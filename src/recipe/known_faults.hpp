@@ -5,7 +5,8 @@
 
 namespace clb {
 
-// What that release of the platform gets wrong, as a predicate. Empty if nothing is known.
+// Returns what that release of the platform gets wrong, worded to follow "This build of NAME". The text is
+// empty if nothing is known.
 std::string known_fault(const std::string& platform, const Version& version, bool has_our_compiler);
 
 }  // namespace clb

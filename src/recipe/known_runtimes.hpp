@@ -36,7 +36,7 @@ struct RuntimeTable {
   Strings clashing_libraries;
   std::vector<KnownRuntime> runtimes;
 
-  // By a library's file name. Null if it is none of them.
+  // Finds the runtime by its library's file name. Returns null if it is not in the table.
   const KnownRuntime* recognise(const std::string& file_name) const;
 };
 

@@ -9,11 +9,11 @@ namespace {
 std::string checked_name(const Table& table, std::string_view key, const std::string& text) {
   std::string name = lowercase(text);
   if (!is_valid_name(name))
-    throw table.complaint(key, fmt::format("`{}` may hold only letters, digits, - and _", key));
+    throw table.error_at(key, fmt::format("`{}` may hold only letters, digits, - and _", key));
   return name;
 }
 
-// One name or a list; none if the key is missing.
+// Reads one name or a list of names. A missing key gives none.
 Strings read_names(const Table& table, std::string_view key) {
   Strings names;
   for (const auto& text : table.scalars(key)) append_new(names, Strings{checked_name(table, key, text)});
@@ -28,7 +28,7 @@ Variables read_variables(const Table& table, std::string_view key) {
   Variables variables = table.text_map(key);
   for (const auto& entry : variables) {
     if (!is_variable_name(entry.first))
-      throw table.complaint(key, fmt::format("\"{}\" is not a variable's name", entry.first));
+      throw table.error_at(key, fmt::format("\"{}\" is not a variable's name", entry.first));
   }
   return variables;
 }
@@ -36,7 +36,7 @@ Variables read_variables(const Table& table, std::string_view key) {
 std::string read_word(const Table& table, std::string_view key) {
   const Strings parts = words(table.text(key));
   if (parts.size() != 1 || parts[0].starts_with('-'))
-    throw table.complaint(key, fmt::format("`{}` must be one word", key));
+    throw table.error_at(key, fmt::format("`{}` must be one word", key));
   return parts[0];
 }
 
@@ -44,10 +44,10 @@ Source read_source(const Table& table) {
   const Table debian = table.table("debian", {"package", "suite", "binary", "archive"});
   const bool is_binary = debian.contains("binary") || debian.contains("archive");
   if (const char* other = is_binary ? "sha256" : "files_sha256"; table.contains(other))
-    throw table.complaint(other, "a source with `debian.binary` has `files_sha256`, and any other `sha256`");
+    throw table.error_at(other, "a source with `debian.binary` has `files_sha256`, and any other `sha256`");
   Source source{.sha256 = table.sha256(is_binary ? "files_sha256" : "sha256")};
   if (table.contains("url") == table.contains("debian")) {
-    throw table.complaint("url", "a source needs either `url` or `debian`");
+    throw table.error_at("url", "a source needs either `url` or `debian`");
   }
   if (table.contains("url")) return {.sha256 = source.sha256, .url = table.text("url")};
   source.debian_package = read_word(debian, "package");
@@ -64,7 +64,7 @@ void read_extra_sources(const Table& table, Release& release) {
        table.tables("extra_source", {"sha256", "files_sha256", "url", "debian", "name"})) {
     Source& source = release.extra_sources.emplace_back(read_source(entry));
     source.part = checked_name(entry, "name", entry.text("name"));
-    if (has(release.parts(), source.part)) throw entry.complaint("name", "a part has this name already");
+    if (has(release.parts(), source.part)) throw entry.error_at("name", "a part has this name already");
   }
 }
 
@@ -81,7 +81,7 @@ Release read_release(const Table& table) {
                     llvm.integer(llvm.contains("preferred") ? "preferred" : "max"),
                     llvm.flag("only_preferred")};
     if (!release.llvm->accepts(release.llvm->preferred) || release.llvm->max > 99) {
-      throw table.complaint("llvm", "`llvm` needs min <= preferred <= max <= 99");
+      throw table.error_at("llvm", "`llvm` needs min <= preferred <= max <= 99");
     }
   }
   if (table.contains("loader")) release.loader = table.version("loader");
@@ -89,9 +89,9 @@ Release read_release(const Table& table) {
     release.sources.push_back(read_source(source));
     release.sources.back().part = read_optional_name(source, "part");
     if (release.sources.back().part.empty() != release.sources.front().part.empty())
-      throw source.complaint("sha256", "either every source of a release names its `part`, or none does");
+      throw source.error_at("sha256", "either every source of a release names its `part`, or none does");
   }
-  if (release.sources.empty()) throw table.complaint("version", "a release needs a [[release.source]]");
+  if (release.sources.empty()) throw table.error_at("version", "a release needs a [[release.source]]");
   read_extra_sources(table, release);
   return release;
 }
@@ -100,7 +100,7 @@ Strings read_packages(const Table& table, std::string_view key) {
   Strings packages = table.texts(key);
   for (const auto& package : packages) {
     if (package.empty() || package.starts_with('-') || package.ends_with('-')) {
-      throw table.complaint(key, fmt::format("\"{}\" is not a package's name", package));
+      throw table.error_at(key, fmt::format("\"{}\" is not a package's name", package));
     }
   }
   return packages;
@@ -123,7 +123,7 @@ std::map<std::string, Strings> read_conditions(const Table& when) {
     conditions[key] = when.scalars(key);
     for (auto& value : conditions[key]) value = lowercase(value);
     if (choices.contains(key) && !without(conditions[key], choices.at(key)).empty()) {
-      throw when.complaint(key, fmt::format("`{}` must be {}", key, join(choices.at(key), " or ")));
+      throw when.error_at(key, fmt::format("`{}` must be {}", key, join(choices.at(key), " or ")));
     }
   }
   return conditions;
@@ -138,8 +138,8 @@ Strings files_in_folders(const Table& rule, std::string_view key, std::string_vi
     Strings found = is_folder ? list_assets(name) : Strings{name};
     std::erase_if(found, [&](const std::string& file) { return is_folder && !file.ends_with(ending); });
     if (found.empty()) {
-      throw rule.complaint(key, fmt::format("there is no {}{}file in {} beside the recipe", ending,
-                                            ending.empty() ? "" : " ", name));
+      throw rule.error_at(key, fmt::format("there is no {}{}file in {} beside the recipe", ending,
+                                           ending.empty() ? "" : " ", name));
     }
     std::ranges::sort(found);
     append_new(files, found);
@@ -178,7 +178,7 @@ Rule read_rule(const Table& table, const AssetLister& list_assets) {
 std::string read_asset_of(const Table& table, std::string_view key, const std::string& name,
                           const AssetReader& read_asset) {
   auto contents = read_asset(name);
-  if (!contents) throw table.complaint(key, fmt::format("cannot read {} beside the recipe", name));
+  if (!contents) throw table.error_at(key, fmt::format("cannot read {} beside the recipe", name));
   return std::move(*contents);
 }
 
@@ -198,19 +198,19 @@ void read_toolchains(const Table& table, const AssetReader& read_asset, Release&
   release.toolchains = parse_pins(read_asset_of(table, "toolchain", file, read_asset), file);
   for (const auto& [architecture, pinned] : release.toolchains) {
     if (!release.llvm || (release.static_llvm && release.llvm->accepts(pinned.llvm))) continue;
-    throw table.complaint("toolchain", fmt::format("{} needs an LLVM from {}, and `llvm.static` must be true",
-                                                   file, release.llvm->text()));
+    throw table.error_at("toolchain", fmt::format("{} needs an LLVM from {}, and `llvm.static` must be true",
+                                                  file, release.llvm->text()));
   }
 }
 
 Runtime read_runtime(const Table& top) {
   if (top.contains("runtime") == top.contains("kit"))
-    throw top.complaint("runtime", "a recipe needs either [runtime] or [kit]");
+    throw top.error_at("runtime", "a recipe needs either [runtime] or [kit]");
   if (top.contains("kit")) return {};
   const Table table = top.table("runtime", {"platform", "library_prefix", "environment"});
   Runtime runtime{table.text("platform"), table.text_or("library_prefix", ""),
                   read_variables(table, "environment")};
-  if (runtime.platform.empty()) throw table.complaint("platform", "`platform` is empty");
+  if (runtime.platform.empty()) throw table.error_at("platform", "`platform` is empty");
   return runtime;
 }
 
@@ -239,7 +239,7 @@ std::string read_bytes(const Table& table, std::string_view key) {
   std::string bytes;
   for (const auto& pair : words(lowercase(table.text(key)))) {
     if (pair.size() != 2 || pair.find_first_not_of("0123456789abcdef") != std::string::npos)
-      throw table.complaint(key, fmt::format("`{}` must be pairs of hex digits, with spaces between", key));
+      throw table.error_at(key, fmt::format("`{}` must be pairs of hex digits, with spaces between", key));
     bytes += static_cast<char>(std::stoi(pair, nullptr, 16));
   }
   return bytes;
@@ -250,14 +250,14 @@ std::vector<ByteEdit> read_edits(const Table& release) {
   for (const auto& table : release.tables("edits", {"find", "put"})) {
     const ByteEdit& edit = edits.emplace_back(ByteEdit{read_bytes(table, "find"), read_bytes(table, "put")});
     if (edit.find.empty() || edit.find.size() != edit.put.size())
-      throw table.complaint("put", "`put` must have as many bytes as `find`");
+      throw table.error_at("put", "`put` must have as many bytes as `find`");
   }
   return edits;
 }
 
 ChannelRecipe read_channel(const Table& top, const AssetReader& read_asset) {
   if (top.contains("channel") && top.contains("kit"))
-    throw top.complaint("channel", "[channel] is for a [runtime]");
+    throw top.error_at("channel", "[channel] is for a [runtime]");
   const Table table = top.table("channel", {"release", "keep", "keep_unchanged", "host_libraries",
                                             "run_tools", "run_packages", "spirv", "license"});
   ChannelRecipe channel{.keep = table.inner_paths("keep"),
@@ -275,7 +275,7 @@ ChannelRecipe read_channel(const Table& top, const AssetReader& read_asset) {
   for (const auto& entry : table.tables("release", {"version", "pins", "library", "cache_stamp", "edits"})) {
     const std::string file = entry.inner_path("pins");
     if (std::ranges::count(channel.releases, entry.version("version"), &ChannelRelease::version) > 0)
-      throw entry.complaint("version", "this version is given twice");
+      throw entry.error_at("version", "this version is given twice");
     channel.releases.push_back(
         {entry.version("version"), parse_pins(read_asset_of(entry, "pins", file, read_asset), file),
          entry.inner_path("library"), entry.text_or("cache_stamp", ""), read_edits(entry)});
@@ -309,13 +309,13 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
     Release release = read_release(table);
     read_toolchains(table, read_asset, release);
     for (const auto& earlier : recipe.releases) {
-      if (earlier.version == release.version) throw table.complaint("version", "this version is given twice");
+      if (earlier.version == release.version) throw table.error_at("version", "this version is given twice");
     }
     recipe.releases.push_back(std::move(release));
   }
   if (recipe.releases.empty() && recipe.distro_by_family.empty() && recipe.channel.releases.empty()) {
-    throw top.complaint("name",
-                        "a recipe needs a [[release]] or a [distro] package, or a [[channel.release]]");
+    throw top.error_at("name",
+                       "a recipe needs a [[release]] or a [distro] package, or a [[channel.release]]");
   }
   std::sort(recipe.releases.begin(), recipe.releases.end(),
             [](const Release& left, const Release& right) { return left.version > right.version; });
@@ -328,7 +328,7 @@ Recipe parse_recipe(std::string_view text, const std::string& file, const AssetR
                            "features",     "extra_sources", "extra_licenses", "notes"})) {
     for (const char* key : {"search_paths", "variables"}) {
       if (recipe.is_runtime() && table.contains(key))
-        throw table.complaint(key, fmt::format("`{}` is for a [kit]; a [runtime] has `environment`", key));
+        throw table.error_at(key, fmt::format("`{}` is for a [kit]; a [runtime] has `environment`", key));
     }
     recipe.rules.push_back(read_rule(table, list_assets));
     read_assets(table, recipe.rules.back().settings, read_asset, recipe);

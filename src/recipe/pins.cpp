@@ -9,14 +9,14 @@
 namespace clb {
 namespace {
 
-// It becomes part of a file's name, and of a client's argument.
+// The word becomes part of a file's name and of a conda client's argument, so its characters are restricted.
 std::string read_package_word(const Table& table, std::string_view key) {
   std::string word = table.text(key);
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || has(std::string_view("._-+"), letter);
   };
   if (word.empty() || word.starts_with('-') || word.starts_with('.') || !std::ranges::all_of(word, is_plain))
-    throw table.complaint(key, fmt::format("`{}` may hold only letters, digits and . _ - +", key));
+    throw table.error_at(key, fmt::format("`{}` may hold only letters, digits and . _ - +", key));
   return word;
 }
 
@@ -28,7 +28,7 @@ PinnedPackage read_pinned_package(const Table& table) {
                         .size = table.byte_count("size"),
                         .sha256 = table.sha256("sha256")};
   if (package.ending != ".conda" && package.ending != ".tar.bz2")
-    throw table.complaint("ending", "`ending` must be .conda or .tar.bz2");
+    throw table.error_at("ending", "`ending` must be .conda or .tar.bz2");
   return package;
 }
 
@@ -55,7 +55,7 @@ std::map<std::string, PinnedPackages> parse_pins(std::string_view text, const st
     for (const auto& table :
          lists.tables(architecture, {"name", "version", "build", "ending", "size", "sha256"}))
       pinned.packages.push_back(read_pinned_package(table));
-    if (pinned.packages.empty()) throw lists.complaint(architecture, "the list of packages is empty");
+    if (pinned.packages.empty()) throw lists.error_at(architecture, "the list of packages is empty");
   }
   return by_architecture;
 }

@@ -26,24 +26,24 @@ struct PinnedPackage {
   std::string file_name() const { return stem() + ending; }
 };
 
-// A tool chain, or a runtime as the channel has built it.
+// A tool chain, or a runtime that conda-forge has built.
 struct PinnedPackages {
-  // Its file's, such as "llvm-19".
+  // The name of the file of pins, such as "llvm-19".
   std::string name;
   std::string architecture;
-  // That of its sysroot, and so the oldest that its builds run on.
+  // The glibc of its sysroot, which is the oldest that its builds run on.
   Version glibc;
-  // Zero if it has none.
+  // The major version of its LLVM, or zero if it has none.
   int llvm = 0;
   std::uint64_t unpacked_bytes = 0;
-  // Each after those that it depends on.
+  // Each comes after its dependencies.
   std::vector<PinnedPackage> packages;
 
-  // Follows from the packages' hashes.
+  // Returns a hash of the packages' hashes.
   std::string digest() const;
 };
 
-// By architecture. `file` gives the name, and is for messages.
+// Returns the pins keyed by architecture. `file` gives them their name, and appears in messages.
 std::map<std::string, PinnedPackages> parse_pins(std::string_view text, const std::string& file);
 
 // micromamba's own release, for a host that has no client for the channel.

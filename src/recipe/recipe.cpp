@@ -5,10 +5,10 @@
 namespace clb {
 namespace {
 
-bool applies(const Rule& rule, const Variables& circumstances) {
+bool applies(const Rule& rule, const Variables& build_facts) {
   return std::all_of(rule.when.begin(), rule.when.end(), [&](const auto& condition) {
-    const auto actual = circumstances.find(condition.first);
-    return actual != circumstances.end() &&
+    const auto actual = build_facts.find(condition.first);
+    return actual != build_facts.end() &&
            std::ranges::any_of(condition.second, [&](const std::string& wanted) {
              const auto version = Version::parse(wanted);
              return wanted == actual->second || (version && version == Version::parse(actual->second));
@@ -78,10 +78,10 @@ std::vector<PinnedPackages> Recipe::pins() const {
   return all;
 }
 
-BuildSettings Recipe::settings_for(const Variables& circumstances) const {
+BuildSettings Recipe::settings_for(const Variables& build_facts) const {
   BuildSettings merged;
   for (const auto& rule : rules) {
-    if (!applies(rule, circumstances)) continue;
+    if (!applies(rule, build_facts)) continue;
     const BuildSettings& added = rule.settings;
     for (const auto list :
          {&BuildSettings::patches, &BuildSettings::needed_patches, &BuildSettings::toolchain_licenses,

@@ -19,25 +19,24 @@ struct LlvmRange {
   int min = 0;
   int max = 0;
   int preferred = 0;
-  // The others give a poorer build, so the pinned tool chain is better than one of them.
+  // Other LLVMs give a poorer build, so the pinned tool chain is better than one of them.
   bool only_preferred = false;
 
   bool accepts(int llvm_major) const { return min <= llvm_major && llvm_major <= max; }
   std::string text() const;
 };
 
-// A pin belongs to a location: two places may serve one release as different bytes.
+// Each location has its own hash, since two places may serve one release as different bytes.
 struct Source {
-  // Of the archive's bytes. With `debian_binary`, of the files in it: see digest_of_files.
+  // The hash of the archive. With `debian_binary` it is the hash of the files in it: see digest_of_files.
   std::string sha256;
   // Either a URL, or a Debian source package.
   std::string url;
   std::string debian_package;
   std::string debian_suite;
-  // Empty unless the release is made of several projects. Sources of one part are alternatives.
+  // It is empty unless the release is made of several projects. Sources of one part are alternatives.
   std::string part;
-  // A binary package of that Debian source package which holds the source, patched, and the archive's path in
-  // it.
+  // A binary package that holds the patched source, and the path of the source archive in that package.
   std::string debian_binary;
   std::string debian_archive;
 };
@@ -48,28 +47,30 @@ struct Release {
   bool tested = false;
   // Our patches are for another release, so this one is built only when --vanilla asks for upstream's.
   bool vanilla_only = false;
-  // The architectures that our patches are for. Empty: all.
+  // The architectures that our patches are for. An empty list means all.
   Strings patched_on;
   std::optional<LlvmRange> llvm;
   // Whether its rules can link LLVM statically.
   bool static_llvm = false;
-  // The OpenCL version that the loader's development files must offer. Absent: it builds without them.
+  // The OpenCL version that the loader's development files must offer. It is unset if the release builds
+  // without them.
   std::optional<Version> loader;
   std::vector<Source> sources;
-  // Only unpacked, and only where a rule asks for them. Their `part` is their name.
+  // These are only unpacked, and only if a rule asks for them. Their `part` is their name.
   std::vector<Source> extra_sources;
-  // By architecture.
+  // The key is the architecture.
   std::map<std::string, PinnedPackages> toolchains;
-  // Such as "debian-12": where the host's own tool chain is known to build it. Empty: wherever there is one.
+  // The distributions, such as "debian-12", whose own tool chain is known to build it. An empty list means
+  // all.
   Strings host_toolchain_on;
 
   bool needs_vanilla_on(const std::string& architecture) const {
     return vanilla_only || !(patched_on.empty() || has(patched_on, architecture));
   }
-  // In the order in which they are built.
+  // Returns the parts in the order in which they are built.
   Strings parts() const;
   Strings extra_names() const;
-  // Of a part, or of an extra source.
+  // `part` names a part or an extra source.
   std::vector<Source> sources_of(const std::string& part) const;
 };
 
@@ -85,7 +86,7 @@ struct Expectation {
 // What one rule gives, or all the rules that apply, merged. Placeholders are not yet filled.
 struct BuildSettings {
   Strings patches;
-  // Those without which it does not compile. They come first, and --vanilla keeps them.
+  // The patches without which it does not compile. They come first, and --vanilla keeps them.
   Strings needed_patches;
   Strings files;
   Variables switches;
@@ -106,12 +107,12 @@ struct BuildSettings {
   Strings extra_sources;
   // Each starts with the name of an extra source.
   Strings extra_licenses;
-  // For the plan.
+  // These sentences are shown with the plan.
   Strings notes;
 };
 
 struct Rule {
-  // Each named circumstance must have one of its values.
+  // The rule applies if each of these keys has one of its listed values.
   std::map<std::string, Strings> when;
   BuildSettings settings;
 };
@@ -127,14 +128,14 @@ struct Runtime {
 // What is installed but not registered, such as headers and libraries. Programs find it through variables, in
 // which {root} is the folder that it lies in.
 struct Kit {
-  // The triple of the system that it is for. Empty for the host.
+  // The triple of the system that it is for. It is empty for the host.
   std::string target;
-  // Put in front of what the variable holds.
+  // These are put in front of each variable's present value.
   Variables search_paths;
   Variables variables;
 };
 
-// As a family of distributions packages it.
+// How a family of distributions packages a recipe.
 struct DistroPackage {
   std::string package;
   // A runtime's file in the system's vendors folder.
@@ -147,13 +148,13 @@ struct DistroPackage {
 // Terms that a user must accept, and that forbid passing the files on.
 struct License {
   std::string title;
-  // Where its text is.
+  // `package` and `file` say where the licence's text is.
   std::string package;
   std::string file;
   std::string encoding;
 };
 
-// Bytes that stand once in a pinned library, and as many to put there.
+// A binary patch: `find` must occur once in a pinned library, and is replaced by `put`, of the same length.
 struct ByteEdit {
   std::string find;
   std::string put;
@@ -161,25 +162,26 @@ struct ByteEdit {
 
 struct ChannelRelease {
   Version version;
-  // By architecture.
+  // The key is the architecture.
   std::map<std::string, PinnedPackages> pins;
   std::string library;
-  // Text in the library that goes into the names of its cached kernels, and is to be made its own.
+  // A text in the library that goes into the hashes of its cached kernels. It is altered, so that the bundle
+  // shares no cached kernel with another copy.
   std::string cache_stamp;
   std::vector<ByteEdit> edits;
 };
 
 // A runtime as conda-forge has built it.
 struct ChannelRecipe {
-  // Newest first.
+  // The newest comes first.
   std::vector<ChannelRelease> releases;
-  // Patterns for the packages' files that are taken. The libraries among the first get names of their own.
+  // Patterns for the files to take from the packages. Libraries that match `keep` are given private names.
   Strings keep;
   Strings keep_unchanged;
-  // Those that the unchanged files take from the host.
+  // The libraries that the unchanged files take from the host.
   Strings host_libraries;
   Strings run_tools;
-  // By family.
+  // The key is the family of distributions.
   std::map<std::string, Strings> run_packages;
   bool spirv = false;
   std::optional<License> license;
@@ -195,17 +197,18 @@ struct Recipe {
   std::string name;
   std::string title;
   std::string summary;
-  // Empty for a kit.
+  // It is empty for a kit.
   Runtime runtime;
-  // The other systems that a kit can be built for; and in the recipe made for one of them, that one.
+  // `targets` lists the other systems that a kit can be built for. `target` is set in the recipe that
+  // for_target makes for one of them.
   Strings targets;
   std::string target;
   // Recipes that are installed with this one.
   Strings depends;
-  // One that is, where the host's loader is missing or too old.
+  // A recipe that is installed with this one only if the host's loader is missing or too old.
   std::string loader_from;
   Resources resources;
-  // Newest first.
+  // The newest comes first.
   std::vector<Release> releases;
   std::vector<Rule> rules;
   std::map<std::string, DistroPackage> distro_by_family;
@@ -215,21 +218,21 @@ struct Recipe {
 
   bool is_runtime() const { return !runtime.platform.empty(); }
   bool has_patches() const;
-  // Of all its tool chains and all its builds from the channel.
+  // Returns the pins of all its tool chains and all its builds from conda-forge.
   std::vector<PinnedPackages> pins() const;
-  BuildSettings settings_for(const Variables& circumstances) const;
-  // Has a name of its own, so that its builds stand beside those for the host.
+  BuildSettings settings_for(const Variables& build_facts) const;
+  // The result has a name of its own, so that its builds can be installed beside those for the host.
   Recipe for_target(const std::string& triple) const;
 };
 
-// "sdk-x86_64-w64-mingw32"
+// Returns a text such as "sdk-x86_64-w64-mingw32".
 std::string name_for_target(const std::string& name, const std::string& triple);
 
 // Replaces each {name} that `values` has. Other braces stay, as CMake and the linker use them too.
 std::string fill_placeholders(std::string_view text, const Variables& values);
 Strings fill_placeholders(const Strings& texts, const Variables& values);
 
-// Safe as part of a file name, and never taken for an option.
+// Whether it is safe as part of a file name, and cannot be taken for an option.
 bool is_valid_name(std::string_view name);
 
 }  // namespace clb

@@ -1,4 +1,5 @@
-// Typed reading of TOML, for this folder alone. Every complaint names the file and the line.
+// Reads TOML values with their types checked. Every error names the file and the line. Only recipe/ may
+// include this header.
 #pragma once
 
 #include <toml++/toml.h>
@@ -18,7 +19,7 @@ toml::table parse_document(std::string_view text, const std::string& file);
 
 class Table {
  public:
-  // Refuses any key outside `known_keys`; with none given, takes all.
+  // Throws on any key outside `known_keys`. An empty list allows all keys.
   Table(const toml::table& table, const Strings& known_keys);
 
   bool contains(std::string_view key) const { return table_->contains(key); }
@@ -31,20 +32,20 @@ class Table {
   std::string sha256(std::string_view key) const;
   bool flag(std::string_view key) const;
   Version version(std::string_view key) const;
-  // A relative path that stays inside its folder.
+  // Reads a relative path that stays inside its folder.
   std::string inner_path(std::string_view key) const;
 
-  // For the rest, a missing key reads as empty.
+  // In the functions from here on, a missing key reads as empty.
   Strings texts(std::string_view key) const;
   Strings inner_paths(std::string_view key) const;
-  // One value or a list; numbers and booleans as their text.
+  // Reads one value or a list. Numbers and booleans are returned as text.
   Strings scalars(std::string_view key) const;
   std::map<std::string, std::string> text_map(std::string_view key) const;
   Table table(std::string_view key, const Strings& known_keys) const;
   std::vector<Table> tables(std::string_view key, const Strings& known_keys) const;
 
-  // "FILE:LINE: PROBLEM", at the key if it is there.
-  Error complaint(std::string_view key, const std::string& problem) const;
+  // Returns the error "FILE:LINE: PROBLEM", with the key's line if the key is there.
+  Error error_at(std::string_view key, const std::string& problem) const;
 
  private:
   const toml::node& required(std::string_view key) const;

@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/sha256.hpp"
-#include "bundle/own_paths.hpp"
+#include "bundle/relocation.hpp"
 #include "os/descriptor.hpp"
 #include "os/files.hpp"
 #include "os/temp_folder.hpp"
@@ -37,11 +37,11 @@ void move_into_store(const fs::path& tree, const fs::path& destination) {
     return sync_path(destination.parent_path());
   }
   for (const auto& file : fs::recursive_directory_iterator(tree)) {
-    const fs::path twin = destination / file.path().lexically_relative(tree);
+    const fs::path counterpart = destination / file.path().lexically_relative(tree);
     if (fs::is_directory(file.symlink_status())) {
-      make_folders(twin);
+      make_folders(counterpart);
     } else {
-      rename_durably(file, twin);
+      rename_durably(file, counterpart);
     }
   }
 }
@@ -63,23 +63,25 @@ Manifest stage_archive(const fs::path& file, const std::string& sha256, const fs
 Manifest stage_folder(const fs::path& folder, const std::string& sha256, const fs::path& tree) {
   Manifest manifest = read_manifest(folder);
   if (sha256_of(manifest_text(manifest)) != sha256) throw changed_since_plan(folder);
-  // What this user has just unpacked and hashed, out of others' reach, need not be copied and hashed again.
-  const bool is_own = is_own_file(folder / kManifestName);
-  copy_bundle(folder, manifest, tree, is_own);
-  if (!bundle_damage(tree, manifest, is_own ? Scrutiny::sizes : Scrutiny::contents).empty())
+  // A bundle that this user has just unpacked and hashed, where no other user can change it, need not be
+  // copied and hashed again.
+  const bool is_private = is_owned_by_this_user(folder / kManifestName);
+  copy_bundle(folder, manifest, tree, is_private);
+  if (!bundle_damage(tree, manifest, is_private ? CheckDepth::sizes : CheckDepth::contents).empty())
     throw changed_since_plan(folder);
   return manifest;
 }
 
-// `line` is from /proc/PID/maps. Its path alone proves nothing, since a container may hold another copy of
-// the entry under the same one, or this copy under another.
+// `line` is from /proc/PID/maps. Its path alone proves nothing, since a container may have another copy of
+// the entry at the same path, or this copy at another path.
 bool maps_file_of(const std::string& line, const fs::path& folder) {
   const std::string marker = "/" + folder.filename().string() + "/";
   const auto at = line.rfind(marker);
   struct stat file {};
   if (at == std::string::npos || stat((folder / line.substr(at + marker.size())).c_str(), &file) != 0)
     return false;
-  // Overlays and Btrfs give stat another device, and an overlay may also use the inode's high bits.
+  // Only the inode's low bits are compared. Overlays and Btrfs report another device to stat, and an overlay
+  // may also change the high bits.
   const auto inode = parse_integer(words(line).at(4));
   return !inode || static_cast<std::uint32_t>(*inode) == static_cast<std::uint32_t>(file.st_ino);
 }
@@ -102,13 +104,13 @@ std::optional<Manifest> entry_manifest(const Prefix& prefix, const std::string& 
   }
 }
 
-Strings entry_damage(const Prefix& prefix, const std::string& entry, Scrutiny scrutiny) {
+Strings entry_damage(const Prefix& prefix, const std::string& entry, CheckDepth depth) {
   const fs::path folder = prefix.store() / entry;
   const auto manifest = entry_manifest(prefix, entry);
   if (!manifest) return {path_exists(folder) ? "its manifest cannot be read" : "its folder is gone"};
   if (manifest->entry_name() != entry) return {"its manifest was changed"};
-  Strings damage = bundle_damage(folder, *manifest, scrutiny);
-  if (damage.empty() && !is_at_home(folder, *manifest))
+  Strings damage = bundle_damage(folder, *manifest, depth);
+  if (damage.empty() && !is_relocated(folder, *manifest))
     damage.emplace_back("it was moved from another folder");
   return damage;
 }
@@ -116,14 +118,14 @@ Strings entry_damage(const Prefix& prefix, const std::string& entry, Scrutiny sc
 void add_entry(const Prefix& prefix, const fs::path& file, const std::string& sha256,
                const std::string& entry) {
   const fs::path destination = prefix.store() / entry;
-  if (entry_damage(prefix, entry, Scrutiny::contents).empty()) return;
+  if (entry_damage(prefix, entry, CheckDepth::contents).empty()) return;
 
   const TempFolder staging(prefix.records(), Prefix::kScratchPrefix);
   const fs::path tree = staging.path() / "tree";
   const Manifest manifest =
       fs::is_directory(file) ? stage_folder(file, sha256, tree) : stage_archive(file, sha256, tree);
   if (manifest.entry_name() != entry) throw Error("{} does not hold {}", file.string(), entry);
-  write_own_paths(tree, manifest, destination);
+  relocate_bundle(tree, manifest, destination);
   sync_tree(tree);
   make_folders(prefix.store());
   move_into_store(tree, destination);
@@ -135,13 +137,13 @@ bool remove_entry(const Prefix& prefix, const std::string& entry) {
     const fs::path real_folder = fs::canonical(folder);
     std::set<fs::path> subfolders;
     for (const auto& file : manifest->files) {
-      // Not through a link that someone has put in a subfolder's place.
+      // Nothing is deleted through a symlink that someone has put in a subfolder's place.
       const fs::path path = real_folder / file.path;
       if (fs::weakly_canonical(path.parent_path()) == path.parent_path()) fs::remove(path);
       for (fs::path at = path.parent_path(); at != real_folder; at = at.parent_path()) subfolders.insert(at);
     }
     std::for_each(subfolders.rbegin(), subfolders.rend(), remove_if_empty);
-    // Last, so that a run that is killed here can be finished.
+    // The manifest goes last, so that a later run can finish the job if this one is killed.
     fs::remove(folder / kManifestName);
   }
   return remove_if_empty(folder) || !path_exists(folder);

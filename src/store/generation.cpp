@@ -62,19 +62,19 @@ void Generation::drop(const std::string& name) {
   std::erase_if(components, [&](const Component& component) { return component.name == name; });
 }
 
-void Generation::retire(const std::string& name) {
+void Generation::remove_component(const std::string& name) {
   const std::vector<Component> versions = of_recipe(name);
   drop(name);
   if (versions.size() < 2) return;
   const Component& main = versions.front();
-  Component heir = versions.back();
-  drop(std::exchange(heir.name, name));
-  heir.requested_packages = main.requested_packages;
-  heir.added_packages = main.added_packages;
-  heir.conflict = main.conflict;
-  heir.set_aside = main.set_aside;
-  heir.removed_packages = main.removed_packages;
-  put(heir);
+  Component successor = versions.back();
+  drop(std::exchange(successor.name, name));
+  successor.requested_packages = main.requested_packages;
+  successor.added_packages = main.added_packages;
+  successor.conflict = main.conflict;
+  successor.set_aside = main.set_aside;
+  successor.removed_packages = main.removed_packages;
+  put(successor);
 }
 
 std::map<std::string, IcdOverride> Generation::overrides() const {

@@ -55,8 +55,8 @@ void Prefix::remove_leftovers() const {
   for (const auto& path : list_folder(records())) {
     if (path.filename().string().starts_with(kScratchPrefix)) fs::remove_all(path);
   }
-  remove_durably(unfinished_name(state_file()));
-  remove_durably(unfinished_name(journal_file()));
+  remove_durably(temporary_name(state_file()));
+  remove_durably(temporary_name(journal_file()));
 }
 
 }  // namespace clb

@@ -11,13 +11,13 @@ class Prefix {
 
   const fs::path& root() const { return root_; }
   fs::path store() const { return root_ / "store"; }
-  // Our runtimes and no others: where `env` and `run` point the loader.
-  fs::path own_vendors() const { return root_ / "vendors"; }
+  // This vendors folder has only our runtimes. `env` and `run` point the loader at it.
+  fs::path private_vendors() const { return root_ / "vendors"; }
   fs::path records() const { return root_ / ".clbootstrap"; }
   fs::path state_file() const { return records() / "state.json"; }
   fs::path journal_file() const { return records() / "journal.json"; }
   fs::path lock_file() const { return records() / "lock"; }
-  // Folders in records() whose names start so are scratch space of the run that holds the lock.
+  // A folder in records() whose name has this prefix is scratch space of the run that holds the lock.
   static constexpr const char* kScratchPrefix = "scratch-";
 
   fs::path library_of(const Component& component) const {
@@ -25,7 +25,8 @@ class Prefix {
   }
 
   bool has_state() const;
-  // Empty if there is no file. A damaged or newer one throws, so it is never overwritten.
+  // Returns an empty state if there is no file. A damaged or newer file throws, so that it is never
+  // overwritten.
   State read_state() const;
   void write_state(const State& state) const;
 
@@ -33,7 +34,7 @@ class Prefix {
   void write_journal(const Journal& journal) const;
   void remove_journal() const;
 
-  // Whatever a killed run left half written. Only with the lock held.
+  // Deletes whatever a killed run left half written. The caller must hold the lock.
   void remove_leftovers() const;
 
  private:

@@ -9,9 +9,9 @@
 namespace clb {
 namespace {
 
-// Several, since a disk can also run out of inodes.
+// The reserve is several files, since a disk can also run out of inodes.
 constexpr int kReserveFiles = 8;
-constexpr std::uint64_t kLeastReserveFile = std::uint64_t{32} << 10U;
+constexpr std::uint64_t kMinReserveFileSize = std::uint64_t{32} << 10U;
 
 fs::path reserve_folder(const Prefix& prefix) {
   return prefix.records() / "reserve";
@@ -20,7 +20,7 @@ fs::path reserve_folder(const Prefix& prefix) {
 }  // namespace
 
 void fill_reserve(const Prefix& prefix) {
-  const auto size = static_cast<off_t>(std::max(kLeastReserveFile, fs::file_size(prefix.state_file())));
+  const auto size = static_cast<off_t>(std::max(kMinReserveFileSize, fs::file_size(prefix.state_file())));
   try {
     make_folders(reserve_folder(prefix));
     for (int number = 0; number < kReserveFiles; ++number) {

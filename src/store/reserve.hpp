@@ -6,7 +6,7 @@
 
 namespace clb {
 
-// Takes what it can get.
+// Reserves as much as it can. A full disk is not an error.
 void fill_reserve(const Prefix& prefix);
 void release_reserve(const Prefix& prefix);
 

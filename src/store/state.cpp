@@ -104,7 +104,7 @@ std::string State::fingerprint() const {
 }
 
 bool State::has_lost_parent(const Generation& generation) const {
-  // With no record, any gap between the two may have been its parent.
+  // Without a record, any generation that is missing between the two may have been its parent.
   const auto between = std::ranges::count_if(generations, [&](const Generation& other) {
     return other.number > generation.parent && other.number < generation.number;
   });

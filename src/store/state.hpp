@@ -14,19 +14,20 @@ struct State {
   std::string vendors_folder;
   int current = 0;
   int last_number = 0;
-  // Oldest first, without generation 0.
+  // They are oldest first, without generation 0.
   std::vector<Generation> generations;
   // Build and run-time packages that we installed. They belong to no generation, and stay until a purge.
   Strings added_packages;
-  // Run-time packages that were already there as mere dependencies, and that we shielded from autoremove.
+  // Run-time packages that were already there as dependencies, and that we marked as manually installed to
+  // keep them from an autoremove.
   Strings shielded_packages;
   // Folders that we created, and remove once they are empty.
   Strings created_folders;
 
-  // Null if there is none; generation 0 always exists.
+  // Returns null if there is no such generation. Generation 0 always exists.
   const Generation* find(int number) const;
   const Generation& active() const { return *find(current); }
-  // The store entries that any generation names.
+  // Returns the store entries that any generation names.
   Strings entries() const;
   // Changes whenever the generations do, or which of them is current.
   std::string fingerprint() const;
@@ -39,11 +40,11 @@ struct State {
 // Work that has begun and may have been cut off. It is written before the first change, and removed after the
 // last.
 struct Journal {
-  // A switch from the generation with this number to `target`. It is committed once the state names the
-  // target as current: before that the next run undoes it, and after that finishes it.
+  // The work is a switch from generation `from` to `target`. It is committed once the state names the target
+  // as current. The next run undoes it if it was interrupted before that, and finishes it otherwise.
   int from = 0;
   std::optional<Generation> target;
-  // Without a target, a package transaction, which may have added these.
+  // Without a target, the work is a package transaction, which may have added these packages.
   Strings packages;
 };
 

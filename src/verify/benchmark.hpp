@@ -4,7 +4,7 @@
 
 namespace clb {
 
-// The files of kernels/bench/, without their endings.
+// Returns the files of kernels/bench/, without their endings.
 Strings benchmark_names();
 
 struct BenchmarkResult {
@@ -21,8 +21,8 @@ struct BenchmarkResult {
 BenchmarkResult run_benchmark(const ProbeOptions& options, const Platform& platform, const Device& device,
                               const std::string& name);
 
-// Of the kernels' times. Nothing unless every one was timed, since means of different sets cannot be
-// compared.
+// Returns the mean of the kernels' times. Returns nothing unless every kernel was timed, since means of
+// different sets cannot be compared.
 std::optional<double> geometric_mean_ms(const std::vector<BenchmarkResult>& results);
 
 }  // namespace clb

@@ -64,7 +64,7 @@ off_t lock_byte_of(const std::string& entry) {
   return 2 + static_cast<off_t>(hash % (1U << 30U));
 }
 
-// If none runs, now: one may start at any moment.
+// If no PoCL is loaded, this returns the present time, since one may start at any moment.
 std::time_t start_of_oldest_pocl() {
   constexpr std::size_t kStartField = 19;  // counted from the one after the name
   timespec uptime{};
@@ -92,7 +92,7 @@ CachedPrograms::CachedPrograms() : oldest_pocl_start_(start_of_oldest_pocl()) {
   const KernelCache chosen = KernelCache::of(pocl, current_environment());
   std::vector<fs::path> folders{chosen.folder};
   if (chosen.chosen_by != pocl->cache.variable) folders.push_back(chosen.folder.parent_path() / "uncached");
-  // Ours falls back on these.
+  // Our PoCL falls back on these folders.
   for (const auto& parent : usable_scratch_folders())
     folders.push_back(parent / fmt::format("pocl-cache-{}", geteuid()));
   for (const auto& folder : folders) {
@@ -100,7 +100,7 @@ CachedPrograms::CachedPrograms() : oldest_pocl_start_(start_of_oldest_pocl()) {
   }
 }
 
-std::vector<fs::path> CachedPrograms::surrounding_folders() const {
+std::vector<fs::path> CachedPrograms::parent_folders() const {
   std::vector<fs::path> folders;
   for (fs::path at = folders_.front(); at.has_relative_path(); at = at.parent_path()) folders.push_back(at);
   return folders;
@@ -120,7 +120,7 @@ bool CachedPrograms::claim(const fs::path& path, std::optional<Descriptor>& lock
   if (path.extension() == kEvictedEnding) return true;
   const bool is_grouped = is_program_hash(path.filename(), path.filename().string().size());
   const fs::path cache = is_grouped ? path.parent_path().parent_path() : path.parent_path();
-  // Ours holds an entry before it has marked it.
+  // The lock is tried even for an unmarked entry, since our PoCL locks an entry before it marks it.
   auto opened = Descriptor::try_open(cache / fmt::format("clbootstrap-{}.lock", geteuid()),
                                      O_RDWR | O_NOFOLLOW | O_NONBLOCK);
   if (!opened) return is_older_than_any_pocl(path);
@@ -145,14 +145,14 @@ bool CachedPrograms::remove(const fs::path& path) const {
   std::optional<Descriptor> lock;
   if (!claim(path, lock)) return false;
   std::error_code error;
-  fs::path doomed = path;
+  fs::path to_delete = path;
   // PoCL must find all of a program or none of it, even if we are killed. A full disk may refuse the new
   // name.
   if (fs::is_directory(path, error) && path.extension() != kEvictedEnding) {
     fs::rename(path, path.string() + kEvictedEnding, error);
-    if (!error) doomed += kEvictedEnding;
+    if (!error) to_delete += kEvictedEnding;
   }
-  return fs::remove_all(doomed, error) > 0 && !error;
+  return fs::remove_all(to_delete, error) > 0 && !error;
 }
 
 }  // namespace clb

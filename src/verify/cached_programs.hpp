@@ -15,20 +15,20 @@ namespace clb {
 
 class CachedPrograms {
  public:
-  // In each folder that this user's PoCL may have chosen.
+  // Covers each cache folder that this user's PoCL may have chosen.
   CachedPrograms();
 
-  // Programs that no process can be using, and temporary files that PoCL has left.
+  // Returns the programs that no process can be using, and temporary files that PoCL has left.
   std::vector<fs::path> idle() const;
-  // One of those, unless it has been used since. Returns whether it went.
+  // Deletes a path that idle() returned, unless it has been used since. Returns whether it was deleted.
   bool remove(const fs::path& path) const;
 
-  // Where a probe's own cache may have been made.
-  std::vector<fs::path> surrounding_folders() const;
+  // Returns the cache folder and its parents, in which a probe may have left a temporary cache.
+  std::vector<fs::path> parent_folders() const;
 
  private:
   bool is_older_than_any_pocl(const fs::path& path) const;
-  // While `lock` stays open, our PoCL cannot begin to use it.
+  // Returns whether the entry may be deleted. While `lock` stays open, our PoCL cannot begin to use it.
   bool claim(const fs::path& path, std::optional<Descriptor>& lock) const;
 
   std::vector<fs::path> folders_;

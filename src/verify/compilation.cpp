@@ -15,7 +15,8 @@ Compilation compile_program(const ProbeOptions& options, const Platform& platfor
   const TempFolder folder(scratch_folder(), "clbootstrap-compile-");
   const fs::path binary = folder.path() / "binary";
   std::string build_options = request.options;
-  // Drivers differ on quotes, and PoCL 3.1 loses a quoted folder. A link needs none.
+  // Drivers treat quotes differently, and PoCL 3.1 loses a quoted folder. So a folder that would need quotes
+  // is passed as a symlink.
   std::map<fs::path, fs::path> links;
   for (fs::path include : request.include_folders) {
     if (include.string().find_first_of(" \t\r\n\"'\\") != std::string::npos) {

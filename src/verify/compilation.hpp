@@ -6,19 +6,19 @@ namespace clb {
 
 struct CompileRequest {
   std::string program;
-  // For clBuildProgram.
+  // These are passed to clBuildProgram.
   std::string options;
   Strings include_folders;
-  // Then `program` is the file's name.
+  // For SPIR-V, `program` is the file's name and not its text.
   bool is_spirv = false;
 };
 
 struct Compilation {
-  // The driver's own words.
+  // The build log, as the driver gave it.
   std::string log;
   Strings kernels;
   std::string binary;
-  // At the link stage if the source built, but no machine code came of it.
+  // Its stage is `link` if the source compiled but gave no machine code.
   std::optional<ProbeFailure> failure;
 };
 

@@ -8,7 +8,7 @@ namespace clb {
 namespace {
 
 struct FaultKind {
-  // As src/probe/known_answers.cpp has it.
+  // The name must match the one in src/probe/known_answers.cpp.
   const char* name;
   const char* fault;
 };
@@ -45,7 +45,7 @@ void check_until_failure(const ProbeOptions& options, Strings arguments, std::de
   const ProbeRun probe = run_probe(options, arguments);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   std::string kernel;
-  // For each kind that was begun.
+  // It has an item for each kind that the probe began.
   Strings unsupported;
   for (const auto& event : probe.events) {
     if (event.contains("kind")) unsupported.push_back(event.value("unsupported", ""));

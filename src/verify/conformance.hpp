@@ -8,7 +8,7 @@ namespace clb {
 
 enum class Thoroughness { one_kernel_a_kind, all_kernels };
 
-// One result a kind. A failure's message says in plain words what goes wrong.
+// Returns one result for each kind. A failure's message says in plain words what goes wrong.
 std::vector<CheckResult> check_known_answers(const ProbeOptions& options, const Platform& platform,
                                              const Device& device, Thoroughness thoroughness);
 

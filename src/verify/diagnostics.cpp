@@ -25,7 +25,7 @@ std::string take_severity(std::string_view& text) {
   return "";
 }
 
-// ":12" gives 12. 0 if it is not there.
+// Takes ":12" off the front of `text` and returns 12. Returns 0 if there is no number.
 std::int64_t take_position(std::string_view& text) {
   if (!take_start(text, ":")) return 0;
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
@@ -33,7 +33,7 @@ std::int64_t take_position(std::string_view& text) {
   return parse_integer(digits).value_or(0);
 }
 
-// FILE:LINE:COLUMN, where FILE may have colons and spaces of its own.
+// Takes FILE:LINE:COLUMN off the front of `text`. FILE may have colons and spaces of its own.
 Diagnostic take_place(std::string_view& text) {
   for (auto colon = text.find(':'); colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
     std::string_view rest = text.substr(colon);
@@ -45,7 +45,7 @@ Diagnostic take_place(std::string_view& text) {
   return {};
 }
 
-// Clang: "PLACE: error: MESSAGE"
+// Clang writes "PLACE: error: MESSAGE".
 std::optional<Diagnostic> clang_diagnostic(std::string_view text) {
   Diagnostic found = take_place(text);
   if (found.line == 0 || !take_start(text, ": ")) return std::nullopt;
@@ -54,7 +54,8 @@ std::optional<Diagnostic> clang_diagnostic(std::string_view text) {
   return found.severity.empty() ? std::nullopt : std::optional(found);
 }
 
-// PoCL: "error: PLACE: MESSAGE", or "error: PLACE <Spelling=PLACE>: MESSAGE" in a macro, which makes two.
+// PoCL writes "error: PLACE: MESSAGE". In a macro it writes "error: PLACE <Spelling=PLACE>: MESSAGE", which
+// becomes two diagnostics.
 std::vector<Diagnostic> pocl_diagnostics(std::string_view text) {
   const std::string severity = take_severity(text);
   if (severity.empty()) return {};
@@ -68,17 +69,17 @@ std::vector<Diagnostic> pocl_diagnostics(std::string_view text) {
   found.severity = severity;
   found.message = text;
   const bool same_line = spelling.file == found.file && spelling.line == found.line;
-  // Such as <scratch space>.
+  // A name such as <scratch space> is not a real file.
   if (spelling.line == 0 || same_line || spelling.file.starts_with('<')) return {found};
   spelling.severity = "note";
   spelling.message = "expanded from here";
   return {found, spelling};
 }
 
-// The source with a caret under the column. Nothing for a line too long to read.
+// Returns the source line with a caret under the column, or an empty text if the line is too long to read.
 std::string excerpt_of(const std::string& source, const Diagnostic& diagnostic) {
-  constexpr std::size_t kLongest = 200;
-  if (source.size() > kLongest) return "";
+  constexpr std::size_t kMaxLength = 200;
+  if (source.size() > kMaxLength) return "";
   std::string margin;
   for (const char byte : source.substr(0, static_cast<std::size_t>(diagnostic.column - 1))) {
     const bool continues_character = (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
@@ -114,7 +115,7 @@ class CompilerReportWriter {
  private:
   struct File {
     Strings lines;
-    // Of its byte order mark, which the compiler counts as columns.
+    // The size of the file's byte-order mark, which the compiler counts as columns.
     std::int64_t mark_size = 0;
   };
 

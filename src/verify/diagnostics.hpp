@@ -10,9 +10,9 @@
 namespace clb {
 
 struct Diagnostic {
-  // error, warning or note.
+  // This is error, warning or note.
   std::string severity;
-  // Empty and 0 if it has no place. Columns count bytes.
+  // These are empty and 0 if the diagnostic has no position. Columns count bytes.
   std::string file;
   std::int64_t line = 0;
   std::int64_t column = 0;

@@ -5,7 +5,7 @@
 namespace clb {
 namespace {
 
-// The text has come through JSON or from a driver. XML bears neither stray bytes nor control characters.
+// The text comes from JSON or from a driver, and XML allows neither invalid UTF-8 nor control characters.
 std::string xml_escaped(const std::string& text) {
   std::string escaped;
   for (const char letter : Json::parse(json_text(text)).get<std::string>()) {

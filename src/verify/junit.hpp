@@ -9,7 +9,7 @@ struct TestSuite {
   std::vector<CheckResult> checks;
 };
 
-// The JUnit XML that CI systems read.
+// Returns the JUnit XML that CI systems read.
 std::string junit_report(const std::vector<TestSuite>& suites);
 
 }  // namespace clb

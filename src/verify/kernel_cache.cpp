@@ -13,14 +13,14 @@ namespace clb {
 namespace {
 
 // A linker writes the table of sections last.
-bool is_whole_library(const Descriptor& file) {
+bool is_complete_library(const Descriptor& file) {
   const auto header = file.value_at<Elf64_Ehdr>(0);
   return header && (header->e_ident[EI_CLASS] != ELFCLASS64 ||
                     header->e_shoff + std::uint64_t{header->e_shnum} * header->e_shentsize <= file.size());
 }
 
-// After a word of magic come blocks, each with its length in its second word.
-bool is_whole_bitcode(const Descriptor& file) {
+// Bitcode is one word of magic and then blocks, each with its length in its second word.
+bool is_complete_bitcode(const Descriptor& file) {
   constexpr std::uint64_t kWord = 4;
   std::uint64_t at = kWord;
   while (const auto words = file.value_at<std::uint32_t>(at + kWord))
@@ -28,28 +28,28 @@ bool is_whole_bitcode(const Descriptor& file) {
   return at > kWord && at == file.size();
 }
 
-bool is_cut_short(const fs::path& path) {
+bool is_truncated(const fs::path& path) {
   const bool is_library = path.extension() == ".so";
   if (!is_library && path.filename() != "program.bc") return false;
   try {
     const Descriptor file(path, O_RDONLY | O_NONBLOCK);
-    return !(is_library ? is_whole_library(file) : is_whole_bitcode(file));
+    return !(is_library ? is_complete_library(file) : is_complete_bitcode(file));
   } catch (const Error&) {
     return false;
   }
 }
 
 // One small program takes some 40 KiB, and a library such as clFFT many times that.
-constexpr std::size_t kLeastCacheRoom = std::size_t{1} << 20U;
+constexpr std::size_t kMinCacheSpace = std::size_t{1} << 20U;
 
-// Only a write shows a spent quota.
+// Only a real write shows that a quota is used up.
 bool takes_kernels(const fs::path& folder) {
-  if (!has_room(folder, kLeastCacheRoom)) return false;
+  if (!has_free_space(folder, kMinCacheSpace)) return false;
   if (!is_safe_for_scratch(folder)) return true;
   try {
     const TempFolder trial(folder, "clbootstrap-kernels-");
     const Descriptor file(trial.path() / "room", O_WRONLY | O_CREAT);
-    file.write(std::string(kLeastCacheRoom, 'k'));
+    file.write(std::string(kMinCacheSpace, 'k'));
     file.sync();
     return true;
   } catch (const Error& error) {
@@ -61,8 +61,8 @@ bool takes_kernels(const fs::path& folder) {
 // Whether the runtime, with its cache at this place, still tries to keep a kernel there.
 bool fills_cache_in(const fs::path& folder, ProbeOptions options, const KnownRuntime& kind,
                     const std::string& library) {
-  // Root makes no folder where another user could swap it, and so cannot try.
-  if (!is_safe_for_scratch(folder)) return has_room(folder, 1);
+  // Root creates no folder where another user could swap it, so here it can only look at the free space.
+  if (!is_safe_for_scratch(folder)) return has_free_space(folder, 1);
   std::optional<TempFolder> cache;
   try {
     cache.emplace(folder, "clbootstrap-kernels-");
@@ -73,8 +73,8 @@ bool fills_cache_in(const fs::path& folder, ProbeOptions options, const KnownRun
   options.fresh_cache = false;
   options.environment[kind.cache.variable] = cache->path();
   options.environment["TMPDIR"] = elsewhere.path();
-  const Isolation alone(options, {library});
-  for (const auto& platform : survey_platforms(alone.options()).platforms) {
+  const IsolatedVendors alone(options, {library});
+  for (const auto& platform : enumerate_platforms(alone.options()).platforms) {
     if (!platform.devices.empty()) run_kernel(alone.options(), platform, platform.cpu_or_first_device());
   }
   return !list_folder(cache->path()).empty();
@@ -82,7 +82,7 @@ bool fills_cache_in(const fs::path& folder, ProbeOptions options, const KnownRun
 
 }  // namespace
 
-// By PoCL's rule, which is also the XDG one.
+// This follows PoCL's rule, which is also that of the XDG specification.
 KernelCache KernelCache::of(const KnownRuntime* kind, const Environment& environment) {
   const VariableSetting own = kind != nullptr ? kind->cache : VariableSetting{};
   if (environment.contains(own.variable)) return {environment.at(own.variable), own.variable};
@@ -92,12 +92,12 @@ KernelCache KernelCache::of(const KnownRuntime* kind, const Environment& environ
   return {fs::path("/tmp") / own.value};
 }
 
-int KernelCache::obstacle() const {
-  return folder.empty() ? ENOENT : write_obstacle(folder / "kernel");
+int KernelCache::write_error() const {
+  return folder.empty() ? ENOENT : write_errno(folder / "kernel");
 }
 
-std::vector<fs::path> KernelCache::files_cut_short() const {
-  constexpr int kMostLookedAt = 100'000;
+std::vector<fs::path> KernelCache::truncated_files() const {
+  constexpr int kMaxFilesChecked = 100'000;
   std::vector<fs::path> files;
   int seen = 0;
   // Programs are filed under the first two letters of their hash. The user may keep other things beside them.
@@ -108,8 +108,8 @@ std::vector<fs::path> KernelCache::files_cut_short() const {
       continue;
     std::error_code error;
     for (fs::recursive_directory_iterator at(group, error);
-         !error && at != fs::end(at) && seen < kMostLookedAt; at.increment(error), ++seen) {
-      if (at.depth() > 0 && is_cut_short(at->path())) files.push_back(at->path());
+         !error && at != fs::end(at) && seen < kMaxFilesChecked; at.increment(error), ++seen) {
+      if (at.depth() > 0 && is_truncated(at->path())) files.push_back(at->path());
     }
   }
   return files;
@@ -117,9 +117,9 @@ std::vector<fs::path> KernelCache::files_cut_short() const {
 
 // To leave nothing in the user's cache, the kernel goes in a folder of our own at the same place. If none can
 // be made there, the driver is given the real one, where it can make none either.
-ProbeOptions at_users_cache(ProbeOptions options, const KnownRuntime* kind) {
+ProbeOptions with_user_cache(ProbeOptions options, const KnownRuntime* kind) {
   const KernelCache cache = KernelCache::of(kind, options.environment);
-  options.fresh_cache = cache.obstacle() == 0 && has_room(cache.folder, 1);
+  options.fresh_cache = cache.write_error() == 0 && has_free_space(cache.folder, 1);
   if (options.fresh_cache) options.scratch = nearest_existing(cache.folder);
   return options;
 }
@@ -128,7 +128,7 @@ std::optional<CacheShortage> cache_shortage(const ProbeOptions& options, const K
                                             const std::string& library, bool cache_is_optional) {
   if (kind == nullptr || kind->cache.variable.empty()) return std::nullopt;
   const KernelCache cache = KernelCache::of(kind, options.environment);
-  if (cache.obstacle() != 0) return std::nullopt;
+  if (cache.write_error() != 0) return std::nullopt;
   const fs::path existing = nearest_existing(cache.folder);
   if (takes_kernels(existing)) return std::nullopt;
   const std::uint64_t space = free_space(existing);
@@ -136,9 +136,9 @@ std::optional<CacheShortage> cache_shortage(const ProbeOptions& options, const K
   const auto effect = cache_is_optional                                   ? kernels_are_not_kept
                       : fills_cache_in(existing, options, *kind, library) ? programs_fail
                                                                           : kernels_go_elsewhere;
-  return CacheShortage{effect, space == 0                ? "is full"
-                               : space < kLeastCacheRoom ? "has only " + human_size(space) + " free"
-                                                         : "has reached its quota or its limit of files"};
+  return CacheShortage{effect, space == 0               ? "is full"
+                               : space < kMinCacheSpace ? "has only " + human_size(space) + " free"
+                                                        : "has reached its quota or its limit of files"};
 }
 
 }  // namespace clb

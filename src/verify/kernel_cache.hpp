@@ -8,30 +8,31 @@ namespace clb {
 
 struct KernelCache {
   fs::path folder;
-  // Empty if no variable chose it.
+  // It is empty if no variable chose it.
   std::string chosen_by;
 
   // `kind` may be null.
   static KernelCache of(const KnownRuntime* kind, const Environment& environment);
 
-  // The errno that keeps a runtime from writing there, or 0.
-  int obstacle() const;
-  // What a full disk or a crash leaves. PoCL takes a file's presence for its being whole.
-  std::vector<fs::path> files_cut_short() const;
+  // Returns the errno that keeps a runtime from writing there, or 0.
+  int write_error() const;
+  // Returns the files that a full disk or a crash has truncated. PoCL assumes that any file which exists is
+  // complete.
+  std::vector<fs::path> truncated_files() const;
 };
 
-// Options for a run whose kernels go where this user's would.
-ProbeOptions at_users_cache(ProbeOptions options, const KnownRuntime* kind);
+// Returns options for a run whose kernels go where this user's would.
+ProbeOptions with_user_cache(ProbeOptions options, const KnownRuntime* kind);
 
 // A cache that may take our small kernel, but has no room for a real program's.
 struct CacheShortage {
   enum class Effect : std::uint8_t { programs_fail, kernels_go_elsewhere, kernels_are_not_kept };
   Effect effect = Effect::programs_fail;
-  // "has only 16 KiB free"
+  // A phrase such as "has only 16 KiB free".
   std::string text;
 };
 
-// Nothing if there is room, or the cache cannot be written at all, or we do not know where it is.
+// Returns nothing if there is room, or the cache cannot be written at all, or we do not know where it is.
 // `cache_is_optional` says whether the build has that feature.
 std::optional<CacheShortage> cache_shortage(const ProbeOptions& options, const KnownRuntime* kind,
                                             const std::string& library, bool cache_is_optional);

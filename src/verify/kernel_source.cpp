@@ -46,10 +46,10 @@ std::string program_including(const fs::path& file) {
         .hint("rename it");
   }
   // An error at the end of the input, such as a missing brace, must point at the file's own end.
-  constexpr std::size_t kWidestLine = 1000;
+  constexpr std::size_t kMaxLineWidth = 1000;
   const Strings all_lines = source_lines(text);
   return fmt::format("#include \"{}\"\n#line {} \"{}\"\n{:{}}\n", path, all_lines.size(),
-                     replace_all(path, "\\", "\\\\"), "", std::min(all_lines.back().size(), kWidestLine));
+                     replace_all(path, "\\", "\\\\"), "", std::min(all_lines.back().size(), kMaxLineWidth));
 }
 
 }  // namespace clb

@@ -12,8 +12,8 @@
 namespace clb {
 namespace {
 
-std::optional<std::string> obeyed(const LoaderRules& rules, const Environment& environment,
-                                  const char* name) {
+std::optional<std::string> effective_variable(const LoaderRules& rules, const Environment& environment,
+                                              const char* name) {
   const auto found = environment.find(name);
   if (found == environment.end() || !has(rules.variables, name)) return std::nullopt;
   if (found->second.empty() && rules.is_ocl_icd) return std::nullopt;
@@ -42,7 +42,7 @@ LoaderRules read_loader_rules(const fs::path& loader) {
   return rules;
 }
 
-Isolation::Isolation(ProbeOptions options, const Strings& libraries)
+IsolatedVendors::IsolatedVendors(ProbeOptions options, const Strings& libraries)
     : vendors_(scratch_folder(), "clbootstrap-vendors-"), options_(std::move(options)) {
   // Names do not decide the order of readdir, so the files are made first and filled as they are listed.
   for (std::size_t i = 0; i < libraries.size(); ++i)
@@ -52,31 +52,34 @@ Isolation::Isolation(ProbeOptions options, const Strings& libraries)
   point_loader_at(options_.environment, vendors_.path());
 }
 
-LoaderView loader_view(const LoaderRules& rules, const Environment& environment) {
-  LoaderView view{.folder = rules.default_folder};
-  for (const auto& name : split(obeyed(rules, environment, "OCL_ICD_FILENAMES").value_or(""), ':')) {
-    if (!name.empty()) view.sources.push_back({.variable = "OCL_ICD_FILENAMES", .library_name = name});
+IcdList list_icds(const LoaderRules& rules, const Environment& environment) {
+  IcdList icd_list{.folder = rules.default_folder};
+  for (const auto& name :
+       split(effective_variable(rules, environment, "OCL_ICD_FILENAMES").value_or(""), ':')) {
+    if (!name.empty()) icd_list.sources.push_back({.variable = "OCL_ICD_FILENAMES", .library_name = name});
   }
-  fs::path base = view.folder;
+  fs::path base = icd_list.folder;
   for (const char* name : {"OPENCL_VENDOR_PATH", "OCL_ICD_VENDORS"}) {
-    const auto value = obeyed(rules, environment, name);
+    const auto value = effective_variable(rules, environment, name);
     if (!value) continue;
-    base = view.folder;
-    view.folder = *value;
-    view.chosen_by = name;
+    base = icd_list.folder;
+    icd_list.folder = *value;
+    icd_list.chosen_by = name;
   }
   std::error_code ignored;
-  if (rules.is_ocl_icd && view.chosen_by == "OCL_ICD_VENDORS" && !fs::is_directory(view.folder, ignored)) {
-    const fs::path named = std::exchange(view.folder, {});
+  if (rules.is_ocl_icd && icd_list.chosen_by == "OCL_ICD_VENDORS" &&
+      !fs::is_directory(icd_list.folder, ignored)) {
+    const fs::path named = std::exchange(icd_list.folder, {});
     const bool in_base = !named.has_parent_path() && path_exists(base / named);
-    view.sources.push_back(named.extension() == ".icd"
-                               ? source_in(in_base ? base / named : named, rules)
-                               : DriverSource{.variable = view.chosen_by, .library_name = named});
-    return view;
+    icd_list.sources.push_back(named.extension() == ".icd"
+                                   ? source_in(in_base ? base / named : named, rules)
+                                   : DriverSource{.variable = icd_list.chosen_by, .library_name = named});
+    return icd_list;
   }
-  if (!view.folder.has_filename()) view.folder = view.folder.parent_path();
-  for (const auto& file : icd_files_as_listed(view.folder)) view.sources.push_back(source_in(file, rules));
-  return view;
+  if (!icd_list.folder.has_filename()) icd_list.folder = icd_list.folder.parent_path();
+  for (const auto& file : icd_files_as_listed(icd_list.folder))
+    icd_list.sources.push_back(source_in(file, rules));
+  return icd_list;
 }
 
 std::optional<fs::path> locate_library(const std::string& name, const Environment& environment) {
@@ -88,15 +91,16 @@ std::optional<fs::path> locate_library(const std::string& name, const Environmen
   return find_shared_library(name);
 }
 
-std::vector<DriverSource> sources_of_platforms(const Survey& survey, const ProbeOptions& options) {
-  std::vector<DriverSource> result(survey.platforms.size());
-  if (survey.platforms.empty()) return result;
+std::vector<DriverSource> sources_of_platforms(const Enumeration& enumeration, const ProbeOptions& options) {
+  std::vector<DriverSource> result(enumeration.platforms.size());
+  if (enumeration.platforms.empty()) return result;
   std::vector<DriverSource> unmatched;
-  // Whether any platform comes from the library. Copies of one .icd each get one of its platforms.
+  // Returns whether any platform comes from the library. If an .icd has copies, each copy is matched with one
+  // of the platforms.
   const auto claim = [&](const DriverSource& source, const fs::path& library) {
     bool claimed = false;
     Strings names;
-    for (const auto& platform : survey.platforms) {
+    for (const auto& platform : enumeration.platforms) {
       if (platform.library != library) continue;
       claimed = true;
       if (!result[platform.index].origin().empty() || has(names, platform.name)) continue;
@@ -105,7 +109,7 @@ std::vector<DriverSource> sources_of_platforms(const Survey& survey, const Probe
     }
     return claimed;
   };
-  for (const auto& source : loader_view(read_loader_rules(survey.loader), options.environment).sources) {
+  for (const auto& source : list_icds(read_loader_rules(enumeration.loader), options.environment).sources) {
     const auto library = locate_library(source.library_name, options.environment);
     if (library && !claim(source, *library)) unmatched.push_back(source);
   }
@@ -113,21 +117,22 @@ std::vector<DriverSource> sources_of_platforms(const Survey& survey, const Probe
   for (const auto& source : unmatched) {
     if (std::ranges::none_of(result, [](const auto& known) { return known.origin().empty(); })) break;
     for (const auto& platform :
-         survey_platforms(Isolation(options, {source.library_name}).options()).platforms)
+         enumerate_platforms(IsolatedVendors(options, {source.library_name}).options()).platforms)
       claim(source, platform.library);
   }
   return result;
 }
 
-std::optional<ProbeFailure> first_failing_driver(const Survey& survey, const ProbeOptions& options) {
-  if (survey.loader.empty()) return std::nullopt;
-  const LoaderRules rules = read_loader_rules(survey.loader);
-  for (const auto& source : loader_view(rules, options.environment).sources) {
+std::optional<ProbeFailure> first_failing_driver(const Enumeration& enumeration,
+                                                 const ProbeOptions& options) {
+  if (enumeration.loader.empty()) return std::nullopt;
+  const LoaderRules rules = read_loader_rules(enumeration.loader);
+  for (const auto& source : list_icds(rules, options.environment).sources) {
     if (source.library_name.empty()) continue;
     const LibraryTrial trial = load_library(options, source.library_name, !rules.is_ocl_icd);
     std::optional<ProbeFailure> failure = trial.failure;
-    // One that is merely passed over cannot have stopped the probe.
-    if (!trial.dlerror.empty() && !survey.failure)
+    // A driver that the loader merely skips cannot be what stopped the probe.
+    if (!trial.dlerror.empty() && !enumeration.failure)
       failure = {Stage::load, "it cannot be loaded", trial.dlerror};
     if (!failure) continue;
     failure->message = fmt::format("the driver of {}: {}", source.origin(), failure->message);

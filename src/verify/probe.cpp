@@ -15,11 +15,12 @@
 namespace clb {
 
 fs::path helper_file(const std::string& name) {
-  const fs::path own_folder = own_executable().parent_path();
-  for (const auto& folder : {own_folder, own_folder / kLibexecFromBin}) {
+  const fs::path executable_folder = executable_path().parent_path();
+  for (const auto& folder : {executable_folder, executable_folder / kLibexecFromBin}) {
     if (path_exists(folder / name)) return folder / name;
   }
-  throw Error("{} is missing from {}", name, (own_folder / kLibexecFromBin).lexically_normal().string())
+  throw Error("{} is missing from {}", name,
+              (executable_folder / kLibexecFromBin).lexically_normal().string())
       .hint("install clbootstrap again; its files belong together");
 }
 
@@ -34,16 +35,17 @@ ProbeRun run_probe(const ProbeOptions& options, Strings arguments) {
     for (const char* name : {"HOME", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "TMPDIR"})
       environment[name] = cache->path();
   }
-  // In a user namespace that maps only root, there is nobody to become.
+  // In a user namespace that maps only root, chown fails and the probe stays root.
   if (options.unprivileged && chown(cache.value().path().c_str(), kNobody, kNobody) == 0)
     arguments.insert(arguments.begin(), {"as", std::to_string(kNobody)});
   arguments.insert(arguments.begin(), helper_file("clbootstrap-probe"));
-  const Outcome outcome = run({.argv = arguments, .environment = environment, .timeout = options.timeout});
+  const ProcessResult outcome =
+      run({.argv = arguments, .environment = environment, .timeout = options.timeout});
 
   ProbeRun result{.messages = outcome.errors};
   ProbeFailure failure{.message = outcome.timed_out
                                       ? fmt::format("the probe timed out after {} s", options.timeout.count())
-                                      : "the probe " + outcome.ending(),
+                                      : "the probe " + outcome.status_text(),
                        .log = last_lines(outcome.errors, 12),
                        .signal = outcome.signal,
                        .timed_out = outcome.timed_out};
@@ -66,24 +68,24 @@ const Device& Platform::cpu_or_first_device() const {
   return cpu != devices.end() ? *cpu : devices.front();
 }
 
-std::size_t Survey::device_count() const {
+std::size_t Enumeration::device_count() const {
   std::size_t count = 0;
   for (const auto& platform : platforms) count += platform.devices.size();
   return count;
 }
 
-Survey survey_platforms(const ProbeOptions& options) {
+Enumeration enumerate_platforms(const ProbeOptions& options) {
   const ProbeRun probe = run_probe(options, {"survey"});
-  Survey survey{.messages = probe.messages, .failure = probe.failure};
+  Enumeration enumeration{.messages = probe.messages, .failure = probe.failure};
   for (const auto& event : probe.events) {
-    if (event.contains("loader")) survey.loader_properties.update(event["loader"]);
+    if (event.contains("loader")) enumeration.loader_properties.update(event["loader"]);
     if (event.contains("platform")) {
       const Json& found = event["platform"];
-      survey.platforms.push_back(
-          {survey.platforms.size(), found.value("name", ""), real_path(found.value("library", "")), found});
+      enumeration.platforms.push_back({enumeration.platforms.size(), found.value("name", ""),
+                                       real_path(found.value("library", "")), found});
     }
-    if (survey.platforms.empty()) continue;
-    Platform& platform = survey.platforms.back();
+    if (enumeration.platforms.empty()) continue;
+    Platform& platform = enumeration.platforms.back();
     platform.device_error = event.value("device_error", platform.device_error);
     if (event.contains("device")) {
       const Json& found = event["device"];
@@ -91,8 +93,8 @@ Survey survey_platforms(const ProbeOptions& options) {
           {platform.devices.size(), found.value("name", ""), found.value("type", ""), found});
     }
   }
-  survey.loader = real_path(survey.loader_properties.value("library", ""));
-  return survey;
+  enumeration.loader = real_path(enumeration.loader_properties.value("library", ""));
+  return enumeration;
 }
 
 CheckResult run_check(const ProbeOptions& options, const Platform& platform, const Device& device,

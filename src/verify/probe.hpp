@@ -15,14 +15,15 @@ namespace clb {
 
 struct ProbeOptions {
   Environment environment;
-  // Each run gets an empty kernel cache in a new folder under this one. If empty, under scratch_folder().
+  // Each run gets an empty kernel cache in a new folder under this one. The default is scratch_folder().
   fs::path scratch;
   std::chrono::seconds timeout{120};
-  // False leaves the drivers the cache that `environment` names.
+  // If it is false, the drivers use the cache that `environment` names.
   bool fresh_cache = true;
-  // For root: the probe becomes kNobody before it loads a driver. `scratch` must be within that user's reach.
+  // If root sets this, the probe becomes kNobody before it loads a driver. That user must be able to enter
+  // `scratch`.
   bool unprivileged = false;
-  // In front of what LD_PRELOAD holds.
+  // These go in front of what LD_PRELOAD holds.
   std::vector<fs::path> preloaded;
 };
 
@@ -35,13 +36,13 @@ inline Strings enum_spellings(Stage /*tag*/) {
 struct ProbeFailure {
   Stage stage = Stage::load;
   std::string message;
-  // The build log, or the last that the driver printed.
+  // The build log, or the last lines that the driver printed.
   std::string log;
-  // What killed the probe, if anything did.
+  // The signal that killed the probe, or 0.
   int signal = 0;
   bool timed_out = false;
 
-  // "at the build stage: ..."
+  // Returns a text such as "at the build stage: ...".
   std::string text() const { return "at the " + spelling(stage) + " stage: " + message; }
 };
 
@@ -56,7 +57,7 @@ struct ProbeRun {
   std::optional<ProbeFailure> failure;
 };
 
-// The probe, or another file that is installed beside it.
+// Returns the path of the probe, or of another file that is installed beside it.
 fs::path helper_file(const std::string& name);
 // `arguments` is one of the requests in probe/main.cpp.
 ProbeRun run_probe(const ProbeOptions& options, Strings arguments);
@@ -64,12 +65,12 @@ ProbeRun run_probe(const ProbeOptions& options, Strings arguments);
 struct Device {
   std::size_t index = 0;
   std::string name;
-  // CPU, GPU, accelerator or custom.
+  // This is CPU, GPU, accelerator or custom.
   std::string type;
   Json properties;
 
   bool takes_spirv() const { return contains(properties.value("il_version", ""), "SPIR-V"); }
-  // One without, such as an FPGA, takes only binaries.
+  // A device without a compiler, such as an FPGA, takes only binaries.
   bool has_compiler() const { return properties.value("compiler_available", true); }
 };
 
@@ -83,12 +84,12 @@ struct Platform {
   // Why its devices could not be listed.
   std::string device_error;
 
-  // It must have one.
+  // The platform must have a device.
   const Device& cpu_or_first_device() const;
 };
 
-// What a program sees. After a failure, what was seen until then.
-struct Survey {
+// The loader, platforms and devices that a program sees. After a failure, it holds what was seen until then.
+struct Enumeration {
   fs::path loader;
   Json loader_properties = Json::object();
   std::vector<Platform> platforms;
@@ -98,11 +99,11 @@ struct Survey {
   std::size_t device_count() const;
 };
 
-Survey survey_platforms(const ProbeOptions& options);
+Enumeration enumerate_platforms(const ProbeOptions& options);
 
 struct CheckResult {
   std::string name;
-  // Why it was not run: what the device lacks.
+  // If the check was not run, this says what the device lacks.
   std::string unsupported;
   std::optional<ProbeFailure> failure;
   double seconds = 0;
@@ -111,20 +112,20 @@ struct CheckResult {
 // `name` is a file in kernels/, without its ending.
 CheckResult run_check(const ProbeOptions& options, const Platform& platform, const Device& device,
                       const std::string& name);
-// Vector add, with every element compared. Nothing means that it passed.
+// Runs vector add, and compares every element. Returns nothing if it passed.
 std::optional<ProbeFailure> run_kernel(const ProbeOptions& options, const Platform& platform,
                                        const Device& device);
 
 // What happens when a loader opens a driver.
 struct LibraryTrial {
   std::string dlerror;
-  // Nothing if it has no cl_khr_icd entry point.
+  // The number of platforms. It is unset if the library has no cl_khr_icd entry point.
   std::optional<int> platforms;
   // The error with which it declined to list any.
   std::string refusal;
   std::optional<ProbeFailure> failure;
 
-  // Why a loader would pass it over. Empty if it would not.
+  // Returns why a loader would skip the library, or an empty text.
   std::string problem() const;
 };
 

@@ -19,10 +19,10 @@ std::string Selection::text() const {
   return listing(parts);
 }
 
-std::vector<Platform> select_platforms(const Survey& survey, const Selection& selection) {
+std::vector<Platform> select_platforms(const Enumeration& enumeration, const Selection& selection) {
   std::vector<Platform> chosen;
-  for (Platform platform : survey.platforms) {
-    // PoCL's short name stands only in its version.
+  for (Platform platform : enumeration.platforms) {
+    // The name "PoCL" appears only in its platform's version string.
     if (!matches(selection.platform, platform.index, platform.name) &&
         !has(words(lowercase(platform.properties.value("version", ""))),
              lowercase(trim(selection.platform)))) {

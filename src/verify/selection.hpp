@@ -11,11 +11,12 @@ struct Selection {
   std::string device;
 
   bool narrows() const { return !platform.empty() || !device.empty(); }
-  // `--platform "x" and --device "y"`
+  // Returns a text such as `--platform "x" and --device "y"`.
   std::string text() const;
 };
 
-// What matches, with its indices unchanged. With a device named, a platform that has no such device goes too.
-std::vector<Platform> select_platforms(const Survey& survey, const Selection& selection);
+// Returns what matches, with its indices unchanged. If a device is selected, platforms without such a device
+// are left out.
+std::vector<Platform> select_platforms(const Enumeration& enumeration, const Selection& selection);
 
 }  // namespace clb

@@ -21,7 +21,7 @@ char* find_variable(const char* name) {
   return nullptr;
 }
 
-// Beside the dynamic linker's log of this process.
+// Writes them beside the dynamic linker's log of this process.
 void write_variables() {
   const char* log = find_variable("LD_DEBUG_OUTPUT");
   std::array<char, PATH_MAX> path{};

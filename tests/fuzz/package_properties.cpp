@@ -84,9 +84,9 @@ bool check_dnf(const std::string& input) {
   require(parse_rpm_refusal(input + "\n" + input, native).size() == 2 * broken.size(),
           "no broken dependency hides another");
 
-  const Strings complaint = lines(dnf_complaint(input));
-  require(complaint.size() <= 15, "a complaint is short");
-  require_from(input, without(complaint, {"..."}));
+  const Strings errors = lines(dnf_error_excerpt(input));
+  require(errors.size() <= 15, "a complaint is short");
+  require_from(input, without(errors, {"..."}));
 
   return !packages.empty() || !automatic.empty() || transaction || !broken.empty();
 }

@@ -3,7 +3,7 @@
 
 #include "base/json.hpp"
 #include "bundle/manifest.hpp"
-#include "ops/step.hpp"
+#include "ops/switch/step.hpp"
 #include "properties.hpp"
 #include "store/state.hpp"
 
@@ -99,7 +99,7 @@ bool check_manifest(const std::string& input) {
     require(stays_inside(file.path), "every file lies in the bundle");
     require(file.size <= total, "the sizes add up without overflow");
   }
-  for (const auto& place : manifest->channel.value_or(ChannelOrigin{}).own_paths)
+  for (const auto& place : manifest->channel.value_or(ChannelProvenance{}).own_paths)
     require(stays_inside(place.file) && place.offset + place.room <= total,
             "only its own bytes are rewritten");
   // Or installing it would leave a state that no later run could read.
@@ -116,11 +116,11 @@ bool check_step(const std::string& input) {
   const auto request = read_faithfully(input, "the step", parse, step_text);
   if (!request) return false;
   Strings entries;
-  if (const auto* move = std::get_if<Switch>(&request->step)) {
-    require_harmless(move->target);
+  if (const auto* transition = std::get_if<Switch>(&request->step)) {
+    require_harmless(transition->target);
     // Or a crash would leave a journal that no later run could read.
-    parse_journal(journal_text({.from = move->from, .target = move->target}), "journal.json");
-    for (const auto& bundle : move->bundles) entries.push_back(bundle.entry);
+    parse_journal(journal_text({.from = transition->from, .target = transition->target}), "journal.json");
+    for (const auto& bundle : transition->bundles) entries.push_back(bundle.entry);
   }
   if (const auto* cleanup = std::get_if<Cleanup>(&request->step)) entries = cleanup->entries;
   for (const auto& entry : entries) require(is_one_name(entry), "only entries of the store are touched");

@@ -13,7 +13,12 @@ LAYERS = [
     ["store", "verify"],
     ["plan"],
     ["build"],
-    ["ops"],
+    ["ops/locate"],
+    ["ops/environment"],
+    ["ops/links", "ops/proof"],
+    ["ops/switch"],
+    ["ops/session"],
+    ["ops/install", "ops/gc"],
     ["doctor"],
     ["cli"],
 ]
@@ -21,6 +26,12 @@ LAYERS = [
 LIBRARIES = {"curl/": "fetch", "archive": "archive", "CLI/": "cli", "boost/": "os", "toml++/": "recipe",
              "CL/": "probe", "openssl/": "base"}
 PRINTING = re.compile(r"\b(std::(cout|cerr|clog)|fmt::print|f?printf|f?puts|stdout|stderr)\b")
+
+
+def folder_of(path: str) -> str:
+    """The layer of a path below src/. Each subfolder of ops/ is one, although CMake compiles them together."""
+    parts = Path(path).parent.parts
+    return "/".join(parts[:2] if parts[:1] == ("ops",) else parts[:1])
 
 
 def allowed_folders(folder: str) -> set[str]:
@@ -35,8 +46,9 @@ def allowed_folders(folder: str) -> set[str]:
 
 
 def problem_in(folder: str, line: str) -> str | None:
-    if own := re.match(r'#\s*include "(.+?)/', line):
-        return None if own[1] in allowed_folders(folder) else f"{folder}/ may not include {own[1]}/"
+    if header := re.match(r'#\s*include "(.+/.+)"', line):
+        included = folder_of(header[1])
+        return None if included in allowed_folders(folder) else f"{folder}/ may not include {included}/"
     if outside := re.match(r"#\s*include <(.+)>", line):
         homes = [home for start, home in LIBRARIES.items() if outside[1].startswith(start)]
         return f"only {homes[0]}/ may include <{outside[1]}>" if homes and homes[0] != folder else None
@@ -47,7 +59,7 @@ def problem_in(folder: str, line: str) -> str | None:
 def problems(source: Path) -> list[str]:
     found = []
     for file in sorted(source.rglob("*.[ch]pp")):
-        folder = file.relative_to(source).parts[0]
+        folder = folder_of(str(file.relative_to(source)))
         if not allowed_folders(folder):
             found.append(f"{file}: {folder}/ is in no layer")
         for number, line in enumerate(file.read_text().splitlines(), 1):

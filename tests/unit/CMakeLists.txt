@@ -16,7 +16,7 @@ target_link_libraries(unit_tests PRIVATE ${layers} unit_settings)
 # is one file, since most of the time goes into templates that every layer would instantiate again.
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src/*.cpp)
 list(FILTER layer_sources EXCLUDE REGEX "^src/(ops|doctor|cli|probe|watcher)/")
-list(APPEND layer_sources src/ops/step.cpp)
+list(APPEND layer_sources src/ops/switch/step.cpp)
 list(TRANSFORM layer_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(sanitized_layers OBJECT EXCLUDE_FROM_ALL ${layer_sources})
 target_link_libraries(sanitized_layers PUBLIC common sanitizers PRIVATE ${layer_libraries})

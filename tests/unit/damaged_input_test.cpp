@@ -2,7 +2,7 @@
 // get.
 #include "bundle/manifest.hpp"
 #include "icd/icd_text.hpp"
-#include "ops/step.hpp"
+#include "ops/switch/step.hpp"
 #include "os/files.hpp"
 #include "packages/apt_output.hpp"
 #include "recipe/parse_recipe.hpp"

@@ -93,7 +93,7 @@ TEST(DnfOutput, AComplaintIsNotBuriedUnderTheListOfPackages) {
       "  Installing : a-1.x86_64   1/2\n[2/2] Installing b-0:1 100% | 1.0 MiB/s\nno space\n"
       "error: %prein(b-1.x86_64) scriptlet failed\n";
   for (int row = 0; row < 40; ++row) output += "package\n";
-  const std::string words = dnf_complaint(output + "Error: Transaction failed\n");
+  const std::string words = dnf_error_excerpt(output + "Error: Transaction failed\n");
   EXPECT_THAT(words, testing::StartsWith("no space\nerror: %prein"));
   EXPECT_THAT(words, testing::EndsWith("package\n...\nError: Transaction failed"));
 }

@@ -39,7 +39,7 @@ TEST(Features, OfAnEarlyManifestFollowFromWhatThoseReleasesBuilt) {
   manifest.built.patches.emplace_back("pocl/6.0/load-in-process.patch");
   EXPECT_THAT(features_once_stored_early(manifest), ElementsAre(kOurCompiler, kSelfMendingCache));
   manifest = pocl_with({});
-  manifest.channel = ChannelOrigin{};
+  manifest.channel = ChannelProvenance{};
   EXPECT_THAT(features_once_stored_early(manifest), ElementsAre(kSpirv));
 }
 

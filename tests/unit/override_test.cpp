@@ -20,22 +20,22 @@ TEST_F(Overriding, CanBeRepeatedAndRestoresBytesAndMode) {
   fs::permissions(file, static_cast<fs::perms>(0600));
   for (const auto& wanted :
        std::vector<IcdOverride>{{file, "lib.so\n"}, {file, "lib.so\n"}, {file}, {file}}) {
-    impose_override(wanted, {"lib.so\n"});
-    EXPECT_TRUE(is_in_force(wanted));
+    apply_override(wanted, {"lib.so\n"});
+    EXPECT_TRUE(is_applied(wanted));
   }
-  for (int round = 0; round < 2; ++round) lift_override(file, {"lib.so\n"});
+  for (int round = 0; round < 2; ++round) revert_override(file, {"lib.so\n"});
   EXPECT_THAT(list_folder(folder.path()), ElementsAre(file));
   EXPECT_EQ(fs::status(file).permissions(), static_cast<fs::perms>(0600));
 }
 
 TEST_F(Overriding, AFileThatWeAddedGoesUnlessItWasEdited) {
-  impose_override({file, "ours"}, {"ours"});
-  EXPECT_EQ(lift_override(file, {"ours"}), Lifted::restored);
+  apply_override({file, "ours"}, {"ours"});
+  EXPECT_EQ(revert_override(file, {"ours"}), RevertResult::restored);
   EXPECT_THAT(list_folder(folder.path()), IsEmpty());
 
-  impose_override({file, "ours"}, {"ours"});
+  apply_override({file, "ours"}, {"ours"});
   write_file(file, "theirs");
-  EXPECT_EQ(lift_override(file, {"ours"}), Lifted::kept_theirs);
+  EXPECT_EQ(revert_override(file, {"ours"}), RevertResult::kept_theirs);
   EXPECT_EQ(read_file(file), "theirs");
 }
 

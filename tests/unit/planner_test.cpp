@@ -59,7 +59,7 @@ class Planning : public testing::Test {
   }
 
   InstallPlan plan(const std::string& name = "pocl", const InstallOptions& options = {}) {
-    InstallPlanner planner(site, state, facts, options);
+    InstallPlanner planner(layout, state, facts, options);
     planner.add_named(catalog, {TypedName::parse(name)});
     return planner.finish("test");
   }
@@ -67,7 +67,7 @@ class Planning : public testing::Test {
   BuildSpec spec(const InstallOptions& options = {}) { return *plan("pocl", options).components.at(0).spec; }
 
   Catalog catalog{""};
-  Site site{.prefix = Prefix("/p"), .vendors = kSystemVendorsFolder};
+  InstallLayout layout{.prefix = Prefix("/p"), .vendors = kSystemVendorsFolder};
   State state;
   LlvmShelf shelf;
   std::vector<Llvm> llvms;
@@ -152,10 +152,10 @@ TEST_F(Planning, BuildsNoReleaseWithoutOurPatchesUnlessAskedTo) {
 
 TEST_F(Planning, TwoReleasesAndIntelsAreThreeRuntimes) {
   facts.glibc = *Version::parse("2.36");
-  InstallPlanner planner(site, state, facts, {});
+  InstallPlanner planner(layout, state, facts, {});
   planner.add_named(catalog, {TypedName::parse("pocl@6.0"), TypedName::parse("pocl@7.1"), {"intel"}});
   const InstallPlan three = planner.finish("test");
-  EXPECT_EQ(three.move.target.runtimes().size(), 3U);
+  EXPECT_EQ(three.transition.target.runtimes().size(), 3U);
   EXPECT_THAT(builds_of(three), ElementsAre("pocl"));
 }
 

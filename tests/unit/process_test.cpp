@@ -6,12 +6,12 @@
 namespace clb {
 
 TEST(Process, PassesArgumentsAsTheyAreAndKeepsTheStreamsApart) {
-  const Outcome outcome =
+  const ProcessResult outcome =
       run({.argv = {"sh", "-c", R"(printf '<%s>' "$@"; echo "$A" >&2; exit 3)", "sh", "", "a \"b\" $c"},
            .environment = Environment{{"A", "x:y"}}});
   EXPECT_EQ(outcome.output, "<><a \"b\" $c>");
   EXPECT_EQ(outcome.errors, "x:y\n");
-  EXPECT_EQ(outcome.ending(), "exited with status 3");
+  EXPECT_EQ(outcome.status_text(), "exited with status 3");
 }
 
 TEST(Process, GetsOnlyTheVariablesAndDescriptorsThatItIsGiven) {
@@ -29,18 +29,19 @@ TEST(Process, DoesNotStartInTheWrongFolder) {
 }
 
 TEST(Process, TellsASignalFromATimeOut) {
-  EXPECT_EQ(run({.argv = {"sh", "-c", "kill -SEGV $$"}}).ending(), "was killed by SIGSEGV");
-  EXPECT_EQ(run({.argv = {"sleep", "600"}, .timeout = std::chrono::milliseconds(20)}).ending(), "timed out");
+  EXPECT_EQ(run({.argv = {"sh", "-c", "kill -SEGV $$"}}).status_text(), "was killed by SIGSEGV");
+  EXPECT_EQ(run({.argv = {"sleep", "600"}, .timeout = std::chrono::milliseconds(20)}).status_text(),
+            "timed out");
   EXPECT_THAT(refusal_of([] { run({.argv = {"no-such-program"}}); }),
               HasSubstr("cannot run no-such-program"));
 }
 
 TEST(BuildLog, ShowsTheErrorAndNotTheCommandLine) {
-  EXPECT_EQ(lines_that_matter(
+  EXPECT_EQ(error_excerpt(
                 "[1/3] a\nwarning: old\n[2/3] b\nFAILED: b.o\ncc -c b.c\nb.c:1: error: no\n 1 | x\n[3/3] c\n"
                 "ninja: build stopped: subcommand failed.\n"),
             "FAILED: b.o\nb.c:1: error: no\n 1 | x");
-  EXPECT_THAT(lines_that_matter("FAILED: b.o\nscript\nits last words\n"), HasSubstr("its last words"));
+  EXPECT_THAT(error_excerpt("FAILED: b.o\nscript\nits last words\n"), HasSubstr("its last words"));
 }
 
 }  // namespace clb

@@ -70,17 +70,17 @@ TEST(Recipe, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST(Recipe, ComplaintsNameTheFileTheLineAndTheFix) {
-  const auto complaint = [](const char* from, const char* to) {
+  const auto errors = [](const char* from, const char* to) {
     return refusal_of([&] { parse_small(from, to); });
   };
-  EXPECT_THAT(complaint("library", "libary"),
+  EXPECT_THAT(errors("library", "libary"),
               HasSubstr("small.toml:9: unknown key `libary`\n\ndid you mean `library`?"));
-  EXPECT_THAT(complaint("\"1.0\"", "6.0"),
+  EXPECT_THAT(errors("\"1.0\"", "6.0"),
               HasSubstr("small.toml:6: `version` must be text in quotes\n\nwrite version = \"6.0\""));
-  EXPECT_THAT(complaint("lib/", "../"), HasSubstr("small.toml:9: `library` must be a relative path"));
-  EXPECT_THAT(complaint("format = 1", "format = 3"), HasSubstr("needs a newer clbootstrap"));
-  EXPECT_THAT(complaint("[runtime]", "[runtime"), HasSubstr("small.toml:3:"));
-  EXPECT_THAT(complaint("library =", "patches = ['gone.patch']\nlibrary ="),
+  EXPECT_THAT(errors("lib/", "../"), HasSubstr("small.toml:9: `library` must be a relative path"));
+  EXPECT_THAT(errors("format = 1", "format = 3"), HasSubstr("needs a newer clbootstrap"));
+  EXPECT_THAT(errors("[runtime]", "[runtime"), HasSubstr("small.toml:3:"));
+  EXPECT_THAT(errors("library =", "patches = ['gone.patch']\nlibrary ="),
               HasSubstr("cannot read gone.patch"));
 }
 

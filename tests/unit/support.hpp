@@ -19,7 +19,7 @@ class RecordingReporter final : public Reporter {
   void note(const std::string& text) override { step(text); }
   void warn(const std::string& text) override { step(text); }
   void detail(const std::string& /*text*/) override {}
-  void lasting(const std::string& text) override { step(text); }
+  void record_change(const std::string& text) override { step(text); }
   void confirm() override {}
 
   std::string said;

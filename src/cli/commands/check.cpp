@@ -9,7 +9,7 @@ namespace {
 
 struct CheckedLlvm {
   int major_version;
-  // Nothing if it is only on offer.
+  // It is unset if the LLVM is not installed, but the distribution offers it.
   std::optional<Llvm> installed;
   bool installable;
 
@@ -114,7 +114,7 @@ int run_check(Context& context, const Arguments& arguments) {
   const TypedName typed = TypedName::parse(arguments.operands.empty() ? "pocl" : arguments.operands.front());
   const Recipe& recipe = context.catalog().find(typed.name);
   auto wanted = candidate_releases(recipe, typed);
-  // `install` would build none of the others.
+  // `install` builds a vanilla-only release only if there is no other.
   if (!std::ranges::all_of(wanted, &Release::vanilla_only))
     std::erase_if(wanted, std::mem_fn(&Release::vanilla_only));
   context.result().update({{"llvms", Json::array()}, {"releases", Json::array()}});
@@ -127,7 +127,8 @@ int run_check(Context& context, const Arguments& arguments) {
   InstallOptions options{.toolchain = arguments.choice<ToolchainMode>("--toolchain")};
   if (arguments.flag("--llvm-config"))
     options.named_llvm = inspect_llvm(arguments.text("--llvm-config"), facts.cpu.architecture);
-  // Past the newest that any release takes, to show that the newest LLVM is usually the wrong one.
+  // The range goes past the newest LLVM that any release takes, to show that the newest is usually the wrong
+  // one.
   LlvmRange span{99, 0};
   for (const auto& release : recipe.releases) {
     if (release.llvm)

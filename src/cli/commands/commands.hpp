@@ -4,7 +4,7 @@
 
 namespace clb {
 
-// One file each.
+// Each command is defined in the file of its name.
 CommandSpec bench_command();
 CommandSpec check_command();
 CommandSpec compile_command();

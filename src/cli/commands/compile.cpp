@@ -38,11 +38,11 @@ std::string build_options_from(const Arguments& arguments) {
   return join(options, " ");
 }
 
-// Where a symlink leads, so that the link stays.
+// A symlink is resolved, so that the binary replaces its target and the link stays.
 fs::path binary_destination(const fs::path& output, const fs::path& source) {
   fs::path real = real_path(fs::absolute(output));
   std::error_code ignored;
-  if (fs::equivalent(real, source, ignored) || fs::equivalent(unfinished_name(real), source, ignored) ||
+  if (fs::equivalent(real, source, ignored) || fs::equivalent(temporary_name(real), source, ignored) ||
       has(Strings{".cl", ".h", ".spv"}, lowercase(real.extension().string()))) {
     throw Error("-o {} names a source file", output.string())
         .hint("give the binary another name, such as {}.bin", source.stem().string())
@@ -50,8 +50,8 @@ fs::path binary_destination(const fs::path& output, const fs::path& source) {
   }
   if (!real.has_filename() || (path_exists(real) && !fs::is_regular_file(real)))
     throw Error("cannot write {}: it is not a regular file", output.string());
-  if (const int obstacle = fs::is_directory(real.parent_path()) ? write_obstacle(real.parent_path()) : ENOENT)
-    throw Error("cannot write {}: {}", output.string(), std::strerror(obstacle));
+  if (const int write_error = fs::is_directory(real.parent_path()) ? write_errno(real.parent_path()) : ENOENT)
+    throw Error("cannot write {}: {}", output.string(), std::strerror(write_error));
   return real;
 }
 
@@ -65,8 +65,7 @@ Error compile_error(Context& context, const fs::path& source, const ProbeFailure
   if (failure.stage == Stage::link && failure.signal == SIGSEGV)
     error.hints.emplace_back("look for recursion, which OpenCL C forbids and which can crash a compiler");
   if (failure.stage == Stage::build && !report.text.empty()) return error;
-  return std::move(error).hint("to see whether the runtime is at fault: {} doctor",
-                               context.command_for_site());
+  return std::move(error).hint("to see whether the runtime is at fault: {} doctor", context.tool_command());
 }
 
 int run_compile(Context& context, const Arguments& arguments) {
@@ -81,10 +80,10 @@ int run_compile(Context& context, const Arguments& arguments) {
   const std::string output = arguments.text("--output");
   const fs::path destination = output.empty() ? fs::path() : binary_destination(output, source);
 
-  // Its kernel cache is empty, because PoCL gives no warning about a program that it finds there.
-  const View view(context, arguments);
-  const auto [platform, device] = choose_compile_target(context, arguments, view, is_spirv);
-  const Compilation compilation = compile_program(view.options(), platform, device, request);
+  // The probe gets an empty kernel cache, since PoCL repeats no warnings for a program that it finds cached.
+  const ProbeSetup setup(context, arguments);
+  const auto [platform, device] = choose_compile_target(context, arguments, setup, is_spirv);
+  const Compilation compilation = compile_program(setup.options(), platform, device, request);
   const CompilerReport report = read_compiler_log(compilation.log, source);
 
   context.result().update({{"file", source.string()},

@@ -4,93 +4,95 @@
 #include "cli/context.hpp"
 #include "cli/device_options.hpp"
 #include "cli/diagnosis_report.hpp"
-#include "ops/facts.hpp"
+#include "ops/locate/gather_facts.hpp"
 #include "os/trust.hpp"
 #include "verify/probe_environment.hpp"
 
 namespace clb {
 namespace {
 
-Patient admit(Context& context, const Arguments& arguments, PackageQueries* packages) {
-  Patient patient{.command = "clbootstrap", .packages = packages};
+DiagnosisTarget make_target(Context& context, const Arguments& arguments, PackageQueries* packages) {
+  DiagnosisTarget target{.command = "clbootstrap", .packages = packages};
   Environment environment = current_environment();
   try {
-    const Site& site = context.site();
-    patient.generation = site.prefix.read_state().active();
-    site.prefix.read_journal();
-    patient.site = site;
-    patient.command = context.command_for_site();
+    const InstallLayout& layout = context.layout();
+    target.generation = layout.prefix.read_state().active();
+    layout.prefix.read_journal();
+    target.layout = layout;
+    target.command = context.tool_command();
     // With nothing installed, no state remembers the folder.
-    if (arguments.flag("--vendors-dir") && patient.generation.empty())
-      patient.command += " --vendors-dir " + shell_quote(site.vendors.string());
-    environment = environment_for_looking(site, patient.generation);
+    if (arguments.flag("--vendors-dir") && target.generation.empty())
+      target.command += " --vendors-dir " + shell_quote(layout.vendors.string());
+    environment = environment_for_probe(layout, target.generation);
   } catch (const UntrustedPath&) {
     throw;
   } catch (const Error& error) {
     if (error.kind != ErrorKind::failure) throw;
-    patient.generation = {};
-    patient.state_damage = error.what();
+    target.generation = {};
+    target.state_damage = error.what();
     if (arguments.flag("--vendors-dir")) point_loader_at(environment, arguments.text("--vendors-dir"));
   }
-  patient.options = probe_options(environment, arguments);
-  return patient;
+  target.options = probe_options(environment, arguments);
+  return target;
 }
 
 // Returns whether anything was done.
-bool mend(Context& context, const Diagnosis& diagnosis, const Patient& patient) {
-  std::vector<Finding> mendable = diagnosis.findings;
-  std::erase_if(mendable, [](const Finding& finding) { return !finding.repair; });
-  if (mendable.empty()) return false;
+bool apply_repairs(Context& context, const Diagnosis& diagnosis, const DiagnosisTarget& target) {
+  std::vector<Finding> repairable = diagnosis.findings;
+  std::erase_if(repairable, [](const Finding& finding) { return !finding.repair; });
+  if (repairable.empty()) return false;
   Session& session = context.session();
   const State state = session.state();
-  if (!state.active().same_contents(patient.generation)) throw stale_plan();
-  const Switch move = plan_repairs(state, mendable);
-  if (!move.changes_anything()) return false;
+  if (!state.active().same_contents(target.generation)) throw stale_plan();
+  const Switch transition = plan_repairs(state, repairable);
+  if (!transition.changes_anything()) return false;
 
   std::vector<Action> actions;
-  for (const auto& bundle : move.bundles)
+  for (const auto& bundle : transition.bundles)
     actions.push_back({"restore_build", fmt::format("Restore {} from {}", bundle.entry, bundle.file)});
-  for (const auto& action : describe_switch(state.active(), move, session.site())) actions.push_back(action);
-  for (const auto& finding : mendable)
+  for (const auto& action : describe_switch(state.active(), transition, session.layout()))
+    actions.push_back(action);
+  for (const auto& finding : repairable)
     context.console().note(fmt::format("To mend [{}]: {}", finding.id, finding.message));
   if (!context.approve(actions)) return false;
-  session.perform(move);
+  session.perform(transition);
   context.result().update({{"changed", true},
-                           {"generation", move.target.number},
-                           {"repaired", findings_json(mendable, patient)}});
-  context.print(fmt::format("Mended {}. {}", counted(mendable.size(), "finding"),
-                            move.target.number == move.from
-                                ? fmt::format("Generation {} is in force again.", move.from)
+                           {"generation", transition.target.number},
+                           {"repaired", findings_json(repairable, target)}});
+  context.print(fmt::format("Mended {}. {}", counted(repairable.size(), "finding"),
+                            transition.target.number == transition.from
+                                ? fmt::format("Generation {} is in force again.", transition.from)
                                 : fmt::format("That is generation {}; `{} rollback` undoes it.",
-                                              move.target.number, patient.command)));
+                                              transition.target.number, target.command)));
   return true;
 }
 
-int examine_and_mend(Context& context, const Arguments& arguments) {
+int diagnose_and_repair(Context& context, const Arguments& arguments) {
   const auto packages = host_package_manager(true, context.console());
   const bool fix = arguments.flag("--fix");
-  Patient patient = admit(context, arguments, packages.get());
+  DiagnosisTarget target = make_target(context, arguments, packages.get());
   if (!arguments.operands.empty()) {
-    const ProgramDiagnosis examined = diagnose_program(patient, arguments.operands, context.console());
-    show_program_diagnosis(context, examined, patient);
-    return examined.diagnosis.count(Severity::error) > 0 ? 1 : 0;
+    const ProgramDiagnosis diagnosed = diagnose_program(target, arguments.operands, context.console());
+    show_program_diagnosis(context, diagnosed, target);
+    return diagnosed.diagnosis.count(Severity::error) > 0 ? 1 : 0;
   }
   if (fix) context.result().update({{"changed", false}, {"repaired", Json::array()}});
-  if (fix && patient.site && patient.site->prefix.read_journal()) {
-    // Opening the session settles what was cut off, and only then is there a set-up to examine.
+  if (fix && target.layout && target.layout->prefix.read_journal()) {
+    // Opening the session finishes or undoes the interrupted run. Only then is there a consistent install to
+    // check.
     context.session();
-    patient = admit(context, arguments, packages.get());
+    target = make_target(context, arguments, packages.get());
   }
-  Diagnosis diagnosis = diagnose(patient, context.console());
-  if (fix && mend(context, diagnosis, patient)) {
+  Diagnosis diagnosis = diagnose(target, context.console());
+  if (fix && apply_repairs(context, diagnosis, target)) {
     context.console().step("Checking again");
-    patient = admit(context, arguments, packages.get());
-    diagnosis = diagnose(patient, context.console());
+    target = make_target(context, arguments, packages.get());
+    diagnosis = diagnose(target, context.console());
   } else if (fix && !context.dry_run()) {
     context.console().note(
         "There is nothing that --fix can mend: it changes only .icd files and its own store.");
   }
-  show_diagnosis(context, diagnosis, patient);
+  show_diagnosis(context, diagnosis, target);
   return diagnosis.count(Severity::error) > 0 ? 1 : 0;
 }
 
@@ -99,7 +101,7 @@ int run_doctor(Context& context, const Arguments& arguments) {
     throw Error("--fix does not go with a program: that examination changes nothing")
         .of_kind(ErrorKind::usage);
   try {
-    return examine_and_mend(context, arguments);
+    return diagnose_and_repair(context, arguments);
   } catch (const UntrustedPath& error) {
     const Finding finding{"install-untrusted", Severity::error, error.culprit,
                           fmt::format("The examination stopped: {}. Root would run whatever is put there. An "

@@ -3,7 +3,7 @@
 #include "cli/fish_quote.hpp"
 #include "cli/kernel_tools.hpp"
 #include "cli/target_option.hpp"
-#include "ops/exposure.hpp"
+#include "ops/environment/variables.hpp"
 
 namespace clb {
 namespace {
@@ -25,13 +25,14 @@ std::string assignment_for(Shell shell, const std::string& name, const std::opti
 }
 
 int run_env(Context& context, const Arguments& arguments) {
-  const Site& site = context.site();
-  const Exposure exposure = exposure_from(context, arguments);
-  EnvironmentChanges changes = kernel_tool_variables(context, arguments, exposure);
-  changes.merge(exposure_of(site, site.prefix.read_state().active(), exposure, current_environment()));
+  const InstallLayout& layout = context.layout();
+  const EnvironmentOptions env_options = environment_options_from(context, arguments);
+  EnvironmentChanges changes = kernel_tool_variables(context, arguments, env_options);
+  changes.merge(
+      environment_changes(layout, layout.prefix.read_state().active(), env_options, current_environment()));
   if (changes.empty())
     context.console().note(fmt::format("No runtime or SDK of ours is installed in {}, so nothing is set.",
-                                       site.prefix.root().string()));
+                                       layout.prefix.root().string()));
   const auto shell = arguments.choice<Shell>("--shell");
   context.result()["variables"] = Json::object();
   for (const auto& [name, value] : changes) {
@@ -44,7 +45,7 @@ int run_env(Context& context, const Arguments& arguments) {
 }  // namespace
 
 CommandSpec env_command() {
-  std::vector<OptionSpec> options = with_kernel_tool_options(exposure_options());
+  std::vector<OptionSpec> options = with_kernel_tool_options(environment_option_specs());
   options.push_back(
       {"--shell", "KIND", "Write for this shell, or for $GITHUB_ENV (default: sh)", choices_of<Shell>()});
   return {.name = "env",

@@ -46,7 +46,7 @@ Manifest build_to_export(const std::string& text, const Prefix& prefix) {
   }
   Manifest manifest = active != nullptr ? read_manifest(prefix.store() / active->entry)
                                         : choose_stored_build(text, prefix, "export -o FILE");
-  if (const Strings damage = entry_damage(prefix, manifest.entry_name(), Scrutiny::contents);
+  if (const Strings damage = entry_damage(prefix, manifest.entry_name(), CheckDepth::contents);
       !damage.empty()) {
     throw Error("the build {} is damaged: {}", manifest.entry_name(), listing(damage, 3))
         .hint("to make it again: clbootstrap install {}@{}{} --rebuild", manifest.name, manifest.version,
@@ -61,7 +61,7 @@ void refuse_unwritable_output(const fs::path& file) {
     throw Error("cannot write to {}: {}", file.parent_path().string(), std::strerror(errno));
 }
 
-// What `import` would see to, and a package manager does not.
+// `import` checks the CPU and sets the runtime's variables, but a package manager does neither.
 void warn_of_package_limits(const Manifest& manifest, Reporter& reporter) {
   if (!manifest.built.cpu.is_portable()) {
     reporter.warn(
@@ -79,8 +79,8 @@ int run_export(Context& context, const Arguments& arguments) {
   const fs::path file = fs::absolute(arguments.text("--output")).lexically_normal();
   refuse_unwritable_output(file);
   const Manifest manifest =
-      build_to_export(operands_for_target(context, arguments).front(), context.site().prefix);
-  refuse_passing_on(manifest);
+      build_to_export(operands_for_target(context, arguments).front(), context.layout().prefix);
+  refuse_redistribution(manifest);
   if (format != ExportFormat::bundle && (manifest.kit || !manifest.depends.empty())) {
     throw Error(
         "{} cannot be a package: only a runtime that depends on no other recipe works without clbootstrap",
@@ -104,10 +104,10 @@ int run_export(Context& context, const Arguments& arguments) {
   }
 
   context.console().step("Packing " + label);
-  const fs::path folder = context.site().prefix.store() / manifest.entry_name();
-  // `gc` cannot know where an export was killed.
+  const fs::path folder = context.layout().prefix.store() / manifest.entry_name();
+  // Leftovers of a killed export are removed here, since `gc` cannot know where they are.
   for (const auto& left : abandoned_temp_folders(file.parent_path())) remove_abandoned_temp_folder(left);
-  // Beside the file, so that it appears whole or not at all.
+  // The file is written in the same folder and then renamed, so that it appears whole or not at all.
   const TempFolder scratch(file.parent_path(), ".clbootstrap-");
   const fs::path unfinished = scratch.path() / ("export." + spelling(format));
   if (format == ExportFormat::bundle) pack_bundle(folder, unfinished);

@@ -3,7 +3,7 @@
 #include "cli/context.hpp"
 #include "cli/target_option.hpp"
 #include "cli/toolchain_option.hpp"
-#include "ops/folder_checks.hpp"
+#include "ops/install/folder_checks.hpp"
 #include "os/lock.hpp"
 #include "plan/dependencies.hpp"
 #include "plan/origin.hpp"
@@ -13,8 +13,8 @@ namespace clb {
 namespace {
 
 void fetch_release(Context& context, const Recipe& recipe, const Release& release, const HostFacts& facts) {
-  const Cache cache(context.site().cache, recipe.name);
-  // Every extra source, since the options of the install are not known.
+  const Cache cache(context.layout().cache, recipe.name);
+  // All extra sources are fetched, since the options of the later install are not known.
   const SourceRequest request{recipe, release, release.extra_names()};
   auto sources = cached_sources(request, cache.sources());
   if (std::ranges::count(sources, "", &SourceArchive::sha256) > 0 && !context.dry_run()) {
@@ -39,12 +39,12 @@ void fetch_release(Context& context, const Recipe& recipe, const Release& releas
 }
 
 void fetch_toolchain(Context& context, const BuildSpec& spec) {
-  const ChannelCache cache(context.site().cache);
+  const ChannelCache cache(context.layout().cache);
   const ChannelCost cost = cache.cost_of(*spec.pinned);
   context.console().note(fmt::format("{} is to be built with {}", spec.label(), describe_toolchain(spec)));
-  // A client unpacks what it downloads.
-  refuse_unsuitable_cache(context.site(), cost.packages == 0 ? 0 : cost.download_bytes + cost.unpacked_bytes,
-                          true);
+  // The conda client also unpacks what it downloads, which takes space too.
+  refuse_unsuitable_cache(context.layout(),
+                          cost.packages == 0 ? 0 : cost.download_bytes + cost.unpacked_bytes, true);
   if (!context.dry_run()) {
     const Lock lock(cache.lock_file(), context.console());
     cache.fetch(*spec.pinned, context.fetch_policy(), context.console());
@@ -57,10 +57,10 @@ void fetch_toolchain(Context& context, const BuildSpec& spec) {
 }
 
 void fetch_packages(Context& context, const ChannelSpec& spec) {
-  const ChannelCache cache(context.site().cache);
+  const ChannelCache cache(context.layout().cache);
   const ChannelCost cost = cache.download_cost(*spec.pinned);
-  refuse_unsuitable_cache(context.site(), cost.packages == 0 ? 0 : cost.download_bytes + cost.unpacked_bytes,
-                          false);
+  refuse_unsuitable_cache(context.layout(),
+                          cost.packages == 0 ? 0 : cost.download_bytes + cost.unpacked_bytes, false);
   if (!context.dry_run()) {
     const Lock lock(cache.lock_file(), context.console());
     cache.download(*spec.pinned, context.fetch_policy(), spec.fetch_command(), context.console());
@@ -102,7 +102,7 @@ int run_fetch(Context& context, const Arguments& arguments) {
       {{"sources", Json::array()}, {"toolchains", Json::array()}, {"packages", Json::array()}});
 
   std::map<std::string, BuildSpec> pinned;
-  // By index, since a recipe may add the one that its loader comes from.
+  // The loop uses an index, since a recipe may append the one that its loader comes from.
   for (std::size_t next = 0; next < wanted.size(); ++next) {  // NOLINT(modernize-loop-convert)
     const auto [recipe, release] = wanted[next];
     if (offered_toolchains(*recipe, *release, options, facts).pinned == nullptr) continue;

@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
-#include "ops/cache_garbage.hpp"
+#include "ops/gc/cache_garbage.hpp"
 #include "store/entries.hpp"
 
 namespace clb {
@@ -18,7 +18,7 @@ Json json_of_amount(const Garbage::Amount& amount) {
   return {{"count", amount.count}, {"bytes", amount.bytes}};
 }
 
-// Returns a phrase for each kind of which something went.
+// Returns a phrase for each kind of garbage of which something was deleted.
 Strings free_garbage(Context& context, const std::vector<Garbage>& garbage) {
   Strings freed;
   for (const auto& kind : garbage) {
@@ -26,7 +26,7 @@ Strings free_garbage(Context& context, const std::vector<Garbage>& garbage) {
     context.result()["freed"][kind.key] = json_of_amount(amount);
     if (amount.count == 0) continue;
     freed.push_back(kind.describe(amount));
-    context.console().lasting(fmt::format("Deleted {}.", freed.back()));
+    context.console().record_change(fmt::format("Deleted {}.", freed.back()));
   }
   return freed;
 }
@@ -35,16 +35,16 @@ int run_gc(Context& context, const Arguments& arguments) {
   constexpr int kDefaultKeep = 3;
   const auto keep = static_cast<std::size_t>(arguments.number("--keep", 0).value_or(kDefaultKeep));
   Session& session = context.session();
-  const Prefix& prefix = session.site().prefix;
+  const Prefix& prefix = session.layout().prefix;
   const Cleanup cleanup = plan_collection(session.state(), list_entries(prefix), keep);
-  const fs::path& cache = session.site().cache;
-  // With no tool chain, the recipes are no concern of this command's.
+  const fs::path& cache = session.layout().cache;
+  // If the cache has no conda packages, the recipes are not even read.
   const auto toolchains = ChannelCache::exists_in(cache)
                               ? ChannelCache(cache).garbage(all_pins(context.catalog()))
                               : std::vector<fs::path>{};
   State kept = session.state();
   kept.drop_generations(cleanup.generations);
-  std::vector<Garbage> garbage = find_cache_garbage(session.site(), kept);
+  std::vector<Garbage> garbage = find_cache_garbage(session.layout(), kept);
 
   context.result().update({{"changed", false},
                            {"generations", Json::array()},

@@ -1,8 +1,8 @@
-#include "ops/import.hpp"
+#include "ops/install/import.hpp"
 
 #include "base/sha256.hpp"
-#include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/run_plan.hpp"
 #include "os/temp_folder.hpp"
 #include "plan/install_planner.hpp"
 #include "store/entries.hpp"
@@ -29,24 +29,25 @@ int run_import(Context& context, const Arguments& arguments) {
   Session& session = context.session();
   HostFacts facts = session.facts();
   if (arguments.flag("--no-deps")) facts.package_restriction = PackageRestriction::no_deps;
-  // First, as no library would help a bundle for another machine.
+  // This comes first, since no library would help a bundle that is for another machine.
   refuse_unfit_bundle(bundle.manifest, facts);
   if (!facts.may_change_packages())
-    refuse_missing_needs(bundle.manifest, session.state().active(), facts, session.site().is_user_install());
+    refuse_missing_needs(bundle.manifest, session.state().active(), facts,
+                         session.layout().is_user_install());
 
   ExistingBuild build{bundle.manifest};
-  if (!entry_damage(session.site().prefix, bundle.manifest.entry_name(), Scrutiny::contents).empty())
+  if (!entry_damage(session.layout().prefix, bundle.manifest.entry_name(), CheckDepth::contents).empty())
     build.packed = bundle;
   const State state = session.state();
-  InstallPlanner planner(session.site(), state, facts,
+  InstallPlanner planner(session.layout(), state, facts,
                          {.conflict = arguments.choice<ConflictMode>("--conflict")});
-  if (session.site().is_user_install() && !bundle.manifest.kit && state.active().loader() == nullptr &&
+  if (session.layout().is_user_install() && !bundle.manifest.kit && state.active().loader() == nullptr &&
       !facts.has_loader())
     planner.add_loader_for(context.catalog(), bundle.manifest);
   planner.add_existing(build);
   InstallPlan plan = planner.finish("import " + source.shown());
   run_install_plan(context, plan, facts,
-                   {.fetch = context.fetch_policy(), .keep_paths = session.site().is_user_install()});
+                   {.fetch = context.fetch_policy(), .keep_paths = session.layout().is_user_install()});
   return 0;
 }
 

@@ -3,7 +3,7 @@
 #include "cli/device_dump.hpp"
 #include "cli/device_options.hpp"
 #include "doctor/ownership.hpp"
-#include "ops/facts.hpp"
+#include "ops/locate/gather_facts.hpp"
 #include "verify/loader.hpp"
 
 namespace clb {
@@ -27,7 +27,7 @@ std::string property_text(const std::string& key, const Json& value) {
                                                           : value.dump();
 }
 
-// A row for each of these keys that has a value.
+// Returns a row for each of these keys that has a value.
 std::string property_table(const Json& properties, const Strings& keys) {
   std::vector<Strings> rows;
   for (const auto& key : keys) {
@@ -58,31 +58,32 @@ void show_platform(const Context& context, const Platform& platform, const Json&
 }
 
 int run_info(Context& context, const Arguments& arguments) {
-  const View view(context, arguments);
-  const ProbeOptions& options = view.options();
-  const Survey survey = survey_platforms(options);
-  const auto doctor = "to find the cause: " + context.command_for_site() + " doctor";
-  if (survey.failure) {
-    const ProbeFailure failure = first_failing_driver(survey, options).value_or(*survey.failure);
+  const ProbeSetup setup(context, arguments);
+  const ProbeOptions& options = setup.options();
+  const Enumeration enumeration = enumerate_platforms(options);
+  const auto doctor = "to find the cause: " + context.tool_command() + " doctor";
+  if (enumeration.failure) {
+    const ProbeFailure failure = first_failing_driver(enumeration, options).value_or(*enumeration.failure);
     throw Error("listing the platforms failed {}", failure.text()).quoting(failure.log).hint("{}", doctor);
   }
 
   const auto packages = host_package_manager(true, context.console());
-  Json loader = survey.loader_properties;
-  loader.update({{"library", survey.loader.string()},
-                 {"package", text_or_null(package_owning(survey.loader, packages.get()))},
-                 {"vendors_dir",
-                  text_or_null(loader_view(read_loader_rules(survey.loader), options.environment).folder)}});
+  Json loader = enumeration.loader_properties;
+  loader.update(
+      {{"library", enumeration.loader.string()},
+       {"package", text_or_null(package_owning(enumeration.loader, packages.get()))},
+       {"vendors_dir",
+        text_or_null(list_icds(read_loader_rules(enumeration.loader), options.environment).folder)}});
   context.result().update({{"loader", loader}, {"platforms", Json::array()}});
-  context.print(loader_line(survey));
+  context.print(loader_line(enumeration));
   if (context.verbose())
     context.print(indented(property_table(loader, {"vendor", "package", "vendors_dir"}), "  "));
 
   const Selection selection = selection_from(arguments);
-  const std::vector<DriverSource> sources = sources_of_platforms(survey, options);
-  for (const auto& platform : select_platforms(survey, selection)) {
-    // The folder that holds one runtime alone is gone when this ends.
-    const DriverSource source = view.is_one_runtime() ? DriverSource{} : sources[platform.index];
+  const std::vector<DriverSource> sources = sources_of_platforms(enumeration, options);
+  for (const auto& platform : select_platforms(enumeration, selection)) {
+    // With --runtime, the .icd is a temporary file, so it is not shown.
+    const DriverSource source = setup.is_one_runtime() ? DriverSource{} : sources[platform.index];
     Json json = platform.properties;
     json.update({{"index", platform.index},
                  {"library", platform.library.string()},
@@ -97,9 +98,9 @@ int run_info(Context& context, const Arguments& arguments) {
     show_platform(context, platform, json);
     context.result()["platforms"].push_back(json);
   }
-  if (survey.platforms.empty()) throw Error("no OpenCL platform was found").hint("{}", doctor);
+  if (enumeration.platforms.empty()) throw Error("no OpenCL platform was found").hint("{}", doctor);
   if (context.result()["platforms"].empty())
-    throw Error("nothing matches {}", selection.text()).quoting(short_device_dump(survey));
+    throw Error("nothing matches {}", selection.text()).quoting(short_device_dump(enumeration));
   return 0;
 }
 

@@ -1,5 +1,5 @@
-#include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/run_plan.hpp"
 #include "cli/target_option.hpp"
 #include "cli/toolchain_option.hpp"
 #include "plan/install_planner.hpp"
@@ -20,7 +20,8 @@ Variables parse_defines(const Strings& assignments) {
   return defines;
 }
 
-InstallOptions install_options(const Arguments& arguments, const Site& site, const HostFacts& facts) {
+InstallOptions install_options(const Arguments& arguments, const InstallLayout& layout,
+                               const HostFacts& facts) {
   InstallOptions options{.from = OriginChoice::parse(arguments.text("--from")),
                          .toolchain = arguments.choice<ToolchainMode>("--toolchain"),
                          .llvm_major = arguments.number("--llvm", 1),
@@ -53,7 +54,8 @@ InstallOptions install_options(const Arguments& arguments, const Site& site, con
     }
   }
   for (const char* name : {"CC", "CXX", "CMAKE_PREFIX_PATH"}) {
-    if (const auto value = variable(name); value && site.is_user_install()) options.compilers[name] = *value;
+    if (const auto value = variable(name); value && layout.is_user_install())
+      options.compilers[name] = *value;
   }
   return options;
 }
@@ -61,16 +63,16 @@ InstallOptions install_options(const Arguments& arguments, const Site& site, con
 void remove_build_packages(Context& context, const InstallPlan& plan, bool agreed) {
   Session& session = context.session();
   const State state = session.state();
-  // Every generation's, so that a rollback still finds what it needs.
+  // The needs of every generation are kept, so that a rollback still finds its packages.
   Strings needs = plan.run_packages;
   const HostFacts facts = session.facts();
   for (const auto& entry : state.entries()) {
-    if (auto manifest = entry_manifest(session.site().prefix, entry))
+    if (auto manifest = entry_manifest(session.layout().prefix, entry))
       append_new(needs, manifest->needs.packages[facts.family_name()]);
   }
   for (const auto& component : state.active().components) {
     if (component.is_runtime() || component.is_in_store()) continue;
-    // A packaged kit may have come earlier, as a build's dependency.
+    // A packaged kit must stay even if we first installed its package as a build dependency.
     needs.push_back(component.package);
     append_new(needs, facts.loader_package()->development);
   }
@@ -88,7 +90,7 @@ int run_install(Context& context, const Arguments& arguments) {
   for (const auto& operand : operands) {
     names.push_back(TypedName::parse(operand));
     const Recipe& recipe = context.catalog().find(names.back().name);
-    // A mistyped version is told before any lock is waited for.
+    // This reports a mistyped version before we wait for any lock.
     if (Origin::for_recipe(recipe, names.back(), OriginChoice::parse(arguments.text("--from")))
             .traits.builds_from_source)
       candidate_releases(recipe, names.back());
@@ -99,7 +101,7 @@ int run_install(Context& context, const Arguments& arguments) {
   HostFacts facts = session.facts();
   if (arguments.flag("--no-deps")) facts.package_restriction = PackageRestriction::no_deps;
   const State state = session.state();
-  InstallPlanner planner(session.site(), state, facts, install_options(arguments, session.site(), facts));
+  InstallPlanner planner(session.layout(), state, facts, install_options(arguments, session.layout(), facts));
   planner.add_named(context.catalog(), names);
   InstallPlan plan = planner.finish("install " + join(operands, " "));
 
@@ -115,7 +117,7 @@ int run_install(Context& context, const Arguments& arguments) {
   plan.removes_build_packages = arguments.flag("--remove-build-deps") && facts.may_change_packages();
   if (arguments.flag("--remove-build-deps") && !plan.removes_build_packages)
     context.console().warn("--remove-build-deps does nothing here, where no package may be changed");
-  // With nothing to install, no plan is shown, and the removal needs its own.
+  // With nothing to install, no plan is shown, so the removal must show its own.
   const bool shows_plan = plan.changes_anything();
   const bool installed = run_install_plan(context, plan, facts, policy);
   if (plan.removes_build_packages && (installed || !shows_plan))

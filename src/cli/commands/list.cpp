@@ -51,7 +51,7 @@ Json list_release(const Recipe& recipe, const Version& version, const Generation
 }
 
 int run_list(Context& context, const Arguments& /*arguments*/) {
-  const State state = context.site().prefix.read_state();
+  const State state = context.layout().prefix.read_state();
   const std::string architecture = detect_cpu().architecture.name;
   Json& recipes = context.result()["recipes"] = Json::array();
   for (const auto& [name, recipe] : context.catalog().recipes()) {

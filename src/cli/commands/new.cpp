@@ -13,7 +13,8 @@
 namespace clb {
 namespace {
 
-// CMake's own targets, what else it keeps in a build folder, and Windows' devices.
+// Whether it is one of CMake's own targets, something else that CMake keeps in a build folder, or a device
+// name of Windows.
 bool is_reserved_name(const std::string& name) {
   static const Strings reserved = words(
       "all all_build clean cmake_check_build_system cmake_force cmakefiles codegen default_target depend "
@@ -25,11 +26,11 @@ bool is_reserved_name(const std::string& name) {
   return is_port || has(reserved, name);
 }
 
-// In lower case, which none of CMake's keywords is.
+// The name is in lower case, so that it cannot be one of CMake's keywords.
 std::string project_name_for(const fs::path& folder) {
-  constexpr std::size_t kLongest = 48;
+  constexpr std::size_t kMaxLength = 48;
   const fs::path whole = (fs::absolute(folder) / "").lexically_normal().parent_path();
-  std::string name = lowercase(whole.filename().string()).substr(0, kLongest);
+  std::string name = lowercase(whole.filename().string()).substr(0, kMaxLength);
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, ' ');
   name = join(words(name), "_");
@@ -67,11 +68,11 @@ void require_room_for(const ProjectFiles& files, const fs::path& folder) {
     throw Error("{} already has {}", folder.string(), listing(taken))
         .hint("no file is ever overwritten, so choose another folder");
   }
-  if (const int obstacle = write_obstacle(folder); obstacle != 0)
-    throw Error("cannot write to {}: {}", folder.string(), std::strerror(obstacle));
+  if (const int write_error = write_errno(folder); write_error != 0)
+    throw Error("cannot write to {}: {}", folder.string(), std::strerror(write_error));
 }
 
-// CMake's own checks and makefiles trip over these, whatever the project.
+// CMake's own checks and makefiles fail on these characters, whatever the project.
 void warn_of_awkward_path(const fs::path& folder, Console& console) {
   const std::string path = fs::absolute(folder);
   for (const char* part : {"\"", ";", "\\", ":", "[", "${", "$<", "\n"}) {
@@ -81,7 +82,7 @@ void warn_of_awkward_path(const fs::path& folder, Console& console) {
   }
 }
 
-// All or none. They are the user's own, so the umask decides their modes.
+// Creates all the files or none. They are the user's own, so the umask decides their modes.
 void create_project(const ProjectFiles& files, const fs::path& folder) {
   std::vector<fs::path> created;
   try {
@@ -119,7 +120,7 @@ int run_new(Context& context, const Arguments& arguments) {
   const ProjectFiles files = project_files(folder, language, name);
   require_room_for(files, folder);
   warn_of_awkward_path(folder, context.console());
-  const std::string tool = context.command_for_site();
+  const std::string tool = context.tool_command();
   const Strings commands = next_commands(tool, folder, name);
 
   if (!context.dry_run()) create_project(files, folder);

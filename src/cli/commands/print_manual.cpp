@@ -20,7 +20,7 @@ int run_print_manual(Context& context, const Arguments& arguments) {
 
 }  // namespace
 
-// For `cmake --install`.
+// `cmake --install` runs this hidden command.
 CommandSpec print_manual_command() {
   return {
       .name = "print-manual", .operand = {"KIND", "man, bash, zsh or fish", true}, .run = run_print_manual};

@@ -1,12 +1,12 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
-#include "ops/sudo.hpp"
+#include "ops/session/sudo.hpp"
 
 namespace clb {
 namespace {
 
 int run_privileged_step(Context& context, const Arguments& arguments) {
-  context.console().manners.holds_warnings = true;
+  context.console().settings.defers_warnings = true;
   context.result()["fingerprint"] = perform_privileged(arguments.operands.front(), context.console());
   return 0;
 }

@@ -8,19 +8,20 @@ int run_rollback(Context& context, const Arguments& arguments) {
   const auto number = arguments.number("--to", 0);
   Session& session = context.session();
   const State state = session.state();
-  const Switch move = plan_rollback(state, number);
+  const Switch transition = plan_rollback(state, number);
   context.result().update({{"changed", false}, {"generation", state.current}});
-  if (!move.changes_anything()) {
+  if (!transition.changes_anything()) {
     context.print(fmt::format("Generation {} is already current. Nothing to do.", state.current));
     return 0;
   }
-  std::vector<Action> actions = describe_switch(state.active(), move, session.site());
-  actions.push_back(
-      {"switch", fmt::format("Make generation {} ({}) current", move.target.number, move.target.reason)});
+  std::vector<Action> actions = describe_switch(state.active(), transition, session.layout());
+  actions.push_back({"switch", fmt::format("Make generation {} ({}) current", transition.target.number,
+                                           transition.target.reason)});
   if (!context.approve(actions)) return 0;
-  session.perform(move);
-  context.result().update({{"changed", true}, {"generation", move.target.number}});
-  context.print(fmt::format("Generation {} ({}) is current.", move.target.number, move.target.reason));
+  session.perform(transition);
+  context.result().update({{"changed", true}, {"generation", transition.target.number}});
+  context.print(
+      fmt::format("Generation {} ({}) is current.", transition.target.number, transition.target.reason));
   return 0;
 }
 

@@ -5,20 +5,20 @@
 #include "cli/context.hpp"
 #include "cli/kernel_tools.hpp"
 #include "cli/target_option.hpp"
-#include "ops/exposure.hpp"
+#include "ops/environment/variables.hpp"
 #include "os/process.hpp"
 #include "os/temp_folder.hpp"
 
 namespace clb {
 namespace {
 
-// The program's own status may hide a child's finding, so the log decides.
+// A finding in a child process may not show in the program's exit status, so the sanitizer's log decides.
 int run_checked_program(Context& context, const Strings& argv, Environment environment) {
   constexpr int kFoundSomething = 66;
   const TempFolder scratch;
   std::string& log = environment[kSanitizerLogVariable];
   if (log.empty()) log = scratch.path() / "findings";
-  // It must be there, and a file, for its growth to show.
+  // Findings are detected by the log's growth, so it must exist and be a regular file.
   if (!std::ofstream(log, std::ios::app) || !fs::is_regular_file(log))
     throw Error("the log {} cannot be written as a file", log);
   const auto size_before = fs::file_size(log);
@@ -30,10 +30,11 @@ int run_checked_program(Context& context, const Strings& argv, Environment envir
 }
 
 int run_program(Context& context, const Arguments& arguments) {
-  const Site& site = context.site();
-  const Exposure exposure = exposure_from(context, arguments);
-  EnvironmentChanges changes = kernel_tool_variables(context, arguments, exposure);
-  changes.merge(exposure_of(site, site.prefix.read_state().active(), exposure, current_environment()));
+  const InstallLayout& layout = context.layout();
+  const EnvironmentOptions env_options = environment_options_from(context, arguments);
+  EnvironmentChanges changes = kernel_tool_variables(context, arguments, env_options);
+  changes.merge(
+      environment_changes(layout, layout.prefix.read_state().active(), env_options, current_environment()));
   const Environment environment = with_changes(current_environment(), changes);
   if (!context.dry_run() && arguments.flag("--sanitize"))
     return run_checked_program(context, arguments.operands, environment);
@@ -58,7 +59,7 @@ CommandSpec run_command() {
   return {.name = "run",
           .summary = "Run one command with our runtimes and SDK: run -- COMMAND...",
           .operand = {"COMMAND", "The program and its arguments, after --", true, true},
-          .options = with_kernel_tool_options(exposure_options()),
+          .options = with_kernel_tool_options(environment_option_specs()),
           .run = run_program};
 }
 

@@ -1,7 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
-#include "ops/known_faults.hpp"
-#include "ops/links.hpp"
+#include "ops/links/links.hpp"
+#include "ops/proof/known_faults.hpp"
 #include "os/files.hpp"
 #include "plan/origin.hpp"
 #include "plan/upgrade.hpp"
@@ -26,8 +26,9 @@ Json stored_build_json(const Manifest& manifest) {
           {"size", manifest.total_size()}};
 }
 
-void add_registration(const Site& site, const Component& component, Json& json, std::vector<Strings>& rows) {
-  const fs::path registration = site.registration_of(component);
+void add_registration(const InstallLayout& layout, const Component& component, Json& json,
+                      std::vector<Strings>& rows) {
+  const fs::path registration = layout.registration_of(component);
   json.update({{"registration", registration.string()},
                {"conflict", spelling(component.conflict)},
                {"removed_packages", names_of(component.removed_packages)},
@@ -37,7 +38,7 @@ void add_registration(const Site& site, const Component& component, Json& json, 
        registration.string() +
            (path_exists(registration) ? "" : " (missing; `clbootstrap doctor --fix` mends that)")});
   for (const auto& hidden : component.set_aside) {
-    const bool is_back = !is_in_force(hidden);
+    const bool is_back = !is_applied(hidden);
     json["set_aside"].push_back({{"file", hidden.file}, {"owner", hidden.owner}, {"back", is_back}});
     rows.push_back(
         {"set aside",
@@ -50,15 +51,15 @@ void add_registration(const Site& site, const Component& component, Json& json, 
     rows.push_back({"removed", "the package " + removed.name});
 }
 
-// A recipe that cannot be read is no reason to say nothing of the rest.
+// An unreadable recipe gives only a warning, so that the rest of the status is still shown.
 void add_upgrade(Context& context, const Component& component, Json& json, std::vector<Strings>& rows) {
   json["outdated"] = nullptr;
   try {
-    const auto upgrade = upgrade_of(component, context.catalog(), context.site(), context.facts());
+    const auto upgrade = upgrade_of(component, context.catalog(), context.layout(), context.facts());
     if (!upgrade) return;
     json["outdated"] = upgrade->reason;
-    rows.push_back({"out of date", fmt::format("{} (`{} upgrade` mends that)", upgrade->reason,
-                                               context.command_for_site())});
+    rows.push_back({"out of date",
+                    fmt::format("{} (`{} upgrade` mends that)", upgrade->reason, context.tool_command())});
   } catch (const Error& error) {
     context.console().warn(
         fmt::format("whether {} is up to date cannot be told: {}", component.label(), error.what()));
@@ -67,22 +68,22 @@ void add_upgrade(Context& context, const Component& component, Json& json, std::
 
 void show_links(Context& context, const Generation& active) {
   std::vector<Strings> rows;
-  for (const auto& link : links_of(context.site())) {
-    const std::string standing = !PythonEnvironment::at(link.environment)       ? "gone"
-                                 : !is_up_to_date(link, context.site(), active) ? "out of date"
-                                 : active.runtimes().empty()                    ? "waiting"
+  for (const auto& link : links_of(context.layout())) {
+    const std::string status = !PythonEnvironment::at(link.environment)         ? "gone"
+                               : !is_up_to_date(link, context.layout(), active) ? "out of date"
+                               : active.runtimes().empty()                      ? "waiting"
                                                                                 : "linked";
-    context.result()["links"].push_back({{"environment", link.environment.string()}, {"standing", standing}});
-    rows.push_back({link.environment, standing == "gone"          ? "is gone; `unlink` forgets it"
-                                      : standing == "out of date" ? "is out of date; `link` mends that"
-                                      : standing == "waiting"     ? "waits for a runtime"
-                                                                  : ""});
+    context.result()["links"].push_back({{"environment", link.environment.string()}, {"standing", status}});
+    rows.push_back({link.environment, status == "gone"          ? "is gone; `unlink` forgets it"
+                                      : status == "out of date" ? "is out of date; `link` mends that"
+                                      : status == "waiting"     ? "waits for a runtime"
+                                                                : ""});
   }
   if (!rows.empty()) context.print("Linked environments\n" + indented(table_text(rows), "  "));
 }
 
 void show_component(Context& context, const Component& component) {
-  const Site& site = context.site();
+  const InstallLayout& layout = context.layout();
   Json json{{"name", component.recipe()},
             {"version", component.version},
             {"kind", component.is_runtime() ? "runtime" : "kit"},
@@ -92,8 +93,8 @@ void show_component(Context& context, const Component& component) {
     json["package"] = component.package;
     rows.push_back({"package", component.package});
   } else {
-    json["library"] = site.prefix.library_of(component).string();
-    const auto manifest = entry_manifest(site.prefix, component.entry);
+    json["library"] = layout.prefix.library_of(component).string();
+    const auto manifest = entry_manifest(layout.prefix, component.entry);
     if (manifest) {
       json.update(stored_build_json(*manifest));
       rows.push_back({"build", id_of_entry(component.entry) + ": " + manifest->built.summary()});
@@ -104,21 +105,21 @@ void show_component(Context& context, const Component& component) {
       if (!manifest->features.empty()) rows.push_back({"features", join(manifest->features, ", ")});
     }
     rows.push_back({"library", json["library"]});
-    if (!entry_damage(site.prefix, component.entry, Scrutiny::sizes).empty()) {
+    if (!entry_damage(layout.prefix, component.entry, CheckDepth::sizes).empty()) {
       context.console().warn(
           fmt::format("the files of {} are damaged; `clbootstrap doctor` says more", component.label()));
     }
   }
-  const auto faults = known_faults_of(component, site.prefix);
+  const auto faults = known_faults_of(component, layout.prefix);
   json["known_faults"] = faults.has_value();
-  if (faults && faults->rebuild_mends) {
+  if (faults && faults->rebuild_fixes_it) {
     context.console().warn(fmt::format("{}\nFor the mended one: {} install {}", faults->sentence,
-                                       context.command_for_site(), component.recipe()));
+                                       context.tool_command(), component.recipe()));
   } else if (faults) {
     rows.push_back({"faults", faults->sentence});
   }
   add_upgrade(context, component, json, rows);
-  if (component.is_runtime()) add_registration(site, component, json, rows);
+  if (component.is_runtime()) add_registration(layout, component, json, rows);
   context.print(component.label() + " is active\n" + indented(table_text(rows), "  "));
   context.result()["active"].push_back(json);
 }
@@ -150,7 +151,7 @@ void show_generations(Context& context, const State& state) {
 }
 
 void show_store(Context& context, std::size_t active_count) {
-  const Prefix& prefix = context.site().prefix;
+  const Prefix& prefix = context.layout().prefix;
   std::vector<Strings> rows;
   for (const auto& entry : list_entries(prefix)) {
     const auto manifest = entry_manifest(prefix, entry);
@@ -163,13 +164,13 @@ void show_store(Context& context, std::size_t active_count) {
 }
 
 int run_status(Context& context, const Arguments& /*arguments*/) {
-  const Site& site = context.site();
-  const State state = site.prefix.read_state();
-  const bool unfinished = site.prefix.read_journal().has_value();
-  context.result().update({{"scope", spelling(site.scope)},
-                           {"prefix", site.prefix.root().string()},
-                           {"vendors_dir", site.vendors.string()},
-                           {"cache_dir", site.cache.string()},
+  const InstallLayout& layout = context.layout();
+  const State state = layout.prefix.read_state();
+  const bool unfinished = layout.prefix.read_journal().has_value();
+  context.result().update({{"scope", spelling(layout.scope)},
+                           {"prefix", layout.prefix.root().string()},
+                           {"vendors_dir", layout.vendors.string()},
+                           {"cache_dir", layout.cache.string()},
                            {"generation", state.current},
                            {"unfinished", unfinished},
                            {"added_packages", state.added_packages},
@@ -183,7 +184,7 @@ int run_status(Context& context, const Arguments& /*arguments*/) {
   const auto& components = state.active().components;
   if (components.empty())
     context.print(fmt::format("Nothing is installed in {}. To get a runtime: {} install pocl",
-                              site.prefix.root().string(), context.command_for_site()));
+                              layout.prefix.root().string(), context.tool_command()));
   for (const auto& component : components) show_component(context, component);
   show_links(context, state.active());
   show_generations(context, state);

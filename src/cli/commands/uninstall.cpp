@@ -2,7 +2,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/target_option.hpp"
-#include "ops/merged_vendors.hpp"
+#include "ops/environment/merged_vendors.hpp"
 #include "os/files.hpp"
 #include "plan/dependencies.hpp"
 #include "store/entries.hpp"
@@ -10,7 +10,7 @@
 namespace clb {
 namespace {
 
-// Each is a recipe's name, or NAME@VERSION where other versions stay.
+// Returns a recipe's name for each operand, or NAME@VERSION if other versions of it stay installed.
 Strings names_to_uninstall(Context& context, const Arguments& arguments, const State& state,
                            Generation& contents) {
   Strings names;
@@ -26,17 +26,17 @@ Strings names_to_uninstall(Context& context, const Arguments& arguments, const S
       throw Error("{} is what is installed, not {}", active->label(), operand)
           .hint("`clbootstrap uninstall {}` removes that; `clbootstrap gc` deletes old builds", typed.name);
     }
-    // The main one last, so that none that leaves takes its place.
+    // The main component is removed last, so that its place does not pass to one that is also being removed.
     for (auto component = leaving.rbegin(); component != leaving.rend(); ++component)
-      contents.retire(component->name);
+      contents.remove_component(component->name);
     append_new(names, Strings{contents.find(typed.name) == nullptr ? typed.name : typed.text()});
   }
   return names;
 }
 
-// Recipes share conda-forge's packages, so those stay that another which is in use pins.
+// Recipes share conda-forge's packages, so a package stays if another recipe that is in use pins it.
 std::vector<fs::path> channel_garbage(Context& context, const Strings& names, const Generation& contents) {
-  const fs::path& folder = context.site().cache;
+  const fs::path& folder = context.layout().cache;
   if (!ChannelCache::exists_in(folder)) return {};
   Strings in_use = without(Cache::names_in(folder), names);
   for (const auto& component : contents.builds()) in_use.push_back(component.recipe());
@@ -49,7 +49,7 @@ std::vector<fs::path> channel_garbage(Context& context, const Strings& names, co
   return wanted.empty() ? cache.garbage({}) : cache.unwanted_downloads(wanted);
 }
 
-// The packages of runtimes that were just uninstalled, and that are there all the same.
+// Returns the packages of just uninstalled runtimes whose .icd is still there.
 Strings still_registered(Context& context, const Generation& before, const Generation& after) {
   Strings packages;
   for (const auto& runtime : before.runtimes()) {
@@ -64,26 +64,27 @@ Strings still_registered(Context& context, const Generation& before, const Gener
 
 int run_uninstall(Context& context, const Arguments& arguments) {
   Session& session = context.session();
-  const Site& site = session.site();
+  const InstallLayout& layout = session.layout();
   const State state = session.state();
   Generation contents = state.active();
   const Strings names = names_to_uninstall(context, arguments, state, contents);
   refuse_broken_dependants(state.active(), contents, session.facts());
-  const Switch move = switch_to_contents(state, contents, "uninstall " + join(names, " "));
-  std::vector<Action> actions = describe_switch(state.active(), move, site);
+  const Switch transition = switch_to_contents(state, contents, "uninstall " + join(names, " "));
+  std::vector<Action> actions = describe_switch(state.active(), transition, layout);
 
   Cleanup cleanup;
   std::vector<Cache> caches;
   std::vector<fs::path> toolchain_files;
   if (arguments.flag("--purge")) {
-    const Strings entries = list_entries(site.prefix);
-    if (site.prefix.has_state() || !entries.empty())
-      cleanup = plan_purge(state, move, names, entries, session.facts());
+    const Strings entries = list_entries(layout.prefix);
+    if (layout.prefix.has_state() || !entries.empty())
+      cleanup = plan_purge(state, transition, names, entries, session.facts());
     for (const auto& action : describe_cleanup(cleanup)) actions.push_back(action);
     for (const auto& name : names) {
-      if (const Cache cache(site.cache, name); cache.exists()) {
+      if (const Cache cache(layout.cache, name); cache.exists()) {
         caches.push_back(cache);
-        actions.push_back({"delete", fmt::format("Delete what {} holds for {}", site.cache.string(), name)});
+        actions.push_back(
+            {"delete", fmt::format("Delete what {} holds for {}", layout.cache.string(), name)});
       }
     }
     toolchain_files = channel_garbage(context, names, contents);
@@ -94,7 +95,7 @@ int run_uninstall(Context& context, const Arguments& arguments) {
   context.result().update({{"changed", false}, {"generation", state.current}});
   if (actions.empty()) {
     context.print(fmt::format("{} {} not installed in {}. Nothing to do.", listing(names),
-                              names.size() == 1 ? "is" : "are", site.prefix.root().string()));
+                              names.size() == 1 ? "is" : "are", layout.prefix.root().string()));
     return 0;
   }
   if (!context.approve(actions)) return 0;
@@ -102,16 +103,16 @@ int run_uninstall(Context& context, const Arguments& arguments) {
   const auto purge_cache = [&] {
     for (const auto& cache : std::exchange(caches, {})) cache.purge(context.console());
     if (!toolchain_files.empty())
-      ChannelCache(site.cache).remove(std::exchange(toolchain_files, {}), context.console());
+      ChannelCache(layout.cache).remove(std::exchange(toolchain_files, {}), context.console());
   };
-  if ((!caches.empty() || !toolchain_files.empty()) && !has_room(site.cache)) {
+  if ((!caches.empty() || !toolchain_files.empty()) && !has_free_space(layout.cache)) {
     purge_cache();
-    context.console().lasting("The cache was cleared first, to make room.");
+    context.console().record_change("The cache was cleared first, to make room.");
   }
-  if (move.changes_anything()) session.perform(move);
+  if (transition.changes_anything()) session.perform(transition);
   if (cleanup.changes_anything()) session.perform(cleanup);
   purge_cache();
-  if (contents.runtimes().empty()) remove_merged_vendors(site);
+  if (contents.runtimes().empty()) remove_merged_vendors(layout);
   context.result().update({{"changed", true}, {"generation", session.state().current}});
   if (const Strings staying = still_registered(context, state.active(), contents); !staying.empty()) {
     context.result()["still_registered"] = staying;

@@ -1,7 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/environments.hpp"
-#include "ops/links.hpp"
+#include "ops/links/links.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 
@@ -24,8 +24,8 @@ std::vector<fs::path> folders_named(const Strings& operands, const std::vector<L
 }
 
 int run_unlink(Context& context, const Arguments& arguments) {
-  const Site& site = context.session().site();
-  std::vector<Link> links = links_of(site);
+  const InstallLayout& layout = context.session().layout();
+  std::vector<Link> links = links_of(layout);
   const std::vector<fs::path> folders = folders_named(arguments.operands, links);
   std::erase_if(links, [&](const Link& link) { return !has(folders, link.environment); });
   context.result().update({{"changed", false}, {"unlinked", Json::array()}});
@@ -37,15 +37,15 @@ int run_unlink(Context& context, const Arguments& arguments) {
   }
   std::vector<Action> actions;
   for (const auto& link : links) {
-    if (write_obstacle(link.record.parent_path()) != 0)
+    if (write_errno(link.record.parent_path()) != 0)
       throw Error("{} was linked by the install's owner", link.environment.string())
           .hint("run this with sudo");
     actions.push_back({"unlink", "Take our files out of " + link.environment.string()});
   }
   if (!context.approve(actions)) return 0;
   for (const auto& link : links) {
-    remove_link(link, site);
-    context.console().lasting(link.environment.string() + " is unlinked.");
+    remove_link(link, layout);
+    context.console().record_change(link.environment.string() + " is unlinked.");
     context.result()["changed"] = true;
     context.result()["unlinked"].push_back(link.environment.string());
     context.print(fmt::format("Unlinked {}.", link.environment.string()));

@@ -1,5 +1,5 @@
-#include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/run_plan.hpp"
 #include "plan/install_planner.hpp"
 #include "plan/origin.hpp"
 
@@ -30,12 +30,12 @@ int run_upgrade(Context& context, const Arguments& arguments) {
     if (!component.is_in_store())
       context.console().note(fmt::format("{} comes from the package {}, which the package manager upgrades",
                                          component.label(), component.package));
-    const auto upgrade = upgrade_of(component, context.catalog(), session.site(), facts);
-    if (!upgrade && is_kept_build(component, context.catalog(), session.site())) {
+    const auto upgrade = upgrade_of(component, context.catalog(), session.layout(), facts);
+    if (!upgrade && is_earlier_patched_build(component, context.catalog(), session.layout())) {
       context.console().note(
           fmt::format("{} stays, since its version or LLVM was asked for, and our patches are now for "
                       "another release. To move on: {} install {}",
-                      component.label(), context.command_for_site(), component.recipe()));
+                      component.label(), context.tool_command(), component.recipe()));
     }
     if (!upgrade) continue;
     upgrades.push_back(*upgrade);
@@ -51,7 +51,7 @@ int run_upgrade(Context& context, const Arguments& arguments) {
     context.print("Everything is up to date. Nothing to do.");
     return 0;
   }
-  InstallPlanner planner(session.site(), state, facts, {});
+  InstallPlanner planner(session.layout(), state, facts, {});
   planner.add_upgrades(context.catalog(), upgrades);
   InstallPlan plan = planner.finish(trim("upgrade " + join(arguments.operands, " ")));
   run_install_plan(context, plan, facts, build_policy(context, arguments));

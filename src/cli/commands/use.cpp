@@ -1,5 +1,5 @@
-#include "cli/activation.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/run_plan.hpp"
 #include "cli/stored_build.hpp"
 #include "plan/install_planner.hpp"
 
@@ -10,9 +10,9 @@ int run_use(Context& context, const Arguments& arguments) {
   Session& session = context.session();
   const HostFacts facts = session.facts();
   const State state = session.state();
-  InstallPlanner planner(session.site(), state, facts,
+  InstallPlanner planner(session.layout(), state, facts,
                          {.conflict = arguments.choice<ConflictMode>("--conflict")});
-  planner.add_existing({choose_stored_build(arguments.operands.front(), session.site().prefix, "use")});
+  planner.add_existing({choose_stored_build(arguments.operands.front(), session.layout().prefix, "use")});
   InstallPlan plan = planner.finish("use " + arguments.operands.front());
   run_install_plan(context, plan, facts);
   return 0;

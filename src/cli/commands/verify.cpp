@@ -5,7 +5,7 @@
 #include "cli/comparison.hpp"
 #include "cli/device_dump.hpp"
 #include "cli/device_options.hpp"
-#include "ops/proof.hpp"
+#include "ops/proof/proof.hpp"
 #include "os/descriptor.hpp"
 #include "os/paths.hpp"
 #include "plan/origin.hpp"
@@ -13,7 +13,7 @@
 #include "verify/junit.hpp"
 #include "verify/kernel_cache.hpp"
 #include "verify/loader.hpp"
-#include "verify/surroundings.hpp"
+#include "verify/program_libraries.hpp"
 
 namespace clb {
 namespace {
@@ -29,13 +29,13 @@ Platform with_one_device(Platform platform) {
   return platform;
 }
 
-Targets own_targets(const Site& site, const Generation& generation, const Survey& survey,
-                    const ProbeOptions& options) {
+Targets installed_targets(const InstallLayout& layout, const Generation& generation,
+                          const Enumeration& enumeration, const ProbeOptions& options) {
   Targets targets;
   for (const auto& component : generation.runtimes()) {
-    const Platform* platform = platform_of(component, site, survey);
+    const Platform* platform = platform_of(component, layout, enumeration);
     if (platform == nullptr) {
-      const LibraryTrial trial = load_library(options, Origin::of(component).library_name(component, site));
+      const LibraryTrial trial = load_library(options, Origin::of(component).library_name(component, layout));
       targets.failures.push_back({trial.dlerror.empty() ? Stage::platform : Stage::load,
                                   "the loader does not list " + component.label(), trial.problem()});
     } else if (platform->devices.empty()) {
@@ -48,16 +48,18 @@ Targets own_targets(const Site& site, const Generation& generation, const Survey
   return targets;
 }
 
-Targets find_targets(Context& context, const Arguments& arguments, const View& view) {
-  const ProbeOptions& options = view.options();
-  const Survey survey = survey_platforms(options);
-  if (survey.failure) return {.failures = {first_failing_driver(survey, options).value_or(*survey.failure)}};
+Targets find_targets(Context& context, const Arguments& arguments, const ProbeSetup& setup) {
+  const ProbeOptions& options = setup.options();
+  const Enumeration enumeration = enumerate_platforms(options);
+  if (enumeration.failure)
+    return {.failures = {first_failing_driver(enumeration, options).value_or(*enumeration.failure)}};
   const Selection selection = selection_from(arguments);
-  const bool every = arguments.flag("--all") || selection.narrows() || view.is_one_runtime();
-  // Ours must be there, unless something else was asked for.
-  Targets targets =
-      selection.narrows() ? Targets{} : own_targets(context.site(), view.generation(), survey, options);
-  if (every) targets.platforms = select_platforms(survey, selection);
+  const bool every = arguments.flag("--all") || selection.narrows() || setup.is_one_runtime();
+  // Our runtimes must be listed, unless the user selected something else.
+  Targets targets = selection.narrows()
+                        ? Targets{}
+                        : installed_targets(context.layout(), setup.generation(), enumeration, options);
+  if (every) targets.platforms = select_platforms(enumeration, selection);
   for (const auto& platform : targets.platforms) {
     if (!platform.device_error.empty())
       targets.failures.push_back({Stage::device, platform.name + ": " + platform.device_error});
@@ -65,29 +67,29 @@ Targets find_targets(Context& context, const Arguments& arguments, const View& v
   std::erase_if(targets.platforms, [](const Platform& platform) { return platform.devices.empty(); });
   if (!targets.platforms.empty() || !targets.failures.empty()) return targets;
 
-  for (const auto& platform : survey.platforms) {
+  for (const auto& platform : enumeration.platforms) {
     if (!every && std::ranges::count(platform.devices, "CPU", &Device::type) > 0)
       return {{with_one_device(platform)}};
   }
-  if (survey.platforms.empty()) {
+  if (enumeration.platforms.empty()) {
     return {
-        .failures = {first_failing_driver(survey, options)
+        .failures = {first_failing_driver(enumeration, options)
                          .value_or(ProbeFailure{
                              Stage::platform, "no platform was found: CL_PLATFORM_NOT_FOUND_KHR (-1001)"})}};
   }
-  const bool only_others = !every && survey.device_count() > 0;
+  const bool only_others = !every && enumeration.device_count() > 0;
   return {.failures = {{Stage::device,
                         selection.narrows() ? "no device matches " + selection.text()
                         : only_others       ? "no CPU device was found; --all tests the others"
                                             : "no device was found: CL_DEVICE_NOT_FOUND (-1)",
-                        short_device_dump(survey)}}};
+                        short_device_dump(enumeration)}}};
 }
 
 Json failure_json(const ProbeFailure& failure) {
   return {{"stage", spelling(failure.stage)}, {"message", failure.message}, {"log", failure.log}};
 }
 
-// Each stage that was reached, and whether it passed.
+// Returns each stage that was reached, and whether it passed.
 std::vector<std::pair<std::string, bool>> stages_of(const CheckResult& check) {
   std::vector<std::pair<std::string, bool>> stages;
   if (!check.unsupported.empty()) return stages;
@@ -124,19 +126,20 @@ struct CheckScope {
   bool deep = false;
   bool conformance = false;
   // The libraries of the builds that have our kernel compiler.
-  std::vector<fs::path> vouched;
-  // And of those that mend their kernel cache.
+  std::vector<fs::path> with_our_compiler;
+  // The libraries of the builds that repair their kernel cache.
   std::vector<fs::path> self_mending;
-  // And of those that work though it be full.
+  // The libraries of the builds that work with a full kernel cache.
   std::vector<fs::path> with_optional_cache;
 };
 
-// Returns the JSON of them all. Those that count towards the verdict join the suite.
+// Returns the JSON of all the results. Those that count towards the verdict are added to `suite`.
 Json test_known_answers(const Context& context, const ProbeOptions& options, const Platform& platform,
                         const Device& device, const CheckScope& scope, TestSuite& suite) {
-  const bool counts = scope.conformance || has(scope.vouched, platform.library);
+  const bool counts = scope.conformance || has(scope.with_our_compiler, platform.library);
   Json kinds = Json::array();
-  // Unasked, only where they belong: a fault can hang a graphics card.
+  // Without --conformance these run only on a CPU that passed the first check, since a fault can hang a
+  // graphics card.
   if (suite.checks.front().failure || (!scope.conformance && device.type != "CPU")) return kinds;
   for (const auto& result :
        check_known_answers(options, platform, device,
@@ -154,7 +157,8 @@ Json test_known_answers(const Context& context, const ProbeOptions& options, con
 
 TestSuite test_device(const Context& context, const ProbeOptions& given, const Platform& platform,
                       const Device& device, const CheckScope& scope) {
-  const ProbeOptions options = at_users_cache(given, known_runtimes().recognise(platform.library.filename()));
+  const ProbeOptions options =
+      with_user_cache(given, known_runtimes().recognise(platform.library.filename()));
   TestSuite suite{fmt::format("{} ({})", device.name, platform.name)};
   context.print(fmt::format("{} ({}, on {})", device.name, device.type, platform.name));
   Json checks = Json::array();
@@ -175,31 +179,33 @@ TestSuite test_device(const Context& context, const ProbeOptions& given, const P
   return suite;
 }
 
-// What stops this shell's programs, and would not stop the probe.
-std::optional<ProbeFailure> failure_in_surroundings(const Targets& targets, const ProbeOptions& options,
-                                                    const CheckScope& scope) {
+// Looks for a failure that this shell's programs would meet and the probe would not.
+std::optional<ProbeFailure> failure_with_program_libraries(const Targets& targets,
+                                                           const ProbeOptions& options,
+                                                           const CheckScope& scope) {
   Strings libraries;
   for (const auto& platform : targets.platforms) {
     libraries.push_back(platform.library);
     const KnownRuntime* kind = known_runtimes().recognise(platform.library.filename());
     if (kind == nullptr || kind->cache.variable.empty() || has(scope.self_mending, platform.library))
       continue;
-    const auto damaged = KernelCache::of(kind, options.environment).files_cut_short();
+    const auto damaged = KernelCache::of(kind, options.environment).truncated_files();
     if (!damaged.empty())
       return ProbeFailure{Stage::load,
                           fmt::format("the cached kernel {} is cut short", damaged.front().string())};
   }
-  for (const auto& surrounding : surroundings_in(options.environment)) {
-    const Trial trial = try_as_program(surrounding.applied_to(options));
+  for (const auto& program_library : program_libraries_in(options.environment)) {
+    const Trial trial = try_as_program(program_library.applied_to(options));
     if (!trial.failure || (!trial.failed_library.empty() && !has(libraries, trial.failed_library))) continue;
     ProbeFailure failure = *trial.failure;
-    failure.message = fmt::format("for {}, {}", surrounding.subject, failure.message);
+    failure.message = fmt::format("for {}, {}", program_library.subject, failure.message);
     return failure;
   }
   return std::nullopt;
 }
 
-// The check's one small kernel may fit where a program's do not. Returns the failure, or else warns.
+// The check's one small kernel may fit in a cache where a real program's do not. Returns a failure if
+// programs would fail, and otherwise only warns.
 std::optional<ProbeFailure> failure_for_lack_of_room(const Context& context, const Targets& targets,
                                                      const ProbeOptions& options, const CheckScope& scope) {
   using enum CacheShortage::Effect;
@@ -234,11 +240,11 @@ int verify_all_runtimes(Context& context, const Arguments& arguments,
       .quoting(join(comparison.failed_runs, "\n"));
 }
 
-CheckScope scope_from(const Arguments& arguments, const Site& site) {
+CheckScope scope_from(const Arguments& arguments, const InstallLayout& layout) {
   CheckScope scope{arguments.flag("--deep"), arguments.flag("--conformance")};
-  for (const auto& runtime : named_runtimes(site, nullptr)) {
+  for (const auto& runtime : named_runtimes(layout, nullptr)) {
     if (runtime.manifest && has_our_compiler(*runtime.manifest))
-      scope.vouched.push_back(real_path(runtime.library));
+      scope.with_our_compiler.push_back(real_path(runtime.library));
     if (runtime.manifest && runtime.manifest->has_feature(kSelfMendingCache))
       scope.self_mending.push_back(real_path(runtime.library));
     if (runtime.manifest && runtime.manifest->has_feature(kOptionalCache))
@@ -248,18 +254,19 @@ CheckScope scope_from(const Arguments& arguments, const Site& site) {
 }
 
 int run_verify(Context& context, const Arguments& arguments) {
-  // Opened first, so that a wrong path is told at once and no old report outlives a run that is cut off.
+  // The report is opened first, so that a wrong path fails at once, and an interrupted run leaves no stale
+  // report.
   std::optional<Descriptor> junit;
   if (arguments.flag("--junit")) junit.emplace(arguments.text("--junit"), O_WRONLY | O_CREAT | O_TRUNC);
   if (asks_for_all_runtimes(arguments)) return verify_all_runtimes(context, arguments, junit);
 
-  const View view(context, arguments);
-  const ProbeOptions& options = view.options();
-  Targets targets = find_targets(context, arguments, view);
+  const ProbeSetup setup(context, arguments);
+  const ProbeOptions& options = setup.options();
+  Targets targets = find_targets(context, arguments, setup);
   context.result().update({{"devices", Json::array()}, {"failure", nullptr}});
-  const CheckScope scope = scope_from(arguments, context.site());
+  const CheckScope scope = scope_from(arguments, context.layout());
   if (targets.failures.empty()) {
-    auto failure = failure_in_surroundings(targets, options, scope);
+    auto failure = failure_with_program_libraries(targets, options, scope);
     if (!failure) failure = failure_for_lack_of_room(context, targets, options, scope);
     if (failure) targets = {.failures = {*failure}};
   }
@@ -281,23 +288,21 @@ int run_verify(Context& context, const Arguments& arguments) {
                         .quoting(shown ? "" : check.failure->log);
       // With the first check passed, the set-up works, and the runtime's compiler is at fault.
       if (scope.conformance && !suite.checks.front().failure)
-        throw std::move(error).hint("a PoCL that gets these right: {} install pocl",
-                                    context.command_for_site());
-      throw std::move(error).hint("to find the cause: {} doctor", context.command_for_site());
+        throw std::move(error).hint("a PoCL that gets these right: {} install pocl", context.tool_command());
+      throw std::move(error).hint("to find the cause: {} doctor", context.tool_command());
     }
   }
   if (context.console().warnings().size() == warnings_on_set_up) {
     context.print(fmt::format("Every result is right, on {}{}.", counted(suites.size(), "device"),
                               warnings_on_set_up > 0 ? ", but see the warning above" : ""));
-    if (!view.is_one_runtime() && options.environment.contains("OCL_ICD_VENDORS") &&
+    if (!setup.is_one_runtime() && options.environment.contains("OCL_ICD_VENDORS") &&
         options.environment.at("OCL_ICD_VENDORS") != variable("OCL_ICD_VENDORS"))
-      context.console().note(
-          fmt::format("Programs in this shell reach it only through `{0} run` or `{0} env`.",
-                      context.command_for_site()));
+      context.console().note(fmt::format(
+          "Programs in this shell reach it only through `{0} run` or `{0} env`.", context.tool_command()));
   } else {
     context.print(
         fmt::format("Kernels run on {}, but some kinds come out wrong. `{} verify --conformance` says more.",
-                    counted(suites.size(), "device"), context.command_for_site()));
+                    counted(suites.size(), "device"), context.tool_command()));
   }
   return 0;
 }

@@ -1,4 +1,4 @@
-// import and use
+// This origin serves `import` and `use`, which are given a finished bundle.
 #include "plan/origins/origins.hpp"
 
 namespace clb {
@@ -8,8 +8,8 @@ class BundleOrigin final : public StoreOrigin {
  public:
   BundleOrigin() : StoreOrigin({.name = "bundle"}) {}
 
-  Supply supply(const Request& request) const override {
-    return supply_existing(*request.bundle, request.facts);
+  Resolution resolve(const OriginRequest& request) const override {
+    return resolve_existing(*request.bundle, request.facts);
   }
 };
 

@@ -1,4 +1,4 @@
-// install --from conda-forge
+// This origin serves `install --from conda-forge`.
 #include "plan/origins/origins.hpp"
 #include "plan/upgrade.hpp"
 
@@ -29,7 +29,7 @@ class ChannelPackagesOrigin final : public StoreOrigin {
   }
 
   // Any options for a build were meant for something else that the command named.
-  Variables options_to_record(const Request& request) const override {
+  Variables options_to_record(const OriginRequest& request) const override {
     return InstallOptions{}.record(request.typed);
   }
 
@@ -40,11 +40,11 @@ class ChannelPackagesOrigin final : public StoreOrigin {
     if (spec.key.digest() == manifest.cache_key) return "";
     if (spec.release->version.text() != manifest.version) return newer_release(recipe, spec.release->version);
     const Strings packages =
-        without(spec.outline().channel.value().packages, manifest.channel.value().packages);
+        without(spec.partial_manifest().channel.value().packages, manifest.channel.value().packages);
     return packages.empty() ? "its recipe has changed" : "newer packages are pinned: " + listing(packages, 3);
   }
 
-  Supply supply(const Request& request) const override {
+  Resolution resolve(const OriginRequest& request) const override {
     const ChannelSpec spec =
         ChannelSpec::choose(*request.recipe, request.typed, request.facts.cpu.architecture.name);
     if (const std::string option = request.options.build_option();
@@ -55,12 +55,13 @@ class ChannelPackagesOrigin final : public StoreOrigin {
     const auto existing = request.options.rebuild
                               ? std::nullopt
                               : request.facts.find_build(request.recipe->name, spec.key.digest());
-    Supply supply = supply_existing(existing.value_or(ExistingBuild{spec.outline()}), request.facts);
-    supply.channel = spec;
-    if (existing) return supply;
-    supply.existing.reset();
-    supply.component.entry.clear();
-    return supply;
+    Resolution resolution =
+        resolve_existing(existing.value_or(ExistingBuild{spec.partial_manifest()}), request.facts);
+    resolution.channel = spec;
+    if (existing) return resolution;
+    resolution.existing.reset();
+    resolution.component.entry.clear();
+    return resolution;
   }
 };
 

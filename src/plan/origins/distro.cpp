@@ -1,4 +1,4 @@
-// install --from distro
+// This origin serves `install --from distro`.
 #include "base/error.hpp"
 #include "plan/image_host.hpp"
 #include "plan/origins/origins.hpp"
@@ -13,19 +13,19 @@ Error cannot_use_package(const Recipe& recipe, const std::string& reason, bool u
                                user_scope ? " --user" : "");
 }
 
-// What installing the package adds is learnt when that is done.
+// The dependencies that the package adds are recorded later, when it is installed.
 Component choose_package(const Recipe& recipe, const TypedName& typed, const Component* previous,
-                         const Site& site, const HostFacts& facts) {
+                         const InstallLayout& layout, const HostFacts& facts) {
   const auto found = recipe.distro_by_family.find(facts.family_name());
   if (found == recipe.distro_by_family.end())
     throw cannot_use_package(recipe, "the recipe names no package for " + facts.distribution.title);
   if (facts.packages == nullptr)
     throw cannot_use_package(recipe, spelling(facts.distribution.family->manager) + " is not installed");
-  if (recipe.is_runtime() && site.vendors != kSystemVendorsFolder) {
+  if (recipe.is_runtime() && layout.vendors != kSystemVendorsFolder) {
     throw cannot_use_package(
         recipe,
-        fmt::format("it registers itself in {}, not in {}", kSystemVendorsFolder, site.vendors.string()),
-        site.is_user_install());
+        fmt::format("it registers itself in {}, not in {}", kSystemVendorsFolder, layout.vendors.string()),
+        layout.is_user_install());
   }
   const DistroPackage& packaged = found->second;
   const PackageVersions& installed = facts.packages->inventory().versions;
@@ -37,7 +37,7 @@ Component choose_package(const Recipe& recipe, const TypedName& typed, const Com
     Error error =
         cannot_use_package(recipe, fmt::format("{} is not installed, and {} rules out installing it",
                                                missing.front(), spelling(facts.package_restriction)));
-    if (facts.distribution.image_based) throw with_image_routes(std::move(error), missing);
+    if (facts.distribution.image_based) throw with_image_hints(std::move(error), missing);
     throw std::move(error).hint("to install it yourself: {}", facts.packages->install_command(missing));
   }
   const PackageVersions versions = present ? installed : facts.packages->offers({packaged.package});
@@ -58,8 +58,8 @@ Component choose_package(const Recipe& recipe, const TypedName& typed, const Com
 
   Component component = Component::named(recipe.name, recipe.title, version.text(), recipe.runtime);
   component.package = packaged.package;
-  if (recipe.is_runtime()) component.package_icd = site.vendors / packaged.icd;
-  // One that we removed comes back as the user's, not as ours.
+  if (recipe.is_runtime()) component.package_icd = layout.vendors / packaged.icd;
+  // A package that we had removed is restored as the user's own, so it does not count as requested by us.
   component.requested_packages =
       previous == nullptr ? missing : without(missing, names_of(previous->removed_packages));
   return component;
@@ -76,25 +76,27 @@ class DistroOrigin final : public Origin {
 
   bool recognises_component(const Component& component) const override { return !component.is_in_store(); }
 
-  Supply supply(const Request& request) const override {
-    return {choose_package(*request.recipe, request.typed, request.previous, request.site, request.facts)};
+  Resolution resolve(const OriginRequest& request) const override {
+    return {choose_package(*request.recipe, request.typed, request.previous, request.layout, request.facts)};
   }
 
-  fs::path registration(const Component& runtime, const Site& /*site*/) const override {
+  fs::path registration(const Component& runtime, const InstallLayout& /*layout*/) const override {
     return runtime.package_icd;
   }
-  std::string library_name(const Component& runtime, const Site& /*site*/) const override {
+  std::string library_name(const Component& runtime, const InstallLayout& /*layout*/) const override {
     return read_registration(runtime.package_icd).library_name;
   }
-  std::optional<fs::path> library(const Component& runtime, const Site& /*site*/) const override {
+  std::optional<fs::path> library(const Component& runtime, const InstallLayout& /*layout*/) const override {
     return read_registration(runtime.package_icd).library;
   }
 
-  std::string arrival(const Component& component, const Site& /*site*/) const override {
+  std::string describe_activation(const Component& component,
+                                  const InstallLayout& /*layout*/) const override {
     return (component.is_runtime() ? "Verify and use the packaged " : "Use the packaged ") +
            component.label();
   }
-  std::string departure(const Component& runtime, const Site& /*site*/) const override {
+  std::string describe_deactivation(const Component& runtime,
+                                    const InstallLayout& /*layout*/) const override {
     return "Stop managing the packaged " + runtime.label();
   }
 };

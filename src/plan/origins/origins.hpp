@@ -9,20 +9,20 @@ const Origin& bundle_origin();
 const Origin& channel_origin();
 const Origin& distro_origin();
 
-// What the origins that end in the store have in common: everything but how they come by their bundle.
+// The base of the origins that install into the store. They differ only in how they get their bundle.
 class StoreOrigin : public Origin {
  public:
   using Origin::Origin;
 
-  fs::path registration(const Component& runtime, const Site& site) const final;
-  std::string library_name(const Component& runtime, const Site& site) const final;
-  std::optional<fs::path> library(const Component& runtime, const Site& site) const final;
-  std::string arrival(const Component& component, const Site& site) const final;
-  std::string departure(const Component& runtime, const Site& site) const final;
+  fs::path registration(const Component& runtime, const InstallLayout& layout) const final;
+  std::string library_name(const Component& runtime, const InstallLayout& layout) const final;
+  std::optional<fs::path> library(const Component& runtime, const InstallLayout& layout) const final;
+  std::string describe_activation(const Component& component, const InstallLayout& layout) const final;
+  std::string describe_deactivation(const Component& runtime, const InstallLayout& layout) const final;
 
  protected:
-  // Throws unless this machine can run it.
-  static Supply supply_existing(const ExistingBuild& build, const HostFacts& facts);
+  // Throws unless this machine can run the build.
+  static Resolution resolve_existing(const ExistingBuild& build, const HostFacts& facts);
 };
 
 }  // namespace clb

@@ -1,5 +1,5 @@
-// install --from source
-#include "plan/kept_build.hpp"
+// This origin serves `install --from source`.
+#include "plan/earlier_build.hpp"
 #include "plan/origins/origins.hpp"
 #include "plan/toolchain_choice.hpp"
 #include "plan/upgrade.hpp"
@@ -7,11 +7,11 @@
 namespace clb {
 namespace {
 
-BuildChoice choose_or_name_channel(const Request& request) {
+BuildChoice choose_or_name_channel(const OriginRequest& request) {
   try {
     return choose_build(*request.recipe, request.typed, request.options, request.facts, request.previous);
   } catch (Error& error) {
-    // A refusal of one release names conda-forge's build of that release.
+    // An error about one particular release already names conda-forge's build of that release.
     const auto names_channel = [](const std::string& hint) { return contains(hint, kChannel); };
     if (std::ranges::none_of(error.hints, names_channel))
       append_new(error.hints, channel_hints(*request.recipe, request.typed, request.facts));
@@ -19,7 +19,7 @@ BuildChoice choose_or_name_channel(const Request& request) {
   }
 }
 
-// Null if the recipe can build none with the options that were given.
+// Returns null if the recipe can build none with the options that were given.
 const Release* release_to_build(const Upgrade& upgrade, const Recipe& recipe, const HostFacts& facts) {
   if (std::ranges::none_of(recipe.releases, [&](const Release& release) {
         return upgrade.typed.allows(release.version.text());
@@ -84,14 +84,14 @@ class SourceOrigin final : public StoreOrigin {
     if (!patches.empty()) return "its recipe has new patches: " + listing(patches);
     if (alike->pinned != nullptr || manifest.built.distribution == facts.distribution.release())
       return "its recipe has changed";
-    // One that was imported is meant to come from elsewhere.
+    // An imported build is expected to come from another distribution.
     return upgrade.component.asked.empty() ? "" : "it was built on " + manifest.built.distribution;
   }
 
-  Supply supply(const Request& request) const override {
+  Resolution resolve(const OriginRequest& request) const override {
     const Recipe& recipe = *request.recipe;
     const auto [spec, existing] = choose_or_name_channel(request);
-    if (existing) return {supply_existing(*existing, request.facts).component, spec, existing};
+    if (existing) return {resolve_existing(*existing, request.facts).component, spec, existing};
     Component component =
         Component::named(recipe.name, recipe.title, spec.value().release->version.text(), recipe.runtime);
     component.cache_key = spec.value().key.digest();

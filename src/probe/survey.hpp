@@ -1,8 +1,0 @@
-#pragma once
-
-namespace clb {
-
-// Emits the loader, then each platform followed by its devices.
-void emit_survey();
-
-}  // namespace clb
