@@ -6,7 +6,7 @@ namespace clb {
 namespace {
 
 // Offers the packages of some LLVMs, and counts the slow questions.
-class LlvmShelf final : public PackageQueries {
+class FakeLlvmPackages final : public PackageQueries {
  public:
   PackageVersions offers(const Strings& names) override {
     ++questions;
@@ -69,13 +69,13 @@ class Planning : public testing::Test {
   Catalog catalog{""};
   InstallLayout layout{.prefix = Prefix("/p"), .vendors = kSystemVendorsFolder};
   State state;
-  LlvmShelf shelf;
+  FakeLlvmPackages packages;
   std::vector<Llvm> llvms;
   std::optional<Version> loader;
   bool has_loader = true;
   HostFacts facts{.distribution = distribution_from("ID=debian\nVERSION_ID=12"),
                   .cpu = {architecture_named("x86_64")},
-                  .packages = &shelf};
+                  .packages = &packages};
 };
 
 }  // namespace
@@ -128,11 +128,11 @@ TEST_F(Planning, TakesAnLlvmThatIsMerelyOnPathOnlyWhenItMayInstallNone) {
 
 TEST_F(Planning, RefusesAMismatchWithoutAskingThePackageManager) {
   EXPECT_THAT(refusal_of([&] { plan("pocl", {.llvm_major = 22}); }), HasSubstr("needs LLVM 17 to 21"));
-  EXPECT_EQ(shelf.questions, 0);
+  EXPECT_EQ(packages.questions, 0);
 }
 
 TEST_F(Planning, NamesAnUntestedReleaseWhereNoTestedOneFits) {
-  shelf.majors = {22};
+  packages.majors = {22};
   EXPECT_THAT(refusal_of([&] { plan("pocl", {.toolchain = ToolchainMode::host}); }),
               HasSubstr("(untested) fits LLVM 22: clbootstrap install pocl@7.2 --vanilla"));
   EXPECT_THAT(plan("pocl@7.2", {.vanilla = true}).warnings, ElementsAre(HasSubstr("untested")));
@@ -145,7 +145,7 @@ TEST_F(Planning, BuildsNoReleaseWithoutOurPatchesUnlessAskedTo) {
     if (name == "pocl@7.1") continue;
     EXPECT_THAT(refusal_of([&] { plan(name); }), HasSubstr("without our patches"));
   }
-  shelf.majors = {16};
+  packages.majors = {16};
   EXPECT_THAT(refusal_of([&] { plan("pocl", {.toolchain = ToolchainMode::host}); }),
               HasSubstr("needs LLVM 17 to 21"));
 }
@@ -161,7 +161,7 @@ TEST_F(Planning, TwoReleasesAndIntelsAreThreeRuntimes) {
 
 TEST_F(Planning, TakesThePinnedPackagesWhereNoLlvmFitsOrThePairingIsUnknown) {
   EXPECT_EQ(spec().pinned, nullptr);
-  shelf.majors = {21};
+  packages.majors = {21};
   add_llvm("18.1.8");
   EXPECT_EQ(spec().toolchain_reason, "this host lacks a complete LLVM 19");
   facts.distribution = distribution_from("ID=ubuntu\nVERSION_ID=26.04");
