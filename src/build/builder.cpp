@@ -2,25 +2,20 @@
 
 #include "base/inner_path.hpp"
 #include "build/cmake_build.hpp"
+#include "build/elf_names.hpp"
 #include "bundle/kit.hpp"
 #include "host/capacity.hpp"
 #include "os/files.hpp"
 #include "os/lock.hpp"
-#include "os/process.hpp"
+#include "os/paths.hpp"
 #include "os/temp_folder.hpp"
 
 namespace clb {
 namespace {
 
-Strings linked_libraries(const fs::path& library, const Toolchain& toolchain) {
-  Strings names;
-  for (const auto& line : lines(
-           run_checked({.argv = {"readelf", "--dynamic", library}, .environment = toolchain.environment}))) {
-    const auto open = line.find('[');
-    if (contains(line, "(NEEDED)") && open != std::string::npos)
-      names.push_back(line.substr(open + 1, line.size() - open - 2));
-  }
-  return names;
+// The recipe may name a symlink, which read_elf_names would not follow.
+Strings linked_libraries(const fs::path& library) {
+  return read_elf_names(real_path(library)).value_or(ElfNames{}).needed;
 }
 
 void add_llvm_licenses(const fs::path& tree, const Llvm& llvm, const HostFacts& facts) {
@@ -46,7 +41,8 @@ void add_pinned_licenses(const fs::path& tree, const BuildSpec& spec, const Unpa
   }
 }
 
-// It would work until the next `gc`, and on no other machine.
+// A build that links a library of the tool chain would work only until the next `gc`, and on no other
+// machine.
 void refuse_link_to_toolchain(const BuildSpec& spec, const Strings& libraries,
                               const UnpackedToolchain& pinned) {
   for (const auto& name : libraries) {
@@ -76,7 +72,7 @@ Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const H
                     .distribution = spec.pinned != nullptr ? kChannel : facts.distribution.release(),
                     .llvm = spec.llvm ? std::to_string(spec.llvm->major_version) : "",
                     .link = spec.link(),
-                    .cpu = toolchain.cpu.name,
+                    .cpu = CpuChoice::parse(toolchain.cpu.name),
                     .patches = spec.settings.patches,
                     .switches = spec.settings.switches,
                     .tool_versions = toolchain.versions},
@@ -92,7 +88,7 @@ Manifest manifest_for(const BuildSpec& spec, const Toolchain& toolchain, const H
           .features = spec.settings.features};
 }
 
-// Goes on to the next source while the patches do not apply. Returns the archives that they applied to.
+// Tries each source in turn until the patches apply. Returns the archives that they applied to.
 std::vector<SourceArchive> prepare_source(CMakeBuild& build, const BuildSpec& spec, const Cache& cache,
                                           const FetchPolicy& policy, Reporter& reporter) {
   SourceRequest request{*spec.recipe, *spec.release, spec.settings.extra_sources};
@@ -100,7 +96,8 @@ std::vector<SourceArchive> prepare_source(CMakeBuild& build, const BuildSpec& sp
     auto sources = fetch_sources(request, cache.sources(), policy, reporter);
     auto failure = build.prepare(sources);
     if (!failure) return sources;
-    if (policy.offline || !policy.mirror.empty() || !pass_over(sources, request)) throw std::move(*failure);
+    if (policy.offline || !policy.mirror.empty() || !skip_archives(sources, request))
+      throw std::move(*failure);
     reporter.warn(fmt::format("{}; trying the next source", failure->what()));
   }
 }
@@ -109,7 +106,7 @@ std::vector<SourceArchive> prepare_source(CMakeBuild& build, const BuildSpec& sp
 
 PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const Cache& cache,
                           const BuildPolicy& policy, const std::vector<fs::path>& kits, Reporter& reporter) {
-  // Held to the end, so that no `gc` takes the compiler away.
+  // The lock is held to the end of the build, so that `gc` cannot delete the compiler.
   std::optional<Lock> toolchain_lock;
   std::optional<UnpackedToolchain> pinned;
   if (spec.pinned != nullptr) {
@@ -141,11 +138,11 @@ PackedBundle build_bundle(const BuildSpec& spec, const HostFacts& facts, const C
   for (const auto& source : sources) digests.push_back(source.sha256);
   manifest.built.source_sha256 = join(digests, " ");
   manifest.library = build.filled(spec.settings.library);
-  if (manifest.is_for_host()) manifest.needs.libraries = linked_libraries(tree / manifest.library, toolchain);
+  if (manifest.is_for_host()) manifest.needs.libraries = linked_libraries(tree / manifest.library);
   if (pinned) {
     refuse_link_to_toolchain(spec, manifest.needs.libraries, *pinned);
     add_pinned_licenses(tree, spec, *pinned);
-  } else if (spec.link() == "static") {
+  } else if (spec.link() == LinkMode::static_llvm) {
     add_llvm_licenses(tree, *toolchain.llvm, facts);
   }
   manifest.files = describe_files(tree);

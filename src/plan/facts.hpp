@@ -15,21 +15,26 @@ namespace clb {
 
 struct ExistingBuild {
   Manifest manifest;
-  // Nothing if it is in the store already.
+  // It is unset if the build is in the store already.
   std::optional<PackedBundle> packed;
 };
+
+// Why packages must be left alone. Each spelling is a phrase for messages.
+enum class PackageRestriction { none, user_install, no_deps, read_only_image, writable_prefix };
+inline Strings enum_spellings(PackageRestriction /*tag*/) {
+  return {"", "--user", "--no-deps", "this host's read-only image", "a prefix that is not root's"};
+}
 
 struct HostFacts {
   Distribution distribution;
   Cpu cpu;
   Version glibc;
-  // In the vendors folder that we register in.
+  // These are the .icd files of the vendors folder that we register in.
   std::vector<Registration> registrations;
 
-  // Null on a distribution whose packages we do not know.
+  // It is null on a distribution whose packages we do not know.
   PackageQueries* packages = nullptr;
-  // Why we must leave packages alone, such as "--no-deps". Empty if we may change them.
-  std::string packages_barred_by;
+  PackageRestriction package_restriction = PackageRestriction::none;
 
   std::function<const std::vector<Llvm>&()> llvms;
   std::function<bool(const std::string& program)> has_program;
@@ -39,12 +44,15 @@ struct HostFacts {
   std::function<std::optional<Version>()> loader_development;
   std::function<std::optional<ExistingBuild>(const std::string& name, const std::string& cache_key)>
       find_build;
-  // A recipe's builds, unchecked: those in use, then the rest of the store, then the cache's.
+  // Returns a recipe's builds without checking them: first those in use, then the rest of the store, then the
+  // cache's.
   std::function<std::vector<Manifest>(const std::string& name)> known_builds;
 
-  bool may_change_packages() const { return packages != nullptr && packages_barred_by.empty(); }
-  // The installed loader's, whichever that is: swapping one for another removes its dependants. Null if we do
-  // not know the packages.
+  bool may_change_packages() const {
+    return packages != nullptr && package_restriction == PackageRestriction::none;
+  }
+  // Returns the package of whichever loader is installed, since swapping one loader for another removes its
+  // dependants. Returns null if we do not know the distribution's packages.
   const LoaderPackage* loader_package() const;
   std::string family_name() const { return distribution.family ? distribution.family->name : ""; }
 };

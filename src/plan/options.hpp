@@ -1,39 +1,42 @@
 #pragma once
 
 #include "host/llvm.hpp"
-#include "recipe/catalog.hpp"
+#include "plan/typed_name.hpp"
 
 namespace clb {
 
-// The options of `install`. An empty text means that the option was not given.
+// The value of --from. With neither member set, the option was not given.
+struct OriginChoice {
+  const Origin* named = nullptr;
+  // `--from any` takes a tested release from source, and otherwise conda-forge's build.
+  bool any = false;
+
+  static OriginChoice parse(const std::string& text);
+};
+
+// The options of `install`.
 struct InstallOptions {
-  // source, conda-forge or distro; or any, for a tested release from source and else conda-forge's build.
-  std::string from;
-  // auto, host or pinned
-  std::string toolchain;
+  OriginChoice from;
+  ToolchainMode toolchain = ToolchainMode::unspecified;
   std::optional<int> llvm_major;
-  // From --llvm-config.
+  // It is set by --llvm-config.
   std::optional<Llvm> named_llvm;
-  // static or shared
-  std::string link;
-  // portable, native or LLVM's name for a CPU.
-  std::string cpu = "portable";
-  // disable, remove, keep or fail
-  std::string conflict;
+  LinkMode link = LinkMode::unspecified;
+  CpuChoice cpu;
+  ConflictMode conflict = ConflictMode::unspecified;
   bool vanilla = false;
   bool rebuild = false;
   Variables defines;
-  // With --user: CC, CXX and CMAKE_PREFIX_PATH, where set.
+  // With --user, this holds those of CC, CXX and CMAKE_PREFIX_PATH that are set.
   Variables compilers;
 
-  // The major version that --llvm or --llvm-config names.
+  // Returns the major version that --llvm or --llvm-config names.
   std::optional<int> asked_llvm() const { return named_llvm ? named_llvm->major_version() : llvm_major; }
 
-  // The first that was given of those that mean something only to a build, such as "--cpu". Empty if none
-  // was.
+  // Returns the first given option that means something only to a build, such as "--cpu", or an empty text.
   std::string build_option() const;
 
-  // As Component::asked holds them, with "version" for what followed the @.
+  // These convert to and from Component::asked, in which "version" holds what followed the @.
   Variables record(const TypedName& typed) const;
   static InstallOptions recalled(const Variables& asked, const Architecture& architecture);
 };

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/enums.hpp"
 #include "base/text.hpp"
 
 namespace clb {
@@ -13,19 +14,24 @@ struct LoaderPackage {
   Strings development;
 };
 
-// For `doctor`'s advice.
+// The commands and packages that `doctor` names in its advice.
 struct Remedies {
   std::string reinstall;
   std::string find_provider;
   Strings kernel_link_packages;
 };
 
+enum class PackageManagerKind { unknown, apt, dnf };
+inline Strings enum_spellings(PackageManagerKind /*tag*/) {
+  return {"", "apt", "dnf"};
+}
+
 struct Family {
   std::string name;
   Strings ids;
-  std::string manager;
+  PackageManagerKind manager = PackageManagerKind::unknown;
   bool static_llvm = false;
-  // With {llvm} for the major version.
+  // In these, {llvm} stands for the major version.
   Strings llvm_packages;
   Strings llvm_licenses;
   std::vector<LoaderPackage> loaders;
@@ -40,12 +46,12 @@ struct FallbackCpu {
 struct Architecture {
   std::string name;
   std::string llvm_target;
-  // Best first.
+  // The best comes first.
   std::vector<FallbackCpu> cpus;
 };
 
 const std::vector<Family>& known_families();
-// One that is not in the table gets only its name.
+// For an architecture that is not in the table, only the name is set.
 Architecture architecture_named(const std::string& name);
 
 }  // namespace clb

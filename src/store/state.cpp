@@ -16,6 +16,13 @@ void from_json(const Json& json, IcdOverride& value) {
   if (!json.at("bytes").is_null()) value.bytes = json.at("bytes");
 }
 
+void to_json(Json& json, const ConflictMode& mode) {
+  json = spelling(mode);
+}
+void from_json(const Json& json, ConflictMode& mode) {
+  mode = parse_enum<ConflictMode>(json.get<std::string>());
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RemovedPackage, name, automatic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Component, name, title, version, platform, library_prefix, environment,
                                    entry, library, cache_key, from_channel, asked, package, package_icd,
@@ -97,7 +104,7 @@ std::string State::fingerprint() const {
 }
 
 bool State::has_lost_parent(const Generation& generation) const {
-  // With no record, any gap between the two may have been its parent.
+  // Without a record, any generation that is missing between the two may have been its parent.
   const auto between = std::ranges::count_if(generations, [&](const Generation& other) {
     return other.number > generation.parent && other.number < generation.number;
   });

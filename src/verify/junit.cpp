@@ -5,7 +5,7 @@
 namespace clb {
 namespace {
 
-// The text has come through JSON or from a driver. XML bears neither stray bytes nor control characters.
+// The text comes from JSON or from a driver, and XML allows neither invalid UTF-8 nor control characters.
 std::string xml_escaped(const std::string& text) {
   std::string escaped;
   for (const char letter : Json::parse(json_text(text)).get<std::string>()) {
@@ -21,7 +21,7 @@ std::string xml_escaped(const std::string& text) {
 std::string test_case(const std::string& suite, const CheckResult& check) {
   std::string outcome;
   if (check.failure) {
-    outcome = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", check.failure->stage,
+    outcome = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", spelling(check.failure->stage),
                           xml_escaped(check.failure->text()), xml_escaped(check.failure->log));
   } else if (!check.unsupported.empty()) {
     outcome = fmt::format(R"(<skipped message="{}"/>)", xml_escaped(check.unsupported));

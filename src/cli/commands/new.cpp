@@ -13,7 +13,8 @@
 namespace clb {
 namespace {
 
-// CMake's own targets, what else it keeps in a build folder, and Windows' devices.
+// Whether it is one of CMake's own targets, something else that CMake keeps in a build folder, or a device
+// name of Windows.
 bool is_reserved_name(const std::string& name) {
   static const Strings reserved = words(
       "all all_build clean cmake_check_build_system cmake_force cmakefiles codegen default_target depend "
@@ -25,11 +26,11 @@ bool is_reserved_name(const std::string& name) {
   return is_port || has(reserved, name);
 }
 
-// In lower case, which none of CMake's keywords is.
+// The name is in lower case, so that it cannot be one of CMake's keywords.
 std::string project_name_for(const fs::path& folder) {
-  constexpr std::size_t kLongest = 48;
+  constexpr std::size_t kMaxLength = 48;
   const fs::path whole = (fs::absolute(folder) / "").lexically_normal().parent_path();
-  std::string name = lowercase(whole.filename().string()).substr(0, kLongest);
+  std::string name = lowercase(whole.filename().string()).substr(0, kMaxLength);
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, ' ');
   name = join(words(name), "_");
@@ -38,13 +39,19 @@ std::string project_name_for(const fs::path& folder) {
   return is_reserved_name(name) ? name + "_app" : name;
 }
 
+// Each spelling is also the name of a folder in templates/.
+enum class Language { c, cpp };
+Strings enum_spellings(Language /*tag*/) {
+  return {"c", "cpp"};
+}
+
 using ProjectFiles = std::map<fs::path, std::string>;
 
-ProjectFiles project_files(const fs::path& folder, const std::string& language, const std::string& name) {
+ProjectFiles project_files(const fs::path& folder, Language language, const std::string& name) {
   ProjectFiles files;
   for (const auto& [embedded_name, text] : embedded_files()) {
     const fs::path path(embedded_name);
-    if (path.parent_path() == "templates/common" || path.parent_path() == "templates/" + language)
+    if (path.parent_path() == "templates/common" || path.parent_path() == "templates/" + spelling(language))
       files[folder / path.filename()] = replace_all(std::string(text), "@NAME@", name);
   }
   return files;
@@ -61,11 +68,11 @@ void require_room_for(const ProjectFiles& files, const fs::path& folder) {
     throw Error("{} already has {}", folder.string(), listing(taken))
         .hint("no file is ever overwritten, so choose another folder");
   }
-  if (const int obstacle = write_obstacle(folder); obstacle != 0)
-    throw Error("cannot write to {}: {}", folder.string(), std::strerror(obstacle));
+  if (const int write_error = write_errno(folder); write_error != 0)
+    throw Error("cannot write to {}: {}", folder.string(), std::strerror(write_error));
 }
 
-// CMake's own checks and makefiles trip over these, whatever the project.
+// CMake's own checks and makefiles fail on these characters, whatever the project.
 void warn_of_awkward_path(const fs::path& folder, Console& console) {
   const std::string path = fs::absolute(folder);
   for (const char* part : {"\"", ";", "\\", ":", "[", "${", "$<", "\n"}) {
@@ -75,7 +82,7 @@ void warn_of_awkward_path(const fs::path& folder, Console& console) {
   }
 }
 
-// All or none. They are the user's own, so the umask decides their modes.
+// Creates all the files or none. They are the user's own, so the umask decides their modes.
 void create_project(const ProjectFiles& files, const fs::path& folder) {
   std::vector<fs::path> created;
   try {
@@ -108,12 +115,12 @@ Strings next_commands(const std::string& tool, const fs::path& folder, const std
 int run_new(Context& context, const Arguments& arguments) {
   const fs::path folder = arguments.operands.front();
   if (folder.empty()) throw Error("the folder's name is empty").of_kind(ErrorKind::usage);
-  const std::string language = arguments.flag("--lang") ? arguments.text("--lang") : "c";
+  const auto language = arguments.choice<Language>("--lang");
   const std::string name = project_name_for(folder);
   const ProjectFiles files = project_files(folder, language, name);
   require_room_for(files, folder);
   warn_of_awkward_path(folder, context.console());
-  const std::string tool = context.command_for_site();
+  const std::string tool = context.tool_command();
   const Strings commands = next_commands(tool, folder, name);
 
   if (!context.dry_run()) create_project(files, folder);
@@ -122,11 +129,11 @@ int run_new(Context& context, const Arguments& arguments) {
   context.result().update({{"dry_run", context.dry_run()},
                            {"folder", fs::absolute(folder).string()},
                            {"name", name},
-                           {"language", language},
+                           {"language", spelling(language)},
                            {"files", paths},
                            {"next", commands}});
   context.print(fmt::format("{} the {} project {}:\n{}", context.dry_run() ? "Would create" : "Created",
-                            language == "c" ? "C" : "C++", name, indented(join(paths, "\n"), "  ")));
+                            language == Language::c ? "C" : "C++", name, indented(join(paths, "\n"), "  ")));
   if (context.dry_run()) return 0;
   context.print(
       fmt::format("It needs a compiler, CMake, make, and what `{} install pocl sdk` provides.\n"
@@ -141,7 +148,7 @@ CommandSpec new_command() {
   return {.name = "new",
           .summary = "Create a small CMake project that runs a kernel",
           .operand = {"DIR", "Its folder, which also gives it its name", true},
-          .options = {{"--lang", "LANGUAGE", "The program's language (default: c)", {"c", "cpp"}}},
+          .options = {{"--lang", "LANGUAGE", "The program's language (default: c)", choices_of<Language>()}},
           .run = run_new,
           .changes_machine = true};
 }

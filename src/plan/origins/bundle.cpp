@@ -1,4 +1,4 @@
-// import and use
+// This origin serves `import` and `use`, which are given a finished bundle.
 #include "plan/origins/origins.hpp"
 
 namespace clb {
@@ -6,9 +6,10 @@ namespace {
 
 class BundleOrigin final : public StoreOrigin {
  public:
-  std::string name() const override { return "bundle"; }
-  Supply supply(const Request& request) const override {
-    return supply_existing(*request.bundle, request.facts);
+  BundleOrigin() : StoreOrigin({.name = "bundle"}) {}
+
+  Resolution resolve(const OriginRequest& request) const override {
+    return resolve_existing(*request.bundle, request.facts);
   }
 };
 
