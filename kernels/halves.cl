@@ -1,4 +1,4 @@
-// Every device loads and stores halves. Only some compute with them.
+// Every device can load and store halves, but only some can compute with them.
 #ifdef HALF_ARITHMETIC
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 typedef half Number;

@@ -1,6 +1,6 @@
-// Barriers under conditions and in loops. Every work-item of a group meets the same ones.
+// Barriers under conditions and in loops. Every work-item of a group reaches the same ones.
 
-// What the work-item `away` places further on passed.
+// Returns the value that the work-item `away` places further on passed to this function.
 int pass_on(local int* shared, int value, int away) {
   int me = get_local_id(0) + get_local_size(0) * get_local_id(1);
   shared[me] = value;

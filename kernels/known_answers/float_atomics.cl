@@ -1,4 +1,4 @@
-// cl_ext_float_atomics. Zeros are all that `out` starts with, and the answers are the bits of floats.
+// Tests cl_ext_float_atomics. `out` starts as zeros, and the answers are the bits of floats.
 
 KNOWN_ANSWER(sum_least_and_most) {
   global atomic_float* cells = (global atomic_float*)out;

@@ -1,4 +1,4 @@
-// These hold for any size of sub-group, so each work-item says whether it saw what it should.
+// These checks hold for any sub-group size, so each work-item reports whether it saw the right values.
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
 
 KNOWN_ANSWER(every_work_item_counted) {

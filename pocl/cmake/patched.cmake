@@ -8,7 +8,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 foreach(option
     # We install no signal handler, and count the CPUs ourselves.
     ENABLE_SIGFPE_HANDLER ENABLE_SIGUSR2_HANDLER ENABLE_HWLOC
-    # A kernel would need a symbol of the library's.
+    # With this option, a kernel would need a symbol from PoCL's library.
     ENABLE_PRINTF_IMMEDIATE_FLUSH
     # These are less exact than OpenCL allows, and our vectoriser cannot see into them.
     ENABLE_HOST_CPU_VECTORIZE_LIBMVEC ENABLE_HOST_CPU_VECTORIZE_SLEEF ENABLE_HOST_CPU_VECTORIZE_SVML)
@@ -34,7 +34,7 @@ function(clbootstrap_merge_llvm_code)
   set_property(SOURCE ${sources} TARGET_DIRECTORY lib_cl_llvm PROPERTY COMPILE_FLAGS)
   set_property(TARGET lib_cl_llvm APPEND_STRING PROPERTY COMPILE_FLAGS " ${LLVM_CXXFLAGS}")
   target_include_directories(lib_cl_llvm PRIVATE "${PROJECT_SOURCE_DIR}/lib/llvmopencl")
-  # Last, because it takes in all of Clang's names.
+  # This file comes last, because it brings all of Clang's names into scope.
   list(FILTER sources EXCLUDE REGEX "/pocl_llvm_build[.]cc$")
   set_property(TARGET lib_cl_llvm PROPERTY SOURCES ${sources} "${PROJECT_SOURCE_DIR}/lib/CL/pocl_llvm_build.cc")
 

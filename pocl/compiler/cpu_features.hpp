@@ -1,4 +1,4 @@
-// Where kernels are compiled for other features than the CPU's own.
+// Adjusts the target features that kernels are compiled for.
 #pragma once
 
 namespace llvm {
@@ -8,12 +8,12 @@ class TargetMachine;
 
 namespace clbootstrap {
 
-// With AVX-512BW, LLVM 18 joins two blends of sixteen shorts under a wrong mask; no other release is known to
-// be free of that. Its own code generator makes such blends out of shuffles, shifts and masks, so no IR is
-// safe from it.
+// With AVX-512BW, LLVM 18 merges two blends of sixteen shorts under a wrong mask, and no other release is
+// known to be free of that bug. The code generator forms such blends from shuffles, shifts and masks, so no
+// IR is safe from it.
 constexpr bool kMayUseAvx512Bw = false;
 
-// After the last inlining, and LLVM's own vectoriser.
+// Call this after the last inlining, and after LLVM's own vectorisers.
 void adjust_cpu_features(llvm::Module& module, const llvm::TargetMachine& machine);
 
 }  // namespace clbootstrap

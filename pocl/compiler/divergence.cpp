@@ -27,7 +27,7 @@ bool may_be_atomic(const Instruction& instruction, SmallPtrSetImpl<const Functio
 
 }  // namespace
 
-// Starts from "all is uniform", and strikes out until nothing changes.
+// Starts by assuming that everything is uniform, and removes values until it reaches a fixed point.
 Divergence::Divergence(Function& kernel, BarrierBranches barrier_branches)
     : post_dominators_(kernel), barrier_branches_(barrier_branches) {
   find_what_follows_atomics(kernel);
@@ -44,7 +44,7 @@ Divergence::Divergence(Function& kernel, BarrierBranches barrier_branches)
       for (const Instruction& instruction : *block) {
         if (!uniform_.contains(&instruction) || stays_uniform(instruction)) continue;
         uniform_.erase(&instruction);
-        if (instruction.isTerminator() && instruction.getNumSuccessors() > 1) part_at(block);
+        if (instruction.isTerminator() && instruction.getNumSuccessors() > 1) mark_divergent_branch(block);
       }
   }
 }
@@ -58,14 +58,14 @@ void Divergence::find_what_leads_to_barriers(Function& kernel) {
       append_range(pending, predecessors(block));
 }
 
-void Divergence::part_at(BasicBlock* fork) {
+void Divergence::mark_divergent_branch(BasicBlock* branch_block) {
   const auto stays = [&](const BasicBlock* block) { return before_barrier_.contains(block); };
-  if (count_if(successors(fork), stays) != 1) {
-    for (BasicBlock* parted : blocks_under(fork)) uniform_.erase(parted);
+  if (count_if(successors(branch_block), stays) != 1) {
+    for (BasicBlock* diverged : control_dependent_blocks(branch_block)) uniform_.erase(diverged);
     return;
   }
-  partings_.insert(fork);
-  for (BasicBlock* way : successors(fork))
+  early_exit_branches_.insert(branch_block);
+  for (BasicBlock* way : successors(branch_block))
     if (!stays(way))
       for (BasicBlock* block : depth_first(way)) uniform_.erase(block);
 }
@@ -74,19 +74,20 @@ bool Divergence::is_uniform(const Value* value) const {
   return isa<Constant, Argument, MetadataAsValue>(value) || uniform_.contains(value);
 }
 
-BasicBlock* Divergence::join_of(BasicBlock* fork) const {
-  const auto* node = post_dominators_.getNode(fork);
+BasicBlock* Divergence::join_of(BasicBlock* branch_block) const {
+  const auto* node = post_dominators_.getNode(branch_block);
   return node != nullptr && node->getIDom() != nullptr ? node->getIDom()->getBlock() : nullptr;
 }
 
-bool Divergence::decides_on_barrier(BasicBlock* fork) const {
-  return any_of(blocks_under(fork), [&](const BasicBlock* block) { return with_barrier_.contains(block); });
+bool Divergence::controls_barrier(BasicBlock* branch_block) const {
+  return any_of(control_dependent_blocks(branch_block),
+                [&](const BasicBlock* block) { return with_barrier_.contains(block); });
 }
 
-SmallPtrSet<BasicBlock*, 16> Divergence::blocks_under(BasicBlock* fork) const {
-  const BasicBlock* join = join_of(fork);
+SmallPtrSet<BasicBlock*, 16> Divergence::control_dependent_blocks(BasicBlock* branch_block) const {
+  const BasicBlock* join = join_of(branch_block);
   SmallPtrSet<BasicBlock*, 16> found;
-  SmallVector<BasicBlock*, 16> pending(successors(fork));
+  SmallVector<BasicBlock*, 16> pending(successors(branch_block));
   while (!pending.empty()) {
     BasicBlock* block = pending.pop_back_val();
     if (block != join && found.insert(block).second) append_range(pending, successors(block));
@@ -113,10 +114,10 @@ void Divergence::find_what_follows_atomics(Function& kernel) {
 bool Divergence::reads_one_value(const LoadInst& load) const {
   const Value* address = load.getPointerOperand();
   if (is_group_variable(address)) return true;
-  // The runtime gives these their values, and a local ID is one of them.
+  // The runtime supplies the declared variables, and the local IDs are among them.
   if (const auto* variable = dyn_cast<GlobalVariable>(address->stripInBoundsOffsets()))
     if (variable->isDeclaration()) return false;
-  // Anything else would be a data race.
+  // Otherwise all work-items read the same value from one address, or the program has a data race.
   return !after_atomic_.contains(&load) && !may_race_.contains(&load);
 }
 
@@ -125,12 +126,13 @@ bool Divergence::stays_uniform(const Instruction& instruction) const {
     return false;
   if (barrier_branches_ == BarrierBranches::kAssumedUniform && instruction.isTerminator() &&
       instruction.getNumSuccessors() > 1 &&
-      decides_on_barrier(const_cast<BasicBlock*>(instruction.getParent())))
+      controls_barrier(const_cast<BasicBlock*>(instruction.getParent())))
     return true;
   if (isa<AllocaInst>(instruction)) return is_group_array(&instruction);
   if (const auto* phi = dyn_cast<PHINode>(&instruction))
     if (phi->hasConstantValue() == nullptr && !all_of(phi->blocks(), [&](const BasicBlock* from) {
-          return is_uniform(from->getTerminator()) || (is_uniform(from) && partings_.contains(from));
+          return is_uniform(from->getTerminator()) ||
+                 (is_uniform(from) && early_exit_branches_.contains(from));
         }))
       return false;
   if (isa<CallBase>(instruction) && (!isa<IntrinsicInst>(instruction) || instruction.mayReadOrWriteMemory()))

@@ -1,6 +1,6 @@
-// Finds the values and blocks that are the same for all work-items of a work-group. What it cannot show to be
-// uniform is not, and that includes all that is added to the function later. A work-item that takes a way on
-// which no barrier follows has left the group, and no longer counts.
+// Uniformity analysis: finds the values and blocks that are the same for all work-items of a work-group. It
+// is conservative: anything not proven uniform is divergent, including code that is added later. A work-item
+// that takes a path with no further barrier has exited early, and no longer counts.
 #pragma once
 
 #include <llvm/ADT/SmallPtrSet.h>
@@ -10,43 +10,45 @@ namespace clbootstrap {
 
 class Divergence {
  public:
-  // A branch that decides whether a barrier is reached is nearly always uniform in fact. What is found by
-  // assuming so is only a guess.
+  // In practice, a branch that controls a barrier is nearly always uniform. kAssumedUniform assumes so, and
+  // its results may be used only as hints.
   enum class BarrierBranches { kAsFound, kAssumedUniform };
 
   Divergence(llvm::Function& kernel, BarrierBranches barrier_branches);
 
-  // For a block: all work-items run it equally often, and in step with their other uniform blocks.
+  // A block is uniform if all work-items run it equally often, and in the same order relative to the other
+  // uniform blocks.
   bool is_uniform(const llvm::Value* value) const;
 
-  // Whether some work-items may leave while others go on to a barrier.
-  bool has_leavers() const { return !partings_.empty(); }
+  // Whether some work-items may exit while others go on to a barrier.
+  bool has_early_exits() const { return !early_exit_branches_.empty(); }
 
-  // Whether the paths from `fork` can pass a barrier before they meet again.
-  bool decides_on_barrier(llvm::BasicBlock* fork) const;
-  // Where all paths from `fork` meet again; null if they do not.
-  llvm::BasicBlock* join_of(llvm::BasicBlock* fork) const;
+  // Whether the paths from `branch_block` can pass a barrier before they reconverge.
+  bool controls_barrier(llvm::BasicBlock* branch_block) const;
+  // Returns the block where all paths from `branch_block` reconverge, or null.
+  llvm::BasicBlock* join_of(llvm::BasicBlock* branch_block) const;
 
  private:
-  // The blocks on the paths from `fork`, without their join. They include the fork if it ends a loop.
-  llvm::SmallPtrSet<llvm::BasicBlock*, 16> blocks_under(llvm::BasicBlock* fork) const;
+  // Returns the blocks between `branch_block` and its join, without the join. They include `branch_block`
+  // itself if it controls a loop.
+  llvm::SmallPtrSet<llvm::BasicBlock*, 16> control_dependent_blocks(llvm::BasicBlock* branch_block) const;
   void find_what_follows_atomics(llvm::Function& kernel);
   void find_what_leads_to_barriers(llvm::Function& kernel);
-  void part_at(llvm::BasicBlock* fork);
+  void mark_divergent_branch(llvm::BasicBlock* branch_block);
   bool stays_uniform(const llvm::Instruction& instruction) const;
   bool reads_one_value(const llvm::LoadInst& load) const;
 
   llvm::PostDominatorTree post_dominators_;
   BarrierBranches barrier_branches_;
   llvm::SmallPtrSet<const llvm::Value*, 32> uniform_;
-  // An atomic or volatile access may have run since the last barrier. Work-items can then hand each other
-  // data, or a lock, without a race.
+  // The instructions before which an atomic or volatile access may have run since the last barrier.
+  // Work-items can then pass each other data, or a lock, without a race.
   llvm::SmallPtrSet<const llvm::Instruction*, 32> after_atomic_;
   llvm::SmallPtrSet<const llvm::Instruction*, 8> may_race_;
   llvm::SmallPtrSet<const llvm::BasicBlock*, 8> with_barrier_;
   llvm::SmallPtrSet<const llvm::BasicBlock*, 32> before_barrier_;
-  // The divergent forks with only one way to a barrier.
-  llvm::SmallPtrSet<const llvm::BasicBlock*, 4> partings_;
+  // The divergent branches of which only one successor leads to a barrier.
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 4> early_exit_branches_;
 };
 
 }  // namespace clbootstrap

@@ -14,9 +14,9 @@ namespace {
 
 constexpr char kGroupArray[] = "clbootstrap.group_array";
 constexpr char kGroupResult[] = "clbootstrap.group_result";
-constexpr char kSeldomDivergent[] = "clbootstrap.seldom_divergent";
+constexpr char kLikelyUniform[] = "clbootstrap.likely_uniform";
 constexpr char kInLockStep[] = "clbootstrap.in_lock_step";
-constexpr char kLaunchFacts[] = "clbootstrap.launch_facts";
+constexpr char kLaunchConstants[] = "clbootstrap.launch_constants";
 constexpr char kBytesPerItem[] = "clbootstrap.bytes_per_item";
 constexpr char kWorkItemLoop[] = "clbootstrap.work_items";
 // In the order of enum Barrier.
@@ -164,28 +164,28 @@ unsigned sub_group_size(const Function& kernel) {
   return required != 0 ? required : unsigned{CLBOOTSTRAP_SUB_GROUP_SIZE};
 }
 
-void add_launch_fact(Function& kernel, const clbootstrap_fact& fact) {
+void add_launch_constant(Function& kernel, const clbootstrap_launch_constant& known) {
   SmallVector<Metadata*, 5> numbers;
-  for (const int64_t number : {int64_t{fact.argument}, int64_t{fact.offset}, int64_t{fact.bytes},
-                               int64_t{fact.value}, int64_t{fact.is_least}})
+  for (const int64_t number : {int64_t{known.argument}, int64_t{known.offset}, int64_t{known.bytes},
+                               int64_t{known.value}, int64_t{known.is_lower_bound}})
     numbers.push_back(as_metadata(kernel.getContext(), number));
   kernel.setMetadata(
-      kLaunchFacts,
-      MDNode::concatenate(kernel.getMetadata(kLaunchFacts),
+      kLaunchConstants,
+      MDNode::concatenate(kernel.getMetadata(kLaunchConstants),
                           MDNode::get(kernel.getContext(), MDNode::get(kernel.getContext(), numbers))));
 }
 
-std::vector<clbootstrap_fact> launch_facts_of(const Function& kernel) {
-  std::vector<clbootstrap_fact> facts;
-  if (const MDNode* list = kernel.getMetadata(kLaunchFacts))
-    for (const MDOperand& fact : list->operands()) {
+std::vector<clbootstrap_launch_constant> launch_constants_of(const Function& kernel) {
+  std::vector<clbootstrap_launch_constant> constants;
+  if (const MDNode* list = kernel.getMetadata(kLaunchConstants))
+    for (const MDOperand& known : list->operands()) {
       const auto number = [&](unsigned at) {
-        return static_cast<unsigned>(number_in(cast<MDNode>(fact)->getOperand(at)));
+        return static_cast<unsigned>(number_in(cast<MDNode>(known)->getOperand(at)));
       };
-      facts.push_back(
+      constants.push_back(
           {number(0), number(1), number(2), static_cast<int>(number(3)), static_cast<int>(number(4))});
     }
-  return facts;
+  return constants;
 }
 
 AllocaInst* add_group_array(IRBuilder<>& builder, Type* element, Align align, uint64_t spare) {
@@ -196,7 +196,7 @@ AllocaInst* add_group_array(IRBuilder<>& builder, Type* element, Align align, ui
 
   AllocaInst* array = nullptr;
   if (const auto* fixed = dyn_cast<ConstantInt>(count)) {
-    // In any other form, instcombine would replace it and lose the mark.
+    // instcombine would rewrite an alloca with a constant count to this form, and drop the metadata.
     array = builder.CreateAlloca(ArrayType::get(element, fixed->getZExtValue()));
   } else {
     array = builder.CreateAlloca(element, count);
@@ -269,12 +269,12 @@ void add_text_symbol(Module& module, StringRef name, StringRef text) {
   symbol->setInitializer(bytes);
 }
 
-void mark_as_seldom_divergent(Instruction& instruction) {
-  instruction.setMetadata(kSeldomDivergent, MDNode::get(instruction.getContext(), {}));
+void mark_as_likely_uniform(Instruction& instruction) {
+  instruction.setMetadata(kLikelyUniform, MDNode::get(instruction.getContext(), {}));
 }
 
-bool is_seldom_divergent(const Instruction& instruction) {
-  return instruction.getMetadata(kSeldomDivergent) != nullptr;
+bool is_likely_uniform(const Instruction& instruction) {
+  return instruction.getMetadata(kLikelyUniform) != nullptr;
 }
 
 }  // namespace clbootstrap

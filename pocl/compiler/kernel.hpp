@@ -1,4 +1,4 @@
-// How a kernel looks inside PoCL, and the marks that our passes leave for each other.
+// Helpers for PoCL's conventions in a kernel's IR, and for the metadata that our passes leave for each other.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -15,7 +15,7 @@ class Loop;
 
 namespace clbootstrap {
 
-// An addition, or an "or" that is one.
+// Whether it is an add, or an "or" of operands with no common bits.
 bool is_sum(const llvm::Instruction& instruction);
 
 bool is_kernel(const llvm::Function& function);
@@ -26,20 +26,20 @@ llvm::Function* launched_kernel(llvm::Module& module);
 // Clang gives a `local` variable no initial value, and every other variable one.
 bool is_local_variable(const llvm::GlobalVariable& variable);
 
-// At a yield a work-item waits for nobody, and only lets the others run.
+// kYield is not a real barrier: the work-item waits for nobody, and only lets the others run.
 enum class Barrier { kYield, kSubGroup, kWorkGroup };
 std::optional<Barrier> barrier_kind(const llvm::Function& function);
 std::optional<Barrier> barrier_kind(const llvm::Instruction& instruction);
 bool is_barrier(const llvm::Instruction& instruction);
 void add_barrier(llvm::IRBuilder<>& builder, Barrier kind);
 llvm::SmallVector<llvm::Instruction*, 8> barriers_of(llvm::Function& function);
-// A work-group's, after the block's PHI nodes, unless a barrier is there already.
+// Adds a work-group barrier after the block's PHI nodes, unless a barrier is there already.
 void add_barrier_at_start(llvm::BasicBlock& block);
 
-// A kernel reads its IDs and sizes from variables that are declared, but never defined.
-// 0, 1 or 2 if `value` loads a local ID.
+// A kernel reads its IDs and sizes from global variables that are declared but never defined. This returns 0,
+// 1 or 2 if `value` is a load of a local ID.
 std::optional<unsigned> local_id_dimension(const llvm::Value* value);
-// Those variables that hold one value for the whole work-group.
+// Whether `address` is one of those variables, and holds one value for the whole work-group.
 bool is_group_variable(const llvm::Value* address);
 
 llvm::IntegerType* size_type(const llvm::Module& module);
@@ -49,14 +49,15 @@ uint64_t fixed_local_size(const llvm::Module& module, unsigned dimension);
 bool has_no_global_offset(const llvm::Module& module);
 llvm::Value* local_size(llvm::IRBuilder<>& builder, unsigned dimension);
 llvm::Value* items_in_group(llvm::IRBuilder<>& builder);
-// Of all sub-groups but the last.
+// Returns the size of every sub-group but the last, which may be smaller.
 unsigned sub_group_size(const llvm::Function& kernel);
 
-// Those that add_launch_fact() was given.
-std::vector<clbootstrap_fact> launch_facts_of(const llvm::Function& kernel);
+// Returns what add_launch_constant() has recorded.
+std::vector<clbootstrap_launch_constant> launch_constants_of(const llvm::Function& kernel);
 
-// An array on the stack with an element for each work-item, and `spare` more. Any other alloca is a private
-// variable, which work-items may reuse one after another.
+// A group array is an alloca that the whole work-group shares, like PoCL's context arrays. It has an element
+// for each work-item, and `spare` more. Any other alloca is a private variable, which work-items may reuse
+// one after another.
 llvm::AllocaInst* add_group_array(llvm::IRBuilder<>& builder, llvm::Type* element, llvm::Align align,
                                   uint64_t spare = 0);
 bool is_group_array(const llvm::Value* value);
@@ -66,23 +67,23 @@ llvm::AllocaInst* add_group_variable(llvm::IRBuilder<>& builder, llvm::Type* typ
 // counts as a group array.
 llvm::AllocaInst* add_group_result(llvm::IRBuilder<>& builder, llvm::Type* type);
 bool is_group_result(const llvm::Value* value);
-// What the group arrays take for each work-item, if the work-group's size is not fixed.
+// Returns the bytes that the group arrays take per work-item, if the work-group's size is not fixed.
 uint64_t dynamic_bytes_per_item(const llvm::Module& module);
 
 // The metadata of a loop whose iterations are work-items. `trips` is 0 if it is not fixed.
 llvm::MDNode* work_item_loop_id(llvm::LLVMContext& context, uint64_t trips, bool keep_scalar);
-// What was given to work_item_loop_id; nothing for any other loop.
+// Returns the `trips` given to work_item_loop_id, or nothing for any other loop.
 std::optional<uint64_t> work_item_trips(const llvm::Loop& loop);
 
 // Work-items may call this declared function in any order between two barriers.
 void allow_in_lock_step(llvm::Function& function);
 bool is_allowed_in_lock_step(const llvm::Function& function);
 
-// For the driver to read from the kernel's library.
+// Embeds a string for the driver to read from the kernel's object file.
 void add_text_symbol(llvm::Module& module, llvm::StringRef name, llvm::StringRef text);
 
-// Neighbouring work-items nearly always take this branch the same way, or load the same value.
-void mark_as_seldom_divergent(llvm::Instruction& instruction);
-bool is_seldom_divergent(const llvm::Instruction& instruction);
+// A hint that neighbouring work-items nearly always take this branch the same way, or load the same value.
+void mark_as_likely_uniform(llvm::Instruction& instruction);
+bool is_likely_uniform(const llvm::Instruction& instruction);
 
 }  // namespace clbootstrap

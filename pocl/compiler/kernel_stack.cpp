@@ -10,7 +10,7 @@
 namespace clbootstrap {
 namespace {
 
-// For the C library and signal handlers.
+// This much is reserved for the C library and for signal handlers.
 constexpr size_t kStackMargin = size_t{512} << 10;
 // A multiple of every page size.
 constexpr size_t kStackGuard = size_t{64} << 10;
@@ -73,7 +73,7 @@ size_t clbootstrap_stack_left(void) {
   return left <= bounds.size ? left : 0;
 }
 
-size_t clbootstrap_stack_reach(size_t need) {
+size_t clbootstrap_stack_extent(size_t need) {
   return need + clbootstrap::kStackMargin / 2;
 }
 

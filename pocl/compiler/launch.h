@@ -1,5 +1,4 @@
-// What the runtime and the compiler settle between them when a kernel is launched. PoCL's C code includes
-// this.
+// The interface between the driver and the compiler for a kernel launch. PoCL's C code includes this file.
 #pragma once
 
 #include <stdbool.h>
@@ -9,15 +8,15 @@
 extern "C" {
 #endif
 
-// Under the profiler, a kernel's library has a line for each region here: its vector width, or why it has
-// none.
+// Under the profiler, this symbol of a kernel has a line for each region: its vector width, or why it is
+// scalar.
 #define CLBOOTSTRAP_REMARKS_SYMBOL "clbootstrap_remarks"
 
-// For a launch that leaves the local size open. Each size divides the global one.
+// Chooses the local size for a launch that gives none. It divides the global size in each dimension.
 void clbootstrap_choose_local_size(const size_t global[3], size_t most_items, size_t threads,
                                    size_t local[3]);
 
-// A kernel may require any power of two up to the largest.
+// The default and the largest sub-group size. A kernel may require any power of two up to the largest.
 enum { CLBOOTSTRAP_SUB_GROUP_SIZE = 16, CLBOOTSTRAP_LARGEST_SUB_GROUP = 64 };
 
 struct clbootstrap_kernel_traits {
@@ -30,7 +29,7 @@ struct clbootstrap_kernel_traits {
 // What a kernel reads beyond PoCL's `struct pocl_context`. It lies just before that in memory.
 struct clbootstrap_launch {
   size_t enqueued_size[3];
-  // The work-items that the last work-group lacks.
+  // How many work-items the last work-group of a non-uniform launch lacks, in each dimension.
   size_t shortfall[3];
   // Where this work-group's local and private memory lie.
   size_t local_start, local_end, private_start, private_end;
@@ -38,15 +37,15 @@ struct clbootstrap_launch {
   void* sanitizer;
 };
 
-// Something that a kernel may be compiled to rely on, of an argument that is an image or a sampler.
-struct clbootstrap_fact {
+// A property of an image or sampler argument that a kernel's code may be specialised for.
+struct clbootstrap_launch_constant {
   unsigned argument;
-  // Of an int in the image's description, which has `bytes` in all. Both are 0 for a sampler.
+  // The offset of an int field in the image's descriptor, whose size is `bytes`. Both are 0 for a sampler.
   unsigned offset;
   unsigned bytes;
   int value;
-  // The int may also be larger.
-  int is_least;
+  // If this is set, `value` is only a lower bound.
+  int is_lower_bound;
 };
 
 #ifdef __cplusplus

@@ -42,7 +42,7 @@ void read_launch_variables_from_context(Module& module) {
   static_assert(kFields.size() * sizeof(size_t) == sizeof(clbootstrap_launch));
   for (Function& launcher : module) {
     if (launcher.isDeclaration() || !launcher.hasExternalLinkage()) continue;
-    // The three group IDs follow it.
+    // The context is the argument before the three group IDs.
     Value* context = launcher.getArg(launcher.arg_size() - 4);
     IRBuilder<> entry(&launcher.getEntryBlock().front());
     VariableReplacer replacer(entry);

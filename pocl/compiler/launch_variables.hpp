@@ -1,14 +1,14 @@
-// The variables that builtins/launch_variables.h declares, beyond those that PoCL gives their values.
+// Supplies the values of the variables in builtins/launch_variables.h, which PoCL itself does not know.
 #pragma once
 
 #include <llvm/IR/Module.h>
 
 namespace clbootstrap {
 
-// Before any optimiser, for those whose value is the same in every launch of this code.
+// Folds the variables whose value is the same in every launch of this code. Call it before any optimiser.
 void fix_launch_variables(llvm::Module& module);
 
-// The others, once PoCL has wrapped the kernel in a function that takes the launch's context.
+// Loads the others from the launch's context. Call it once PoCL has wrapped the kernel in its launcher.
 void read_launch_variables_from_context(llvm::Module& module);
 
 }  // namespace clbootstrap

@@ -23,7 +23,8 @@ bool may_be_shared_variable(const Value* object) {
                                : !isa<AllocaInst>(object) || is_group_array(object);
 }
 
-// Nothing if the access reaches no such variable, and null if it may reach any.
+// Returns the shared variable that the access reaches: nothing if it reaches none, and null if it may reach
+// any.
 std::optional<const Value*> variable_reached_by(const Instruction& access) {
   const Value* address = getLoadStorePointerOperand(&access);
   if (const auto* copy = dyn_cast<MemIntrinsic>(&access)) address = copy->getRawDest();
@@ -40,8 +41,8 @@ bool may_write_data(const Instruction& instruction) {
   return !isa<IntrinsicInst>(instruction) || !cast<IntrinsicInst>(instruction).isAssumeLikeIntrinsic();
 }
 
-// All that can run after one of `pending`, or before one, with no barrier between.
-SmallPtrSet<const Instruction*, 32> as_far_as_barriers(Instructions pending, bool forwards) {
+// Returns the instructions that can run after, or before, one of `pending` with no barrier in between.
+SmallPtrSet<const Instruction*, 32> reachable_without_barrier(Instructions pending, bool forwards) {
   SmallPtrSet<const Instruction*, 32> found;
   while (!pending.empty()) {
     const Instruction* instruction = pending.pop_back_val();
@@ -78,7 +79,7 @@ Instructions loads_that_may_race(Function& kernel) {
   Instructions loads;
   for (const auto& [written, writers] : writes)
     for (const bool forwards : {false, true})
-      for (const Instruction* load : as_far_as_barriers(writers, forwards)) {
+      for (const Instruction* load : reachable_without_barrier(writers, forwards)) {
         if (!isa<LoadInst>(load)) continue;
         const auto read = variable_reached_by(*load);
         if (read && (*read == written || *read == nullptr || written == nullptr)) loads.push_back(load);

@@ -1,5 +1,5 @@
-// Work-items are vectorised along x, so a work-group should be a long row, and a multiple of the widest
-// vector.
+// Chooses a local size. Work-items are vectorised along x, so a work-group should be a long row, and a
+// multiple of the widest vector.
 #include <algorithm>
 
 #include "launch.h"
@@ -8,12 +8,12 @@ namespace clbootstrap {
 namespace {
 
 constexpr size_t kWidestVector = 64;
-// Larger groups save next to nothing, and their arrays outgrow the first cache.
+// Larger groups save next to nothing, and their arrays outgrow the L1 cache.
 constexpr size_t kLongestRow = 256;
 constexpr size_t kUsualGroup = 1024;
 constexpr size_t kGroupsPerThread = 4;
 
-// In the time of one work-item that runs alone.
+// Estimates the time per work-item in a row of this length, relative to scalar code.
 double time_per_item(size_t row) {
   double least = 1;
   for (size_t width = 4; width <= std::min(row, kWidestVector); width *= 2) {
@@ -23,8 +23,9 @@ double time_per_item(size_t row) {
   return least + 1 / static_cast<double>(row);
 }
 
-// Each size is compiled anew, which takes far longer than a small launch. A merge sort halves its launches.
-size_t one_of_few_sizes(size_t most) {
+// Rounds down to one of a few sizes, because each size is compiled separately, which takes far longer than a
+// small launch. A merge sort, for example, halves its launch size again and again.
+size_t round_to_common_size(size_t most) {
   if (most >= kLongestRow) return most;
   for (const size_t size : {32, 8, 4})
     if (size <= most) return size;
@@ -50,7 +51,7 @@ void clbootstrap_choose_local_size(const size_t global[3], size_t most_items, si
     return static_cast<size_t>(std::clamp(items, 1.0, static_cast<double>(std::min(limit, most_items))));
   };
   const size_t wanted =
-      one_of_few_sizes(up_to(kUsualGroup, std::max(share / kGroupsPerThread, std::min(share, 32.0))));
+      round_to_common_size(up_to(kUsualGroup, std::max(share / kGroupsPerThread, std::min(share, 32.0))));
 
   local[0] = 1;
   const size_t longest = std::min(global[0], up_to(most_items, share));

@@ -69,17 +69,17 @@ void add_unrolling(PassBuilder& builder) {
       [](LoopPassManager& passes, OptimizationLevel) { passes.addPass(UnrollStep()); });
 }
 
-// It compares each access of a loop with every other, and finds nothing in vector code.
+// LoopLoadElimination compares each access of a loop with every other, and finds nothing in vector code.
 void skip_load_elimination_if_large(const Module& module, PassInstrumentationCallbacks& callbacks) {
-  constexpr unsigned kLeastInstructions = 2000;
-  if (module.getInstructionCount() < kLeastInstructions) return;
+  constexpr unsigned kMinInstructions = 2000;
+  if (module.getInstructionCount() < kMinInstructions) return;
   callbacks.registerShouldRunOptionalPassCallback(
       [](StringRef pass, const Any&) { return pass != "LoopLoadEliminationPass"; });
 }
 
-// As where a program includes a large library of its own.
+// This is true, for example, of a program that includes a large library of its own.
 bool is_mostly_unused(Module& program) {
-  constexpr size_t kLeastUnusedInstructions = 20000;
+  constexpr size_t kMinUnusedInstructions = 20000;
   SmallSetVector<Function*, 32> used;
   for (Function& function : program)
     if (is_kernel(function)) used.insert(&function);
@@ -91,7 +91,7 @@ bool is_mostly_unused(Module& program) {
           call != nullptr && call->getCalledFunction() != nullptr)
         used.insert(call->getCalledFunction());
   }
-  return program.getInstructionCount() > 2 * size + kLeastUnusedInstructions;
+  return program.getInstructionCount() > 2 * size + kMinUnusedInstructions;
 }
 
 void run_named_passes(Module& module, TargetMachine* machine, RegisterPasses register_pocl_passes,
@@ -108,19 +108,19 @@ void run_named_passes(Module& module, TargetMachine* machine, RegisterPasses reg
 void set_launcher_attributes(Module& module) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
-    // LLVM stops at 256 bits on Intel's CPUs, lest a short burst of wide instructions lower the clock.
-    // Kernels keep the vector units busy for long enough to gain by their width.
+    // LLVM prefers 256 bits on Intel's CPUs, because a short burst of wider instructions can lower the clock.
+    // Kernels keep the vector units busy for long enough to gain from 512.
     if (!function.hasFnAttribute("prefer-vector-width")) function.addFnAttr("prefer-vector-width", "512");
-    // So that a debugger can follow the stack.
+    // Unwind tables let a debugger walk the stack.
     function.setUWTableKind(UWTableKind::Async);
-    // It was given the kernel's attributes, though it reaches more memory than the kernel did.
+    // The launcher inherited the kernel's attributes, but accesses more memory than the kernel did.
     if (function.hasExternalLinkage()) function.removeFnAttr(Attribute::Memory);
   }
 }
 
 void add_checks(Module& module) {
   Function& kernel = *launched_kernel(module);
-  // It only fills the program's variables, and the driver runs it without the sanitizer.
+  // This kernel only initialises the program's variables, and the driver runs it without the sanitizer.
   if (kernel.getName() == "pocl.gvar.init") return;
   sanitizer::add_checks(kernel, clbootstrap_tools()->checks);
   if (clbootstrap_tools()->debug) return;
@@ -141,8 +141,8 @@ void leave_unoptimised(Module& module) {
 }  // namespace
 
 void set_llvm_options() {
-  // Jump threading copies code around barriers, and hides from our passes where paths meet again.
-  // A load that sinks into a branch needs a mask, or a turn for each lane, once it is vectorised.
+  // Jump threading duplicates code around barriers, and hides from our passes where paths reconverge. A load
+  // that sinks into a branch needs a mask, or a load per lane, once it is vectorised.
   const std::pair<StringRef, StringRef> settings[] = {{"jump-threading-threshold", "0"},
                                                       {"jump-threading-implication-search-threshold", "0"},
                                                       {"instcombine-code-sinking", "false"},
@@ -158,7 +158,8 @@ void finish_program(Module& program, bool optimise) {
   if (!is_skipped("protect-shared-memory")) protect_shared_memory(program);
   const struct clbootstrap_tools& tools = *clbootstrap_tools();
   if (tools.checks != 0) sanitizer::mark_own_code(program);
-  // An optimiser would remove faults before they are checked, and variables before they are looked at.
+  // An optimiser would remove bugs before the sanitizer checks for them, and variables before a debugger can
+  // show them.
   if (!optimise || tools.checks != 0 || tools.debug) return;
   const std::unique_ptr<TargetMachine> machine = machine_for(program);
   Optimiser optimiser(program, machine.get(), /*vectorise=*/false);

@@ -14,19 +14,19 @@ class Value;
 
 namespace clbootstrap {
 
-// All that is done through a pointer, and through those derived from it.
+// All uses of a pointer, and of the pointers derived from it.
 struct PointerUses {
   llvm::SmallVector<llvm::Instruction*, 8> accesses;
   llvm::SmallVector<llvm::Instruction*, 2> lifetime_markers;
   bool written = false;
-  // It was lost from sight, so any instruction may read or write through it.
+  // The pointer escapes, so any instruction may read or write through it.
   bool escapes = false;
 };
 PointerUses uses_of(llvm::Value& pointer);
 
-// Of an alloca of fixed size, up to a multiple of its alignment.
+// Returns the size of a fixed-size alloca, rounded up to its alignment.
 uint64_t bytes_of(const llvm::AllocaInst& variable);
-// Of the function's own allocas of fixed size.
+// Returns the total size of the function's own fixed-size allocas.
 uint64_t frame_bytes(const llvm::Function& function);
 
 }  // namespace clbootstrap

@@ -1,5 +1,8 @@
-// A program's kernels are compiled one by one, and several times, yet share its variables. So these move into
-// one buffer, which the runtime allocates, and has a kernel of ours fill before the first launch.
+// Moves program-scope variables into one buffer. A program's kernels are compiled separately, and several
+// times, yet must share its variables. The runtime allocates the buffer, and runs a generated kernel to
+// initialise it before the first launch.
+//
+// Legal for a whole linked program, because every use of each variable is then visible and is rewritten.
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -53,7 +56,7 @@ class ProgramVariables {
     alignment_ = std::max(alignment_, alignment.value());
     offsets_[&variable] = alignTo(size_, alignment);
     size_ = offsets_[&variable] + layout_.getTypeAllocSize(variable.getValueType());
-    add_constants_that_name(variable, affected_);
+    add_constants_that_use(variable, affected_);
   }
 
   // A store of a whole array would become an instruction for each element.
@@ -86,7 +89,7 @@ class ProgramVariables {
     builder.CreateRetVoid();
     // The addresses of their elements are new constants.
     affected_.clear();
-    for (const auto& [variable, offset] : offsets_) add_constants_that_name(*variable, affected_);
+    for (const auto& [variable, offset] : offsets_) add_constants_that_use(*variable, affected_);
   }
 
   void read_from_buffer(Function& function) {

@@ -1,4 +1,4 @@
-// A kernel, cut at its barriers.
+// Splits a kernel at its barriers into parallel regions.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -10,15 +10,16 @@
 
 namespace clbootstrap {
 
-// All that a work-item may run from one barrier, or the kernel's start, to the next. Regions may overlap.
+// The blocks that a work-item may run from one barrier, or the kernel's start, to the next barrier. Regions
+// may overlap.
 struct Region {
-  // The first is where it starts. That one has no PHI node, and only a barrier leads to it.
+  // The first block is the region's entry. It has no PHI node, and only a barrier leads to it.
   llvm::SmallSetVector<llvm::BasicBlock*, 8> blocks;
   // The regions that may come next; Regions::size() stands for the kernel's end.
   llvm::SmallSetVector<unsigned, 2> exits;
 };
 
-// Loops aside.
+// The order is reverse post-order, which ignores back edges.
 std::vector<llvm::Instruction*> barriers_in_program_order(llvm::Function& kernel);
 
 class Regions {

@@ -4,15 +4,16 @@
 #include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "carried_values.hpp"
 #include "kernel.hpp"
+#include "live_values.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
 
 namespace {
 
-// Else a work-item could start its next trip, and be earlier than one that is still on this trip.
+// Without these barriers, a work-item could start its next iteration, and seem earlier than one that is still
+// in this iteration.
 void add_barriers_at_latches(Function& kernel) {
   CycleInfo cycles;
   cycles.compute(kernel);
@@ -30,7 +31,7 @@ void add_barriers_at_latches(Function& kernel) {
   }
 }
 
-// The end of a trip leads to the loop's exits, in place of its header.
+// Returns the block's successors, but with a loop's exits in place of its back edge.
 SmallVector<BasicBlock*, 4> blocks_after(BasicBlock* block, const CycleInfo& cycles) {
   SmallVector<BasicBlock*, 4> found;
   for (BasicBlock* next : successors(block)) {
@@ -43,7 +44,7 @@ SmallVector<BasicBlock*, 4> blocks_after(BasicBlock* block, const CycleInfo& cyc
   return found;
 }
 
-// Each comes before all that it leads to, and all of a loop's before those that follow the loop.
+// Orders the barriers topologically, with all of a loop's barriers before those that follow the loop.
 std::vector<Instruction*> barriers_earliest_first(Function& kernel) {
   CycleInfo cycles;
   cycles.compute(kernel);

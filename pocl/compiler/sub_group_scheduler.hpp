@@ -1,9 +1,10 @@
-// Says which work-items run which region next, where the sub-groups of a work-group go their own ways.
+// Emits the code that decides which work-items run which region next, for kernels whose sub-groups may
+// diverge.
 //
-// It works in rounds. In each, every sub-group runs the earliest region at which any of its work-items waits.
-// So work-items that have parted meet again at the first barrier that they share, and no sub-group keeps
-// another from going on. A work-item that has yielded runs in every round. A work-group's barrier is passed
-// only when nobody waits at any other kind.
+// It works in rounds. In each, every sub-group runs the earliest region for which any of its work-items
+// waits. So diverged work-items reconverge at the first barrier that they share, and no sub-group blocks
+// another. A work-item that has yielded runs in every round. A work-group barrier is passed only when no
+// work-item waits at any other kind.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -19,12 +20,12 @@ class SubGroupScheduler {
   // Adds a sub-group's barrier to the end of each loop that has one.
   explicit SubGroupScheduler(llvm::Function& kernel);
 
-  // All of them. The regions must be numbered in this order.
+  // Returns all barriers. The regions must be numbered in this order.
   std::vector<llvm::Instruction*> barriers() const { return barriers_; }
 
   // Returns the group array in which each work-item must record where it waits.
   llvm::AllocaInst* add_storage(llvm::IRBuilder<>& entry);
-  // `starts` are those of the regions, and last the kernel's end.
+  // `starts` holds the first block of each region, followed by the kernel's exit block.
   void write(llvm::ArrayRef<llvm::BasicBlock*> starts);
 
   // A work-item runs the region if its element of this array holds the region's number.

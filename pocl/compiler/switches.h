@@ -14,7 +14,8 @@ bool is_skipped(std::string_view name);
 extern "C" {
 #endif
 
-// For the kernel cache's key: which build this is, what it skips, and which tools are on.
+// Returns the compiler's part of the kernel cache's key: the build's ID, the skipped passes, and the tools
+// that are on.
 const char* clbootstrap_compiler_key(void);
 
 #ifdef __cplusplus

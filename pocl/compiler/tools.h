@@ -13,7 +13,7 @@ enum {
   CLB_CHECK_RACES = 2,
   CLB_CHECK_BARRIERS = 4,
   CLB_CHECK_UNINITIALISED = 8,
-  // Two work-items that write the same value race too.
+  // With this flag, two work-items that write the same value count as a race too.
   CLB_CHECK_SAME_WRITES = 16,
 };
 

@@ -32,7 +32,8 @@ void add_names(StringRef text, StringSet<>& names) {
   }
 }
 
-// Empty unless the line holds one declaration of a builtin, and nothing else.
+// Returns the builtin's name if the line holds one declaration and nothing else. Otherwise the result is
+// empty.
 StringRef declared_builtin(StringRef line) {
   if (!line.contains("__ovld") || line.count(';') != 1 || line.take_back(2) != ");" ||
       line.find_first_of("#/") != StringRef::npos)

@@ -5,14 +5,14 @@
 namespace clbootstrap {
 using namespace llvm;
 
-void add_constants_that_name(Constant& variable, SmallPtrSetImpl<Constant*>& found) {
+void add_constants_that_use(Constant& variable, SmallPtrSetImpl<Constant*>& found) {
   if (!found.insert(&variable).second) return;
   for (User* user : variable.users())
-    if (isa<ConstantExpr, ConstantAggregate>(user)) add_constants_that_name(*cast<Constant>(user), found);
+    if (isa<ConstantExpr, ConstantAggregate>(user)) add_constants_that_use(*cast<Constant>(user), found);
 }
 
 void VariableReplacer::add(GlobalVariable& variable, Value* address) {
-  add_constants_that_name(variable, affected_);
+  add_constants_that_use(variable, affected_);
   replacements_[&variable] = entry_.CreatePointerCast(address, variable.getType());
 }
 

@@ -1,4 +1,4 @@
-// Puts addresses that are known only at run time in place of a module's variables, also inside constants.
+// Replaces global variables with addresses that are known only at run time, even inside constant expressions.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -7,8 +7,9 @@
 
 namespace clbootstrap {
 
-// The variable itself, and all constants that name it, up to the variables that those initialise.
-void add_constants_that_name(llvm::Constant& variable, llvm::SmallPtrSetImpl<llvm::Constant*>& found);
+// Collects the variable and all constants that refer to it. It does not look through other variables'
+// initialisers.
+void add_constants_that_use(llvm::Constant& variable, llvm::SmallPtrSetImpl<llvm::Constant*>& found);
 
 class VariableReplacer {
  public:

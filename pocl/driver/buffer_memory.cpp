@@ -8,24 +8,24 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "allowance.h"
+#include "resource_limits.h"
 
 namespace clb_buffers {
 namespace {
 
 // Below this, malloc reuses memory well enough.
-constexpr size_t kLeastMapped = size_t{256} << 10;
-// Mappings start and end at a multiple of it, and their buffer starts within the first.
+constexpr size_t kMinMapped = size_t{256} << 10;
+// A mapping starts and ends at a multiple of this size, and its buffer starts within the first unit.
 constexpr size_t kUnit = size_t{64} << 10;
 constexpr size_t kHugePage = size_t{2} << 20;
-constexpr size_t kMostKept = size_t{128} << 20;
+constexpr size_t kMaxKept = size_t{128} << 20;
 constexpr size_t kShareOfMemoryKept = 32;
 
 size_t round_up(size_t size, size_t step) {
   return (size + step - 1) / step * step;
 }
 
-// In steps of at most an eighth, so that buffers of nearly one size can take each other's place.
+// Rounds up by at most an eighth, so that buffers of nearly the same size can reuse each other's mapping.
 size_t mapped_length(size_t size) {
   constexpr size_t kSteps = 16;
   size_t step = kUnit;
@@ -38,7 +38,7 @@ char* map(size_t length) {
   void* mapped =
       mmap(nullptr, length + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) return nullptr;
-  // As high as it can lie, where Linux can merge it with the mapping before.
+  // Keep the highest aligned part, which Linux can merge with the previous mapping.
   const size_t above = reinterpret_cast<uintptr_t>(mapped) % alignment;
   char* start = static_cast<char*>(mapped) + alignment - above;
   munmap(mapped, alignment - above);
@@ -50,8 +50,8 @@ char* mapping_of(void* buffer) {
   return static_cast<char*>(buffer) - reinterpret_cast<uintptr_t>(buffer) % kUnit;
 }
 
-// It has no lock, which a fork could leave held.
-class Spares {
+// Holds freed mappings for reuse. It is lock-free, because a fork could leave a lock held.
+class FreeList {
  public:
   char* take(size_t length) {
     for (auto& slot : slots_) {
@@ -64,7 +64,7 @@ class Spares {
   }
 
   bool keep(char* start, size_t length) {
-    static const size_t most = std::min<uint64_t>(kMostKept, clb_allowed_memory() / kShareOfMemoryKept);
+    static const size_t most = std::min<uint64_t>(kMaxKept, clb_allowed_memory() / kShareOfMemoryKept);
     if (length > most / 3) return false;
     bytes_ += length;
     shrink_to(most);
@@ -81,8 +81,8 @@ class Spares {
   }
 
  private:
-  // A slot points as many bytes into its mapping as that has units.
-  static_assert(kMostKept / kUnit < kUnit);
+  // A slot is a tagged pointer: its low bits hold the mapping's length in units.
+  static_assert(kMaxKept / kUnit < kUnit);
   static size_t length_of(const char* spare) { return reinterpret_cast<uintptr_t>(spare) % kUnit * kUnit; }
   static char* start_of(char* spare) { return spare - length_of(spare) / kUnit; }
 
@@ -98,9 +98,10 @@ class Spares {
   std::atomic<size_t> bytes_{0};
 };
 
-Spares spares;
+FreeList free_list;
 
-// Buffers that all began at the start of a huge page would compete for the same sets of the CPU's caches.
+// Staggers the start addresses. Buffers that all began at the start of a huge page would compete for the same
+// cache sets.
 size_t next_offset(size_t alignment) {
   constexpr size_t kStride = 4096 + 640;
   constexpr size_t kOffsets = 6;
@@ -113,13 +114,13 @@ size_t next_offset(size_t alignment) {
 
 void* clb_allocate_buffer(size_t alignment, size_t size) {
   using namespace clb_buffers;
-  if (size < kLeastMapped) return std::aligned_alloc(alignment, round_up(size, alignment));
+  if (size < kMinMapped) return std::aligned_alloc(alignment, round_up(size, alignment));
   if (size > SIZE_MAX / 2) return nullptr;
   const size_t length = mapped_length(size);
-  char* start = spares.take(length);
+  char* start = free_list.take(length);
   if (start == nullptr) start = map(length);
   if (start == nullptr) {
-    spares.shrink_to(0);
+    free_list.shrink_to(0);
     start = map(length);
   }
   return start != nullptr ? start + next_offset(alignment) : nullptr;
@@ -127,13 +128,13 @@ void* clb_allocate_buffer(size_t alignment, size_t size) {
 
 void clb_expect_dense_use(void* memory, size_t size) {
   using namespace clb_buffers;
-  if (size >= kLeastMapped && mapped_length(size) >= kHugePage)
+  if (size >= kMinMapped && mapped_length(size) >= kHugePage)
     madvise(mapping_of(memory), mapped_length(size), MADV_HUGEPAGE);
 }
 
 void clb_free_buffer(void* memory, size_t size) {
   using namespace clb_buffers;
-  if (size < kLeastMapped) return std::free(memory);
+  if (size < kMinMapped) return std::free(memory);
   char* start = mapping_of(memory);
-  if (!spares.keep(start, mapped_length(size))) munmap(start, mapped_length(size));
+  if (!free_list.keep(start, mapped_length(size))) munmap(start, mapped_length(size));
 }

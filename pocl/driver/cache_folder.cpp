@@ -18,8 +18,8 @@ void make_folders(const std::string& path) {
   }
 }
 
-// Only a write shows a full disk or a spent quota.
-bool takes_files(const std::string& folder) {
+// Writes a trial file, because only a write reveals a full disk or an exceeded quota.
+bool is_writable(const std::string& folder) {
   std::string name = folder + "/trial_XXXXXX";
   const int file = mkostemp(name.data(), O_CLOEXEC);
   if (file < 0) return false;
@@ -28,7 +28,8 @@ bool takes_files(const std::string& folder) {
   return close(file) == 0 && written;
 }
 
-// The cache holds code, and anyone could have made a folder of this name.
+// Checks the owner and the mode, because the cache holds code and anyone could have made a folder of this
+// name.
 bool make_private_folder(const std::string& folder) {
   mkdir(folder.c_str(), S_IRWXU);
   struct stat about {};
@@ -43,14 +44,14 @@ bool clb_choose_cache_folder(char* path, size_t capacity) {
   using namespace clb_cache_folder;
   if (*path != '\0') {
     make_folders(path);
-    if (takes_files(path)) return true;
+    if (is_writable(path)) return true;
   }
   const char* const parents[] = {std::getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
   for (const char* parent : parents) {
     if (parent == nullptr || *parent != '/') continue;
     const std::string folder = std::string(parent) + "/pocl-cache-" + std::to_string(geteuid());
-    // The other half is for the names inside.
-    if (folder.size() > capacity / 2 || !make_private_folder(folder) || !takes_files(folder)) continue;
+    // Half of the capacity is reserved for the names inside the folder.
+    if (folder.size() > capacity / 2 || !make_private_folder(folder) || !is_writable(folder)) continue;
     std::snprintf(path, capacity, "%s", folder.c_str());
     return true;
   }

@@ -1,4 +1,4 @@
-// PoCL compiles through files in its kernel cache, so it needs a folder that takes them.
+// Chooses the kernel cache's folder. It must be writable, because PoCL compiles through files there.
 #pragma once
 
 #include <stdbool.h>
@@ -8,8 +8,8 @@
 extern "C" {
 #endif
 
-// Leaves `path` if files can be written there. Otherwise, or if it is empty, replaces it with a folder of
-// this user's alone among the temporary files. False if there is none either.
+// Leaves `path` unchanged if files can be written there. If not, or if it is empty, replaces it with a
+// temporary folder that only this user can write to. Returns false if there is no such folder either.
 bool clb_choose_cache_folder(char* path, size_t capacity);
 
 #ifdef __cplusplus

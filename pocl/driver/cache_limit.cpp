@@ -27,7 +27,7 @@ constexpr uint64_t kDefaultLimit = uint64_t{1} << 30;
 constexpr const char* kSizeFile = "/clbootstrap.size";
 constexpr const char* kEvicted = ".evicted";
 
-// The bytes of the lock file. Byte ranges let one descriptor hold any number of entries.
+// Offsets in the lock file. With byte-range locks, one descriptor can lock any number of entries.
 constexpr off_t kTotalsByte = 0;
 constexpr off_t kSweepByte = 1;
 
@@ -41,9 +41,10 @@ bool is_hash(const std::string& name, size_t length) {
   return name.size() == length && name.find_first_not_of("ABCDEFGHIJKLMNOP") == std::string::npos;
 }
 
-// The name can come from a program binary, and the user may keep other things in the folder.
+// The name is validated because it can come from a program binary, and the user may keep other things in the
+// folder.
 bool is_entry(const std::string& name) {
-  // With POCL_KERNEL_CACHE=0. A program that is never released leaves its folder behind.
+  // PoCL makes these with POCL_KERNEL_CACHE=0. A program that is never released leaves its folder behind.
   if (name.rfind("_UNCACHED_", 0) == 0) return name.size() == 16 && name.find('/') == std::string::npos;
   return name.size() > 3 && name[2] == '/' && is_hash(name.substr(0, 2), 2) && is_hash(name.substr(3), 37);
 }
@@ -64,7 +65,7 @@ std::string path_in(const std::string& folder, const std::string& name) {
   return folder + "/" + name;
 }
 
-// False for a symlink too. The cache may be a folder that all users share, such as /var/tmp.
+// Returns false for a symlink too. The cache may be in a folder that all users share, such as /var/tmp.
 bool is_own_folder(const std::string& path) {
   struct stat about {};
   return lstat(path.c_str(), &about) == 0 && S_ISDIR(about.st_mode) && about.st_uid == geteuid();
@@ -90,7 +91,7 @@ void remove_tree(const std::string& path) {
   rmdir(path.c_str());
 }
 
-// -1 unless it is a plain file of this user's.
+// Returns -1 unless it is a regular file that this user owns.
 int open_own_file(const std::string& path, int flags) {
   const int file =
       open(path.c_str(), flags | O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, S_IRUSR | S_IWUSR);
@@ -111,11 +112,11 @@ bool try_lock(int file, short kind, off_t byte, off_t length = 1) {
   return fcntl(file, F_OFD_SETLK, &range) == 0;
 }
 
-// Others keep these locks for moments. One that is stopped in a debugger must not stop us for good.
+// These locks are held only briefly. The wait has a timeout because the holder may be stopped in a debugger.
 bool wait_for_lock(int file, short kind, off_t byte) {
-  constexpr int kMostMilliseconds = 5000;
+  constexpr int kMaxMilliseconds = 5000;
   for (int waited = 0; !try_lock(file, kind, byte); ++waited) {
-    if ((errno != EAGAIN && errno != EACCES) || waited == kMostMilliseconds) return false;
+    if ((errno != EAGAIN && errno != EACCES) || waited == kMaxMilliseconds) return false;
     usleep(1000);
   }
   return true;
@@ -135,7 +136,7 @@ class File {
 
   int number() const { return number_; }
 
-  // Zeros if the file is new.
+  // Returns zeros if the file is new.
   template <typename Value>
   Value read() const {
     Value value{};
@@ -151,22 +152,22 @@ class File {
   int number_;
 };
 
-// What the lock file holds. It is an estimate, which each sweep corrects.
+// The lock file's contents: an estimate of the cache's size, which each sweep corrects.
 struct Totals {
   uint64_t bytes;
-  // What the last sweep could not evict. 0 before the first.
+  // The bytes that remained after the last sweep, or 0 before the first.
   uint64_t after_sweep;
 };
 
-// The entries that this process uses.
-class Holds {
+// Holds a shared lock on each entry that this process uses.
+class EntryLocks {
  public:
-  explicit Holds(std::string lock_file) : path_(std::move(lock_file)) {}
-  ~Holds() {
+  explicit EntryLocks(std::string lock_file) : path_(std::move(lock_file)) {}
+  ~EntryLocks() {
     if (is_open()) close(file_);
   }
-  Holds(const Holds&) = delete;
-  Holds& operator=(const Holds&) = delete;
+  EntryLocks(const EntryLocks&) = delete;
+  EntryLocks& operator=(const EntryLocks&) = delete;
 
   void add(const void* program, unsigned device, const std::string& entry) {
     renew();
@@ -210,8 +211,9 @@ class Holds {
     return fstat(file_, &about) == 0 && is_ours(about);
   }
 
-  // After a fork, both processes have the same locks, and either would unlock them for the other. So each
-  // takes its own before it changes any. The same serves if the user has deleted the cache.
+  // After a fork, parent and child share the same locks, so either could unlock them for the other. Each
+  // therefore reopens the file and takes its own locks before it changes any. This also recovers from a
+  // deleted cache.
   void renew() {
     struct stat named {};
     const bool was_open = is_open();
@@ -260,11 +262,12 @@ class Cache {
       : folder_(folder),
         lock_file_(folder + "/clbootstrap-" + std::to_string(geteuid()) + ".lock"),
         limit_(limit_for(folder)),
-        holds_(lock_file_) {}
+        entry_locks_(lock_file_) {}
 
-  Holds& holds() { return holds_; }
+  EntryLocks& entry_locks() { return entry_locks_; }
 
-  // Only a sweep reads the whole cache, and each leaves room for a fifth of the limit.
+  // Adds the entry's growth to the total, and sweeps if needed. Only a sweep reads the whole cache, and it
+  // frees a fifth of the limit.
   void update(const std::string& entry) const {
     const std::string path = path_in(folder_, entry);
     if (!is_own_folder(path)) return;
@@ -358,20 +361,21 @@ class Cache {
   std::string folder_;
   std::string lock_file_;
   uint64_t limit_;
-  Holds holds_;
+  EntryLocks entry_locks_;
 };
 
-// Guards the holds. The cache is never destroyed at exit, when programs may still be released.
-std::mutex holds_mutex;
+// The mutex guards the entry locks. The cache is never destroyed, because programs may still be released
+// during exit.
+std::mutex entry_locks_mutex;
 Cache* cache = nullptr;
 
 void lock_for_fork() {
-  holds_mutex.lock();
+  entry_locks_mutex.lock();
 }
 
 void unlock_after_fork() {
-  if (cache != nullptr) cache->holds().note_fork();
-  holds_mutex.unlock();
+  if (cache != nullptr) cache->entry_locks().note_fork();
+  entry_locks_mutex.unlock();
 }
 
 }  // namespace
@@ -380,15 +384,15 @@ void unlock_after_fork() {
 void clb_cache_start(const char* folder) {
   using namespace clb_cache_limit;
   if (cache == nullptr) pthread_atfork(lock_for_fork, unlock_after_fork, unlock_after_fork);
-  const std::lock_guard<std::mutex> guard(holds_mutex);
+  const std::lock_guard<std::mutex> guard(entry_locks_mutex);
   delete std::exchange(cache, new Cache(folder));
 }
 
 void clb_cache_hold(const void* program, unsigned device, const char* entry) {
   using namespace clb_cache_limit;
   if (cache == nullptr || !is_entry(entry)) return;
-  const std::lock_guard<std::mutex> guard(holds_mutex);
-  cache->holds().add(program, device, entry);
+  const std::lock_guard<std::mutex> guard(entry_locks_mutex);
+  cache->entry_locks().add(program, device, entry);
 }
 
 void clb_cache_update(const char* entry) {
@@ -399,11 +403,11 @@ void clb_cache_update(const char* entry) {
 void clb_cache_release(const void* program) {
   using namespace clb_cache_limit;
   if (cache == nullptr) return;
-  std::unique_lock<std::mutex> guard(holds_mutex);
-  const std::vector<std::string> entries = cache->holds().of(program);
+  std::unique_lock<std::mutex> guard(entry_locks_mutex);
+  const std::vector<std::string> entries = cache->entry_locks().of(program);
   guard.unlock();
   // It was in use until now, and a build that failed has not been counted yet.
   for (const auto& entry : entries) cache->update(entry);
   guard.lock();
-  cache->holds().remove(program);
+  cache->entry_locks().remove(program);
 }

@@ -19,11 +19,11 @@
 extern "C" {
 #endif
 
-// Once the folder is chosen. It writes nothing.
+// Call this once the folder is chosen. It writes nothing.
 void clb_cache_start(const char* folder);
 
-// Protects the entry from eviction, in place of the one that this program had for this device.
-// It must come before the folder is made, or that could go just after PoCL has seen it.
+// Protects the entry from eviction, and releases the entry that this program held for this device. Call it
+// before the folder is made, or the folder could be evicted just after PoCL has seen it.
 void clb_cache_hold(const void* program, unsigned device, const char* entry);
 
 // Counts what the entry has gained, and evicts others if the cache is now over its limit.

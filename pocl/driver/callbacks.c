@@ -1,23 +1,23 @@
 #include "pocl_cl.h"
 
-static __thread clb_call* first_due;
-static __thread clb_call* last_due;
-static __thread bool is_making_calls;
+static __thread clb_callback* first_deferred;
+static __thread clb_callback* last_deferred;
+static __thread bool is_running_callbacks;
 
-void clb_call_later(clb_call* call, void (*function)(clb_call*)) {
-  *call = (clb_call){function, NULL};
-  *(first_due == NULL ? &first_due : &last_due->next) = call;
-  last_due = call;
+void clb_defer_callback(clb_callback* call, void (*function)(clb_callback*)) {
+  *call = (clb_callback){function, NULL};
+  *(first_deferred == NULL ? &first_deferred : &last_deferred->next) = call;
+  last_deferred = call;
 }
 
-// A callback may make others due. They follow it, so that a long chain of them needs no stack.
-void clb_make_due_calls(void) {
-  if (is_making_calls) return;
-  is_making_calls = true;
-  while (first_due != NULL) {
-    clb_call* call = first_due;
-    first_due = call->next;
+// A callback may trigger others. They are queued behind it, so that a long chain does not recurse.
+void clb_run_deferred_callbacks(void) {
+  if (is_running_callbacks) return;
+  is_running_callbacks = true;
+  while (first_deferred != NULL) {
+    clb_callback* call = first_deferred;
+    first_deferred = call->next;
     call->function(call);
   }
-  is_making_calls = false;
+  is_running_callbacks = false;
 }

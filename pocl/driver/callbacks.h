@@ -1,19 +1,19 @@
-// The program's callbacks become due while PoCL holds locks. The same thread calls them once it holds none,
-// so that a command's callbacks have run by the time that a wait for it ends.
+// Defers the program's callbacks, which are triggered while PoCL holds locks. The same thread runs them once
+// it holds none, so a command's callbacks have run by the time that a wait for it returns.
 #pragma once
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-typedef struct clb_call {
-  void (*function)(struct clb_call*);
-  struct clb_call* next;
-} clb_call;
+typedef struct clb_callback {
+  void (*function)(struct clb_callback*);
+  struct clb_callback* next;
+} clb_callback;
 
-// `function` may free the call.
-void clb_call_later(clb_call* call, void (*function)(clb_call*));
-void clb_make_due_calls(void);
+// Queues a callback on this thread. `function` may free `call`.
+void clb_defer_callback(clb_callback* call, void (*function)(clb_callback*));
+void clb_run_deferred_callbacks(void);
 
 #ifdef __cplusplus
 }

@@ -8,7 +8,7 @@
 #include "common_driver.h"
 #include "pocl_util.h"
 
-// The buffer whose memory it uses, if it is a sub-buffer or an image.
+// Returns the buffer that owns the memory of a sub-buffer or an image.
 static cl_mem owner_of(cl_mem memory) {
   if (memory->buffer != NULL) memory = memory->buffer;
   return memory->parent != NULL ? memory->parent : memory;
@@ -24,8 +24,8 @@ static void add_buffer(cl_mem memory, cl_device_id device) {
   const bool is_written = (owner->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
   void* start = owner->device_ptrs[device->global_mem_id].mem_ptr;
   if (start != NULL && !owner->mem_host_ptr_is_svm)
-    clb_add_block(owner, CLB_BLOCK_BUFFER, start, owner->size, is_written,
-                  (owner->flags & CL_MEM_READ_ONLY) != 0);
+    clb_add_allocation(owner, CLB_ALLOCATION_BUFFER, start, owner->size, is_written,
+                       (owner->flags & CL_MEM_READ_ONLY) != 0);
 }
 
 static void note_write(cl_mem memory, size_t offset, size_t size) {
@@ -43,10 +43,10 @@ void clb_note_command(const _cl_command_node* node) {
   const _cl_command_t* command = &node->command;
   for (const pocl_buffer_migration_info* use = node->migr_infos; use != NULL; use = use->next) {
     add_buffer(use->buffer, node->device);
-    // What these write is not followed, so all of it counts as written.
-    const bool is_unseen = use->buffer->is_image || node->type == CL_COMMAND_NATIVE_KERNEL ||
-                           node->type == CL_COMMAND_COPY_IMAGE_TO_BUFFER;
-    if (is_unseen) clb_note_write(owner_of(use->buffer), 0, SIZE_MAX);
+    // The sanitizer does not track what these commands write, so the whole buffer counts as initialised.
+    const bool is_untracked = use->buffer->is_image || node->type == CL_COMMAND_NATIVE_KERNEL ||
+                              node->type == CL_COMMAND_COPY_IMAGE_TO_BUFFER;
+    if (is_untracked) clb_note_write(owner_of(use->buffer), 0, SIZE_MAX);
   }
   switch (node->type) {
     case CL_COMMAND_WRITE_BUFFER:
@@ -94,8 +94,8 @@ clb_checked_launch* clb_check_launch(const _cl_command_node* node, const char* d
   cl_program program = run->kernel->program;
   void* variables = program->gvar_storage[node->program_device_i];
   if (variables != NULL)
-    clb_add_block(variables, CLB_BLOCK_VARIABLES, variables,
-                  program->global_var_total_size[node->program_device_i], true, false);
+    clb_add_allocation(variables, CLB_ALLOCATION_VARIABLES, variables,
+                       program->global_var_total_size[node->program_device_i], true, false);
   clb_checked_argument* arguments = alloca((kernel->num_args + 1) * sizeof *arguments);
   for (unsigned i = 0; i < kernel->num_args; ++i)
     arguments[i] = checked_argument(&kernel->arg_info[i], &run->arguments[i], node->device);
@@ -111,6 +111,11 @@ clb_checked_launch* clb_check_launch(const _cl_command_node* node, const char* d
 static void* live_buffers;
 static pthread_mutex_t live_buffers_lock = PTHREAD_MUTEX_INITIALIZER;
 
+static void* tree_key(uint64_t id) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the tree only compares it
+  return (void*)id;
+}
+
 static int compare_ids(const void* first, const void* second) {
   return (first > second) - (first < second);
 }
@@ -118,7 +123,7 @@ static int compare_ids(const void* first, const void* second) {
 uint64_t clb_remember_buffer(cl_mem buffer) {
   if (buffer == NULL || clbootstrap_tools()->checks == 0) return 0;
   pthread_mutex_lock(&live_buffers_lock);
-  const bool is_known = tsearch((void*)buffer->id, &live_buffers, compare_ids) != NULL;
+  const bool is_known = tsearch(tree_key(buffer->id), &live_buffers, compare_ids) != NULL;
   pthread_mutex_unlock(&live_buffers_lock);
   return is_known ? buffer->id : 0;
 }
@@ -126,7 +131,7 @@ uint64_t clb_remember_buffer(cl_mem buffer) {
 void clb_forget_buffer(cl_mem buffer) {
   if (clbootstrap_tools()->checks == 0) return;
   pthread_mutex_lock(&live_buffers_lock);
-  tdelete((void*)buffer->id, &live_buffers, compare_ids);
+  tdelete(tree_key(buffer->id), &live_buffers, compare_ids);
   pthread_mutex_unlock(&live_buffers_lock);
 }
 
@@ -135,7 +140,7 @@ void clb_drop_released_buffers(cl_kernel kernel, struct pocl_argument* arguments
   pthread_mutex_lock(&live_buffers_lock);
   for (struct pocl_argument* each = arguments; each < arguments + kernel->meta->num_args; ++each) {
     if (each->buffer_id == 0 || each->is_raw_ptr ||
-        tfind((void*)each->buffer_id, &live_buffers, compare_ids) != NULL)
+        tfind(tree_key(each->buffer_id), &live_buffers, compare_ids) != NULL)
       continue;
     if (kernel->dyn_argument_storage == NULL) pocl_aligned_free(each->value);
     each->value = NULL;
@@ -144,14 +149,15 @@ void clb_drop_released_buffers(cl_kernel kernel, struct pocl_argument* arguments
 }
 
 static void free_checked_buffer(cl_device_id device, cl_mem buffer) {
-  clb_remove_block(buffer);
+  clb_remove_allocation(buffer);
   pocl_driver_free(device, buffer);
 }
 
 static void* allocate_checked_svm(cl_device_id device, cl_svm_mem_flags flags, size_t size) {
-  // With a gap behind it, so that a pointer to its end belongs to no other.
+  // One extra byte keeps a pointer to its end from also pointing to the next allocation.
   void* start = pocl_aligned_malloc(MAX_EXTENDED_ALIGNMENT, size + 1);
-  if (start != NULL) clb_add_block(start, CLB_BLOCK_SVM, start, size, true, (flags & CL_MEM_READ_ONLY) != 0);
+  if (start != NULL)
+    clb_add_allocation(start, CLB_ALLOCATION_SVM, start, size, true, (flags & CL_MEM_READ_ONLY) != 0);
   return start;
 }
 
@@ -162,7 +168,7 @@ static void* allocate_checked_usm(cl_device_id device, unsigned type, cl_mem_all
 }
 
 static void free_checked_svm(cl_device_id device, void* start) {
-  pocl_aligned_free(clb_retire_block(start));
+  pocl_aligned_free(clb_quarantine_allocation(start));
 }
 
 void clb_set_checked_ops(struct pocl_device_ops* ops) {

@@ -4,9 +4,9 @@
 #include "../sanitizer/runtime/sanitizer.h"
 #include "pocl_cl.h"
 
-// These are only for when the sanitizer is on.
+// Call these functions only when the sanitizer is on.
 void clb_set_checked_ops(struct pocl_device_ops* ops);
-// Before the command runs.
+// Records which memory the command initialises. Call it before the command runs.
 void clb_note_command(const _cl_command_node* node);
-// Null if there is no memory for the checks.
+// Returns null if there is no memory for the checks.
 clb_checked_launch* clb_check_launch(const _cl_command_node* node, const char* description);

@@ -1,8 +1,8 @@
 // The commands run one after another as they were recorded, since each can depend only on earlier ones. They
 // get their events from the context's hidden queue, so the program's queue sees nothing of them.
 //
-// The `data` of the buffer's event is the recorded command that comes next. That of a command's event is the
-// node that runs the buffer.
+// In the event of the whole buffer, `data` points to the next recorded command. In the event of a single
+// command, it points to the node that runs the buffer.
 #include "command_buffer.h"
 
 #include "pocl_util.h"

@@ -5,7 +5,8 @@
 
 void clb_offer_command_buffers(cl_device_id device);
 
-// The buffer's next command, which the caller runs. Null if the buffer has ended instead.
+// Returns the buffer's next command for the caller to run, or null if the buffer has finished.
 _cl_command_node* clb_next_buffered_command(_cl_command_node* replay);
-// The command that runs the buffer which this event's command is from. Null for any other event.
+// If the event belongs to a command from a command buffer, returns the command that runs that buffer.
+// Otherwise returns null.
 _cl_command_node* clb_replay_of(cl_event event);

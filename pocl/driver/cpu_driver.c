@@ -1,13 +1,13 @@
-// PoCL's two CPU devices, on worker_pool.h: "cpu", and "cpu-minimal", which has one compute unit.
-// driver.cmake builds this file in place of upstream's pthread driver.
+// Implements PoCL's two CPU devices on top of worker_pool.h: "cpu", and "cpu-minimal", which has one compute
+// unit. driver.cmake builds this file in place of upstream's pthread driver.
 #include "builds/build_ops.h"
 #include "checked_commands.h"
 #include "command_buffer.h"
 #include "common.h"
 #include "common_utils.h"
-#include "dense_buffers.h"
 #include "device_description.h"
 #include "devices.h"
+#include "huge_pages.h"
 #include "kernel_code.h"
 #include "kernel_launch.h"
 #include "pocl_runtime_config.h"
@@ -19,7 +19,7 @@ static bool is_minimal(cl_device_id device) {
   return strcmp(device->ops->device_name, "cpu") != 0;
 }
 
-// Only a sub-device and the minimal device have a count.
+// The count is 0, which means all units, except for a sub-device and the minimal device.
 static clb_units units_of(cl_device_id device) {
   return (clb_units){device->core_start, device->core_count};
 }
@@ -27,21 +27,22 @@ static clb_units units_of(cl_device_id device) {
 static void run_command(void* command) {
   _cl_command_node* node = command;
   if (node->type == CL_COMMAND_COMMAND_BUFFER_KHR) node = clb_next_buffered_command(node);
-  if (node != NULL) clb_note_dense_buffers(node);
+  if (node != NULL) clb_request_huge_pages(node);
   if (node != NULL && clbootstrap_tools()->checks != 0) clb_note_command(node);
   if (node != NULL && node->type == CL_COMMAND_NDRANGE_KERNEL)
     return clb_launch_kernel(node, units_of(node->device));
   if (node != NULL) pocl_exec_command(node);
-  clb_make_due_calls();
+  clb_run_deferred_callbacks();
 }
 
-static bool may_offer(const _cl_command_node* node) {
+// These commands need only one thread, so a host thread that waits for one may run it inline.
+static bool can_be_inline(const _cl_command_node* node) {
   if (node->type == CL_COMMAND_NDRANGE_KERNEL) return clb_groups_of(&node->command.run) == 1;
   return node->type == CL_COMMAND_READ_BUFFER || node->type == CL_COMMAND_WRITE_BUFFER ||
          node->type == CL_COMMAND_MAP_BUFFER;
 }
 
-// One event, or without that all of a queue's commands up to a number.
+// What a host thread waits for: one event or, if `event` is null, all of a queue's commands up to `number`.
 typedef struct {
   cl_command_queue queue;
   cl_event event;
@@ -53,9 +54,9 @@ static bool is_part_of(const awaited_work* work, cl_event event) {
   return work->event == NULL || work->event == event || work->event->order.follows_all_earlier;
 }
 
-// A callback may want a lock that the program holds while it waits. The compiler wants most of a worker's
-// stack.
-static bool may_take(void* command, const void* awaited) {
+// A command with callbacks never runs inline, because a callback may need a lock that the waiting thread
+// holds. The thread must also have enough stack for the compiler.
+static bool may_run_inline(void* command, const void* awaited) {
   const size_t stack_for_compiler = (size_t)6 << 20;
   cl_event event = ((_cl_command_node*)command)->sync.event.event;
   return is_part_of(awaited, event) && !__atomic_load_n(&event->order.has_callbacks, __ATOMIC_RELAXED) &&
@@ -80,13 +81,13 @@ static cl_int init(unsigned index, cl_device_id device, const char* parameters) 
   if (status != CL_SUCCESS) return status;
   clb_describe_device(device);
 
-  // So that a debugger steps through one work-item after another.
+  // With one worker, a debugger steps through one work-item after another.
   if (clbootstrap_tools()->debug) device->max_compute_units = 1;
   const clb_pool_settings settings = {.units = device->max_compute_units,
                                       .pinned = pocl_get_bool_option("POCL_AFFINITY", 0),
                                       .scratch_bytes = clb_prepare_launches(device),
                                       .run_command = run_command,
-                                      .may_take = may_take,
+                                      .may_run_inline = may_run_inline,
                                       .on_broken_fork = on_broken_fork};
   const bool minimal = is_minimal(device);
   if (minimal) {
@@ -114,13 +115,13 @@ static cl_int get_ready(cl_device_id device) {
   return clb_pool_start() ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 }
 
-// The first command is quicker for it. A failure here shows with that command.
+// Starting the workers here makes the first command quicker. If it fails, that command reports the failure.
 static int init_queue(cl_device_id device, cl_command_queue queue) {
   if (available) clb_pool_start();
   return CL_SUCCESS;
 }
 
-// Upstream's search gives an image of 2048 x 1080 groups of 8 x 1.
+// Replaces upstream's search, which picks work-groups of 8 x 1 for an image of 2048 x 1080.
 static void compute_local_size(cl_device_id device, cl_kernel kernel, unsigned index, size_t most_items,
                                size_t global_x, size_t global_y, size_t global_z, size_t* x, size_t* y,
                                size_t* z) {
@@ -132,7 +133,7 @@ static void compute_local_size(cl_device_id device, cl_kernel kernel, unsigned i
   *z = local[2];
 }
 
-// With its event locked.
+// The command's event must be locked.
 static void submit_if_ready(_cl_command_node* node, cl_event after) {
   cl_event event = node->sync.event.event;
   if (node->state != POCL_COMMAND_READY || event->status != CL_QUEUED) return;
@@ -143,7 +144,7 @@ static void submit_if_ready(_cl_command_node* node, cl_event after) {
   if (!pocl_command_is_ready(event)) return;
   pocl_update_event_submitted(event);
   // The worker that takes a command from a command buffer runs it.
-  if (clb_replay_of(event) == NULL) clb_pool_submit(node, units_of(node->device), after, may_offer(node));
+  if (clb_replay_of(event) == NULL) clb_pool_submit(node, units_of(node->device), after, can_be_inline(node));
 }
 
 static void submit(_cl_command_node* node, cl_command_queue queue) {
@@ -154,12 +155,12 @@ static void submit(_cl_command_node* node, cl_command_queue queue) {
   clb_end_failed_commands();
 }
 
-// With both events locked.
+// PoCL calls this with both events locked.
 static void notify(cl_device_id device, cl_event event, cl_event finished) {
   submit_if_ready(event->command, finished);
 }
 
-// With no lock held, once the event has ended.
+// PoCL calls this with no lock held, once the event has finished.
 static void broadcast(cl_event event) {
   pocl_broadcast(event);
   _cl_command_node* replay = clb_replay_of(event);
@@ -169,10 +170,10 @@ static void broadcast(cl_event event) {
 }
 
 static void update_event(cl_device_id device, cl_event event) {
-  if (event->status <= CL_COMPLETE) clb_pool_ending(event, event->queue);
+  if (event->status <= CL_COMPLETE) clb_pool_begin_cleanup(event, event->queue);
 }
 
-// Both take the lock once the end is in sight, so as to see all that was written under it.
+// Once the work has finished, these two take the lock briefly, to see all that was written under it.
 static bool queue_has_ended(const void* awaited) {
   const awaited_work* work = awaited;
   if (__atomic_load_n(&work->queue->order.ended_through, __ATOMIC_ACQUIRE) < work->number) return false;
@@ -204,7 +205,7 @@ static void wait_event(cl_device_id device, cl_event event) {
   clb_pool_wait(event, event->queue, &work, event_has_ended);
 }
 
-void clb_take_over_cpu_device(struct pocl_device_ops* ops) {
+void clb_set_cpu_device_ops(struct pocl_device_ops* ops) {
   clb_set_build_ops(ops);
   clb_set_code_ops(ops);
   clb_set_sub_group_ops(ops);

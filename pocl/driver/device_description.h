@@ -1,4 +1,4 @@
-// What the CPU device says of itself, where that differs from upstream's.
+// The answers to the CPU device's queries, where they differ from upstream's.
 #pragma once
 
 #include "pocl_cl.h"

@@ -1,15 +1,15 @@
 # Adds this folder to PoCL's library, once PoCL's targets exist.
 
 set(driver "${CMAKE_CURRENT_LIST_DIR}")
-# These know PoCL's own types, and take the place of its pthread driver and its view of the machine.
+# The C files use PoCL's own types. They replace its pthread driver and its detection of the machine's topology.
 file(GLOB pocl_sources CONFIGURE_DEPENDS "${driver}/*.c")
 list(REMOVE_ITEM pocl_sources "${driver}/topology.c")
 set_property(TARGET pocl-devices-pthread PROPERTY SOURCES ${pocl_sources})
 set_property(TARGET pocl-devices-pthread PROPERTY UNITY_BUILD ON)
 set_property(TARGET pocl-devices-topology PROPERTY SOURCES "${driver}/topology.c")
 
-set(plain_sources allowance.cpp buffer_memory.cpp cache_folder.cpp cache_limit.cpp loaded_kernels.cpp profile.cpp
-                  worker_pool.cpp)
+set(plain_sources buffer_memory.cpp cache_folder.cpp cache_limit.cpp loaded_kernels.cpp profile.cpp resource_limits.cpp
+                  worker_pool.cpp worker_pool_fork.cpp)
 list(TRANSFORM plain_sources PREPEND "${driver}/")
 add_library(clbootstrap_driver OBJECT ${plain_sources})
 target_compile_options(clbootstrap_driver PRIVATE -O2)

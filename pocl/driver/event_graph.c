@@ -1,10 +1,10 @@
 #include "pocl_util.h"
 
-// One allocation is the entry in both of PoCL's lists.
+// One allocation holds a dependency's entries in both of PoCL's lists.
 typedef struct {
   event_node in_notify_list;
   event_node in_wait_list;
-  // What points to `in_wait_list`.
+  // The pointer that points to `in_wait_list`, for unlinking in constant time.
   event_node** link;
 } dependency;
 
@@ -12,7 +12,8 @@ static dependency* dependency_of(event_node* in_wait_list) {
   return (dependency*)((char*)in_wait_list - offsetof(dependency, in_wait_list));
 }
 
-// PoCL's own commands move a buffer's contents after its last use, whether or not that succeeded.
+// Commands of the hidden queue do not inherit a failure: they migrate a buffer's contents after its last use,
+// whether or not that succeeded.
 static void pass_on_failure(cl_event earlier, cl_event later) {
   if (earlier->status < CL_COMPLETE && !(later->queue->properties & CL_QUEUE_HIDDEN))
     later->order.must_fail = true;
@@ -31,7 +32,7 @@ bool clb_add_dependency(cl_event earlier, cl_event later) {
   if (later->wait_list != NULL) dependency_of(later->wait_list)->link = &added->in_wait_list.next;
   later->wait_list = &added->in_wait_list;
   earlier->notify_list = &added->in_notify_list;
-  // It may fail, and be released, before the earlier one ends.
+  // The later event may fail, and be released, before the earlier one ends.
   POCL_RETAIN_OBJECT_UNLOCKED(later);
   return true;
 }
@@ -44,7 +45,7 @@ void clb_remove_dependency(cl_event earlier, event_node* entry) {
   pass_on_failure(earlier, entry->event);
 }
 
-// A queue's list has the commands that have not ended, in order. Its head points back to its tail.
+// A queue's list holds its unfinished commands in order. The head's `prev` points to the tail.
 static cl_event last_in(cl_command_queue queue) {
   return queue->events != NULL ? queue->events->prev : NULL;
 }
@@ -75,7 +76,8 @@ void clb_enter_queue(cl_event event) {
   queue->barrier = event;
 }
 
-// A command that fails leaves before those that it follows, and they take its place.
+// A failed command can leave before the commands that precede it. They then take over its role as barrier or
+// awaited event.
 void clb_leave_queue(cl_event event) {
   cl_command_queue queue = event->queue;
   __atomic_store_n(&event->order.has_ended, true, __ATOMIC_RELEASE);
@@ -111,7 +113,8 @@ void clb_fail_later(cl_event event) {
   first_to_fail = event;
 }
 
-// To end one notes those that wait for it, and comes back here.
+// Ending one command lists its dependants as failed too, and calls this function again. The flag stops that
+// recursion.
 void clb_end_failed_commands(void) {
   if (first_to_fail == NULL || is_ending_failed_commands) return;
   is_ending_failed_commands = true;

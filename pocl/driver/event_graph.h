@@ -1,7 +1,8 @@
-// Which commands wait for which events. A command runs once all that it waits for is complete, and fails as
-// soon as any of that fails. Each step takes constant time for each dependency, and nothing recurses.
+// The dependency graph of commands and events. A command runs once all that it waits for is complete, and
+// fails as soon as any of that fails. Each operation takes constant time per dependency, and nothing
+// recurses.
 //
-// A queue is locked before any event, and an event before those that wait for it.
+// Lock order: a queue before any event, and an event before the events that wait for it.
 #pragma once
 
 #include <stdbool.h>
@@ -13,46 +14,48 @@ extern "C" {
 
 struct event_node;
 
-// A part of each event.
+// This is embedded in each cl_event.
 typedef struct {
-  // These are under the lock of the queue, which numbers its commands from 1.
+  // The queue's lock guards the fields up to `is_awaited`. A queue numbers its commands from 1.
   uint64_t number;
-  // Among the queue's barriers that have not ended.
+  // These link the queue's unfinished barriers into a list.
   cl_event earlier_barrier, later_barrier;
   bool follows_all_earlier;
   // A clFinish waits for this command and all before it.
   bool is_awaited;
-  // Unlike the status, it may be read without a lock.
+  // Unlike the event's status, this may be read without a lock.
   bool has_ended;
-  // So may this.
+  // This may be read without a lock too.
   bool has_callbacks;
 
-  // Under the event's own lock.
+  // The event's own lock guards this.
   bool must_fail;
   cl_event next_to_fail;
 } clb_event_order;
 
-// A part of each queue, written under its lock.
+// This is embedded in each cl_command_queue, and written under its lock.
 typedef struct {
   uint64_t enqueued;
-  // No command up to this number is still to end.
+  // All commands up to this number have finished.
   uint64_t ended_through;
 } clb_queue_order;
 
-// With both events locked. False if `later` has nothing to wait for.
+// Both events must be locked. Returns false if no dependency was added, because `later` has nothing to wait
+// for.
 bool clb_add_dependency(cl_event earlier, cl_event later);
-// With both locked, for an entry of the `notify_list` of an event that has ended. The caller frees the entry.
+// Removes an entry of the `notify_list` of a finished event. Both events must be locked. The caller frees the
+// entry.
 void clb_remove_dependency(cl_event earlier, struct event_node* entry);
 
-// With the queue locked, just before the event is added to its list, or taken from it.
+// Call these with the queue locked, just before the event is added to its list or removed from it.
 void clb_enter_queue(cl_event event);
 void clb_leave_queue(cl_event event);
-// The number of the queue's last command. `is_awaited` will be set on the event with which `ended_through`
-// reaches it.
+// Returns the number of the queue's last command. The event whose end makes `ended_through` reach that number
+// will have `is_awaited` set.
 uint64_t clb_await_queue(cl_command_queue queue);
 
-// To end a command takes its queue's lock. So a thread notes those that fail while it holds their own, and
-// ends them once it holds none.
+// Ending a command takes its queue's lock, which must not be taken while an event is locked. So a thread
+// first lists the commands that must fail, and ends them once it holds no lock.
 void clb_fail_later(cl_event event);
 void clb_end_failed_commands(void);
 

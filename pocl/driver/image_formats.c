@@ -1,4 +1,5 @@
-// The formats that images may have. compiler/builtins/ reads and writes each of them in kernels.
+// The supported image formats, and their encoding on the host. compiler/builtins/ reads and writes them in
+// kernels.
 #include <math.h>
 
 #include "device_description.h"
@@ -34,7 +35,7 @@ static uint32_t half_bits_of(float number) {
   if (isnan(size)) return sign | 0x7e00;
   if (size >= 65520) return sign | 0x7c00;
   const int exponent = size < 0x1p-14F ? -14 : ilogbf(size);
-  // The leading one adds itself to the exponent, as does a carry out of the fraction.
+  // The implicit leading bit adds one to the exponent field, as does a carry out of the fraction.
   return sign | (((exponent + 14) << 10) + lrintf(ldexpf(size, 10 - exponent)));
 }
 

@@ -1,4 +1,4 @@
-// The arguments of kernels that are objects: buffers, images and samplers.
+// Validates and retains the kernel arguments that are objects: buffers, images and samplers.
 #include "pocl_cl.h"
 
 cl_int clb_check_argument(const struct pocl_argument_info* about, size_t size, const void* value) {

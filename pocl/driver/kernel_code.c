@@ -11,26 +11,27 @@
 
 static bool specialises;
 
-// All that a kernel's code is compiled for. Only the facts that there are belong to it.
+// Everything that a kernel's code is specialised for. Only the used part of `constants` belongs to the key.
 typedef struct {
   pocl_kernel_hash_t kernel;
   bool specialised, has_offset, has_large_grid;
   size_t local_size[3];
-  struct clbootstrap_fact facts[CLB_MOST_FACTS];
+  struct clbootstrap_launch_constant constants[CLB_MAX_LAUNCH_CONSTANTS];
 } code_key;
 
 // Returns the key's size.
 static size_t make_key(_cl_command_node* node, bool specialised, code_key* key) {
   _cl_command_run* run = &node->command.run;
-  memset(key, 0, offsetof(code_key, facts));
+  memset(key, 0, offsetof(code_key, constants));
   memcpy(key->kernel, run->hash, sizeof key->kernel);
-  if (!specialised) return offsetof(code_key, facts);
+  if (!specialised) return offsetof(code_key, constants);
   key->specialised = true;
   key->has_offset = (run->pc.global_offset[0] | run->pc.global_offset[1] | run->pc.global_offset[2]) != 0;
   key->has_large_grid = run->force_large_grid_wg_func ||
                         pocl_cmd_max_grid_dim_width(run) >= node->device->grid_width_specialization_limit;
   memcpy(key->local_size, run->pc.local_size, sizeof key->local_size);
-  return offsetof(code_key, facts) + clb_facts_of(run, key->facts) * sizeof *key->facts;
+  return offsetof(code_key, constants) +
+         clb_launch_constants_of(run, key->constants) * sizeof *key->constants;
 }
 
 static const clb_kernel* load_through_cache(_cl_command_node* node, const code_key* key, size_t key_size) {
@@ -63,7 +64,7 @@ static const clb_kernel* compile_in_memory(_cl_command_node* node, const code_ke
 static const clb_kernel* load(_cl_command_node* node, const code_key* key, size_t key_size) {
   const clb_kernel* code = load_through_cache(node, key, key_size);
   if (code == NULL) code = load_through_cache(node, key, key_size);
-  // The cache is full, or being deleted.
+  // The cache's disk is full, or the cache is being deleted.
   if (code == NULL) code = compile_in_memory(node, key, key_size);
   clb_cache_update((const char*)node->command.run.kernel->program->build_hash[node->program_device_i]);
   return code;
@@ -89,7 +90,8 @@ const clb_kernel* clb_code_for_any_size(_cl_command_node* node) {
   return find_or_load(node, false);
 }
 
-// The caller may run it at once: it is the last of the loaded kernels to go.
+// The caller may run the code right after the release, because the most recently used kernel is unloaded
+// last.
 static int compile_kernel(_cl_command_node* node, cl_kernel kernel, cl_device_id device, int specialised) {
   const clb_kernel* code = find_or_load(node, specialised && specialises);
   if (code == NULL) return CL_COMPILE_PROGRAM_FAILURE;
@@ -114,8 +116,8 @@ static int build_poclbinary(cl_program program, cl_uint index) {
   return status;
 }
 
-// It goes into the kernel cache's key, and into each program binary. One from another build is thus refused,
-// and with it the faults that it was compiled with.
+// The hash goes into the kernel cache's key and into each program binary. A binary from another build is
+// therefore refused, and so cannot bring back that build's compiler bugs.
 static char* build_hash(cl_device_id device) {
   char* upstream = pocl_cpu_build_hash(device);
   const char* key = clbootstrap_compiler_key();
@@ -126,7 +128,7 @@ static char* build_hash(cl_device_id device) {
 }
 
 void clb_set_code_ops(struct pocl_device_ops* ops) {
-  // For the lock around code generation.
+  // This initialises PoCL's lock around code generation.
   pocl_init_dlhandle_cache();
   specialises = pocl_get_bool_option("POCL_WORK_GROUP_SPECIALIZATION", 1);
   ops->compile_kernel = compile_kernel;

@@ -1,10 +1,10 @@
-// A kernel's machine code: finding it, having it compiled, and naming the build that it belongs to.
+// Finds or compiles a kernel's machine code, and computes the build hash that identifies compatible code.
 #pragma once
 
 #include "loaded_kernels.h"
 #include "pocl_cl.h"
 
-// Compiles it if need be. Null if that fails; otherwise the caller releases it.
+// These compile the code if necessary, and return null if that fails. The caller releases the result.
 const clb_kernel* clb_code_for(_cl_command_node* node);
 const clb_kernel* clb_code_for_any_size(_cl_command_node* node);
 

@@ -1,9 +1,7 @@
 #include "kernel_launch.h"
 
 #include <alloca.h>
-#include <errno.h>
 #include <pthread.h>
-#include <unistd.h>
 
 #include "checked_commands.h"
 #include "common.h"
@@ -16,22 +14,23 @@
 typedef struct {
   kernel_run_command command;
   const clb_kernel* code;
-  // For the work-groups that are smaller than the others, if there are any.
-  const clb_kernel* edge_code;
+  // The code for the smaller work-groups of a non-uniform launch, or null.
+  const clb_kernel* partial_code;
   size_t stack_need;
   bool out_of_stack;
   // Null unless the sanitizer is on.
   clb_checked_launch* checks;
-  // Under the profiler, when it began to look for its code, and when it had it.
+  // Under the profiler, the times before and after the code was found or compiled.
   uint64_t began_at, compiled_at;
 } kernel_launch;
 
-// A worker's scratch memory holds these two, in this order, and then its spare launch.
+// A worker's scratch memory holds local memory, the printf buffer, and a pointer to a kernel_launch for
+// reuse, in this order.
 static size_t local_bytes;
 static size_t printf_bytes;
 
 size_t clb_prepare_launches(cl_device_id device) {
-  // With room to align each argument, and for the sanitizer's gaps.
+  // This leaves room to align each argument, and for the sanitizer's gaps.
   local_bytes =
       pocl_align_value(device->local_mem_size + 2 * device->max_parameter_size * MAX_EXTENDED_ALIGNMENT,
                        MAX_EXTENDED_ALIGNMENT);
@@ -39,7 +38,8 @@ size_t clb_prepare_launches(cl_device_id device) {
   return local_bytes + printf_bytes + sizeof(void*);
 }
 
-// An aligned allocation takes as long as all the rest of a short launch.
+// Each worker caches one kernel_launch, because an aligned allocation takes as long as all the rest of a
+// short launch.
 static kernel_launch** spare_launch(void) {
   return (kernel_launch**)((char*)clb_pool_scratch() + local_bytes + printf_bytes);
 }
@@ -50,40 +50,28 @@ static kernel_launch* new_launch(void) {
   return launch != NULL ? launch : pocl_aligned_malloc(HOST_CPU_CACHELINE_SIZE, sizeof *launch);
 }
 
-void clb_print(const char* text, size_t size) {
-  while (size > 0) {
-    const ssize_t written = write(STDOUT_FILENO, text, size);
-    if (written < 0 && errno == EINTR) continue;
-    if (written <= 0) {
-      POCL_MSG_WARN("A kernel's output was lost\n");
-      return;
-    }
-    text += written;
-    size -= written;
-  }
-}
-
 typedef struct {
   struct clbootstrap_launch ours;
-  struct pocl_context pocls;
+  struct pocl_context pocl;
 } group_context;
 
-// False if the work-group is whole.
-static bool run_edge_group(const kernel_launch* launch, void** arguments, group_context context,
-                           const size_t id[3]) {
+// Returns false, and runs nothing, if the work-group has the full size.
+static bool run_partial_group(const kernel_launch* launch, void** arguments, group_context context,
+                              const size_t id[3]) {
   bool is_smaller = false;
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (id[axis] + 1 < context.pocls.num_groups[axis] || context.ours.shortfall[axis] == 0) continue;
-    context.pocls.local_size[axis] -= context.ours.shortfall[axis];
+    if (id[axis] + 1 < context.pocl.num_groups[axis] || context.ours.shortfall[axis] == 0) continue;
+    context.pocl.local_size[axis] -= context.ours.shortfall[axis];
     is_smaller = true;
   }
   if (is_smaller)
-    ((pocl_workgroup_func)launch->edge_code->launcher)((uint8_t*)arguments, (uint8_t*)&context.pocls, id[0],
-                                                       id[1], id[2]);
+    ((pocl_workgroup_func)launch->partial_code->launcher)((uint8_t*)arguments, (uint8_t*)&context.pocl, id[0],
+                                                          id[1], id[2]);
   return is_smaller;
 }
 
-// A pointer to the end of one must not be taken for one to the start of the next.
+// The sanitizer must not mistake a pointer to the end of one local array for a pointer to the start of the
+// next.
 static void add_gaps_between_locals(const pocl_kernel_metadata_t* kernel, void** addresses) {
   size_t gaps = 0;
   for (size_t i = 0; i < kernel->num_args + kernel->num_locals && gaps < 1024; ++i)
@@ -91,12 +79,12 @@ static void add_gaps_between_locals(const pocl_kernel_metadata_t* kernel, void**
       addresses[i] = (char*)addresses[i] + gaps++ * MAX_EXTENDED_ALIGNMENT;
 }
 
-static void run_groups(void* job, void* share) {
+static void run_groups(void* job, void* cursor) {
   kernel_launch* launch = job;
   kernel_run_command* command = &launch->command;
   size_t group = 0;
   size_t end = 0;
-  if (!clb_share_take(share, &group, &end)) return;
+  if (!clb_next_range(cursor, &group, &end)) return;
 
   const size_t count = command->kernel->meta->num_args + command->kernel->meta->num_locals + 1;
   void** arguments = alloca(2 * count * sizeof(void*));
@@ -110,14 +98,14 @@ static void run_groups(void* job, void* share) {
   const uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
   group_context context = {{.local_start = (uintptr_t)scratch,
                             .local_end = (uintptr_t)scratch + local_bytes,
-                            .private_start = frame - clbootstrap_stack_reach(launch->stack_need),
+                            .private_start = frame - clbootstrap_stack_extent(launch->stack_need),
                             .private_end = frame},
                            command->pc};
   memcpy(context.ours.enqueued_size, command->pc.local_size, sizeof context.ours.enqueued_size);
   memcpy(context.ours.shortfall, command->cmd->command.run.shortfall, sizeof context.ours.shortfall);
-  context.pocls.printf_buffer = (uchar*)scratch + local_bytes;
-  context.pocls.printf_buffer_capacity = printf_bytes;
-  context.pocls.printf_buffer_position = &printed;
+  context.pocl.printf_buffer = (uchar*)scratch + local_bytes;
+  context.pocl.printf_buffer_capacity = printf_bytes;
+  context.pocl.printf_buffer_position = &printed;
   clb_checked_worker* checks = context.ours.sanitizer =
       launch->checks != NULL ? clb_begin_checked_worker(launch->checks) : NULL;
   if (checks != NULL) add_gaps_between_locals(command->kernel->meta, arguments + count);
@@ -131,32 +119,32 @@ static void run_groups(void* job, void* share) {
   unsigned flushing = 0;
   pocl_cpu_save_rm_and_ftz(&rounding, &flushing);
   pocl_cpu_setup_rm_and_ftz(command->device, command->kernel->program);
-  const size_t width = context.pocls.num_groups[0];
-  const size_t height = context.pocls.num_groups[1];
+  const size_t width = context.pocl.num_groups[0];
+  const size_t height = context.pocl.num_groups[1];
   do {
     size_t x = group % width;
     size_t y = group / width % height;
     size_t z = group / width / height;
     for (; group < end; ++group) {
       if (checks != NULL) clb_begin_checked_group(checks, group);
-      if (launch->edge_code == NULL || !run_edge_group(launch, arguments, context, (size_t[]){x, y, z}))
-        command->workgroup((uint8_t*)arguments, (uint8_t*)&context.pocls, x, y, z);
+      if (launch->partial_code == NULL || !run_partial_group(launch, arguments, context, (size_t[]){x, y, z}))
+        command->workgroup((uint8_t*)arguments, (uint8_t*)&context.pocl, x, y, z);
       if (++x < width) continue;
       x = 0;
       if (++y < height) continue;
       y = 0;
       ++z;
     }
-  } while (clb_share_take(share, &group, &end));
-  // The compiler runs on this thread too.
+  } while (clb_next_range(cursor, &group, &end));
+  // The compiler runs on this thread too, and needs the default floating-point mode.
   pocl_cpu_restore_rm_and_ftz(rounding, flushing);
   if (checks != NULL) clb_end_checked_worker(checks);
-  pocl_write_printf_buffer((char*)context.pocls.printf_buffer, printed);
+  pocl_write_printf_buffer((char*)context.pocl.printf_buffer, printed);
 }
 
-static void run_groups_on_enough_stack(void* job, clb_share* share) {
+static void run_groups_on_enough_stack(void* job, clb_job_cursor* cursor) {
   kernel_launch* launch = job;
-  if (!clbootstrap_call_with_stack(launch->stack_need, run_groups, job, share))
+  if (!clbootstrap_call_with_stack(launch->stack_need, run_groups, job, cursor))
     POCL_ATOMIC_STORE(launch->out_of_stack, true);
 }
 
@@ -166,7 +154,7 @@ static void end_event(_cl_command_node* node, cl_int status) {
   } else {
     POCL_UPDATE_EVENT_FAILED_MSG(status, node->sync.event.event, "NDRange Kernel        ");
   }
-  clb_make_due_calls();
+  clb_run_deferred_callbacks();
 }
 
 static void finish_launch(void* job) {
@@ -180,7 +168,7 @@ static void finish_launch(void* job) {
   if (launch->checks != NULL) clb_end_checked_launch(launch->checks);
   pocl_free_kernel_arg_array(&launch->command);
   clb_release_kernel(launch->code);
-  clb_release_kernel(launch->edge_code);
+  clb_release_kernel(launch->partial_code);
   free(*spare_launch());
   *spare_launch() = launch;
   end_event(launch->command.cmd,
@@ -195,7 +183,7 @@ static bool initialise_program_variables(_cl_command_node* node) {
   pthread_mutex_lock(&lock);
   const bool done =
       pocl_driver_build_gvar_init_kernel(program, index, node->device, pocl_cpu_gvar_init_callback) == 0;
-  // Or the next launch would take them for initialised.
+  // Otherwise the next launch would assume that the variables are initialised.
   if (!done) POCL_MEM_FREE(program->gvar_storage[index]);
   pthread_mutex_unlock(&lock);
   return done;
@@ -214,15 +202,15 @@ void clb_launch_kernel(_cl_command_node* node, clb_units units) {
   const size_t groups = clb_groups_of(run);
   const uint64_t began_at = clbootstrap_tools()->profile ? pocl_gettimemono_ns() : 0;
   const clb_kernel* code = groups > 0 && initialise_program_variables(node) ? clb_code_for(node) : NULL;
-  const bool has_edges = (run->shortfall[0] | run->shortfall[1] | run->shortfall[2]) != 0;
-  const clb_kernel* edge_code = code != NULL && has_edges ? clb_code_for_any_size(node) : NULL;
-  const bool has_code = (has_edges ? edge_code : code) != NULL;
+  const bool has_partial_groups = (run->shortfall[0] | run->shortfall[1] | run->shortfall[2]) != 0;
+  const clb_kernel* partial_code = code != NULL && has_partial_groups ? clb_code_for_any_size(node) : NULL;
+  const bool has_code = (has_partial_groups ? partial_code : code) != NULL;
   clb_checked_launch* checks = has_code && code->checks != NULL ? clb_check_launch(node, code->checks) : NULL;
   kernel_launch* launch = has_code && (code->checks == NULL || checks != NULL) ? new_launch() : NULL;
   if (launch == NULL) {
     if (checks != NULL) clb_end_checked_launch(checks);
     clb_release_kernel(code);
-    clb_release_kernel(edge_code);
+    clb_release_kernel(partial_code);
     if (groups > 0)
       fprintf(stderr, "PoCL: kernel %s did not run: %s\n", run->kernel->name,
               has_code ? "there is too little memory" : "it could not be compiled or loaded");
@@ -232,21 +220,22 @@ void clb_launch_kernel(_cl_command_node* node, clb_units units) {
   }
 
   const size_t items = run->pc.local_size[0] * run->pc.local_size[1] * run->pc.local_size[2];
-  *launch = (kernel_launch){.command = {.kernel = run->kernel,
-                                        .device = node->device,
-                                        .cmd = node,
-                                        .workgroup = code->launcher,
-                                        .kernel_args = run->arguments,
-                                        .pc = run->pc},
-                            .code = code,
-                            .edge_code = edge_code,
-                            .checks = checks,
-                            .began_at = began_at,
-                            .compiled_at = began_at != 0 ? pocl_gettimemono_ns() : 0,
-                            .stack_need = max(stack_need_of(code, items), stack_need_of(edge_code, items))};
+  *launch =
+      (kernel_launch){.command = {.kernel = run->kernel,
+                                  .device = node->device,
+                                  .cmd = node,
+                                  .workgroup = code->launcher,
+                                  .kernel_args = run->arguments,
+                                  .pc = run->pc},
+                      .code = code,
+                      .partial_code = partial_code,
+                      .checks = checks,
+                      .began_at = began_at,
+                      .compiled_at = began_at != 0 ? pocl_gettimemono_ns() : 0,
+                      .stack_need = max(stack_need_of(code, items), stack_need_of(partial_code, items))};
   launch->command.pc.global_var_buffer = run->kernel->program->gvar_storage[node->program_device_i];
   pocl_setup_kernel_arg_array(&launch->command);
   pocl_update_event_running(node->sync.event.event);
-  clb_make_due_calls();
-  clb_pool_spread(groups, units, launch, run_groups_on_enough_stack, finish_launch);
+  clb_run_deferred_callbacks();
+  clb_pool_parallel_for(groups, units, launch, run_groups_on_enough_stack, finish_launch);
 }

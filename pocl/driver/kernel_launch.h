@@ -8,5 +8,6 @@ size_t clb_prepare_launches(cl_device_id device);
 
 size_t clb_groups_of(const _cl_command_run* run);
 
-// On a worker. It returns before the others have finished; the last of them ends the event.
+// Call this on a worker. It may return before the other workers have finished; the last of them completes the
+// event.
 void clb_launch_kernel(_cl_command_node* node, clb_units units);

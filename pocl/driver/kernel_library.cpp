@@ -26,7 +26,7 @@ std::unique_ptr<llvm::MemoryBuffer> read_kernel_library(const std::string& path)
   const auto file = llvm::MemoryBuffer::getFile(path + ".zst");
   if (!file) return nullptr;
   const llvm::StringRef packed = (*file)->getBuffer();
-  // CMake does not record the size.
+  // CMake does not record the uncompressed size, so the buffer grows until it fits.
   for (size_t room = 8 * packed.size();; room *= 2) {
     llvm::SmallVector<char, 0> bitcode;
     bitcode.resize_for_overwrite(room);

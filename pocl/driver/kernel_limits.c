@@ -1,6 +1,6 @@
-// Keeps a work-group's local memory within the device's, and its private memory within
-// CLBOOTSTRAP_PRIVATE_LIMIT. A local size that is left open
-// shrinks to fit, since PoCL passes the kernel's limit on; any other is refused.
+// Keeps a work-group's local memory within the device's limit, and its private memory within
+// CLBOOTSTRAP_PRIVATE_LIMIT. If the program gives no local size, PoCL picks one within the kernel's limit. A
+// given size that does not fit is refused.
 #include "pocl_cl.h"
 
 void clb_record_private_need(pocl_kernel_metadata_t* kernel, cl_program program, uint64_t bytes,
@@ -27,7 +27,7 @@ bool clb_private_memory_fits(cl_kernel kernel, unsigned device_index, unsigned d
   if (local_size == NULL || about->max_workgroup_size[device_index] == 0) return true;
   size_t items = 1;
   for (unsigned i = 0; i < dimensions; ++i) items *= local_size[i];
-  // A size that the device never takes has an error of its own.
+  // A size above the device's maximum passes here, because PoCL has another error code for it.
   return items <= about->max_workgroup_size[device_index] ||
          items > kernel->program->devices[device_index]->max_work_group_size;
 }

@@ -1,5 +1,5 @@
-// Links a kernel's object file inside the process, in place of `ld` and dlopen. So the runtime needs no
-// program of the host's, starts no child, and runs no file from its cache.
+// Links a kernel's object file inside the process, in place of `ld` and dlopen. The runtime therefore needs
+// no host linker, starts no child process, and maps no cached file as executable.
 #include "kernel_loader.h"
 
 #include <dlfcn.h>
@@ -45,29 +45,29 @@ namespace {
 
 using llvm::sys::Memory;
 
-void* address_of_outside_symbol(const std::string& name) {
+void* address_of_external_symbol(const std::string& name) {
 #define CLB_ENTRY(name) {#name, clb##name},
   static const std::map<std::string, void (*)()> helpers{CLB_HELPERS(CLB_ENTRY)};
   if (const auto helper = helpers.find(name); helper != helpers.end())
     return reinterpret_cast<void*>(helper->second);
-  // By its own handle, which reaches libc too: the program may have another `exp`, or none.
+  // Look in libm, and through it in libc, first: the program may define another `exp`, or may not link libm.
   static void* const libm = dlopen(LIBM_SO, RTLD_NOW);
   void* found = libm != nullptr ? dlsym(libm, name.c_str()) : nullptr;
   return found != nullptr ? found : dlsym(RTLD_DEFAULT, name.c_str());
 }
 
-class OutsideSymbols final : public llvm::LegacyJITSymbolResolver {
+class ExternalSymbols final : public llvm::LegacyJITSymbolResolver {
  public:
   llvm::JITSymbol findSymbolInLogicalDylib(const std::string& /*name*/) override { return nullptr; }
 
   llvm::JITSymbol findSymbol(const std::string& name) override {
-    void* address = address_of_outside_symbol(name);
+    void* address = address_of_external_symbol(name);
     if (address == nullptr) return nullptr;
     return {llvm::pointerToJITTargetAddress(address), llvm::JITSymbolFlags::Exported};
   }
 };
 
-// One mapping for all of a kernel, since its code reaches its data by 32-bit offsets.
+// All of a kernel's sections share one mapping, because its code reaches its data by 32-bit offsets.
 class Image final : public llvm::RuntimeDyld::MemoryManager {
  public:
   bool needsToReserveAllocationSpace() override { return true; }
@@ -76,7 +76,7 @@ class Image final : public llvm::RuntimeDyld::MemoryManager {
                               llvm::Align constant_alignment, std::uintptr_t data,
                               llvm::Align data_alignment) override {
     const std::uint64_t page = llvm::sys::Process::getPageSizeEstimate();
-    // With a page to spare, since LLVM's estimate does not count all the padding.
+    // Each area gets an extra page, because LLVM's estimate does not count all the padding.
     areas_[kCode].size = llvm::alignTo(code + code_alignment.value(), page) + page;
     areas_[kConstants].size = llvm::alignTo(constants + constant_alignment.value(), page) + page;
     areas_[kData].size = llvm::alignTo(data + data_alignment.value(), page) + page;
@@ -153,26 +153,26 @@ class Image final : public llvm::RuntimeDyld::MemoryManager {
 
 class LoadedKernel {
  public:
-  // Returns why it failed, or an empty text.
+  // Returns the reason for a failure, or an empty string.
   std::string load(llvm::MemoryBufferRef bytes) {
     auto file = llvm::object::ObjectFile::createObjectFile(bytes);
     if (!file) return llvm::toString(file.takeError());
     if (!(*file)->isRelocatableObject()) return "it is not an object file";
     // LLVM would end the process at a symbol that it cannot find, or at a file that is cut short.
-    std::string problem = first_flaw(**file);
+    std::string problem = validate(**file);
     if (!problem.empty()) return problem;
     const auto loaded = linker_.loadObject(**file);
     if (!linker_.hasError()) linker_.resolveRelocations();
     if (linker_.hasError()) return linker_.getErrorString().str();
     image_.finalizeMemory(&problem);
-    if (problem.empty()) announcement_.emplace(loaded->getObjectForDebug(**file));
+    if (problem.empty()) registration_.emplace(loaded->getObjectForDebug(**file));
     return problem;
   }
 
   void* symbol(const char* name) const { return linker_.getSymbolLocalAddress(name); }
 
  private:
-  static std::string first_flaw(const llvm::object::ObjectFile& object) {
+  static std::string validate(const llvm::object::ObjectFile& object) {
     for (const auto& section : object.sections()) {
       if (auto contents = section.getContents(); !contents) return llvm::toString(contents.takeError());
     }
@@ -181,18 +181,18 @@ class LoadedKernel {
       if (!name) return llvm::toString(name.takeError());
       auto flags = symbol.getFlags();
       if (!flags) return llvm::toString(flags.takeError());
-      const bool outside = (*flags & llvm::object::SymbolRef::SF_Undefined) != 0 && !name->empty() &&
-                           *name != "_GLOBAL_OFFSET_TABLE_";
-      if (outside && address_of_outside_symbol(name->str()) == nullptr)
+      const bool is_external = (*flags & llvm::object::SymbolRef::SF_Undefined) != 0 && !name->empty() &&
+                               *name != "_GLOBAL_OFFSET_TABLE_";
+      if (is_external && address_of_external_symbol(name->str()) == nullptr)
         return "undefined symbol: " + name->str();
     }
     return "";
   }
 
   Image image_;
-  OutsideSymbols outside_;
-  llvm::RuntimeDyld linker_{image_, outside_};
-  std::optional<clb_kernel_symbols::Announcement> announcement_;
+  ExternalSymbols external_;
+  llvm::RuntimeDyld linker_{image_, external_};
+  std::optional<clb_kernel_symbols::JitRegistration> registration_;
 };
 
 }  // namespace

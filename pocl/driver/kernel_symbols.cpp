@@ -21,8 +21,8 @@ struct Descriptor {
 
 namespace {
 
-// Another compiler in the process has its own pair of these, which gdb watches too. So the code uses local
-// names.
+// Another JIT in the process may export the same two gdb symbols, and gdb watches both pairs. The code uses
+// local aliases so that it always reaches ours.
 Descriptor descriptor asm("clb_jit_descriptor") = {1, kNothing, nullptr, nullptr};
 
 __attribute__((noinline)) void stop_for_debugger() asm("clb_jit_stop");
@@ -50,7 +50,8 @@ void tell_perf(const llvm::object::ObjectFile& object) {
                            is_kernel ? "kernel " : "", name);
   }
   const std::string path = "/tmp/perf-" + std::to_string(getpid()) + ".map";
-  // Another user may have put a file or a link there, and an earlier process its own names.
+  // The file is created afresh, because another user may have put a file or a link there, or an earlier
+  // process may have left its symbols.
   static pid_t maker = 0;
   static int file = -1;
   if (std::exchange(maker, getpid()) != getpid()) {
@@ -68,7 +69,7 @@ __attribute__((visibility("default"), alias("clb_jit_descriptor"))) extern Descr
 __attribute__((visibility("default"), alias("clb_jit_stop"))) void __jit_debug_register_code();
 }
 
-Announcement::Announcement(llvm::object::OwningBinary<llvm::object::ObjectFile> object) {
+JitRegistration::JitRegistration(llvm::object::OwningBinary<llvm::object::ObjectFile> object) {
   const std::lock_guard<std::mutex> guard(descriptor_mutex);
   if (clbootstrap_tools()->profile) tell_perf(*object.getBinary());
   bytes_ = object.takeBinary().second;
@@ -78,7 +79,7 @@ Announcement::Announcement(llvm::object::OwningBinary<llvm::object::ObjectFile> 
   tell_debugger(kAdded, entry_);
 }
 
-Announcement::~Announcement() {
+JitRegistration::~JitRegistration() {
   const std::lock_guard<std::mutex> guard(descriptor_mutex);
   (entry_.previous != nullptr ? entry_.previous->next : descriptor.first) = entry_.next;
   if (entry_.next != nullptr) entry_.next->previous = entry_.previous;

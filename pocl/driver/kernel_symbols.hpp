@@ -1,4 +1,4 @@
-// Tells gdb and perf of a kernel that was linked in memory.
+// Registers a kernel that was linked in memory with gdb and perf.
 #pragma once
 
 #include <llvm/Object/ObjectFile.h>
@@ -7,20 +7,20 @@
 
 namespace clb_kernel_symbols {
 
-// As gdb's manual has it, under "JIT Compilation Interface".
+// This is jit_code_entry from gdb's manual, under "JIT Compilation Interface".
 struct Entry {
   Entry *next, *previous;
   const char* object;
   uint64_t size;
 };
 
-class Announcement {
+class JitRegistration {
  public:
-  // Its sections must have the addresses that they were loaded at.
-  explicit Announcement(llvm::object::OwningBinary<llvm::object::ObjectFile> object);
-  Announcement(const Announcement&) = delete;
-  Announcement& operator=(const Announcement&) = delete;
-  ~Announcement();
+  // The object's sections must have their load addresses.
+  explicit JitRegistration(llvm::object::OwningBinary<llvm::object::ObjectFile> object);
+  JitRegistration(const JitRegistration&) = delete;
+  JitRegistration& operator=(const JitRegistration&) = delete;
+  ~JitRegistration();
 
  private:
   std::unique_ptr<llvm::MemoryBuffer> bytes_;

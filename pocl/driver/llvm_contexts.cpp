@@ -11,23 +11,24 @@ void LlvmContexts::hold(const void* user, llvm::LLVMContext* context) {
 }
 
 void LlvmContexts::release(const void* user, size_t bitcode_bytes, const llvm::LLVMContext* current) {
-  // Even a build that fails leaves something.
-  constexpr size_t kLeastBytes = 2048;
+  // Even a failed build leaves some garbage in the context.
+  constexpr size_t kMinBytes = 2048;
   const std::lock_guard<std::mutex> guard(mutex_);
   const auto held = held_by_.extract(user);
   if (held.empty()) return;
   llvm::LLVMContext* context = held.mapped();
-  if (context == current) released_bytes_ += std::max(bitcode_bytes, kLeastBytes);
+  if (context == current) released_bytes_ += std::max(bitcode_bytes, kMinBytes);
   if (--users_[context] > 0) return;
   users_.erase(context);
   if (context != current) delete context;
 }
 
 bool LlvmContexts::is_time_to_renew() {
-  // They may leave twenty times as much. The next build pays for it by reading the builtins again.
-  constexpr size_t kMostReleasedBytes = size_t{128} << 10;
+  // The garbage can be twenty times the size of the bitcode. Renewing has a cost too: the next build reads
+  // the builtins again.
+  constexpr size_t kMaxReleasedBytes = size_t{128} << 10;
   const std::lock_guard<std::mutex> guard(mutex_);
-  return released_bytes_ > kMostReleasedBytes;
+  return released_bytes_ > kMaxReleasedBytes;
 }
 
 llvm::LLVMContext* LlvmContexts::renew(llvm::LLVMContext* current) {

@@ -1,5 +1,5 @@
-// An LLVM context keeps every constant and type that it has ever seen. So once enough programs have been
-// released, builds move on to a new context, and the old one goes with its last program.
+// An LLVM context never frees a constant or a type. So once enough programs have been released, builds move
+// to a new context, and the old one is deleted with its last program.
 #pragma once
 
 #include <cstddef>
@@ -14,13 +14,13 @@ namespace clb_driver {
 
 class LlvmContexts {
  public:
-  // A `user` is any address that stands for one module.
+  // `user` is any address that identifies one module.
   void hold(const void* user, llvm::LLVMContext* context);
-  // Once the module, if there was any, has been deleted.
+  // Call this after the module, if there was one, has been deleted.
   void release(const void* user, size_t bitcode_bytes, const llvm::LLVMContext* current);
 
   bool is_time_to_renew();
-  // `current` must have no module left but those that are held.
+  // All modules that remain in `current` must have been registered with hold().
   llvm::LLVMContext* renew(llvm::LLVMContext* current);
 
  private:

@@ -17,7 +17,7 @@
 namespace clb_loaded_kernels {
 namespace {
 
-constexpr size_t kMostKernels = 512;
+constexpr size_t kMaxKernels = 512;
 
 using Code = std::unique_ptr<void, void (*)(void*)>;
 
@@ -42,7 +42,7 @@ class Table {
     const std::lock_guard<std::mutex> guard(mutex_);
     // Another thread may have loaded it meanwhile.
     if (const auto found = by_key_.find(key); found != by_key_.end()) return use(found->second);
-    make_room();
+    evict_if_full();
     newest_first_.emplace_front(kernel, key, std::move(code));
     by_key_.emplace(newest_first_.front().key, newest_first_.begin());
     return use(newest_first_.begin());
@@ -55,9 +55,8 @@ class Table {
     return &*entry;
   }
 
-  void make_room() {
-    for (auto entry = newest_first_.end();
-         by_key_.size() >= kMostKernels && entry != newest_first_.begin();) {
+  void evict_if_full() {
+    for (auto entry = newest_first_.end(); by_key_.size() >= kMaxKernels && entry != newest_first_.begin();) {
       if ((--entry)->users > 0) continue;
       by_key_.erase(entry->key);
       entry = newest_first_.erase(entry);

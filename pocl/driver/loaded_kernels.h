@@ -1,5 +1,5 @@
-// The kernels whose machine code is in the process. The least recently used go when there are too many. All
-// functions are thread-safe, and none waits for the compiler.
+// An LRU cache of the kernels whose machine code is loaded. All functions are thread-safe, and none waits for
+// the compiler.
 #pragma once
 
 #include <stddef.h>
@@ -10,21 +10,21 @@ extern "C" {
 
 typedef struct {
   void* launcher;
-  // The stack that a work-group takes is the first, and the second for each work-item.
+  // A work-group needs stack_bytes + stack_bytes_per_item * work-items bytes of stack.
   size_t stack_bytes, stack_bytes_per_item;
-  // What the compiler wrote for the sanitizer and for the profile. Each may be null.
+  // The texts that the compiler embedded for the sanitizer and for the profiler. Each may be null.
   const char *checks, *remarks;
 } clb_kernel;
 
-// `key` says all that the code was compiled for. A kernel that any of these returns stays until it is
-// released.
+// `key` holds everything that the code was specialised for. A kernel that these functions return stays loaded
+// until it is released.
 const clb_kernel* clb_find_kernel(const void* key, size_t key_size);
-// Null if the file cannot be loaded.
+// Returns null if the file cannot be loaded.
 const clb_kernel* clb_add_kernel(const void* key, size_t key_size, const char* path, const char* kernel_name);
-// From the bytes of an object file. If it cannot be loaded, it prints why not.
+// Loads from the bytes of an object file, and prints the reason for a failure.
 const clb_kernel* clb_add_kernel_from_memory(const void* key, size_t key_size, const char* object,
                                              size_t size, const char* kernel_name);
-// It may be null.
+// `kernel` may be null.
 void clb_release_kernel(const clb_kernel* kernel);
 
 #ifdef __cplusplus

@@ -7,7 +7,7 @@
 extern "C" {
 #endif
 
-// `remarks` is what the vectoriser said of the code; it may be null.
+// `remarks` holds the vectoriser's remarks on the code. It may be null.
 void clb_profile_launch(const char* kernel, const char* remarks, uint64_t compile_nanoseconds,
                         uint64_t run_nanoseconds);
 

@@ -1,5 +1,6 @@
-// Our parts of PoCL's format for a program's binary. That is a header, and then parts that each start with
-// their size. The first holds the bitcode, as a file's name and contents. We end it with a digest.
+// Reads, writes and validates our parts of PoCL's program binary. A binary is a header followed by parts that
+// each start with their size. The first part holds the bitcode, as a file's name and contents. We append a
+// SHA-1 digest.
 #include "pocl_cl.h"
 #include "pocl_hash.h"
 
@@ -38,13 +39,13 @@ static void digest_of(const unsigned char* start, size_t size, uint8_t digest[SH
   pocl_SHA1_Final(&hash, digest);
 }
 
-unsigned char* clb_seal_binary(const unsigned char* start, unsigned char* end) {
+unsigned char* clb_append_digest(const unsigned char* start, unsigned char* end) {
   digest_of(start, end - start, end);
   return end + SHA1_DIGEST_SIZE;
 }
 
 // Bytes after the digest do no harm.
-bool clb_is_whole_binary(const unsigned char* binary, size_t size) {
+bool clb_is_intact_binary(const unsigned char* binary, size_t size) {
   if (size < kHeaderBytes) return false;
   const uint64_t entries = count_at(binary + kEntryCountAt);
   size_t end = kHeaderBytes;

@@ -1,5 +1,5 @@
-// The commands that wait for a worker. Those of each sub-device have a line of their own, so that a worker
-// never searches through commands that it may not run.
+// The commands that are ready to run and wait for a worker. Each sub-device has its own FIFO, so that a
+// worker never searches through commands that it may not run.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace clb_driver {
 struct Command {
   void* command = nullptr;
   clb_units units{};
-  bool offered = false;
+  bool is_inline_candidate = false;
   uint64_t arrival = 0;
 };
 
@@ -23,41 +23,41 @@ class ReadyCommands {
 
   void push_back(Command command) {
     command.arrival = ++arrivals_;
-    line_of(command.units).push_back(command);
+    fifo_of(command.units).push_back(command);
     ++size_;
   }
 
-  // The command that has waited longest, of those whose units pass the test. Null if there is none.
+  // Returns the oldest command whose compute units pass the test, or null.
   template <typename Test>
   const Command* oldest(Test test) const {
     const Command* found = nullptr;
-    for (const Line& line : lines_)
-      if (!line.commands.empty() && test(line.units) &&
-          (found == nullptr || line.commands.front().arrival < found->arrival))
-        found = &line.commands.front();
+    for (const Fifo& fifo : fifos_)
+      if (!fifo.commands.empty() && test(fifo.units) &&
+          (found == nullptr || fifo.commands.front().arrival < found->arrival))
+        found = &fifo.commands.front();
     return found;
   }
 
   Command take(const Command* oldest) {
     const Command command = *oldest;
-    line_of(command.units).pop_front();
+    fifo_of(command.units).pop_front();
     --size_;
     return command;
   }
 
  private:
-  struct Line {
+  struct Fifo {
     clb_units units;
     std::deque<Command> commands;
   };
 
-  std::deque<Command>& line_of(clb_units units) {
-    for (Line& line : lines_)
-      if (line.units.first == units.first && line.units.count == units.count) return line.commands;
-    return lines_.emplace_back(Line{units, {}}).commands;
+  std::deque<Command>& fifo_of(clb_units units) {
+    for (Fifo& fifo : fifos_)
+      if (fifo.units.first == units.first && fifo.units.count == units.count) return fifo.commands;
+    return fifos_.emplace_back(Fifo{units, {}}).commands;
   }
 
-  std::vector<Line> lines_;
+  std::vector<Fifo> fifos_;
   size_t size_ = 0;
   uint64_t arrivals_ = 0;
 };

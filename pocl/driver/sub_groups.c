@@ -1,4 +1,4 @@
-// The host's questions about sub-groups. compiler/builtins/subgroups.cl gives kernels the same answers.
+// Answers the host API's queries about sub-groups. They must agree with compiler/builtins/subgroups.cl.
 #include "device_description.h"
 #include "pocl_util.h"
 
@@ -22,7 +22,7 @@ static bool holds_dimensions(size_t bytes) {
   return bytes > 0 && bytes <= 3 * sizeof(size_t) && bytes % sizeof(size_t) == 0;
 }
 
-// All zeros if no work-group of the kernel has so many.
+// Finds a local size with `count` sub-groups. It is all zeros if the kernel allows none.
 static void find_local_size(cl_kernel kernel, size_t lanes, size_t most, size_t count, size_t dimensions,
                             size_t local[3]) {
   const size_t* required = kernel->meta->reqd_wg_size;

@@ -1,5 +1,5 @@
-// PoCL turns an SVM command into one on the buffer behind the allocation. Memory from malloc has no such
-// buffer, though the CPU devices take it for shared too.
+// SVM commands on memory from malloc. The CPU devices support system SVM, but PoCL turns each SVM command
+// into one on the buffer behind the allocation, and such memory has no buffer.
 #include "pocl_mem_management.h"
 #include "pocl_util.h"
 

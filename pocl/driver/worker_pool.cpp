@@ -4,110 +4,31 @@
 #include <sched.h>
 #include <sys/mman.h>
 
-#include <array>
+#include <algorithm>
 #include <cfenv>
 #include <mutex>
 #include <utility>
 
-#include "allowance.h"
-#include "doorbell.hpp"
-#include "guest_thread.hpp"
-#include "ranges.hpp"
-#include "ready_commands.hpp"
+#include "resource_limits.h"
+#include "worker_pool_state.hpp"
+#include "worker_thread.hpp"
 
-// Without `ranges`, one worker has all that is `left`.
-struct clb_share {
-  clb_driver::Ranges* ranges;
-  clb_driver::Ranges::Taker taker;
+// If `ranges` is null, a single worker runs the whole loop, of which `left` indices remain.
+struct clb_job_cursor {
+  clb_driver::WorkStealingRanges* ranges;
+  clb_driver::WorkStealingRanges::Cursor position;
   size_t left;
 };
 
 namespace clb_driver {
 namespace {
 
-using namespace std::chrono_literals;
+constexpr uint64_t kBytesForCompiler = uint64_t{64} << 20;
+constexpr uint64_t kUnlimitedAddressSpace = uint64_t{1} << 46;
+constexpr auto kWorkerSpinTime = 100us;
+constexpr auto kInlinePollInterval = 2us;
 
-constexpr uint64_t kRoomForCompiler = uint64_t{64} << 20;
-constexpr uint64_t kAmpleRoom = uint64_t{1} << 46;
-constexpr auto kWorkerPatience = 100us;
-constexpr auto kProgramPatience = 50us;
-constexpr auto kOfferStands = 2us;
-// For a worker that is only tidying up.
-constexpr auto kTidyingPatience = 100ms;
-
-struct Spread {
-  Ranges ranges;
-  clb_units units;
-  void* job;
-  void (*work)(void*, clb_share*);
-  void (*done)(void*);
-  bool open = true;
-  std::atomic<unsigned> workers{1};
-};
-
-struct alignas(kCacheLine) Worker {
-  std::atomic<bool> busy{false};
-  std::atomic<const void*> ending_event{nullptr};
-  std::atomic<const void*> ending_queue{nullptr};
-
-  alignas(kCacheLine) unsigned index = 0;
-  pthread_t thread{};
-  void* scratch = nullptr;
-  Command successor;
-  uint32_t bells_to_ring = 0;
-};
-
-// Its holders only touch a list, so it is nearly always free again before a thread could fall asleep.
-class BriefLock {
- public:
-  void lock() {
-    while (!watch_for(20us, [&] { return !held_.load(std::memory_order_relaxed) && !held_.exchange(true); }))
-      freed_.sleep_unless([&] { return !held_.load(); });
-  }
-  void unlock() {
-    held_.store(false, std::memory_order_release);
-    freed_.ring(1);
-  }
-
- private:
-  std::atomic<bool> held_{false};
-  Doorbell freed_;
-};
-
-// All that a forked child must forget.
-struct Crew {
-  std::mutex starting;
-  std::vector<Worker> workers;
-  std::atomic<unsigned> size{0};
-  std::atomic<bool> stopping{false};
-  // The part that a waiting thread of the program's plays, one at a time.
-  Worker stand_in;
-  std::atomic<bool> stand_in_taken{false};
-
-  BriefLock lock;
-  ReadyCommands commands;
-  std::vector<Spread*> spreads;
-  // Their number, and counts of all that were ever offered, and of all others that were ever added.
-  alignas(kCacheLine) std::atomic<size_t> waiting{0};
-  std::atomic<size_t> offers{0};
-  alignas(kCacheLine) std::atomic<size_t> posted{0};
-  alignas(kCacheLine) std::atomic<unsigned> watchers{0};
-  // Spreads that take every CPU.
-  alignas(kCacheLine) std::atomic<unsigned> crowds{0};
-  // Where each side ran last. To watch for a thread on the same CPU would only keep it from running.
-  std::atomic<int> program_cpu{-1};
-  std::atomic<int> worker_cpu{-1};
-  Doorbell work_bell;
-  // The program's threads share these by the address of what they wait for.
-  std::array<Doorbell, 31> end_bells;
-};
-
-clb_pool_settings settings;
 unsigned usable_cpus = 1;
-std::atomic<unsigned> threads_in_compiler{0};
-// Never destroyed, since workers outlive the program's static objects.
-Crew* crew = nullptr;
-thread_local Worker* this_worker = nullptr;
 
 void note_cpu(std::atomic<int>& place) {
   if (const int cpu = sched_getcpu(); place != cpu) place = cpu;
@@ -115,83 +36,83 @@ void note_cpu(std::atomic<int>& place) {
 
 // With fewer workers than units, the units wrap around.
 bool serves(const Worker& worker, clb_units units) {
-  const unsigned size = crew->size;
+  const unsigned size = pool->size;
   return units.count == 0 || (worker.index + size - units.first % size) % size < units.count;
 }
 
 unsigned workers_for(clb_units units) {
-  return units.count == 0 ? crew->size.load() : std::min(units.count, crew->size.load());
+  return units.count == 0 ? pool->size.load() : std::min(units.count, pool->size.load());
 }
 
-void call_workers(unsigned wanted, clb_units units) {
-  if (workers_for(units) < crew->size) return crew->work_bell.ring();
+void wake_workers(unsigned wanted, clb_units units) {
+  if (workers_for(units) < pool->size) return pool->work_ready.notify();
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  const unsigned watchers = crew->watchers;
-  if (wanted > watchers) crew->work_bell.ring(static_cast<int>(wanted - watchers));
+  const unsigned spinning_workers = pool->spinning_workers;
+  if (wanted > spinning_workers) pool->work_ready.notify(static_cast<int>(wanted - spinning_workers));
 }
 
 template <typename List, typename Item>
 void post(List& list, Item item, std::atomic<size_t>& count) {
-  const std::lock_guard<BriefLock> guard(crew->lock);
+  const std::lock_guard<AdaptiveMutex> guard(pool->lock);
   list.push_back(item);
-  ++crew->waiting;
+  ++pool->waiting;
   ++count;
 }
 
-void help_with(Spread& spread, Worker& worker) {
-  const unsigned size = crew->size;
-  clb_share share{&spread.ranges, {worker.index + size - spread.units.first % size}, 0};
-  spread.work(spread.job, &share);
+void work_on(ParallelJob& parallel, Worker& worker) {
+  const unsigned size = pool->size;
+  clb_job_cursor cursor{&parallel.ranges, {worker.index + size - parallel.units.first % size}, 0};
+  parallel.work(parallel.job, &cursor);
   {
-    const std::lock_guard<BriefLock> guard(crew->lock);
-    if (spread.open) {
-      spread.open = false;
-      crew->spreads.erase(std::find(crew->spreads.begin(), crew->spreads.end(), &spread));
-      --crew->waiting;
+    const std::lock_guard<AdaptiveMutex> guard(pool->lock);
+    if (parallel.open) {
+      parallel.open = false;
+      pool->jobs.erase(std::find(pool->jobs.begin(), pool->jobs.end(), &parallel));
+      --pool->waiting;
     }
   }
-  // The spread may end before this worker is idle, and a fork right after that must wait for it.
-  worker.ending_event.store(&spread, std::memory_order_release);
-  if (--spread.workers > 0) return;
+  // The job may end before this worker is idle, and a fork right after that must wait for the worker.
+  worker.ending_event.store(&parallel, std::memory_order_release);
+  if (--parallel.workers > 0) return;
   worker.ending_event.store(nullptr, std::memory_order_release);
-  if (spread.ranges.slices() >= usable_cpus) --crew->crowds;
-  spread.done(spread.job);
-  delete &spread;
+  if (parallel.ranges.slices() >= usable_cpus) --pool->jobs_on_all_cpus;
+  parallel.done(parallel.job);
+  delete &parallel;
 }
 
-// The program's threads are woken only now, so that they find nothing left to wait for.
+// Host threads are woken only now, so that they do not have to wait for the clean-up too.
 void finish_task(Worker& worker) {
   worker.ending_event.store(nullptr, std::memory_order_release);
   worker.ending_queue.store(nullptr, std::memory_order_release);
-  for (uint32_t& bells = worker.bells_to_ring; bells != 0; bells &= bells - 1)
-    crew->end_bells[__builtin_ctz(bells)].ring();
+  for (uint32_t& wakeups = worker.pending_wakeups; wakeups != 0; wakeups &= wakeups - 1)
+    pool->work_done[__builtin_ctz(wakeups)].notify();
 }
 
 bool run_a_task(Worker& worker) {
-  if (crew->waiting == 0) return false;
-  Spread* spread = nullptr;
+  if (pool->waiting == 0) return false;
+  ParallelJob* parallel = nullptr;
   Command command;
-  std::unique_lock<BriefLock> guard(crew->lock);
-  const auto open = std::find_if(crew->spreads.begin(), crew->spreads.end(),
-                                 [&](const Spread* each) { return serves(worker, each->units); });
-  if (open != crew->spreads.end()) {
-    spread = *open;
-    ++spread->workers;
+  std::unique_lock<AdaptiveMutex> guard(pool->lock);
+  const auto open = std::find_if(pool->jobs.begin(), pool->jobs.end(),
+                                 [&](const ParallelJob* each) { return serves(worker, each->units); });
+  if (open != pool->jobs.end()) {
+    parallel = *open;
+    ++parallel->workers;
     worker.busy.store(true, std::memory_order_relaxed);
   } else {
-    const Command* ready = crew->commands.oldest([&](clb_units units) { return serves(worker, units); });
+    const Command* ready = pool->commands.oldest([&](clb_units units) { return serves(worker, units); });
     if (ready == nullptr) return false;
-    command = crew->commands.take(ready);
+    command = pool->commands.take(ready);
     worker.busy.store(true, std::memory_order_relaxed);
-    --crew->waiting;
+    --pool->waiting;
   }
-  const bool more = !crew->commands.empty();
+  const bool more = !pool->commands.empty();
   guard.unlock();
-  note_cpu(crew->worker_cpu);
-  // Two commands may have counted on this one watcher.
-  if (more) call_workers(1, {});
+  note_cpu(pool->worker_cpu);
+  // Two submissions may each have relied on this worker's spinning, and so have woken nobody.
+  if (more) wake_workers(1, {});
 
-  spread != nullptr ? help_with(*spread, worker) : settings.run_command(command.command);
+  parallel != nullptr ? work_on(*parallel, worker) : settings.run_command(command.command);
   while (worker.successor.command != nullptr) {
     finish_task(worker);
     settings.run_command(std::exchange(worker.successor, {}).command);
@@ -201,61 +122,62 @@ bool run_a_task(Worker& worker) {
   return true;
 }
 
-// False if no offered command is there for this thread.
-bool run_an_offer(const void* awaited) {
-  Worker& stand_in = crew->stand_in;
-  if (crew->waiting == 0 || this_worker != nullptr) return false;
-  std::unique_lock<BriefLock> guard(crew->lock);
-  if (crew->stand_in_taken || crew->commands.empty()) return false;
-  const Command* first = crew->commands.oldest([](clb_units) { return true; });
-  if (!first->offered || !settings.may_take(first->command, awaited)) return false;
-  const Command command = crew->commands.take(first);
-  crew->stand_in_taken.store(true, std::memory_order_relaxed);
-  stand_in.busy.store(true, std::memory_order_relaxed);
-  --crew->waiting;
+// Returns false if there is no inline candidate that this host thread may run.
+bool run_inline(const void* awaited) {
+  Worker& host_worker = pool->host_worker;
+  if (pool->waiting == 0 || this_worker != nullptr) return false;
+  std::unique_lock<AdaptiveMutex> guard(pool->lock);
+  if (pool->host_worker_taken || pool->commands.empty()) return false;
+  const Command* first = pool->commands.oldest([](clb_units) { return true; });
+  if (!first->is_inline_candidate || !settings.may_run_inline(first->command, awaited)) return false;
+  const Command command = pool->commands.take(first);
+  pool->host_worker_taken.store(true, std::memory_order_relaxed);
+  host_worker.busy.store(true, std::memory_order_relaxed);
+  --pool->waiting;
   guard.unlock();
 
-  std::fenv_t programs_modes;
-  std::fegetenv(&programs_modes);
+  std::fenv_t host_modes;
+  std::fegetenv(&host_modes);
   std::fesetenv(FE_DFL_ENV);
-  this_worker = &stand_in;
+  this_worker = &host_worker;
   settings.run_command(command.command);
   this_worker = nullptr;
-  std::fesetenv(&programs_modes);
-  stand_in.busy.store(false, std::memory_order_release);
-  finish_task(stand_in);
-  crew->stand_in_taken.store(false, std::memory_order_release);
+  std::fesetenv(&host_modes);
+  host_worker.busy.store(false, std::memory_order_release);
+  finish_task(host_worker);
+  pool->host_worker_taken.store(false, std::memory_order_release);
   return true;
 }
 
-// Tells a watching worker of an offer that nobody took. It seldom looks, since that slows the offering
-// thread.
-class OfferWatch {
+// Tells a spinning worker of an inline candidate that no host thread took. It polls rarely, because polling
+// slows the submitting thread.
+class InlinePoller {
  public:
-  bool sees_one_left() {
+  bool sees_unclaimed() {
     const auto now = std::chrono::steady_clock::now();
-    if (now < next_look_) return false;
-    next_look_ = now + kOfferStands;
-    const size_t offers = crew->offers;
-    return std::exchange(seen_, offers) == offers && offers != before_ && crew->waiting > 0;
+    if (now < next_poll_) return false;
+    next_poll_ = now + kInlinePollInterval;
+    const size_t inline_posted = pool->inline_posted;
+    return std::exchange(seen_, inline_posted) == inline_posted && inline_posted != before_ &&
+           pool->waiting > 0;
   }
 
-  bool any_came() const { return crew->offers != before_; }
+  bool any_posted() const { return pool->inline_posted != before_; }
 
  private:
-  const size_t before_ = crew->offers;
+  const size_t before_ = pool->inline_posted;
   size_t seen_ = before_;
-  std::chrono::steady_clock::time_point next_look_;
+  std::chrono::steady_clock::time_point next_poll_;
 };
 
-// One CPU stays free for the program.
+// Spins only while that leaves one CPU free for the program.
 template <typename Condition>
-bool watch_as_worker(std::chrono::steady_clock::time_point until, Condition condition) {
+bool spin_as_worker(std::chrono::steady_clock::time_point until, Condition condition) {
   const auto left = until - std::chrono::steady_clock::now();
-  if (left <= 0us || sched_getcpu() == crew->program_cpu) return false;
-  const bool seen = ++crew->watchers < usable_cpus &&
-                    watch_for(std::chrono::duration_cast<std::chrono::microseconds>(left), condition);
-  --crew->watchers;
+  if (left <= 0us || sched_getcpu() == pool->host_cpu) return false;
+  const bool seen = ++pool->spinning_workers < usable_cpus &&
+                    spin_until(std::chrono::duration_cast<std::chrono::microseconds>(left), condition);
+  --pool->spinning_workers;
   return seen;
 }
 
@@ -265,24 +187,24 @@ void* work(void* argument) {
   std::fesetenv(FE_DFL_ENV);
   pthread_setname_np(pthread_self(), "pocl-worker");
   settings.pinned ? clb_pin_to_allowed_cpu(worker.index) : clb_use_allowed_cpus();
-  // Until the crew's size is known.
-  crew->starting.lock();
-  crew->starting.unlock();
+  // Wait until clb_pool_start has set the pool's size.
+  pool->starting.lock();
+  pool->starting.unlock();
 
-  auto watch_until = std::chrono::steady_clock::now();
+  auto spin_deadline = std::chrono::steady_clock::now();
   while (true) {
-    const size_t seen = crew->posted;
-    const auto news = [&] { return crew->posted != seen || crew->stopping; };
-    OfferWatch offers;
+    const size_t seen = pool->posted;
+    const auto has_new_work = [&] { return pool->posted != seen || pool->stopping; };
+    InlinePoller poller;
     if (run_a_task(worker)) {
-      watch_until = std::chrono::steady_clock::now() + kWorkerPatience;
-    } else if (crew->stopping) {
+      spin_deadline = std::chrono::steady_clock::now() + kWorkerSpinTime;
+    } else if (pool->stopping) {
       return nullptr;
-    } else if (!watch_as_worker(watch_until, [&] { return news() || offers.sees_one_left(); })) {
-      crew->work_bell.sleep_unless([&] { return news() || offers.any_came(); });
-      // One worker stays awake while offers come, so that none of them has to wake it.
-      if (offers.any_came() && crew->watchers == 0)
-        watch_until = std::chrono::steady_clock::now() + kWorkerPatience;
+    } else if (!spin_as_worker(spin_deadline, [&] { return has_new_work() || poller.sees_unclaimed(); })) {
+      pool->work_ready.wait_unless([&] { return has_new_work() || poller.any_posted(); });
+      // One worker keeps spinning while inline candidates arrive, so that none of them has to wake it.
+      if (poller.any_posted() && pool->spinning_workers == 0)
+        spin_deadline = std::chrono::steady_clock::now() + kWorkerSpinTime;
     }
   }
 }
@@ -296,48 +218,19 @@ bool map_scratch(Worker& worker) {
 
 bool start_worker(Worker& worker) {
   if (!map_scratch(worker)) return false;
-  const bool started = start_guest_thread(worker.thread, work, &worker);
+  const bool started = start_worker_thread(worker.thread, work, &worker);
   if (!started) munmap(worker.scratch, settings.scratch_bytes);
   return started;
 }
 
-// Half the room is left to the program.
+// Half of the remaining address space is left to the program.
 unsigned workers_that_fit() {
   const uint64_t each = kThreadStack + settings.scratch_bytes + CLB_NEW_HEAP_BYTES / 2;
-  return static_cast<unsigned>(std::clamp<uint64_t>(clb_room_to_map() / 2 / each, 1, settings.units));
+  return static_cast<unsigned>(std::clamp<uint64_t>(clb_mappable_bytes() / 2 / each, 1, settings.units));
 }
 
-template <typename Test>
-bool any_worker(Test test) {
-  const unsigned size = crew->size;
-  return size > 0 &&
-         (test(crew->stand_in) || std::any_of(crew->workers.begin(), crew->workers.begin() + size, test));
-}
-
-template <typename Test>
-void wait_while_any_worker(Test test, bool for_ever) {
-  if (watch_for(kProgramPatience, [&] { return !any_worker(test); })) return;
-  const auto end = std::chrono::steady_clock::now() + kTidyingPatience;
-  while (any_worker(test) && (for_ever || std::chrono::steady_clock::now() < end)) usleep(50);
-}
-
-void before_fork() {
-  wait_while_any_worker(
-      [](const Worker& worker) { return worker.ending_event != nullptr && &worker != this_worker; }, false);
-}
-
-// The child has no worker. It starts its own with its first command.
-void after_fork_in_child() {
-  const bool broken = crew->waiting > 0 || threads_in_compiler > 0 ||
-                      any_worker([](const Worker& worker) { return worker.busy.load(); });
-  if (broken) return settings.on_broken_fork();
-  for (unsigned i = 0; i < crew->size; ++i) munmap(crew->workers[i].scratch, settings.scratch_bytes);
-  if (crew->stand_in.scratch != nullptr) munmap(crew->stand_in.scratch, settings.scratch_bytes);
-  crew = new Crew;
-}
-
-size_t bell_of(const void* object) {
-  return reinterpret_cast<uintptr_t>(object) % crew->end_bells.size();
+size_t wait_slot_of(const void* object) {
+  return reinterpret_cast<uintptr_t>(object) % pool->work_done.size();
 }
 
 }  // namespace
@@ -346,82 +239,86 @@ size_t bell_of(const void* object) {
 using namespace clb_driver;
 
 bool clb_pool_set_up(const clb_pool_settings* wanted) {
-  if (crew != nullptr) return true;
-  if (clb_room_to_map() < kThreadStack + wanted->scratch_bytes + CLB_NEW_HEAP_BYTES + kRoomForCompiler)
+  if (pool != nullptr) return true;
+  if (clb_mappable_bytes() < kThreadStack + wanted->scratch_bytes + CLB_NEW_HEAP_BYTES + kBytesForCompiler)
     return false;
   settings = *wanted;
   usable_cpus = clb_allowed_cpus();
-  crew = new Crew;
-  return pthread_atfork(before_fork, nullptr, after_fork_in_child) == 0;
+  pool = new Pool;
+  return install_fork_handlers();
 }
 
 bool clb_pool_start(void) {
-  if (crew->size > 0) return true;
-  const std::lock_guard<std::mutex> guard(crew->starting);
-  if (crew->size > 0) return true;
-  crew->workers = std::vector<Worker>(workers_that_fit());
+  if (pool->size > 0) return true;
+  const std::lock_guard<std::mutex> guard(pool->starting);
+  if (pool->size > 0) return true;
+  pool->workers = std::vector<Worker>(workers_that_fit());
   unsigned started = 0;
-  for (Worker& worker : crew->workers) {
+  for (Worker& worker : pool->workers) {
     worker.index = started;
     if (!start_worker(worker)) break;
     ++started;
   }
-  // Under a limit on the address space, the stack of the program's thread might fail to grow.
-  if (crew->stand_in.scratch == nullptr && !settings.pinned && clb_room_to_map() > kAmpleRoom)
-    map_scratch(crew->stand_in);
-  crew->size = started;
+  // Commands run inline only if the address space is unlimited. Otherwise the host thread's stack might fail
+  // to grow.
+  if (pool->host_worker.scratch == nullptr && !settings.pinned &&
+      clb_mappable_bytes() > kUnlimitedAddressSpace)
+    map_scratch(pool->host_worker);
+  pool->size = started;
   return started > 0;
 }
 
 void clb_pool_stop(void) {
   // A worker that drops the last context cannot wait for itself.
   if (this_worker != nullptr) return;
-  crew->stopping = true;
-  crew->work_bell.ring();
-  for (unsigned i = 0; i < crew->size; ++i) {
-    pthread_join(crew->workers[i].thread, nullptr);
-    munmap(crew->workers[i].scratch, settings.scratch_bytes);
+  pool->stopping = true;
+  pool->work_ready.notify();
+  for (unsigned i = 0; i < pool->size; ++i) {
+    pthread_join(pool->workers[i].thread, nullptr);
+    munmap(pool->workers[i].scratch, settings.scratch_bytes);
   }
-  crew->size = 0;
-  crew->stopping = false;
+  pool->size = 0;
+  pool->stopping = false;
 }
 
-void clb_pool_submit(void* command, clb_units units, const void* after, bool offer) {
+void clb_pool_submit(void* command, clb_units units, const void* after, bool inline_candidate) {
   // The next command of a queue stays with its worker, unless that would hold up others.
-  if (Worker* worker = this_worker; worker != nullptr && worker != &crew->stand_in && after != nullptr &&
+  if (Worker* worker = this_worker; worker != nullptr && worker != &pool->host_worker && after != nullptr &&
                                     after == worker->ending_event && worker->successor.command == nullptr &&
-                                    crew->waiting == 0 && serves(*worker, units)) {
+                                    pool->waiting == 0 && serves(*worker, units)) {
     worker->successor = {command, units};
     return;
   }
-  const bool by_program = this_worker == nullptr || this_worker == &crew->stand_in;
-  if (by_program) note_cpu(crew->program_cpu);
+  const bool by_host = this_worker == nullptr || this_worker == &pool->host_worker;
+  if (by_host) note_cpu(pool->host_cpu);
   clb_pool_start();
-  // Behind other work it is not offered, or a stream of offers would keep that waiting too.
-  offer = offer && by_program && units.count == 0 && crew->stand_in.scratch != nullptr && crew->waiting == 0;
-  post(crew->commands, Command{command, units, offer}, offer ? crew->offers : crew->posted);
-  call_workers(1, units);
+  // A command behind other work is no inline candidate, or a stream of candidates would delay that work too.
+  inline_candidate = inline_candidate && by_host && units.count == 0 &&
+                     pool->host_worker.scratch != nullptr && pool->waiting == 0;
+  post(pool->commands, Command{command, units, inline_candidate},
+       inline_candidate ? pool->inline_posted : pool->posted);
+  wake_workers(1, units);
 }
 
-void clb_pool_spread(size_t count, clb_units units, void* job, void (*work)(void*, clb_share*),
-                     void (*done)(void*)) {
+void clb_pool_parallel_for(size_t count, clb_units units, void* job, void (*work)(void*, clb_job_cursor*),
+                           void (*done)(void*)) {
   const auto workers = static_cast<unsigned>(std::min<size_t>(count, workers_for(units)));
   if (workers <= 1) {
-    clb_share all{nullptr, {}, count};
+    clb_job_cursor all{nullptr, {}, count};
     work(job, &all);
     return done(job);
   }
-  auto* spread = new Spread{{count, workers}, units, job, work, done};
-  if (workers >= usable_cpus) ++crew->crowds;
-  post(crew->spreads, spread, crew->posted);
-  call_workers(workers - 1, units);
-  help_with(*spread, *this_worker);
+  auto* parallel = new ParallelJob{{count, workers}, units, job, work, done};
+  if (workers >= usable_cpus) ++pool->jobs_on_all_cpus;
+  post(pool->jobs, parallel, pool->posted);
+  wake_workers(workers - 1, units);
+  work_on(*parallel, *this_worker);
 }
 
-bool clb_share_take(clb_share* share, size_t* begin, size_t* end) {
-  if (share->ranges != nullptr) return share->ranges->take(share->taker, *begin, *end);
+bool clb_next_range(clb_job_cursor* cursor, size_t* begin, size_t* end) {
+  if (cursor->ranges != nullptr) return cursor->ranges->take(cursor->position, *begin, *end);
   *begin = 0;
-  *end = std::exchange(share->left, 0);
+  *end = std::exchange(cursor->left, 0);
   return *end > 0;
 }
 
@@ -429,7 +326,7 @@ void* clb_pool_scratch(void) {
   return this_worker->scratch;
 }
 
-void clb_pool_ending(const void* event, const void* queue) {
+void clb_pool_begin_cleanup(const void* event, const void* queue) {
   Worker* worker = this_worker;
   if (worker == nullptr || worker->ending_event != nullptr) return;
   worker->ending_event.store(event, std::memory_order_release);
@@ -440,25 +337,18 @@ void clb_pool_wait(const void* object, const void* queue, const void* awaited,
                    bool (*has_ended)(const void*)) {
   const auto ended = [&] { return has_ended(awaited); };
   const bool must_wait = !ended();
-  while (run_an_offer(awaited)) {
+  while (run_inline(awaited)) {
   }
-  if (must_wait && usable_cpus > 1 && sched_getcpu() != crew->worker_cpu)
-    watch_for(kProgramPatience, [&] { return ended() || crew->crowds > 0; });
-  while (!ended()) crew->end_bells[bell_of(object)].sleep_unless(ended);
-  // Else the program could exit while a worker still frees its objects. A callback must not wait for itself.
+  if (must_wait && usable_cpus > 1 && sched_getcpu() != pool->worker_cpu)
+    spin_until(kHostSpinTime, [&] { return ended() || pool->jobs_on_all_cpus > 0; });
+  while (!ended()) pool->work_done[wait_slot_of(object)].wait_unless(ended);
+  // Wait for the clean-up, or the program could exit while a worker still frees its objects. A callback runs
+  // on a worker, and must not wait for itself.
   if (this_worker != nullptr) return;
   wait_while_any_worker([&](const Worker& worker) { return worker.ending_queue == queue; }, must_wait);
 }
 
 void clb_pool_wake(const void* object) {
-  if (this_worker == nullptr) return crew->end_bells[bell_of(object)].ring();
-  this_worker->bells_to_ring |= 1U << bell_of(object);
-}
-
-void clb_pool_enter_compiler(void) {
-  ++threads_in_compiler;
-}
-
-void clb_pool_leave_compiler(void) {
-  --threads_in_compiler;
+  if (this_worker == nullptr) return pool->work_done[wait_slot_of(object)].notify();
+  this_worker->pending_wakeups |= 1U << wait_slot_of(object);
 }

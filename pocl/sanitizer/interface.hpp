@@ -1,4 +1,4 @@
-// What a checked kernel and the sanitizer's run-time part agree on.
+// The interface between an instrumented kernel and the sanitizer's runtime.
 #pragma once
 
 #include <cstddef>
@@ -6,38 +6,41 @@
 
 namespace clbootstrap::sanitizer {
 
-// The memory that a pointer came from. An access is good if it lies within `size` bytes of the start.
+// The memory object that a pointer was derived from. An access is in bounds if it lies within `size` bytes of
+// the start.
 struct Object {
-  // Where the argument or the pointer that was looked up points to.
+  // The offset in the object of the kernel argument, or of the pointer that was looked up.
   uint64_t offset;
   uint64_t size;
   // 0 if it is read-only.
   uint64_t writable_size;
-  // A set bit for each bit that was never written. Null if there is none.
+  // Shadow memory, with a bit set for each uninitialised bit. Null if the object has none.
   uint8_t* shadow;
-  // Its place in Context::objects. The description's objects come first, in their order.
+  // Its index in Context::objects. The objects of the kernel's description come first, in their order.
   uint32_t number;
   // Whether its accesses are to be checked for races.
-  uint32_t is_watched;
+  uint32_t checks_races;
   uint32_t is_global;
 };
 
-// One worker's part of a launch. A `site` is a number in the description, and an `item` a linear local ID.
+// One worker's state for a launch. `site` is an index into the description's sites, and `item` is a linear
+// local ID.
 struct Context {
   Object* objects;
   void (*bad_access)(Context*, uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size);
-  // `value` is a hash of what is written.
+  // Checks an access for races. `value` is a hash of what is written.
   void (*access)(Context*, uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size,
                  uint32_t value);
-  // The same after a copy, whose value it reads itself.
+  // Does the same after a memcpy or memset, and computes the hash from memory.
   void (*copied)(Context*, uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size);
   void (*uninitialised)(Context*, uint32_t site, uint32_t item, uint32_t object);
-  // After a barrier or a collective, and at the kernel's end.
-  void (*passed)(Context*, uint32_t site, uint32_t item, uint32_t fences);
+  // The kernel calls this after a barrier or a collective, and at its end.
+  void (*after_barrier)(Context*, uint32_t site, uint32_t item, uint32_t fences);
   void (*fence)(Context*);
-  // Says where a `local` object lies.
-  void (*place)(Context*, uint32_t object, uint64_t address);
-  // For a pointer that was loaded from memory, or made of an integer. Its `offset` is that of address 0.
+  // Reports the address of a `local` object.
+  void (*local_address)(Context*, uint32_t object, uint64_t address);
+  // Finds the object of a pointer that was loaded from memory or cast from an integer. The result's `offset`
+  // is that of address 0, so the caller adds the address.
   Object* (*look_up)(Context*, uint64_t address);
 };
 
@@ -59,7 +62,7 @@ enum class SiteKind {
   // Its result is used, so it may acquire what another work-item released.
   kAtomicUpdate,
   kAtomicCompare,
-  // The uses of an uninitialised value.
+  // These three are uses of an uninitialised value.
   kBranch,
   kAddress,
   kResult,

@@ -26,13 +26,13 @@
 namespace clb_spirv {
 namespace {
 
-constexpr int kMostAttempts = 500;
+constexpr int kMaxAttempts = 500;
 constexpr long kTickMicroseconds = 4000;
 constexpr size_t kLongestLog = 4096;
 
 enum class Outcome : char { kKilled, kFinished, kRefused, kAborted, kCrashed, kTooLong, kTooLarge, kBlocked };
 
-// A file in memory. Its descriptor is none of the standard three, even if the program has closed those.
+// A memfd. Its descriptor is never 0, 1 or 2, even if the program has closed those.
 class MemoryFile {
  public:
   MemoryFile() {
@@ -102,7 +102,8 @@ void on_tick(int) {
   if ((now.ru_maxrss - kibibytes_at_start) / 1024 > child_limits.mebibytes) end_child(Outcome::kTooLarge);
   const bool idle = cpu_microseconds(now) - cpu_microseconds(at_last_tick) < kTickMicroseconds / 10 &&
                     now.ru_majflt == at_last_tick.ru_majflt;
-  // A child that only lacks a CPU does not give one up. Not every kernel counts that, hence the second rule.
+  // A blocked child makes voluntary context switches, and one that merely waits for a CPU does not. Not every
+  // Linux kernel counts those, so a long idle time counts as blocked too.
   blocked_ticks = idle && now.ru_nvcsw > at_last_tick.ru_nvcsw ? blocked_ticks + 1 : 0;
   idle_ticks = idle ? idle_ticks + 1 : 0;
   if (blocked_ticks == 4 || idle_ticks == 250) end_child(Outcome::kBlocked);
@@ -114,7 +115,7 @@ void on_fault(int signal) {
 }
 
 // All other signals stay blocked, so none of the program's handlers runs.
-void watch_self() {
+void install_watchdog() {
   stack_t stack = {};
   stack.ss_sp = signal_stack;
   stack.ss_size = sizeof signal_stack;
@@ -146,7 +147,7 @@ struct Job {
 };
 
 // An exception must not unwind into the copy of the program.
-[[noreturn]] void be_child(const Job& job) noexcept {
+[[noreturn]] void run_child(const Job& job) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != job.parent) _exit(1);
   const rlimit no_core = {};
@@ -155,11 +156,11 @@ struct Job {
       dup2(job.log.descriptor(), STDERR_FILENO) < 0)
     _exit(1);
 #ifdef SYS_close_range
-  // Or a pipe that the program closes would stay open for as long as the child lives.
+  // Otherwise a pipe that the program closes would stay open for as long as the child lives.
   syscall(SYS_close_range, 3, ~0U, 0);
 #endif
   child_limits = job.limits;
-  watch_self();
+  install_watchdog();
   const std::string output = job.work();
   if (lseek(kResultFile, 1, SEEK_SET) != 1 || !write_all(kResultFile, output))
     refuse("its translation could not be written");
@@ -180,7 +181,7 @@ int run_once(const Job& job) {
   long child = clone_process(0);
   // qemu's user mode makes no other kind of child.
   if (child < 0 && errno == EINVAL) child = clone_process(SIGCHLD);
-  if (child == 0) be_child(job);
+  if (child == 0) run_child(job);
   const int error = child < 0 ? errno : 0;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (error != 0) return error;
@@ -208,7 +209,7 @@ std::string explanation_of(Outcome outcome, const ChildLimits& limits) {
 }  // namespace
 
 ChildResult run_in_child(const std::function<std::string()>& work, const ChildLimits& limits) {
-  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     const Job job{work, limits};
     if (const int error = run_once(job); error != 0)
       return {std::nullopt, std::string("no process could be made to translate it: ") + std::strerror(error)};

@@ -11,12 +11,12 @@ namespace clb_spirv {
 
 struct ChildLimits {
   long cpu_seconds;
-  // Beyond what the process already holds.
+  // This is in addition to what the process already holds.
   long mebibytes;
 };
 
 struct ChildResult {
-  // What `work` returned, if it did.
+  // The result of `work`, if it returned.
   std::optional<std::string> output;
   // What it wrote to standard error, and why it was ended.
   std::string log;
@@ -25,7 +25,7 @@ struct ChildResult {
 // `work` must not call exit(), which would run the program's handlers.
 ChildResult run_in_child(const std::function<std::string()>& work, const ChildLimits& limits);
 
-// Only for `work`. Ends the child with no output.
+// Ends the child with no output. Only `work` may call it.
 [[noreturn]] void refuse(const std::string& reason);
 
 }  // namespace clb_spirv

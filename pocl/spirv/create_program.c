@@ -1,5 +1,5 @@
-// In place of PoCL's clCreateProgramWithIL.c. Only the header is checked here: a module that is damaged
-// further on fails to build, where there is a log to say why.
+// Replaces PoCL's clCreateProgramWithIL.c. Only the header is checked here. A module that is damaged further
+// on fails at build time, when there is a log to say why.
 #include <alloca.h>
 
 #include "pocl_cl.h"

@@ -14,7 +14,7 @@
 #include "outline.hpp"
 #include "translate.hpp"
 
-// In pocl_llvm_build.cc.
+// This is defined in pocl_llvm_build.cc.
 llvm::Module* getKernelLibrary(cl_device_id device, PoclLLVMContextData* llvm_data);
 
 namespace clb_spirv {
@@ -116,6 +116,7 @@ cl_int clb_spirv_compile(cl_program program, cl_uint device_index) {
   }
   unsigned char* binary = nullptr;
   if (!allocate(binary, result.output->size())) return CL_OUT_OF_HOST_MEMORY;
+  // NOLINTNEXTLINE(bugprone-not-null-terminated-result): bitcode is not a C string
   std::memcpy(binary, result.output->data(), result.output->size());
   std::free(program->binaries[device_index]);
   program->binaries[device_index] = binary;

@@ -1,5 +1,5 @@
-// What PoCL's code calls. PoCL's own support for SPIR-V stays switched off: it would parse a module in the
-// program's process, and would go round our passes.
+// The SPIR-V functions that our patches call. PoCL's own SPIR-V support stays switched off, because it would
+// parse a module in the program's process, and would bypass our passes.
 #pragma once
 
 #include <CL/cl.h>
@@ -19,7 +19,7 @@ cl_int clb_spirv_keep_module(cl_program program, const void* module, size_t byte
 // Whether the kernel cache has this program.bc, and no crash or full disk has cut it short.
 cl_bool clb_spirv_is_cached(const char* path);
 
-// Makes the program's binary for one device, not yet linked with the builtins. Otherwise the build log says
+// Makes the program's binary for one device, not yet linked with the builtins. On failure the build log says
 // why.
 cl_int clb_spirv_compile(cl_program program, cl_uint device_index);
 

@@ -13,7 +13,7 @@ void prepare_variables(llvm::Module& program, const Settings& settings);
 void merge_address_spaces(llvm::Module& program);
 void bind_builtins(llvm::Module& program, const llvm::Module& library);
 
-// The SPIR target's numbers.
+// These are the SPIR target's address space numbers.
 enum AddressSpace : uint8_t { kPrivate, kGlobal, kConstant, kLocal, kGeneric };
 
 }  // namespace clb_spirv

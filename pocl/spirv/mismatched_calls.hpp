@@ -10,7 +10,7 @@ class Module;
 
 namespace clb_spirv {
 
-// For the log of a link. Empty if every call has its function's type.
+// Returns errors for the link's log, or an empty string if every call matches its callee's type.
 std::string mismatched_calls(const llvm::Module& linked);
 
 }  // namespace clb_spirv

@@ -28,7 +28,7 @@ enum Opcode : uint16_t {
   kDecorate = 71,
 };
 
-// Zero past the end, which is no valid id.
+// Past the end this returns zero, which is not a valid id.
 uint32_t word_of(std::string_view bytes, size_t index) {
   uint32_t word = 0;
   if (index < bytes.size() / sizeof word) std::memcpy(&word, bytes.data() + index * sizeof word, sizeof word);

@@ -19,7 +19,7 @@ using namespace llvm;
 
 namespace {
 
-// Far above what any valid module of this size needs.
+// The limits are far above what any valid module of this size needs.
 ChildLimits limits_for(std::string_view module) {
   const auto kibibytes = static_cast<long>(module.size() / 1024);
   return {10 + kibibytes / 4, 1024 + kibibytes};
@@ -34,7 +34,7 @@ class StandardError : public std::streambuf {
 };
 
 // Both the translator and LLVM would otherwise call exit().
-void take_over_errors() {
+void install_error_handlers() {
   std::cerr.tie(nullptr);
   std::cerr.rdbuf(new StandardError);
   SPIRV::SPIRVDbgError = SPIRV::SPIRVDbgErrorHandlingKinds::Abort;
@@ -68,7 +68,7 @@ void verify(Module& program, const std::string& failure) {
 }
 
 std::string bitcode_of(std::string_view module, const Module& library, const Settings& settings) {
-  take_over_errors();
+  install_error_handlers();
   std::istringstream input{std::string(module)};
   // Never freed: the child ends next.
   Module* program = nullptr;

@@ -16,7 +16,7 @@ namespace clb_spirv {
 
 struct Settings {
   std::map<uint32_t, uint64_t> spec_constants;
-  // LLVM's name for it, or empty.
+  // LLVM's name for the CPU, or empty.
   std::string cpu;
   // No other module will be linked to it.
   bool is_whole_program = false;

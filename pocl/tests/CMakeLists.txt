@@ -21,7 +21,8 @@ target_include_directories(run_passes SYSTEM PRIVATE "${llvm_includedir}")
 target_link_directories(run_passes PRIVATE "${llvm_libdir}")
 target_link_libraries(run_passes PRIVATE ${llvm_libs} ${CMAKE_DL_LIBS} pthread)
 
-add_executable(worker_pool_test worker_pool_test.cpp ../driver/worker_pool.cpp ../driver/allowance.cpp)
+add_executable(worker_pool_test worker_pool_test.cpp ../driver/worker_pool.cpp ../driver/worker_pool_fork.cpp
+               ../driver/resource_limits.cpp)
 set_target_properties(worker_pool_test PROPERTIES CXX_STANDARD 17)
 # GCC warns that the sanitizer ignores fences. The pool's only keep a wake-up from being lost, and order no data.
 target_compile_options(worker_pool_test PRIVATE -g -O1 -fsanitize=thread -Wall -Wextra -Werror $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)

@@ -44,7 +44,7 @@ define spir_kernel void @looked_up(ptr %a, ptr %table) #0 {
   ret void
 }
 
-; An idle lane's element may not be written, nor even read. So only a full mask gets a whole vector.
+; An inactive lane's element may not be written, nor even read. So only a full mask gets a whole vector.
 ; CHECK-LABEL: @some_lanes(
 ; CHECK-NOT: @llvm.masked
 ; CHECK: icmp eq i4 %{{.*}}, -1

@@ -5,7 +5,7 @@
 
 #include "other_maths_cases.h"
 
-enum { kMostWidths = 8 };
+enum { kMaxWidths = 8 };
 static const Function* checked = functions;
 static int checked_count = kFunctions;
 
@@ -64,7 +64,7 @@ static Worst worst_of(int which, Precision precision, int rounds, const cl_kerne
 }
 
 int main(int argc, char** argv) {
-  if (argc < 5 || argc > 4 + kMostWidths) return 2;
+  if (argc < 5 || argc > 4 + kMaxWidths) return 2;
   if (strcmp(argv[1], "other") == 0) {
     checked = other_functions;
     checked_count = kOtherFunctions;
@@ -72,8 +72,8 @@ int main(int argc, char** argv) {
   open_device();
   bool all_within = true;
   for (Precision precision = kFloat; precision < kPrecisions; ++precision) {
-    cl_kernel kernels[kMostWidths + 1] = {NULL};
-    int widths[kMostWidths] = {0};
+    cl_kernel kernels[kMaxWidths + 1] = {NULL};
+    int widths[kMaxWidths] = {0};
     for (int k = 0; k < argc - 4; ++k) {
       widths[k] = (int)strtol(argv[4 + k], NULL, 10);
       kernels[k] = kernel_for(precision, widths[k], argv[3]);

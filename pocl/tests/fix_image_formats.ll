@@ -12,7 +12,7 @@ define internal i32 @format_of(ptr %image) noinline {
 ; CHECK: store volatile i64 18, ptr %out
 ; OFF-LABEL: @known(
 ; OFF: call {{.*}} @format_of
-define spir_kernel void @known(ptr %image, ptr %sampler, ptr %out) !clbootstrap.launch_facts !{!0, !1} {
+define spir_kernel void @known(ptr %image, ptr %sampler, ptr %out) !clbootstrap.launch_constants !{!0, !1} {
   %format = call i32 @format_of(ptr %image)
   store volatile i32 %format, ptr %out
   %bits = ptrtoint ptr %sampler to i64
@@ -20,11 +20,11 @@ define spir_kernel void @known(ptr %image, ptr %sampler, ptr %out) !clbootstrap.
   ret void
 }
 
-; A copy could not stand in for an image whose address is kept.
+; The descriptor is not copied if the image's address escapes.
 ; CHECK-LABEL: @escapes(
 ; CHECK-NOT: 4306
 ; CHECK: ret void
-define spir_kernel void @escapes(ptr %image, ptr %out) !clbootstrap.launch_facts !{!0} {
+define spir_kernel void @escapes(ptr %image, ptr %out) !clbootstrap.launch_constants !{!0} {
   %format = call i32 @format_of(ptr %image)
   store volatile i32 %format, ptr %out
   store volatile ptr %image, ptr %out

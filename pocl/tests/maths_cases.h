@@ -16,7 +16,7 @@ typedef union {
 } Numbers;
 static Numbers x, y, results;
 
-// Halves travel as floats.
+// Halves are passed to and from the kernel as floats.
 typedef enum { kFloat, kDouble, kHalf, kPrecisions } Precision;
 static const struct {
   const char* name;
@@ -101,7 +101,7 @@ static void set_arguments(Precision precision, int i, double first, double secon
   }
 }
 
-// Each pair of them, with each sign.
+// Each pair of these values is tried, with each sign.
 static void set_special_arguments(Precision precision) {
   const double values[] = {
       0,       0.5,          1,       2,          3,        6,          89,           104,

@@ -4,7 +4,7 @@
 @_group_id_y = external constant i64
 @_local_size_y = external constant i64
 @_local_id_z = external constant i64
-declare ptr @pocl.meeting_array(i64, i32)
+declare ptr @pocl.collective_scratch(i64, i32)
 
 ; CHECK-LABEL: @fixed(
 ; CHECK: add i64 4, 0
@@ -29,8 +29,8 @@ define i64 @chosen_address(i1 %first) !kernel_arg_access_qual !{} {
 ; CHECK: call void @llvm.memset{{.*}} i8 0, i64 192
 ; CHECK: store
 define spir_kernel void @collective() {
-  %meeting = call ptr @pocl.meeting_array(i64 4, i32 1)
-  store i32 1, ptr %meeting
+  %scratch = call ptr @pocl.collective_scratch(i64 4, i32 1)
+  store i32 1, ptr %scratch
   ret void
 }
 

@@ -6,7 +6,7 @@ define i32 @twice(i32 %x) {
   ret i32 %sum
 }
 
-; Among so much that no kernel uses, inlining waits for the launch.
+; If most of the program is unused, inlining is put off until the launch.
 ; CHECK: store i32 6
 ; LARGE: call i32 @twice
 define spir_kernel void @k(ptr %a) {

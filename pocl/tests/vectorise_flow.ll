@@ -56,7 +56,7 @@ done:
   ret void
 }
 
-; An idle lane neither divides by zero nor stores.
+; An inactive lane neither divides by zero nor stores.
 ; CHECK-LABEL: @division_under_a_branch(
 ; CHECK: [[DIVISOR:%.*]] = select <4 x i1> %{{.*}}, <4 x i64> %{{.*}}, <4 x i64> <i64 1,
 ; CHECK: udiv <4 x i64> %{{.*}}, [[DIVISOR]]
@@ -76,7 +76,7 @@ done:
   ret void
 }
 
-; Lanes that a bounds check parts start again, one at a time, so the rest needs no mask.
+; If a bounds check diverges, the lanes fall back to scalar code, so the rest needs no mask.
 ; CHECK-LABEL: @bounds_check(
 ; CHECK-NOT: masked
 ; CHECK: store <4 x i32>
@@ -98,7 +98,7 @@ done:
   ret void
 }
 
-; After a store, they cannot.
+; After a store they cannot fall back, so the branch needs a mask.
 ; CHECK-LABEL: @bounds_check_after_a_store(
 ; CHECK: @llvm.masked.store.v4i32
 define spir_kernel void @bounds_check_after_a_store(ptr %a, ptr %b, i64 %n) #0 {

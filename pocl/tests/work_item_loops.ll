@@ -12,7 +12,7 @@ declare void @pocl.barrier() noduplicate convergent
 @_local_id_y = external constant i64
 @unknown = external global i32
 
-; A loaded value waits in an array. An index is computed anew.
+; A loaded value is saved in an array across the barrier. An index is rematerialised.
 ; CHECK-LABEL: @carries(
 ; CHECK: alloca [64 x i32]
 ; CHECK-NOT: alloca [
@@ -186,7 +186,7 @@ define spir_kernel void @private_arrays(ptr %a) {
   ret void
 }
 
-; Work-items that return early leave the others in step: the counter still has one copy.
+; Early returns keep the barriers uniform for the others, so the counter still has one copy.
 ; CHECK-LABEL: @early_return(
 ; CHECK-NOT: alloca [64 x i64]
 ; CHECK: waiting_here

@@ -1,6 +1,6 @@
-// The driver's worker pool by itself, under ThreadSanitizer. That judges by the C++ memory model and not by
-// what this CPU does, so it also finds the orders that only Arm would break. The tests' own data is therefore
-// plain.
+// Tests the worker pool by itself, under ThreadSanitizer. That checks against the C++ memory model and not
+// against this CPU, so it also finds orderings that only Arm would break. The tests' own data is deliberately
+// not atomic.
 #include "../driver/worker_pool.h"
 
 #include <algorithm>
@@ -32,11 +32,13 @@ class Command {
 
   static void run(void* command) { static_cast<Command*>(command)->work_(*static_cast<Command*>(command)); }
 
-  void submit(clb_units units = {}, bool offer = false) { clb_pool_submit(this, units, nullptr, offer); }
+  void submit(clb_units units = {}, bool inline_candidate = false) {
+    clb_pool_submit(this, units, nullptr, inline_candidate);
+  }
 
-  // `next` becomes ready by that.
+  // Ends the command, which makes `next` ready.
   void end(Command* next = nullptr) {
-    clb_pool_ending(this, this);
+    clb_pool_begin_cleanup(this, this);
     if (next != nullptr) clb_pool_submit(next, {}, this, false);
     has_ended_.store(true, std::memory_order_release);
     clb_pool_wake(this);
@@ -66,7 +68,7 @@ void commands_run_once_and_see_the_programs_writes() {
       ++number;
       self.end();
     });
-    command.submit({}, /*offer=*/round % 2 == 0);
+    command.submit({}, /*inline_candidate=*/round % 2 == 0);
     command.wait();
     require(number == round + 1, "a command runs once");
   }
@@ -79,15 +81,15 @@ struct Launch {
   int sum_at_end = 0;
 
   Launch(size_t groups, clb_units units) : visits(groups), visitors(groups) {
-    Command own([&](Command&) { clb_pool_spread(groups, units, this, work, done); });
+    Command own([&](Command&) { clb_pool_parallel_for(groups, units, this, work, done); });
     command = &own;
     own.submit(units);
     own.wait();
   }
 
-  static void work(void* job, clb_share* share) {
+  static void work(void* job, clb_job_cursor* cursor) {
     auto& launch = *static_cast<Launch*>(job);
-    for (size_t group = 0, end = 0; clb_share_take(share, &group, &end);)
+    for (size_t group = 0, end = 0; clb_next_range(cursor, &group, &end);)
       for (; group < end; ++group) {
         // Each worker's scratch memory is its own.
         *static_cast<size_t*>(clb_pool_scratch()) = group;

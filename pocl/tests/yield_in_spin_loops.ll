@@ -12,7 +12,7 @@ done:
   ret void
 }
 
-; It fails only when another work-item has got on.
+; This exchange fails only when another work-item has made progress, so the loop needs no yield.
 ; CHECK-LABEL: @retries(
 ; CHECK-NOT: call
 define spir_kernel void @retries(ptr %cell) {

@@ -1,4 +1,5 @@
-/* What Clang makes of to_global, to_local and to_private. A pointer has no mark, so its address decides. */
+/* Clang compiles to_global, to_local and to_private to calls of these. A pointer carries no address space, so its
+   address decides. */
 
 #include "launch_variables.h"
 

@@ -52,8 +52,9 @@ function(compile_sleef_c_to_bc prefix file variant list_name)
   set(${list_name} ${${list_name}} "${output}" PARENT_SCOPE)
 endfunction()
 
-# Over a hundred files take less time than Clang takes to start, so one file includes them all. Those stay apart
-# that could affect the next, and so do the conversions, which would be inlined all over it.
+# Over a hundred files compile in less time than Clang takes to start, so one file includes them all. A file stays
+# separate if its macros, pragmas or statics could affect the next. So do the conversions, which would be inlined all
+# over the merged file.
 function(clbootstrap_merge_builtins list_name pattern merged)
   set(apart "")
   set(lines "")
@@ -125,7 +126,7 @@ function(make_kernel_bc output_name name variant use_sleef sleef_library sleef_c
     list(TRANSFORM sources REPLACE "^(sleef|libclc)-pocl/${stem}[.]cl$" "${stem}.cl")
   endforeach()
   list(REMOVE_ITEM sources sleef-pocl/scalars.cl)
-  # Files of ours with other names have these.
+  # Our files replace these too, under other names.
   list(FILTER sources EXCLUDE REGEX "/(sin|cos|tan|atan)pi[.]cl$|^get_(global_id|global_size|linear_id|image_.*)[.]cl?$|^svm_atomics")
   list(TRANSFORM sources PREPEND "${CMAKE_SOURCE_DIR}/lib/kernel/")
   clbootstrap_merge_builtins(sources "/lib/kernel/[^/]*[.]cl$" "${folder}/merged.cl")
@@ -137,7 +138,7 @@ function(make_kernel_bc output_name name variant use_sleef sleef_library sleef_c
     clbootstrap_compile_builtins("${file}" "${header}" "${sleef_config}" "${folder}/${file_name}.bc")
     list(APPEND parts "${folder}/${file_name}.bc")
   endforeach()
-  # Ours also replace single functions.
+  # Our files also override single functions of upstream's files.
   set(our_parts "")
   foreach(file IN LISTS ours ITEMS "${CLBOOTSTRAP_BUILTINS}/../maths/inline_maths.cl")
     cmake_path(GET file FILENAME file_name)

@@ -1,6 +1,6 @@
 /* The atomic functions of OpenCL C 2.0, and those of cl_ext_float_atomics. All scopes are one on a CPU. */
 
-/* Each has a form without a scope, and one without an order. */
+/* Each function has three forms: with an order and a scope, with only an order, and with neither. */
 #define THREE_FORMS(result, name, parameters, body)                           \
   result _CL_OVERLOADABLE _cl_##name##_explicit (LIST parameters, memory_order order, memory_scope scope) { body; } \
   result _CL_OVERLOADABLE _cl_##name##_explicit (LIST parameters, memory_order order) { body; } \
@@ -16,7 +16,7 @@
   THREE_FORMS (type, atomic_##operation, (volatile space atomic_##type * object, operand value), \
                return __opencl_atomic_##operation (object, (type)value, ORDER))
 
-/* Every order is served by the strongest, which costs no more on x86, and little more on AArch64. */
+/* Compare-and-exchange is always sequentially consistent, which costs no more on x86, and little more on AArch64. */
 #define EXCHANGE(space, type, strength, other)                                \
   bool _CL_OVERLOADABLE _CL_NOINLINE _cl_atomic_compare_exchange_##strength (volatile space atomic_##type *object, \
                                                                 other type *expected, type desired) \

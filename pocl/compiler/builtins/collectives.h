@@ -1,10 +1,11 @@
-/* How work-items exchange values. Each writes its own element of an array, and waits at a barrier. A second
-   barrier keeps it from writing again while the others still read. */
+/* Support for the collective functions. Each work-item writes its own element of a scratch array, waits at a
+   barrier, and reads the others. A second barrier keeps it from writing again while the others still read. */
 
 #include "launch_variables.h"
 
 /* The compiler's prepare-kernel pass makes one array for each call. */
-void* _CL_CONVERGENT meeting_array(size_t element_bytes, int starts_as_zeros) __asm__("pocl.meeting_array");
+void* _CL_CONVERGENT collective_scratch(size_t element_bytes,
+                                        int starts_as_zeros) __asm__("pocl.collective_scratch");
 void _CL_CONVERGENT wait_for_sub_group(void) __asm__("pocl.sub_group_barrier");
 void _CL_CONVERGENT wait_for_work_group(void) __asm__("pocl.barrier");
 

@@ -10,14 +10,14 @@
 
 #define WIDTH
 #define TO(type, x) ((type)(x))
-#define HALF_TRUTH int
+#define HALF_MASK int
 #include EACH_WIDTH_OF
 #undef WIDTH
 #undef TO
-#undef HALF_TRUTH
+#undef HALF_MASK
 
 #define TO(type, x) __builtin_convertvector((x), type)
-#define HALF_TRUTH SHORT
+#define HALF_MASK SHORT
 #define WIDTH 2
 #include EACH_WIDTH_OF
 #undef WIDTH

@@ -1,5 +1,5 @@
-/* Upstream's are empty, so that LLVM could move accesses past them. One thread runs a whole work-group, so only
-   global memory needs any. */
+/* Memory fences. Upstream's are empty, so LLVM could move accesses past them. One thread runs a whole work-group, so
+   only global memory needs a fence. */
 
 #include "collectives.h"
 

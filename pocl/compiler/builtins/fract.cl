@@ -1,4 +1,4 @@
-/* Upstream's loses the sign of a zero, and gives 1 for a tiny negative half. */
+/* fract. Upstream's version loses the sign of a zero, and returns 1 for a tiny negative half. */
 
 #ifndef WIDTH
 

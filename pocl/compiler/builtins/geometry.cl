@@ -23,7 +23,7 @@
 #define FAST_LENGTH(type, n) type _CL_OVERLOADABLE fast_length (type##n a) { return length (a); }
 #define FAST(type, n) FAST_LENGTH (type, n) type##n _CL_OVERLOADABLE fast_normalize (type##n a) { return normalize (a); }
 
-/* Upstream's makes 0 of a NaN. */
+/* Upstream's scalar normalize returns 0 for a NaN. */
 #define SCALAR(type) type _CL_OVERLOADABLE normalize (type a) { return a > 0 ? 1 : a < 0 ? -1 : a; }
 
 SCALAR (float)

@@ -6,7 +6,7 @@
 
 #define CONVERT(type, mode) PASTE (PASTE (convert_##type, WIDTH), mode)
 
-/* Every half is a float. */
+/* Going through float is exact, because float represents every half. */
 #define FROM_HALF_AS(type, mode)                                              \
   PASTE (type, WIDTH) _CL_OVERLOADABLE CONVERT (type, mode) (HALF x) { return CONVERT (type, mode) (TO (FLOAT, x)); }
 #define FROM_HALF(type)                                                       \
@@ -14,12 +14,12 @@
   FROM_HALF_AS (type, _sat) FROM_HALF_AS (type, _sat_rte) FROM_HALF_AS (type, _sat_rtz) \
   FROM_HALF_AS (type, _sat_rtp) FROM_HALF_AS (type, _sat_rtn)
 
-/* An integer that is no float is beyond the largest half either way. */
+/* Going through float is safe, because an integer that float would round is beyond the largest half anyway. */
 #define TO_HALF_AS(type, mode)                                                \
   HALF _CL_OVERLOADABLE CONVERT (half, mode) (PASTE (type, WIDTH) x) { return CONVERT (half, mode) (TO (FLOAT, x)); }
 #define TO_HALF(type) TO_HALF_AS (type, _rte) TO_HALF_AS (type, _rtz) TO_HALF_AS (type, _rtp) TO_HALF_AS (type, _rtn)
 
-/* The nearest half, or its neighbour if it lies on the wrong side. */
+/* Rounds to the nearest half, and steps to its neighbour if that went in the wrong direction. */
 #define DIRECTED(type, mode, is_wrong, goal)                                  \
   HALF _CL_OVERLOADABLE CONVERT (half, mode) (type x)                         \
   {                                                                           \

@@ -62,12 +62,12 @@ WITH_POINTERS_TO (private) WITH_POINTERS_TO (local) WITH_POINTERS_TO (global) WI
 
 INT _CL_OVERLOADABLE ilogb (HALF x) { return ilogb (WIDE (x)); }
 HALF _CL_OVERLOADABLE fabs (HALF x) { return __builtin_astype (MAGNITUDE (x), HALF); }
-HALF_TRUTH _CL_OVERLOADABLE isnan (HALF x) { return MAGNITUDE (x) > (short)0x7c00; }
-HALF_TRUTH _CL_OVERLOADABLE isinf (HALF x) { return MAGNITUDE (x) == (short)0x7c00; }
-HALF_TRUTH _CL_OVERLOADABLE isfinite (HALF x) { return MAGNITUDE (x) < (short)0x7c00; }
-HALF_TRUTH _CL_OVERLOADABLE isnormal (HALF x) { return isfinite (x) && MAGNITUDE (x) >= (short)0x0400; }
+HALF_MASK _CL_OVERLOADABLE isnan (HALF x) { return MAGNITUDE (x) > (short)0x7c00; }
+HALF_MASK _CL_OVERLOADABLE isinf (HALF x) { return MAGNITUDE (x) == (short)0x7c00; }
+HALF_MASK _CL_OVERLOADABLE isfinite (HALF x) { return MAGNITUDE (x) < (short)0x7c00; }
+HALF_MASK _CL_OVERLOADABLE isnormal (HALF x) { return isfinite (x) && MAGNITUDE (x) >= (short)0x0400; }
 
-/* In float the sum would be rounded twice. */
+/* This uses double, because in float the sum would be rounded twice. */
 HALF _CL_OVERLOADABLE
 fma (HALF x, HALF y, HALF z)
 {

@@ -1,5 +1,5 @@
-/* What the functions of images share. The compiler's fix-image-formats pass inlines them, and makes constants
-   of the format and the sampler, so they may ask about those freely. */
+/* Helpers for the image functions. The fix-image-formats pass inlines those, and makes the format and the
+   sampler constants, so branching on them costs nothing. */
 
 typedef const global dev_image_t* Image;
 #define IMAGE(image) __builtin_astype(image, Image)

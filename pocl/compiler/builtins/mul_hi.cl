@@ -1,4 +1,5 @@
-/* As one wider product, which a CPU has an instruction for. Upstream's multiplies the four pairs of halves. */
+/* mul_hi as one widening multiplication, for which a CPU has an instruction. Upstream's version multiplies the four
+   pairs of halves. */
 
 #ifndef WIDTH
 

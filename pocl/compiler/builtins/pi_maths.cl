@@ -1,4 +1,4 @@
-/* The functions of half turns. Upstream's give zeros and infinities of the wrong sign. */
+/* sinpi, cospi, tanpi and atanpi. Upstream's versions return zeros and infinities of the wrong sign. */
 
 #if !defined(WIDTH)
 
@@ -31,7 +31,7 @@ tanpi (DOUBLE x)
   return sinpi (x) / cospi (x);
 }
 
-/* In float, the errors of the two would add up to nearly all that OpenCL allows. */
+/* This uses double, because in float the errors of sinpi and cospi would add up to nearly all that OpenCL allows. */
 FLOAT _CL_OVERLOADABLE
 tanpi (FLOAT x)
 {

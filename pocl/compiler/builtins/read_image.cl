@@ -7,7 +7,8 @@
    : image->_num_channels == 2 ? (wanted##4)(__builtin_convertvector (*(global any_##stored##2 *)pixel, wanted##2), 0, 0) \
                                : (wanted##4)(*(global any_##stored *)pixel, 0, 0, 0))
 
-/* The border is what a pixel of zeros gives: opaque in the formats that have no alpha. */
+/* Expands the stored channels to RGBA. A pixel of zeros gives the border colour, which is opaque in formats without
+   alpha. */
 #define AS_COLOUR(type, c)                                                    \
   switch (image->_order)                                                      \
     {                                                                         \
@@ -41,7 +42,7 @@ real_channels (Image image, global void *pixel)
 }
 
 static int4
-whole_channels (Image image, global void *pixel)
+integer_channels (Image image, global void *pixel)
 {
   switch (image->_data_type)
     {
@@ -59,7 +60,8 @@ within (int index, int size)
   return __builtin_elementwise_max (__builtin_elementwise_min (index, size - 1), 0);
 }
 
-/* No index makes it read outside the image. There it gives the border, or else the nearest pixel. */
+/* This never reads outside the image. For an index outside, it returns the border colour if there is one, and
+   otherwise the nearest pixel. */
 #define FETCH(type, name, channels)                                           \
   static type _CL_NOINLINE name (Image image, int dimensions, int x, int y, int z, int layer, bool has_border) \
   {                                                                           \
@@ -72,7 +74,7 @@ within (int index, int size)
     AS_COLOUR (type, colour)                                                  \
   }
 FETCH (float4, fetch_reals, real_channels)
-FETCH (int4, fetch_wholes, whole_channels)
+FETCH (int4, fetch_integers, integer_channels)
 
 #define SAMPLER(sampler) ((int)__builtin_astype (sampler, dev_sampler_t))
 #define ADDRESSING(sampler)                                                   \
@@ -97,7 +99,7 @@ taps_along (float place, int size, int sampler, bool is_linear)
     place *= size;
   if (is_linear)
     place -= 0.5f;
-  /* So that it fits an int, though it be infinite or NaN. */
+  /* Clamp the coordinate so that it fits an int, even if it is infinite or NaN. */
   place = place > -2 ? place : -2;
   place = place < 0x1.fffffep30f ? place : 0x1.fffffep30f;
   const float below = __builtin_floorf (place);
@@ -117,10 +119,10 @@ taps_along (float place, int size, int sampler, bool is_linear)
   const Taps w = dimensions > 2 ? taps_along (z, image->_depth, sampler, is_linear) : none;
 
 static int4 _CL_NOINLINE
-sample_wholes (Image image, int dimensions, int sampler, float x, float y, float z, int layer)
+sample_integers (Image image, int dimensions, int sampler, float x, float y, float z, int layer)
 {
   FIND_TAPS (false)
-  return fetch_wholes (image, dimensions, u.first, v.first, w.first, layer, HAS_BORDER (sampler));
+  return fetch_integers (image, dimensions, u.first, v.first, w.first, layer, HAS_BORDER (sampler));
 }
 
 static float4 _CL_NOINLINE
@@ -165,6 +167,6 @@ sample_reals (Image image, int dimensions, int sampler, float x, float y, float 
   EACH_SHAPE_AND_BUFFER (WITHOUT_SAMPLER, name, colour, kind, read_write)
 
 READS (read_imagef, float4, reals)
-READS (read_imagei, int4, wholes)
-READS (read_imageui, uint4, wholes)
+READS (read_imagei, int4, integers)
+READS (read_imageui, uint4, integers)
 __IF_FP16 (READS (read_imageh, half4, reals))

@@ -44,7 +44,7 @@ sub_group_barrier (cl_mem_fence_flags flags, memory_scope scope)
 #define SHUFFLES(type)                                                        \
   type _CL_OVERLOADABLE _CL_NOINLINE intel_sub_group_shuffle (type x, uint from) \
   {                                                                           \
-    type *values = meeting_array (sizeof (type), false);                      \
+    type *values = collective_scratch (sizeof (type), false);                 \
     values[get_local_linear_id ()] = x;                                       \
     wait_for_sub_group ();                                                    \
     type result = values[FIRST_OF_SUB_GROUP + (from & (LANES - 1))];          \
@@ -54,7 +54,7 @@ sub_group_barrier (cl_mem_fence_flags flags, memory_scope scope)
   /* Takes from two sub-groups' values that lie side by side. */              \
   static type _CL_OVERLOADABLE _CL_NOINLINE shuffle_pair (type low, type high, uint from) \
   {                                                                           \
-    type *lows = meeting_array (sizeof (type), false), *highs = meeting_array (sizeof (type), false); \
+    type *lows = collective_scratch (sizeof (type), false), *highs = collective_scratch (sizeof (type), false); \
     lows[get_local_linear_id ()] = low;                                       \
     highs[get_local_linear_id ()] = high;                                     \
     wait_for_sub_group ();                                                    \
@@ -87,7 +87,7 @@ static ulong _CL_NOINLINE
 votes_of_sub_group (bool vote)
 {
   /* Work-items that do not take part leave their zeros. */
-  uchar *votes = meeting_array (1, true);
+  uchar *votes = collective_scratch (1, true);
   votes[get_local_linear_id ()] = vote;
   wait_for_sub_group ();
   ulong bits = 0;
@@ -116,7 +116,7 @@ SMALL_TYPE (char) SMALL_TYPE (uchar) SMALL_TYPE (short) SMALL_TYPE (ushort)
 #define SCANS(prefix, type, operation, identity)                              \
   static type _CL_OVERLOADABLE _CL_NOINLINE fold_##operation (type x, uint count) \
   {                                                                           \
-    type *values = meeting_array (sizeof (type), false);                      \
+    type *values = collective_scratch (sizeof (type), false);                 \
     values[get_local_linear_id ()] = x;                                       \
     wait_for_sub_group ();                                                    \
     type result = values[FIRST_OF_SUB_GROUP];                                 \

@@ -1,5 +1,5 @@
-/* The first work-item makes an asynchronous copy at once. Upstream's others rely on its running before them, but in
-   a vectorised loop they run beside it. */
+/* wait_group_events must be a barrier. The first work-item does an asynchronous copy synchronously. Upstream relies
+   on that work-item running before the others, but in a vectorised loop they run at the same time. */
 
 #define DEFINE_WAIT(space)                                                    \
   void _CL_OVERLOADABLE wait_group_events (int count, space event_t *events)  \

@@ -5,7 +5,7 @@
 #define BROADCAST(type)                                                       \
   type _CL_OVERLOADABLE _CL_NOINLINE work_group_broadcast (type x, size_t from) \
   {                                                                           \
-    type *values = meeting_array (sizeof (type), false);                      \
+    type *values = collective_scratch (sizeof (type), false);                 \
     values[get_local_linear_id ()] = x;                                       \
     wait_for_work_group ();                                                   \
     type result = values[from < ITEMS_IN_GROUP ? from : 0];                   \
@@ -26,7 +26,7 @@ EACH_TYPE (BROADCAST)
 #define SCANS(type, operation, identity)                                      \
   static type _CL_OVERLOADABLE _CL_NOINLINE scan_##operation (type x, uint count) \
   {                                                                           \
-    type *values = meeting_array (sizeof (type), false);                      \
+    type *values = collective_scratch (sizeof (type), false);                 \
     values[get_local_linear_id ()] = x;                                       \
     wait_for_work_group ();                                                   \
     if (get_local_linear_id () == 0)                                          \

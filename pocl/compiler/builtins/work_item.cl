@@ -2,7 +2,8 @@
 
 #include "launch_variables.h"
 
-/* Optimised here, these would load from a choice of addresses. They are optimised once they are inlined. */
+/* These are optnone, or LLVM would turn them into one load from a selected address. They are optimised once they are
+   inlined. */
 #define OF_DIMENSION(name, variable, beyond)                                  \
   size_t _CL_OVERLOADABLE _CL_READNONE __attribute__ ((optnone)) name (uint dimension) \
   {                                                                           \

@@ -35,7 +35,8 @@ std::optional<std::string> preprocess(clang::CompilerInstance& clang) {
   std::string text;
   PreprocessIntoMemory action(text);
   if (!clang.ExecuteAction(action)) return std::nullopt;
-  // With fewer macros expanded, its warnings would point to the wrong places. Compiling gives them again.
+  // This run's warnings are dropped: with fewer macros expanded, they would point to the wrong places. The
+  // compilation repeats them.
   diagnostics = before;
   return text;
 }

@@ -11,11 +11,11 @@ class CompilerInstance;
 
 namespace clbootstrap {
 
-// The text by which PoCL looks a program up in its cache; nothing if the program has an error. Clang's own
-// action writes a file, and takes over thirteen signals to delete it.
+// Returns the preprocessed text, which PoCL uses as its cache key, or nothing if the program has an error.
+// Clang's own action would write a file, and install handlers for thirteen signals to delete it.
 std::optional<std::string> preprocess(clang::CompilerInstance& clang);
 
-// For the compilation that follows. See unused_builtins.cpp.
+// Hides unused builtins from the next compilation. See unused_builtins.cpp.
 void hide_unused_builtins(clang::CompilerInstance& clang, const std::string& preprocessed,
                           const std::string& options);
 

@@ -42,7 +42,7 @@ void Sources::save_beside(const char* neighbour, clang::CompilerInstance& clang)
   const std::string folder = llvm::sys::path::parent_path(neighbour).str() + "/" + kSavedFolder;
   clang.getCodeGenOpts().MainFileName = llvm::sys::path::filename(kProgram).str();
   auto& renamed = clang.getCodeGenOpts().DebugPrefixMap;
-  // The last that matches counts.
+  // Clang uses the last prefix that matches.
   renamed.emplace_back(kFolder, folder);
   renamed.emplace_back(kProgram, folder + "/program.cl");
   for (const auto& [path, text] : llvm::reverse(files_)) {
@@ -50,7 +50,7 @@ void Sources::save_beside(const char* neighbour, clang::CompilerInstance& clang)
     const std::string saved =
         path == kProgram ? folder + "/program.cl" : folder + path.substr(sizeof kFolder - 1);
     llvm::sys::fs::create_directories(llvm::sys::path::parent_path(saved));
-    // Without it, reports have no text, and that is all.
+    // A failure is ignored: reports then only lack the source line's text.
     std::ofstream(saved, std::ios::binary) << text;
   }
 }

@@ -16,7 +16,7 @@ class Sources {
  public:
   static constexpr char kFolder[] = "/<program>";
   static constexpr char kProgram[] = "/<program>/<source>";
-  // Where they are saved, in the program's folder of the kernel cache.
+  // The sources are saved under this name, in the program's folder of the kernel cache.
   static constexpr char kSavedFolder[] = "program-sources";
 
   // The texts must outlive the compilation.
@@ -26,11 +26,11 @@ class Sources {
   }
 
   void give_to(clang::CompilerInstance& clang) const;
-  // These two do nothing unless there is debug information. That must point to files which a debugger can
-  // open, and it goes stale with any change to a line, so the first adds to the text that names the cache's
-  // folder.
+  // These two do nothing unless there is debug information. It must point to files that a debugger can open,
+  // so save_beside() writes them. It goes stale when any line changes, so add_to_key() adds their hashes to
+  // the cache key.
   void add_to_key(const clang::CompilerInstance& clang, std::optional<std::string>& key) const;
-  // `neighbour` is any path in that folder.
+  // `neighbour` is any path in the program's cache folder.
   void save_beside(const char* neighbour, clang::CompilerInstance& clang) const;
 
  private:

@@ -18,6 +18,6 @@
 #undef real
 #undef REAL
 #undef BITS
-#undef TRUTH
+#undef MASK
 #undef DIGITS
 #undef BIAS

@@ -1,6 +1,6 @@
 /* Powers of floats, by way of doubles. The polynomials are Taylor series. */
 
-/* To 38 bits, so that the callers' exact cases come out exact. */
+/* This is accurate to 38 bits, so that the callers' exact cases come out exact. */
 HELPER DOUBLE
 wide_log2 (FLOAT x)
 {
@@ -26,34 +26,34 @@ wide_exp2 (DOUBLE x)
   return TO (FLOAT, p * AS (DOUBLE, AS (ULONG, k + (0x1p52 + 1023)) << 52));
 }
 
-/* The logarithm with its rest. That is arbitrary unless the result is finite. */
+/* The logarithm, as the result plus *lo. *lo is arbitrary unless the result is finite. */
 HELPER FLOAT
-wide_log (FLOAT x, __private FLOAT *rest)
+wide_log (FLOAT x, __private FLOAT *lo)
 {
   DOUBLE wide = wide_log2 (x) * M_LN2;
   FLOAT result = TO (FLOAT, wide);
-  *rest = TO (FLOAT, wide - TO (DOUBLE, result));
+  *lo = TO (FLOAT, wide - TO (DOUBLE, result));
   return result;
 }
 
 BUILTIN FLOAT
 pow (FLOAT x, FLOAT y)
 {
-  FLOAT base = SIZE (x), size = SIZE (y);
+  FLOAT base = ABS (x), mag = ABS (y);
   FLOAT result = wide_exp2 (TO (DOUBLE, y) * wide_log2 (base));
 
   /* From 2^24 on, every float is an even integer. */
-  size = size < 0x1p24f ? size : (FLOAT)0x1p24f;
-  INT whole = TO (INT, size);
-  INT integral = TO (FLOAT, whole) == size;
+  mag = mag < 0x1p24f ? mag : (FLOAT)0x1p24f;
+  INT whole = TO (INT, mag);
+  INT integral = TO (FLOAT, whole) == mag;
   UINT sign = integral ? AS (UINT, x) & (AS (UINT, whole) << 31) : (UINT)0;
   result = AS (FLOAT, AS (UINT, result) | sign);
   INT imaginary = (x < 0.0f) & (base < INFINITY) & !integral;
-  INT one = (y == 0.0f) | (x == 1.0f) | ((base == 1.0f) & (SIZE (y) == INFINITY));
+  INT one = (y == 0.0f) | (x == 1.0f) | ((base == 1.0f) & (ABS (y) == INFINITY));
 
   /* With one of these as a constant exponent, all of the above folds away. */
-  INT simple = (SIZE (y) == 1.0f) | (y == 0.5f) | (y == 2.0f);
-  FLOAT root = SIZE (sqrt (x)), inverse = 1.0f / x, square = x * x;
+  INT simple = (ABS (y) == 1.0f) | (y == 0.5f) | (y == 2.0f);
+  FLOAT root = ABS (sqrt (x)), inverse = 1.0f / x, square = x * x;
   FLOAT special = one ? (FLOAT)1.0f : (FLOAT)NAN;
   root = base == INFINITY ? base : root;
   special = y == 0.5f ? root : special;
@@ -63,7 +63,7 @@ pow (FLOAT x, FLOAT y)
   return imaginary | one | simple ? special : result;
 }
 
-/* Its special cases are those of this very formula. */
+/* This formula already gives all of powr's special cases. */
 BUILTIN FLOAT
 powr (FLOAT x, FLOAT y)
 {
@@ -73,9 +73,9 @@ powr (FLOAT x, FLOAT y)
 BUILTIN FLOAT
 pown (FLOAT x, INT n)
 {
-  FLOAT size = wide_exp2 (TO (DOUBLE, n) * wide_log2 (SIZE (x)));
+  FLOAT mag = wide_exp2 (TO (DOUBLE, n) * wide_log2 (ABS (x)));
   FLOAT result
-      = AS (FLOAT, AS (UINT, size) | (AS (UINT, x) & AS (UINT, n) << 31));
+      = AS (FLOAT, AS (UINT, mag) | (AS (UINT, x) & AS (UINT, n) << 31));
   return n == 0 ? (FLOAT)1.0f : n == 2 ? x * x : result;
 }
 

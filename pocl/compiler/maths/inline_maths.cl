@@ -1,10 +1,10 @@
-/* Maths functions without tables and, for all usual arguments, without calls,
-   so that work-items that use them can be vectorised. Each gives the same bits
-   at every width. A "rest" is what a rounded value lacks of the exact one. */
+/* Maths functions without tables and, for all usual arguments, without calls, so that work-items that use them can
+   be vectorised. Each gives the same bits at every vector width. As in double-double arithmetic, "lo" is the low
+   part of a value: the exact value minus the rounded one. */
 
 #if !defined(__aarch64__) && !(defined(__AVX2__) && defined(__FMA__))
 
-/* They all count on a fused multiply-add. The library keeps its own versions. */
+/* These functions need a fused multiply-add. Without one, the library keeps upstream's versions. */
 
 #elif !defined(WIDTH)
 
@@ -18,22 +18,22 @@
 
 /* What differs between scalars and vectors. Scalars have no WIDTH. */
 #define IS_VECTOR (WIDTH + 0)
-#define SELDOM(x) __builtin_expect (ANY (x), 0)
+#define UNLIKELY(x) __builtin_expect (ANY (x), 0)
 
-/* In terms of the precision that either_precision.cl is included for. */
+/* These macros use the precision that either_precision.cl is being included for. */
 #define SIGN_BIT AS (BITS, (REAL)-0.0f)
 #define SIGN_OF(x) (AS (BITS, x) & SIGN_BIT)
-#define SIZE(x) AS (REAL, AS (BITS, x) & ~SIGN_BIT)
-#define FLIP(x, sign) AS (REAL, AS (BITS, x) ^ (sign))
-#define WITH_SIGN_OF(x, other) FLIP (SIZE (x), SIGN_OF (other))
+#define ABS(x) AS (REAL, AS (BITS, x) & ~SIGN_BIT)
+#define XOR_SIGN(x, sign) AS (REAL, AS (BITS, x) ^ (sign))
+#define WITH_SIGN_OF(x, other) XOR_SIGN (ABS (x), SIGN_OF (other))
 #define FMA(a, b, c) fused ((REAL)(a), (REAL)(b), (REAL)(c))
 #define BY_PRECISION(single, wide) ((real)(DIGITS == 24 ? (single) : (wide)))
-#define ENDLESS ((real)INFINITY)
-#define REST_OF(x, rest_of_double) ((real)((x) - (real)(x) + (rest_of_double)))
-#define LN2_REST REST_OF (M_LN2, 0x1.abc9e3b39803fp-56)
-#define HALF_PI_REST REST_OF (M_PI_2, 0x1.1a62633145c07p-54)
-/* From here on, the last bit has the weight 1. */
-#define LEAST_WHOLE BY_PRECISION (0x1p23, 0x1p52)
+#define INF ((real)INFINITY)
+#define LO_OF(x, lo_of_double) ((real)((x) - (real)(x) + (lo_of_double)))
+#define LN2_LO LO_OF (M_LN2, 0x1.abc9e3b39803fp-56)
+#define HALF_PI_LO LO_OF (M_PI_2, 0x1.1a62633145c07p-54)
+/* From this magnitude up, one ULP is at least 1, so every number is an integer. */
+#define INTEGER_THRESHOLD BY_PRECISION (0x1p23, 0x1p52)
 #define EACH_SPACE(define) define (private) define (local) define (global) define (generic)
 
 /* These stay calls, which keeps the usual path short. passes/rare_calls.cpp knows them by their names. */
@@ -67,7 +67,7 @@ RARE double rarely_fmod (double x, double y) { return __builtin_fmod (x, y); }
 #define real float
 #define REAL FLOAT
 #define BITS UINT
-#define TRUTH INT
+#define MASK INT
 #define DIGITS 24
 #define BIAS 127
 #include "either_precision.cl"
@@ -75,7 +75,7 @@ RARE double rarely_fmod (double x, double y) { return __builtin_fmod (x, y); }
 #define real double
 #define REAL DOUBLE
 #define BITS ULONG
-#define TRUTH LONG
+#define MASK LONG
 #define DIGITS 53
 #define BIAS 1023
 #include "either_precision.cl"

@@ -1,73 +1,73 @@
-/* asin, acos and atan, in radians and in half turns. */
+/* asin, acos and atan, and their variants that divide by pi. */
 
-/* The angle of so many quarter turns and so many radians. */
+/* quarters * pi/2 + radians, divided by pi if `over_pi` is set. */
 HELPER REAL
-angle_of (REAL quarters, REAL radians, bool in_half_turns)
+angle_of (REAL quarters, REAL radians, bool over_pi)
 {
-  return in_half_turns ? FMA (radians, M_1_PI, 0.5f * quarters)
-                       : FMA (quarters, M_PI_2, FMA (quarters, HALF_PI_REST, radians));
+  return over_pi ? FMA (radians, M_1_PI, 0.5f * quarters)
+                       : FMA (quarters, M_PI_2, FMA (quarters, HALF_PI_LO, radians));
 }
 
-/* asin(size) up to a half, and above that acos(size), which is twice the asin of sqrt((1 - size) / 2). */
+/* asin(mag) up to a half. Above that acos(mag), which is twice the asin of sqrt((1 - mag) / 2). */
 HELPER REAL
-short_arc (REAL size)
+reduced_asin (REAL mag)
 {
-  TRUTH is_high = size > 0.5f;
-  REAL below_one = FMA (size, -0.5f, 0.5f), square = size * size, root = 2 * sqrt (below_one);
-  REAL z = is_high ? below_one : square, r = is_high ? root : size;
+  MASK is_high = mag > 0.5f;
+  REAL below_one = FMA (mag, -0.5f, 0.5f), square = mag * mag, root = 2 * sqrt (below_one);
+  REAL z = is_high ? below_one : square, r = is_high ? root : mag;
   return asin_polynomial (z) * (z * r) + r;
 }
 
 HELPER REAL
-arc_of_sine (REAL x, bool in_half_turns)
+asin_kernel (REAL x, bool over_pi)
 {
-  REAL arc = short_arc (SIZE (x));
-  TRUTH is_high = SIZE (x) > 0.5f;
-  return FLIP (angle_of (is_high ? (REAL)1 : (REAL)0, is_high ? -arc : arc, in_half_turns), SIGN_OF (x));
+  REAL arc = reduced_asin (ABS (x));
+  MASK is_high = ABS (x) > 0.5f;
+  return XOR_SIGN (angle_of (is_high ? (REAL)1 : (REAL)0, is_high ? -arc : arc, over_pi), SIGN_OF (x));
 }
 
 HELPER REAL
-arc_of_cosine (REAL x, bool in_half_turns)
+acos_kernel (REAL x, bool over_pi)
 {
-  REAL arc = FLIP (short_arc (SIZE (x)), SIGN_OF (x)), end = x < 0 ? (REAL)2 : (REAL)0;
-  TRUTH is_high = SIZE (x) > 0.5f;
-  return angle_of (is_high ? end : (REAL)1, is_high ? arc : -arc, in_half_turns);
+  REAL arc = XOR_SIGN (reduced_asin (ABS (x)), SIGN_OF (x)), end = x < 0 ? (REAL)2 : (REAL)0;
+  MASK is_high = ABS (x) > 0.5f;
+  return angle_of (is_high ? end : (REAL)1, is_high ? arc : -arc, over_pi);
 }
 
-/* Measures from the nearest axis or diagonal. */
+/* atan2. The argument is reduced to the angle from the nearest axis or diagonal. */
 HELPER REAL
-arc_of_tangent (REAL y, REAL x, bool in_half_turns)
+atan_kernel (REAL y, REAL x, bool over_pi)
 {
-  TRUTH is_steep = SIZE (y) > SIZE (x), is_left = AS (TRUTH, x) < 0;
-  REAL low = is_steep ? SIZE (x) : SIZE (y), high = is_steep ? SIZE (y) : SIZE (x);
-  /* So that the sum cannot overflow, and the product is no subnormal. */
-  REAL scale = high > 1 ? (REAL)0.25f : (REAL)LEAST_WHOLE, a = low * scale, b = high * scale;
-  TRUTH is_diagonal = a * (real)(1 + M_SQRT2) > b;
+  MASK is_steep = ABS (y) > ABS (x), is_left = AS (MASK, x) < 0;
+  REAL low = is_steep ? ABS (x) : ABS (y), high = is_steep ? ABS (y) : ABS (x);
+  /* The scale keeps the sum from overflowing, and the product from being subnormal. */
+  REAL scale = high > 1 ? (REAL)0.25f : (REAL)INTEGER_THRESHOLD, a = low * scale, b = high * scale;
+  MASK is_diagonal = a * (real)(1 + M_SQRT2) > b;
   REAL difference = a - b, sum = a + b, r = (is_diagonal ? difference : low) / (is_diagonal ? sum : high);
   r = low == high ? (REAL)0 : r;
   REAL z = r * r, arc = atan_polynomial (z) * (z * r) + r;
-  REAL quarters = (is_diagonal | (low == ENDLESS)) ? (REAL)0.5f : (REAL)0, from_top = 1 - quarters;
+  REAL quarters = (is_diagonal | (low == INF)) ? (REAL)0.5f : (REAL)0, from_top = 1 - quarters;
   quarters = is_steep ? from_top : quarters;
   REAL from_left = 2 - quarters;
-  return FLIP (angle_of (is_left ? from_left : quarters, is_steep ^ is_left ? -arc : arc, in_half_turns), SIGN_OF (y));
+  return XOR_SIGN (angle_of (is_left ? from_left : quarters, is_steep ^ is_left ? -arc : arc, over_pi), SIGN_OF (y));
 }
 
 /* The same where x is 1, in fewer steps. */
 HELPER REAL
-arc_of_tangent (REAL y, bool in_half_turns)
+atan_kernel (REAL y, bool over_pi)
 {
-  REAL size = SIZE (y), difference = size - 1, sum = size + 1;
-  TRUTH is_flat = size < (real)(M_SQRT2 - 1), is_steep = size > (real)(M_SQRT2 + 1);
-  REAL rise = is_flat ? size : difference, run = is_flat ? (REAL)1 : sum, quarters = is_flat ? (REAL)0 : (REAL)0.5f;
-  REAL r = (is_steep ? (REAL)-1 : rise) / (is_steep ? size : run), z = r * r;
-  return FLIP (angle_of (is_steep ? (REAL)1 : quarters, atan_polynomial (z) * (z * r) + r, in_half_turns), SIGN_OF (y));
+  REAL mag = ABS (y), difference = mag - 1, sum = mag + 1;
+  MASK is_flat = mag < (real)(M_SQRT2 - 1), is_steep = mag > (real)(M_SQRT2 + 1);
+  REAL rise = is_flat ? mag : difference, run = is_flat ? (REAL)1 : sum, quarters = is_flat ? (REAL)0 : (REAL)0.5f;
+  REAL r = (is_steep ? (REAL)-1 : rise) / (is_steep ? mag : run), z = r * r;
+  return XOR_SIGN (angle_of (is_steep ? (REAL)1 : quarters, atan_polynomial (z) * (z * r) + r, over_pi), SIGN_OF (y));
 }
 
-BUILTIN REAL asin (REAL x) { return arc_of_sine (x, false); }
-BUILTIN REAL asinpi (REAL x) { return arc_of_sine (x, true); }
-BUILTIN REAL acos (REAL x) { return arc_of_cosine (x, false); }
-BUILTIN REAL acospi (REAL x) { return arc_of_cosine (x, true); }
-BUILTIN REAL atan (REAL y) { return arc_of_tangent (y, false); }
-BUILTIN REAL atanpi (REAL y) { return arc_of_tangent (y, true); }
-BUILTIN REAL atan2 (REAL y, REAL x) { return arc_of_tangent (y, x, false); }
-BUILTIN REAL atan2pi (REAL y, REAL x) { return arc_of_tangent (y, x, true); }
+BUILTIN REAL asin (REAL x) { return asin_kernel (x, false); }
+BUILTIN REAL asinpi (REAL x) { return asin_kernel (x, true); }
+BUILTIN REAL acos (REAL x) { return acos_kernel (x, false); }
+BUILTIN REAL acospi (REAL x) { return acos_kernel (x, true); }
+BUILTIN REAL atan (REAL y) { return atan_kernel (y, false); }
+BUILTIN REAL atanpi (REAL y) { return atan_kernel (y, true); }
+BUILTIN REAL atan2 (REAL y, REAL x) { return atan_kernel (y, x, false); }
+BUILTIN REAL atan2pi (REAL y, REAL x) { return atan_kernel (y, x, true); }

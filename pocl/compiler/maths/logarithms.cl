@@ -1,8 +1,8 @@
-/* log and its kin, with the inverse hyperbolic functions. */
+/* The logarithms and the inverse hyperbolic functions. */
 
 /* ln(2) in two parts, of which the first has an exact product with an exponent. */
-#define SHORT_LN2 BY_PRECISION (0x1.62e4p-1, 0x1.62e42fefa2p-1)
-#define SHORT_LN2_REST BY_PRECISION (0x1.7f7d1cp-20, 0x1.9ef35793c7673p-41)
+#define LN2_HEAD BY_PRECISION (0x1.62e4p-1, 0x1.62e42fefa2p-1)
+#define LN2_TAIL BY_PRECISION (0x1.7f7d1cp-20, 0x1.9ef35793c7673p-41)
 
 /* Returns f and sets e such that x = (1 + f) * 2^e, where 1 + f lies between sqrt(1/2) and sqrt(2). Unless x is
    positive and finite, f is arbitrary and e is the logarithm of x. */
@@ -10,9 +10,9 @@ HELPER REAL
 split (REAL x, __private REAL *e)
 {
   REAL k, m = significand (x, (real)M_SQRT1_2, &k);
-  k = x < ENDLESS ? k : x;
+  k = x < INF ? k : x;
   k = x < 0 ? (REAL)NAN : k;
-  *e = x == 0 ? (REAL)-ENDLESS : k;
+  *e = x == 0 ? (REAL)-INF : k;
   return m - 1;
 }
 
@@ -27,7 +27,7 @@ log_tail (REAL f)
 HELPER REAL
 log_of_parts (REAL f, REAL e)
 {
-  return e * SHORT_LN2 + (f + (e * SHORT_LN2_REST + log_tail (f)));
+  return e * LN2_HEAD + (f + (e * LN2_TAIL + log_tail (f)));
 }
 
 BUILTIN REAL
@@ -45,28 +45,28 @@ log2 (REAL x)
   return e + (f + (f * (real)0x1.c551d94ae0bf8p-2 + log_tail (f) * (real)M_LOG2E));
 }
 
-/* With the rests, powers of ten come out exact. */
+/* The low parts make the result exact for powers of ten. */
 BUILTIN REAL
 log10 (REAL x)
 {
   /* log10(2) in two parts, as ln(2) is. */
   const real whole = BY_PRECISION (0x1.3442p-2, 0x1.34413509f6p-2);
-  const real whole_rest = BY_PRECISION (-0x1.95ec1p-19, 0x1.9fef311f12b36p-42);
+  const real whole_lo = BY_PRECISION (-0x1.95ec1p-19, 0x1.9fef311f12b36p-42);
   REAL e, f = split (x, &e);
   REAL first = e * whole, second = f * (real)M_LOG10E, sum = first + second;
-  REAL rest = ((first - sum) + second) + FMA (f, M_LOG10E, -second)
-              + (f * REST_OF (M_LOG10E, 0x1.95355baaafad3p-57) + e * whole_rest);
-  REAL result = sum + FMA (log_tail (f), M_LOG10E, rest);
-  return SIZE (e) < ENDLESS ? result : e;
+  REAL lo = ((first - sum) + second) + FMA (f, M_LOG10E, -second)
+              + (f * LO_OF (M_LOG10E, 0x1.95355baaafad3p-57) + e * whole_lo);
+  REAL result = sum + FMA (log_tail (f), M_LOG10E, lo);
+  return ABS (e) < INF ? result : e;
 }
 
-/* ln((x + rest) * 2^shift), for a rest below x's last place. */
+/* ln((x + lo) * 2^shift), where lo is below one ULP of x. */
 HELPER REAL
-log_of_sum (REAL x, REAL rest, REAL shift)
+log_of_sum (REAL x, REAL lo, REAL shift)
 {
   REAL e, f = split (x, &e);
-  REAL mended = FMA (rest, power_of_two (-e), f);
-  return log_of_parts (SIZE (e) < 64 ? mended : f, e + shift);
+  REAL corrected = FMA (lo, power_of_two (-e), f);
+  return log_of_parts (ABS (e) < 64 ? corrected : f, e + shift);
 }
 
 HELPER REAL
@@ -82,31 +82,31 @@ log1p (REAL x)
   return WITH_SIGN_OF (shifted_log1p (x, (REAL)-0.0f), x);
 }
 
-/* ln(1 + small), or ln(2 x) where x is so large that 1 is nothing beside it. */
+/* ln(1 + small), or ln(2 x) where x is so large that 1 is negligible. */
 HELPER REAL
-log_of_area (REAL x, REAL small)
+log1p_unless_huge (REAL x, REAL small)
 {
-  TRUTH is_large = x > LEAST_WHOLE;
+  MASK is_large = x > INTEGER_THRESHOLD;
   return shifted_log1p (is_large ? x : small, is_large ? (REAL)1 : (REAL)0);
 }
 
 BUILTIN REAL
 asinh (REAL x)
 {
-  REAL size = SIZE (x);
-  return FLIP (log_of_area (size, FMA (size, size / (1 + sqrt (FMA (x, x, 1))), size)), SIGN_OF (x));
+  REAL mag = ABS (x);
+  return XOR_SIGN (log1p_unless_huge (mag, FMA (mag, mag / (1 + sqrt (FMA (x, x, 1))), mag)), SIGN_OF (x));
 }
 
 BUILTIN REAL
 acosh (REAL x)
 {
-  REAL above = x - 1, result = log_of_area (x, above + sqrt (FMA (above, above, above + above)));
+  REAL above = x - 1, result = log1p_unless_huge (x, above + sqrt (FMA (above, above, above + above)));
   return x < 1 ? (REAL)NAN : result;
 }
 
 BUILTIN REAL
 atanh (REAL x)
 {
-  REAL size = SIZE (x);
-  return FLIP (0.5f * shifted_log1p ((size + size) / (1 - size), (REAL)-0.0f), SIGN_OF (x));
+  REAL mag = ABS (x);
+  return XOR_SIGN (0.5f * shifted_log1p ((mag + mag) / (1 - mag), (REAL)-0.0f), SIGN_OF (x));
 }

@@ -1,4 +1,4 @@
-/* Takes numbers apart, and puts them together. */
+/* Helpers and builtins that work on a number's exponent and significand. */
 
 HELPER REAL
 fused (REAL a, REAL b, REAL c)
@@ -7,16 +7,16 @@ fused (REAL a, REAL b, REAL c)
 }
 
 HELPER REAL
-nearest_whole (REAL x)
+nearest_integer (REAL x)
 {
   return __builtin_elementwise_roundeven (x);
 }
 
-/* The low bits of the nearest whole number, for |x| < LEAST_WHOLE / 2. The high bits are arbitrary. */
+/* The low bits of the nearest integer, for |x| < INTEGER_THRESHOLD / 2. The high bits are arbitrary. */
 HELPER BITS
 low_bits_of (REAL x)
 {
-  return AS (BITS, x + 1.5f * LEAST_WHOLE);
+  return AS (BITS, x + 1.5f * INTEGER_THRESHOLD);
 }
 
 /* A NaN passes through. */
@@ -38,19 +38,19 @@ limit (REAL x, real bound)
   return at_most (at_least (x, -bound), bound);
 }
 
-/* For a whole k of a normal number's range. */
+/* 2^k, for an integer k in the exponent range of normal numbers. */
 HELPER REAL
 power_of_two (REAL k)
 {
-  return AS (REAL, AS (BITS, k + (LEAST_WHOLE + BIAS)) << (DIGITS - 1));
+  return AS (REAL, AS (BITS, k + (INTEGER_THRESHOLD + BIAS)) << (DIGITS - 1));
 }
 
-/* x * 2^k, for x near 1 and a whole |k| <= 2 BIAS - 2. Two factors reach subnormals and infinity. An outright zero
-   avoids an underflow, which is slow. */
+/* x * 2^k, for x near 1 and an integer |k| <= 2 BIAS - 2. Using two factors lets the result be subnormal or
+   infinite. A very small k multiplies by zero, because an underflow is slow. */
 HELPER REAL
 scaled (REAL x, REAL k)
 {
-  BITS sum = AS (BITS, k + (LEAST_WHOLE + 2 * BIAS)), first = sum >> 1;
+  BITS sum = AS (BITS, k + (INTEGER_THRESHOLD + 2 * BIAS)), first = sum >> 1;
   REAL second = AS (REAL, (sum - first) << (DIGITS - 1));
   return x * AS (REAL, first << (DIGITS - 1)) * (k < -(BIAS + DIGITS) ? (REAL)0 : second);
 }
@@ -61,42 +61,42 @@ HELPER REAL
 significand (REAL x, real least, __private REAL *e)
 {
   const BITS least_bits = AS (BITS, (REAL)least), one = AS (BITS, (REAL)1);
-  TRUTH subnormal = x < BY_PRECISION (FLT_MIN, DBL_MIN);
-  BITS bits = AS (BITS, x * (subnormal ? (REAL)LEAST_WHOLE : (REAL)1)) + (one - least_bits);
-  *e = AS (REAL, bits >> (DIGITS - 1) | AS (BITS, (REAL)LEAST_WHOLE))
-       - (subnormal ? (REAL)(LEAST_WHOLE + BIAS + DIGITS - 1) : (REAL)(LEAST_WHOLE + BIAS));
-  return AS (REAL, (bits & ~AS (BITS, (REAL)-ENDLESS)) + least_bits);
+  MASK subnormal = x < BY_PRECISION (FLT_MIN, DBL_MIN);
+  BITS bits = AS (BITS, x * (subnormal ? (REAL)INTEGER_THRESHOLD : (REAL)1)) + (one - least_bits);
+  *e = AS (REAL, bits >> (DIGITS - 1) | AS (BITS, (REAL)INTEGER_THRESHOLD))
+       - (subnormal ? (REAL)(INTEGER_THRESHOLD + BIAS + DIGITS - 1) : (REAL)(INTEGER_THRESHOLD + BIAS));
+  return AS (REAL, (bits & ~AS (BITS, (REAL)-INF)) + least_bits);
 }
 
-HELPER TRUTH
+HELPER MASK
 has_exponent (REAL x)
 {
-  return (x != 0) & (SIZE (x) < ENDLESS);
+  return (x != 0) & (ABS (x) < INF);
 }
 
 BUILTIN REAL
 logb (REAL x)
 {
-  REAL e, size = SIZE (x);
-  significand (size, 1, &e);
-  e = size < ENDLESS ? e : size;
-  return x == 0 ? (REAL)-ENDLESS : e;
+  REAL e, mag = ABS (x);
+  significand (mag, 1, &e);
+  e = mag < INF ? e : mag;
+  return x == 0 ? (REAL)-INF : e;
 }
 
 BUILTIN INT
 ilogb (REAL x)
 {
   REAL e;
-  significand (SIZE (x), 1, &e);
+  significand (ABS (x), 1, &e);
   INT result = TO (INT, x == 0) ? (INT)FP_ILOGB0 : TO (INT, e);
-  result = TO (INT, SIZE (x) == ENDLESS) ? (INT)INT_MAX : result;
+  result = TO (INT, ABS (x) == INF) ? (INT)INT_MAX : result;
   return TO (INT, x != x) ? (INT)FP_ILOGBNAN : result;
 }
 
 #define FREXP(space)                                                          \
   BUILTIN REAL frexp (REAL x, space INT *exponent)                            \
   {                                                                           \
-    REAL e, m = FLIP (significand (SIZE (x), 0.5f, &e), SIGN_OF (x));         \
+    REAL e, m = XOR_SIGN (significand (ABS (x), 0.5f, &e), SIGN_OF (x));      \
     *exponent = TO (INT, has_exponent (x) ? e : (REAL)0);                     \
     return has_exponent (x) ? m : x;                                          \
   }

@@ -1,13 +1,13 @@
 /* fmod, remainder and remquo. */
 
-/* A rounded quotient below LEAST_WHOLE is at most one too large, and either remainder is exact. */
+/* A rounded quotient below INTEGER_THRESHOLD is at most one too large, and either remainder is exact. */
 BUILTIN REAL
 fmod (REAL x, REAL y)
 {
-  REAL size = SIZE (x), step = SIZE (y), quotient = size / step;
-  REAL rest = FMA (-__builtin_elementwise_trunc (quotient), step, size), above = rest + step;
-  REAL result = FLIP (rest < 0 ? above : rest, SIGN_OF (x));
-  if (SELDOM (!((quotient < LEAST_WHOLE) & (step < ENDLESS))))
+  REAL mag = ABS (x), step = ABS (y), quotient = mag / step;
+  REAL rest = FMA (-__builtin_elementwise_trunc (quotient), step, mag), above = rest + step;
+  REAL result = XOR_SIGN (rest < 0 ? above : rest, SIGN_OF (x));
+  if (UNLIKELY (!((quotient < INTEGER_THRESHOLD) & (step < INF))))
     EACH_LANE LANE (result) = rarely_fmod (LANE (x), LANE (y));
   return result;
 }
@@ -16,20 +16,20 @@ fmod (REAL x, REAL y)
 HELPER REAL
 nearest_remainder (REAL x, REAL y, __private INT *times)
 {
-  REAL size = SIZE (x), step = SIZE (y), quotient = size / step;
-  if (SELDOM (quotient > LEAST_WHOLE / 4))
+  REAL mag = ABS (x), step = ABS (y), quotient = mag / step;
+  if (UNLIKELY (quotient > INTEGER_THRESHOLD / 4))
     {
-      size = fmod (size, 128 * step);
-      quotient = size / step;
+      mag = fmod (mag, 128 * step);
+      quotient = mag / step;
     }
   /* Only a quotient that was rounded to a tie can go the wrong way. */
-  REAL k = nearest_whole (quotient), rest = FMA (-k, step, size);
-  REAL mend = SIZE (rest) > step - SIZE (rest) ? WITH_SIGN_OF ((REAL)1, rest) : (REAL)0;
-  rest = FMA (-mend, step, rest);
-  rest = ((step == ENDLESS) & (size < ENDLESS)) ? size : rest;
-  INT low = TO (INT, rest == rest ? low_bits_of (k + mend) & 127 : (BITS)0);
+  REAL k = nearest_integer (quotient), rest = FMA (-k, step, mag);
+  REAL correction = ABS (rest) > step - ABS (rest) ? WITH_SIGN_OF ((REAL)1, rest) : (REAL)0;
+  rest = FMA (-correction, step, rest);
+  rest = ((step == INF) & (mag < INF)) ? mag : rest;
+  INT low = TO (INT, rest == rest ? low_bits_of (k + correction) & 127 : (BITS)0);
   *times = TO (INT, SIGN_OF (x) != SIGN_OF (y)) ? -low : low;
-  return FLIP (rest, SIGN_OF (x));
+  return XOR_SIGN (rest, SIGN_OF (x));
 }
 
 BUILTIN REAL

@@ -1,5 +1,5 @@
-// Takes the local ID out of a test such as "group * 32 + id < n / 32 * 32", which all work-items of a group
-// answer alike. A barrier under it then keeps them in step.
+// Removes the local ID from a comparison such as "group * 32 + id < n / 32 * 32", which has the same result
+// for all work-items of a group. The comparison is then provably uniform, and so is a barrier under it.
 //
 // Legal because the bound and the rest of the sum are multiples of a power of two that the dropped terms
 // together cannot reach.
@@ -23,7 +23,7 @@ class TileSum {
   TileSum(Instruction& before, unsigned tile_bits)
       : builder_(&before), layout_(before.getModule()->getDataLayout()), tile_(uint64_t{1} << tile_bits) {}
 
-  // Null if the small terms could reach the next tile, or if there are none.
+  // Returns the sum without its small terms, or null if they could reach the next tile or there are none.
   Value* start_of_tile(Value* sum) {
     Value* start = without_small_terms(sum, /*depth=*/4);
     if (most_dropped_ > 0 && most_dropped_ < tile_) return start;
@@ -65,7 +65,7 @@ bool compare_whole_tiles(Function& kernel, FunctionAnalysisManager&) {
   for (Instruction& instruction : instructions(kernel)) {
     auto* test = dyn_cast<ICmpInst>(&instruction);
     if (test == nullptr || !test->isRelational() || !test->getOperand(0)->getType()->isIntegerTy()) continue;
-    // In "a < b", "a >= b" and their mirror images, b is the first of a tile.
+    // In "a < b", "a >= b" and their mirror images, b must be a multiple of the tile size.
     const unsigned sum = ICmpInst::isLT(test->getPredicate()) || ICmpInst::isGE(test->getPredicate()) ? 0 : 1;
     const KnownBits bound = computeKnownBits(test->getOperand(1 - sum), kernel.getParent()->getDataLayout());
     const unsigned tile_bits = std::min({bound.countMinTrailingZeros(), bound.getBitWidth() - 1, 12U});

@@ -1,8 +1,8 @@
-// Compiles a kernel for the formats of the images, and for the samplers, that it is launched with. The kernel
-// library otherwise decides between all formats at each read and write, in code too long to vectorise.
+// Specialises a kernel for the image formats and the samplers that it is launched with. The builtins
+// otherwise branch over all formats at each read and write, in code too long to vectorise.
 //
-// Legal because the facts are part of the name under which the runtime keeps the code, and the description of
-// an image does not change while a kernel runs.
+// Legal because these constants are part of the key under which the driver caches the code, and an image's
+// descriptor does not change while a kernel runs.
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -18,7 +18,7 @@ using namespace llvm;
 
 namespace {
 
-// Returns whether nothing but loads is left.
+// Inlines the calls that take the image. Returns whether its only remaining uses are loads.
 bool inline_users_of(Argument& image) {
   // A program may not be recursive, but it must not hang the compiler if it is.
   constexpr int kDeepestCall = 16;
@@ -42,18 +42,19 @@ bool inline_users_of(Argument& image) {
   return false;
 }
 
-// LLVM keeps a private copy of the description in registers, and folds what is constant in it.
-void read_from_copy(Argument& image, ArrayRef<clbootstrap_fact> facts) {
+// Makes the kernel read a private copy of the descriptor, with the known fields overwritten. LLVM then
+// promotes the copy to registers, and folds those fields.
+void read_from_copy(Argument& image, ArrayRef<clbootstrap_launch_constant> constants) {
   IRBuilder<> builder(&image.getParent()->getEntryBlock().front());
-  const unsigned bytes = facts.front().bytes;
+  const unsigned bytes = constants.front().bytes;
   AllocaInst* copy = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
   copy->setAlignment(Align(16));
   image.replaceAllUsesWith(builder.CreatePointerCast(copy, image.getType()));
   builder.CreateMemCpy(copy, copy->getAlign(), &image, Align(4), bytes);
-  for (const clbootstrap_fact& fact : facts) {
-    Value* field = builder.CreateConstInBoundsGEP2_32(copy->getAllocatedType(), copy, 0, fact.offset);
-    Value* value = builder.getInt32(fact.value);
-    if (fact.is_least != 0)
+  for (const clbootstrap_launch_constant& known : constants) {
+    Value* field = builder.CreateConstInBoundsGEP2_32(copy->getAllocatedType(), copy, 0, known.offset);
+    Value* value = builder.getInt32(known.value);
+    if (known.is_lower_bound != 0)
       value = builder.CreateBinaryIntrinsic(Intrinsic::smax, builder.CreateLoad(builder.getInt32Ty(), field),
                                             value);
     builder.CreateStore(value, field);
@@ -63,21 +64,21 @@ void read_from_copy(Argument& image, ArrayRef<clbootstrap_fact> facts) {
 }  // namespace
 
 bool fix_image_formats(Function& kernel, FunctionAnalysisManager&) {
-  const std::vector<clbootstrap_fact> all_facts = launch_facts_of(kernel);
-  if (all_facts.empty() || kernel.hasOptNone()) return false;
+  const std::vector<clbootstrap_launch_constant> all_constants = launch_constants_of(kernel);
+  if (all_constants.empty() || kernel.hasOptNone()) return false;
   // Samplers first: they prune what is inlined for the images.
-  for (const clbootstrap_fact& fact : all_facts)
-    if (Argument* sampler = kernel.getArg(fact.argument);
-        fact.bytes == 0 && sampler->getType()->isPointerTy())
+  for (const clbootstrap_launch_constant& known : all_constants)
+    if (Argument* sampler = kernel.getArg(known.argument);
+        known.bytes == 0 && sampler->getType()->isPointerTy())
       sampler->replaceAllUsesWith(ConstantExpr::getIntToPtr(
-          ConstantInt::get(size_type(*kernel.getParent()), fact.value), sampler->getType()));
+          ConstantInt::get(size_type(*kernel.getParent()), known.value), sampler->getType()));
   for (Argument& image : kernel.args()) {
-    SmallVector<clbootstrap_fact, 8> facts;
-    copy_if(all_facts, std::back_inserter(facts), [&](const clbootstrap_fact& fact) {
-      return fact.argument == image.getArgNo() && fact.bytes != 0;
+    SmallVector<clbootstrap_launch_constant, 8> constants;
+    copy_if(all_constants, std::back_inserter(constants), [&](const clbootstrap_launch_constant& known) {
+      return known.argument == image.getArgNo() && known.bytes != 0;
     });
-    if (!facts.empty() && image.getType()->isPointerTy() && inline_users_of(image))
-      read_from_copy(image, facts);
+    if (!constants.empty() && image.getType()->isPointerTy() && inline_users_of(image))
+      read_from_copy(image, constants);
   }
   return true;
 }

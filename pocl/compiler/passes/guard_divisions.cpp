@@ -28,7 +28,7 @@ void guard_division(Instruction& division) {
   Constant* one = ConstantInt::get(divisor->getType(), 1);
   const bool is_signed =
       division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
-  // Adding one takes -1 and 0 to the two least unsigned numbers.
+  // Adding one maps -1 and 0 to the two smallest unsigned numbers.
   Value* shifted = is_signed ? builder.CreateAdd(divisor, one) : divisor;
   division.setOperand(1, builder.CreateSelect(builder.CreateICmpUGT(shifted, one), divisor, one));
   if (division.getOpcode() != Instruction::SDiv) return;

@@ -1,11 +1,11 @@
-// Keeps instcombine from a fault of LLVM's. Where a loop updates a vector of which only one lane is
-// read, it makes the loop scalar, and takes the old value for the left operand: "v = 1 - v" becomes "v = v -
-// 1".
+// Works around a miscompilation in instcombine. Where a loop updates a vector of which only one lane is read,
+// instcombine scalarises the PHI node, and assumes that the old value is the left operand. So "v = 1 - v"
+// becomes "v = v - 1".
 //
 // It does so only if the new value has no other use. The pattern can arise in the middle of its run, so every
-// vector that goes round a loop gets one, for as long as instcombine runs.
+// loop-carried vector gets a dummy use for as long as instcombine runs.
 //
-// Legal because that use does nothing.
+// Legal for any function, because the dummy use does nothing.
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
@@ -20,7 +20,7 @@ using namespace llvm;
 
 namespace {
 
-void add_idle_uses(const Function& function, std::vector<WeakVH>& uses) {
+void add_dummy_uses(const Function& function, std::vector<WeakVH>& uses) {
   using namespace PatternMatch;
   if (function.isDeclaration()) return;
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>, 8> back_edges;
@@ -30,7 +30,7 @@ void add_idle_uses(const Function& function, std::vector<WeakVH>& uses) {
       Value* next = phi.getIncomingValueForBlock(latch);
       // A small vector is passed to a function as a number.
       while (isa<BitCastInst>(next)) next = cast<BitCastInst>(next)->getOperand(0);
-      // The vectoriser's counters are safe, and better made scalar.
+      // The vectoriser's induction variables are safe, and gain from being scalarised.
       if (!next->getType()->isVectorTy() || match(next, m_Add(m_Specific(&phi), m_Constant()))) continue;
 
       IRBuilder<> builder(const_cast<Instruction*>(latch->getTerminator()));
@@ -51,8 +51,8 @@ void guard_vector_loops(const Module& module, PassInstrumentationCallbacks& call
     if (pass != "InstCombinePass") return;
     // The cast can fail if a shared LLVM has its own ID for the type.
     if (const auto* const* function = any_cast<const Function*>(&unit))
-      return add_idle_uses(**function, *uses);
-    for (const Function& function : module) add_idle_uses(function, *uses);
+      return add_dummy_uses(**function, *uses);
+    for (const Function& function : module) add_dummy_uses(function, *uses);
   });
   callbacks.registerAfterPassCallback([uses](StringRef, const Any&, const PreservedAnalyses&) {
     for (const WeakVH& use : std::exchange(*uses, {}))

@@ -45,7 +45,7 @@ Functions functions_to_inline(Module& module) {
 
   SmallPtrSet<Constant*, 32> special;
   for (GlobalVariable& variable : module.globals())
-    if (variable.isDeclaration() || is_local_variable(variable)) add_constants_that_name(variable, special);
+    if (variable.isDeclaration() || is_local_variable(variable)) add_constants_that_use(variable, special);
   for (Constant* constant : special) mark_users_of(*constant);
   for (Function& function : module) {
     if (barrier_kind(function)) mark_users_of(function);
@@ -81,7 +81,7 @@ const Function* kernel_too_large_to_inline(Module& program) {
   const Functions inlined = functions_to_inline(program);
   DenseMap<Function*, uint64_t> known;
   for (Function& function : program)
-    if (is_kernel(function) && inlined_size(function, inlined, known) > kMostInlinedInstructions)
+    if (is_kernel(function) && inlined_size(function, inlined, known) > kMaxInlinedInstructions)
       return &function;
   return nullptr;
 }

@@ -19,11 +19,11 @@ void guard_divisions(llvm::Module& program);
 void protect_shared_memory(llvm::Module& program);
 void prepare_for_debugger(llvm::Function& kernel);
 void inline_work_item_functions(llvm::Module& module);
-// Whether a work-item could use it to wait for another.
+// Whether a work-item could spin on this instruction's result to wait for another work-item.
 bool may_poll(const llvm::Instruction& instruction);
 void guard_vector_loops(const llvm::Module& module, llvm::PassInstrumentationCallbacks& callbacks);
 void unroll_if_short(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
-// A call that pocl/compiler/maths makes for arguments that hardly occur.
+// Whether it is a call of libm that compiler/maths/ makes only for unusual arguments, such as a huge angle.
 bool is_rare_call(const llvm::Instruction& instruction);
 void offer_vector_forms_of_rare_calls(llvm::Module& module);
 void expand_vector_forms_of_rare_calls(llvm::Module& module);

@@ -1,7 +1,7 @@
-// Lets a debugger print the current work-item's IDs, and variables whose place the work-group passes change.
+// Lets a debugger print the current work-item's IDs, and the variables that the work-group passes move.
 //
-// The IDs go into variables of the module at the start and after each barrier. A variable that is moved, as
-// each work-item's is across a barrier, is described as what a pointer at a fixed place points to.
+// The IDs are stored in global variables at the start and after each barrier. A variable that will move, as a
+// private one does that is live across a barrier, is described through a pointer that stays in a fixed place.
 //
 // Legal because it only adds stores that nothing else reads.
 #include <llvm/IR/DIBuilder.h>
@@ -9,8 +9,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "../debug_info.hpp"
 #include "../kernel.hpp"
-#include "../source_places.hpp"
 #include "passes.hpp"
 
 namespace clbootstrap {

@@ -17,7 +17,8 @@ using namespace llvm;
 
 namespace {
 
-// A case that cannot happen would look like a way out of the kernel, after which no paths meet again.
+// An unreachable default case would look like an exit from the kernel, so the switch's paths would never
+// reconverge.
 void drop_impossible_cases(Function& kernel) {
   for (BasicBlock& block : kernel) {
     auto* choice = dyn_cast<SwitchInst>(block.getTerminator());
@@ -32,7 +33,7 @@ void drop_impossible_cases(Function& kernel) {
   removeUnreachableBlocks(kernel);
 }
 
-// Null unless `variable` holds an ID or a size.
+// Returns null unless `variable` holds an ID or a size.
 Value* read_in_entry(GlobalVariable& variable, IRBuilder<>& entry) {
   const Module& module = *variable.getParent();
   const StringRef name = variable.getName();
@@ -51,7 +52,8 @@ Value* read_in_entry(GlobalVariable& variable, IRBuilder<>& entry) {
   return load;
 }
 
-// LLVM may have narrowed a load, or merged two into one from a choice of addresses.
+// Handles the uses that are not plain loads. LLVM may have narrowed a load, or merged two into one load from
+// a selected address.
 void redirect_to_copy(Constant& address, Value* copy, Function& kernel, IRBuilder<>& body) {
   for (Use& use : make_early_inc_range(address.uses())) {
     if (auto* expression = dyn_cast<ConstantExpr>(use.getUser())) {
@@ -98,11 +100,12 @@ void read_variables_once(Function& kernel, IRBuilder<>& entry, BasicBlock& start
   }
 }
 
-// The collective functions ask for an array in which work-items meet: the size of an element, and whether it
-// must start as zeros. The last sub-group may index it as if it were whole.
-void add_meeting_arrays(Function& kernel, IRBuilder<>& entry) {
+// Allocates the scratch arrays through which the collective functions exchange values. Each request gives the
+// size of an element, and whether the array must start as zeros. The array is padded, because the last
+// sub-group may index it as if it had the full size.
+void add_collective_scratch(Function& kernel, IRBuilder<>& entry) {
   constexpr uint64_t kLargestElement = 128;
-  Function* request = kernel.getParent()->getFunction("pocl.meeting_array");
+  Function* request = kernel.getParent()->getFunction("pocl.collective_scratch");
   if (request == nullptr) return;
   const unsigned spare = sub_group_size(kernel);
   for (User* user : make_early_inc_range(request->users())) {
@@ -126,8 +129,8 @@ void add_meeting_arrays(Function& kernel, IRBuilder<>& entry) {
   }
 }
 
-// PoCL has made arguments only of the kernel's own. Those of a kernel that it calls are still variables of
-// the module, which all threads would share.
+// PoCL has turned only the kernel's own `local` variables into arguments. Those of a kernel that it calls are
+// still global variables, which all threads would share.
 void add_other_local_variables(Function& kernel, IRBuilder<>& entry) {
   VariableReplacer replacer(entry);
   for (GlobalVariable& variable : kernel.getParent()->globals())
@@ -151,7 +154,7 @@ bool prepare_kernel(Function& kernel, FunctionAnalysisManager&) {
     if (auto* variable = dyn_cast<AllocaInst>(&instruction))
       if (isa<Constant>(variable->getArraySize())) variable->moveBefore(&*entry.GetInsertPoint());
   read_variables_once(kernel, entry, start);
-  add_meeting_arrays(kernel, entry);
+  add_collective_scratch(kernel, entry);
   add_other_local_variables(kernel, entry);
   return true;
 }

@@ -1,9 +1,9 @@
 // Tells LLVM that other work-items change memory at a barrier. It runs before any optimisation.
 //
-// LLVM sees one work-item. It would carry a value that was read through a `restrict` pointer past a barrier,
-// and turn a `local` variable that is written before it is read into a private one.
+// LLVM sees only one work-item. It would reuse a value that was read through a `restrict` pointer after a
+// barrier, and turn a `local` variable that is written before it is read into a private one.
 //
-// Legal because it only takes knowledge away.
+// Legal for any program, because it only weakens what LLVM may assume.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 

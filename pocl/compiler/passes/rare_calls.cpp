@@ -2,7 +2,7 @@
 // huge ones. It is told that the call has a masked vector form. Once it has run, each use of that form
 // becomes a test of the mask, and a call for each lane.
 //
-// Legal because the function has no effects, so the idle lanes may call it too.
+// Legal because the function has no side effects, so the inactive lanes may call it too.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -19,10 +19,10 @@ using namespace llvm;
 
 namespace {
 
-// Its value names the scalar function.
+// This attribute's value names the scalar function.
 constexpr char kFormOf[] = "clbootstrap.vector-form-of";
 
-// In the syntax of LLVM's vector function ABI.
+// Returns the list of the new declarations, in the syntax of LLVM's vector function ABI.
 std::string declare_vector_forms(Function& scalar) {
   Module& module = *scalar.getParent();
   std::string list;
@@ -87,7 +87,7 @@ void offer_vector_forms_of_rare_calls(Module& module) {
     for (Instruction& instruction : instructions(function))
       if (is_rare_call(instruction) && loops.getLoopFor(instruction.getParent()) != nullptr) {
         auto& call = cast<CallInst>(instruction);
-        // PoCL has dropped the first, and the second would make LLVM ignore the vector forms.
+        // PoCL has dropped noinline, and nobuiltin would make LLVM ignore the vector forms.
         call.addFnAttr(Attribute::NoInline);
         call.removeFnAttr(Attribute::NoBuiltin);
         call.addFnAttr(Attribute::get(module.getContext(), "vector-function-abi-variant",

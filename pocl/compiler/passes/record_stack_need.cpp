@@ -1,7 +1,8 @@
-// Records in the kernel's library how much stack a work-group takes, for kernel_stack.cpp to provide.
+// Records in the kernel's object file how much stack a work-group needs, so that kernel_stack.cpp can provide
+// it.
 //
-// The sum over all functions is enough, because OpenCL has no recursion. It runs last, when no alloca
-// changes.
+// Legal because the sum over all functions is an upper bound: OpenCL has no recursion. It must run last, when
+// no alloca changes any more.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -15,7 +16,7 @@ using namespace llvm;
 
 namespace {
 
-// As if every value were spilled, and once more while code generation splits it.
+// Assumes that every value is spilled twice, because code generation may split it.
 uint64_t most_spilled_bytes(const Function& function) {
   const DataLayout& layout = function.getParent()->getDataLayout();
   uint64_t bytes = 0;

@@ -1,14 +1,15 @@
-// Turns the kernel of one work-item into that of a whole work-group. It cuts the kernel at its barriers into
-// regions, puts a copy of each region into a loop over the work-items, and goes on to the region at which
-// they have arrived. carried_values.cpp keeps what a work-item needs from one region to the next.
+// Turns the kernel of one work-item into that of a whole work-group. It splits the kernel at its barriers
+// into regions, wraps a copy of each region in a loop over the work-items, and then branches to the region
+// that they have reached. live_values.cpp saves the values that are live from one region to the next.
 //
 // Legal for any control flow, because each work-item runs its own instructions in their own order, and starts
-// a region only once all have ended the last. There are three forms:
-// - In step, if Divergence shows that all work-items reach each barrier together, or return before it.
-//   Uniform values have one copy. If any can return early, the later loops skip those that did.
-// - Otherwise each work-item records where it waits, and a region's loop skips those that wait elsewhere, or
-//   have returned. The first region at which any wait comes next.
-// - If sub-groups may then part too, or a work-item yields, sub_group_scheduler.cpp says who runs next.
+// a region only once all have finished the previous one. There are three forms:
+// - Uniform barriers: Divergence proves that all work-items reach each barrier together, or return before it.
+//   Uniform values have one copy. If work-items can return early, the later loops skip those that did.
+// - General: each work-item records which barrier it waits at, and a region's loop skips those that wait
+//   elsewhere or have returned. The first region for which any work-item waits runs next.
+// - Scheduled: if sub-groups may diverge too, or a work-item yields, sub_group_scheduler.cpp picks what runs
+//   next.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -18,8 +19,8 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "../carried_values.hpp"
 #include "../kernel.hpp"
+#include "../live_values.hpp"
 #include "../sub_group_scheduler.hpp"
 #include "../switches.h"
 #include "passes.hpp"
@@ -29,23 +30,23 @@ using namespace llvm;
 
 namespace {
 
-// Adds barriers where a branch that decides between barriers arrives, and where its paths meet again. The
-// work-group then takes the branch as one, and no two regions have much in common. All such places are
-// uniform.
+// Adds barriers at the successors and at the join of each uniform branch that controls a barrier. The
+// work-group then takes the branch as a whole, and regions share little code. All these blocks are uniform.
 void cut_at_group_branches(Function& kernel, const Divergence& divergence) {
   SmallSetVector<BasicBlock*, 16> cuts;
-  for (BasicBlock& fork : kernel) {
-    if (fork.getTerminator()->getNumSuccessors() < 2 || !divergence.is_uniform(fork.getTerminator()) ||
-        !divergence.decides_on_barrier(&fork))
+  for (BasicBlock& branch_block : kernel) {
+    if (branch_block.getTerminator()->getNumSuccessors() < 2 ||
+        !divergence.is_uniform(branch_block.getTerminator()) || !divergence.controls_barrier(&branch_block))
       continue;
-    cuts.insert(succ_begin(&fork), succ_end(&fork));
-    if (BasicBlock* join = divergence.join_of(&fork)) cuts.insert(join);
+    cuts.insert(succ_begin(&branch_block), succ_end(&branch_block));
+    if (BasicBlock* join = divergence.join_of(&branch_block)) cuts.insert(join);
   }
   for (BasicBlock* block : cuts)
     if (divergence.is_uniform(block)) add_barrier_at_start(*block);
 }
 
-// A loop with a barrier is taken apart, and its pragmas must not pass to another.
+// Drops the metadata of loops with a barrier. Such a loop is taken apart, and its pragmas must not end up on
+// another loop.
 void forget_loops_with_barriers(Function& kernel, const LoopInfo& loops) {
   for (const Instruction* barrier : barriers_of(kernel))
     for (const Loop* loop = loops.getLoopFor(barrier->getParent()); loop != nullptr;
@@ -56,21 +57,21 @@ void forget_loops_with_barriers(Function& kernel, const LoopInfo& loops) {
     }
 }
 
-// The vectoriser does not take an array of bits.
+// Widens i1 to i8, because the vectoriser cannot access an array of bits.
 Type* type_in_array(Type* type) {
   return type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(8) : type;
 }
 
 class WorkGroupWriter {
  public:
-  // `divergence` is null unless the work-items are in step, and `guess` is null if they are.
-  WorkGroupWriter(Function& kernel, const Divergence* divergence, const Divergence* guess,
+  // With uniform barriers, `divergence` is set and `optimistic` is null. Otherwise it is the other way round.
+  WorkGroupWriter(Function& kernel, const Divergence* divergence, const Divergence* optimistic,
                   SubGroupScheduler* scheduler = nullptr)
       : kernel_(kernel),
         divergence_(divergence),
         scheduler_(scheduler),
         regions_(kernel, scheduler != nullptr ? scheduler->barriers() : barriers_in_program_order(kernel)),
-        slots_(carry_values(kernel, regions_, divergence, guess)),
+        slots_(spill_live_values(kernel, regions_, divergence, optimistic)),
         builder_(kernel.getEntryBlock().getTerminator()) {}
 
   void write() {
@@ -80,7 +81,7 @@ class WorkGroupWriter {
     starts_.push_back(new_block("end"));
     IRBuilder<>(starts_.back()).CreateRetVoid();
     kernel_.getEntryBlock().getTerminator()->setSuccessor(0, starts_.front());
-    if (!awaited_.empty()) write_dispatch();
+    if (!has_waiters_.empty()) write_dispatch();
     if (scheduler_ != nullptr) scheduler_->write(starts_);
 
     for (unsigned number = 0; number < regions_.size(); ++number) write_region(number);
@@ -96,7 +97,7 @@ class WorkGroupWriter {
   }
 
  private:
-  // One region's copy, while it is written.
+  // The state for the region that is being emitted.
   struct Copy {
     unsigned number;
     const Region& region;
@@ -121,8 +122,8 @@ class WorkGroupWriter {
     return variables_.back();
   }
 
-  AllocaInst* occupant(const Slot& slot, unsigned region) const {
-    return region < regions_.size() ? slot.occupants[region] : nullptr;
+  AllocaInst* variable_of(const SpillSlot& slot, unsigned region) const {
+    return region < regions_.size() ? slot.variable_at[region] : nullptr;
   }
 
   void add_storage() {
@@ -131,8 +132,8 @@ class WorkGroupWriter {
     for (const unsigned dimension : {0, 1, 2}) sizes_.push_back(local_size(builder_, dimension));
 
     const DataLayout& layout = kernel_.getParent()->getDataLayout();
-    for (const Slot& slot : slots_) {
-      for (AllocaInst* variable : slot.occupants)
+    for (const SpillSlot& slot : slots_) {
+      for (AllocaInst* variable : slot.variable_at)
         if (variable != nullptr) variables_.insert(variable);
       outgoing_.push_back(slot.uniform ? add_group_result(builder_, slot.type) : new_variable(slot.type));
       Type* type = type_in_array(slot.type);
@@ -145,15 +146,15 @@ class WorkGroupWriter {
       waits_at_ = scheduler_->add_storage(builder_);
       return;
     }
-    if (divergence_ == nullptr || divergence_->has_leavers())
+    if (divergence_ == nullptr || divergence_->has_early_exits())
       waits_at_ = add_group_array(builder_, builder_.getInt32Ty(), Align(4));
     if (divergence_ != nullptr) {
       group_next_ = add_group_result(builder_, builder_.getInt32Ty());
       return;
     }
     for (unsigned number = 0; number < regions_.size(); ++number) {
-      awaited_.push_back(add_group_result(builder_, builder_.getInt8Ty()));
-      builder_.CreateStore(builder_.getInt8(0), awaited_.back());
+      has_waiters_.push_back(add_group_result(builder_, builder_.getInt8Ty()));
+      builder_.CreateStore(builder_.getInt8(0), has_waiters_.back());
     }
   }
 
@@ -162,7 +163,7 @@ class WorkGroupWriter {
     builder_.SetInsertPoint(dispatch_);
     for (unsigned number = 1; number < regions_.size(); ++number) {
       BasicBlock* otherwise = new_block("dispatch");
-      builder_.CreateCondBr(builder_.CreateIsNotNull(load(awaited_[number])), starts_[number], otherwise);
+      builder_.CreateCondBr(builder_.CreateIsNotNull(load(has_waiters_[number])), starts_[number], otherwise);
       builder_.SetInsertPoint(otherwise);
     }
     builder_.CreateBr(starts_.back());
@@ -177,10 +178,10 @@ class WorkGroupWriter {
           (isa<LoadInst>(instruction) ? copy.read : written).insert(address);
     for (size_t slot = 0; slot < slots_.size(); ++slot) {
       const auto& exits = copy.region.exits;
-      if (none_of(exits, [&](unsigned exit) { return written.contains(occupant(slots_[slot], exit)); }))
+      if (none_of(exits, [&](unsigned exit) { return written.contains(variable_of(slots_[slot], exit)); }))
         continue;
       copy.changed_slots.push_back(slot);
-      for (const unsigned exit : exits) copy.read.insert(occupant(slots_[slot], exit));
+      for (const unsigned exit : exits) copy.read.insert(variable_of(slots_[slot], exit));
     }
     return copy;
   }
@@ -194,9 +195,9 @@ class WorkGroupWriter {
       for (Instruction& instruction : *block) {
         const bool carries =
             variables_.contains(dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&instruction)));
-        const bool forks = instruction.isTerminator() && instruction.getNumSuccessors() > 1;
+        const bool divergent_branches = instruction.isTerminator() && instruction.getNumSuccessors() > 1;
         if ((instruction.mayHaveSideEffects() && !carries) ||
-            (forks && !divergence_->is_uniform(&instruction)))
+            (divergent_branches && !divergence_->is_uniform(&instruction)))
           return true;
       }
     return false;
@@ -205,12 +206,12 @@ class WorkGroupWriter {
   void write_region(unsigned number) {
     Copy copy = plan_copy(number);
     builder_.SetInsertPoint(starts_[number]);
-    // Before the loop, in which the first work-item gives a uniform slot its next value.
+    // Uniform slots are loaded before the loop, because the first work-item overwrites them inside it.
     SmallVector<Value*, 16> uniform_values;
     for (size_t slot = 0; slot < slots_.size(); ++slot)
       uniform_values.push_back(slots_[slot].uniform && is_needed(slot, copy) ? load(outgoing_[slot])
                                                                              : nullptr);
-    if (!awaited_.empty()) builder_.CreateStore(builder_.getInt8(0), awaited_[number]);
+    if (!has_waiters_.empty()) builder_.CreateStore(builder_.getInt8(0), has_waiters_[number]);
     if (group_next_ != nullptr) builder_.CreateStore(builder_.getInt32(regions_.size()), group_next_);
 
     const bool has_loop = needs_a_loop(copy);
@@ -220,7 +221,7 @@ class WorkGroupWriter {
     restore_values(copy, uniform_values);
     copy_blocks(copy);
     save_values(copy);
-    if (waits_at_ != nullptr && (divergence_ == nullptr || number == 0 || may_part(copy)))
+    if (waits_at_ != nullptr && (divergence_ == nullptr || number == 0 || may_exit_early(copy)))
       builder_.CreateStore(load(next_), element_address(builder_, waits_at_, copy.index));
 
     continue_in(item_end);
@@ -234,23 +235,23 @@ class WorkGroupWriter {
             copy.region.exits.getArrayRef());
   }
 
-  bool may_part(const Copy& copy) const {
+  bool may_exit_early(const Copy& copy) const {
     return copy.region.exits.size() > 1 && copy.region.exits.contains(regions_.size());
   }
 
-  // In step, a work-item's record is only kept up so far as to show whether it has returned.
+  // With uniform barriers, a work-item's record shows only whether it has returned.
   void skip_unless_waiting(const Copy& copy, BasicBlock* item_end) {
     AllocaInst* records = scheduler_ != nullptr ? scheduler_->records_for(copy.number) : waits_at_;
     Value* own = builder_.CreateLoad(builder_.getInt32Ty(), element_address(builder_, records, copy.index));
     Value* is_here = divergence_ != nullptr ? builder_.CreateICmpNE(own, builder_.getInt32(regions_.size()))
                                             : builder_.CreateICmpEQ(own, builder_.getInt32(copy.number));
     BasicBlock* waiting_here = new_block("waiting_here");
-    mark_as_seldom_divergent(*builder_.CreateCondBr(is_here, waiting_here, item_end));
+    mark_as_likely_uniform(*builder_.CreateCondBr(is_here, waiting_here, item_end));
     builder_.SetInsertPoint(waiting_here);
   }
 
   bool is_needed(size_t slot, const Copy& copy) const {
-    AllocaInst* variable = occupant(slots_[slot], copy.number);
+    AllocaInst* variable = variable_of(slots_[slot], copy.number);
     return variable != nullptr && copy.read.contains(variable);
   }
 
@@ -292,10 +293,10 @@ class WorkGroupWriter {
       if (value == nullptr) {
         LoadInst* own =
             builder_.CreateLoad(type_in_array(type), element_address(builder_, arrays_[slot], copy.index));
-        if (slots_[slot].likely_uniform) mark_as_seldom_divergent(*own);
+        if (slots_[slot].likely_uniform) mark_as_likely_uniform(*own);
         value = builder_.CreateTrunc(own, type);
       }
-      builder_.CreateStore(value, occupant(slots_[slot], copy.number));
+      builder_.CreateStore(value, variable_of(slots_[slot], copy.number));
     }
   }
 
@@ -306,20 +307,21 @@ class WorkGroupWriter {
                              element_address(builder_, arrays_[slot], copy.index));
   }
 
-  // Says which region comes next, and what each changed slot must hold there.
+  // Emits the block that records the next region, and the value that each changed slot must hold there.
   BasicBlock* write_exit(const Copy& copy, unsigned exit, BasicBlock* after) {
     const IRBuilder<>::InsertPointGuard guard(builder_);
     BasicBlock* block = new_block("exit");
     builder_.SetInsertPoint(block);
     builder_.CreateStore(builder_.getInt32(exit), next_);
-    // One that returns early has no say in what the group does.
-    const bool speaks_for_group = exit < regions_.size() || waits_at_ == nullptr;
-    if (speaks_for_group && group_next_ != nullptr)
+    // A work-item that returns early must not change the group's next region or its uniform values.
+    const bool updates_group_state = exit < regions_.size() || waits_at_ == nullptr;
+    if (updates_group_state && group_next_ != nullptr)
       builder_.CreateStore(builder_.getInt32(exit), group_next_);
-    if (speaks_for_group && !awaited_.empty()) builder_.CreateStore(builder_.getInt8(1), awaited_[exit]);
+    if (updates_group_state && !has_waiters_.empty())
+      builder_.CreateStore(builder_.getInt8(1), has_waiters_[exit]);
     for (const size_t slot : copy.changed_slots) {
-      if (slots_[slot].uniform && !speaks_for_group) continue;
-      AllocaInst* variable = occupant(slots_[slot], exit);
+      if (slots_[slot].uniform && !updates_group_state) continue;
+      AllocaInst* variable = variable_of(slots_[slot], exit);
       builder_.CreateStore(variable != nullptr ? load(variable) : UndefValue::get(slots_[slot].type),
                            outgoing_[slot]);
     }
@@ -369,25 +371,26 @@ class WorkGroupWriter {
   const Divergence* divergence_;
   SubGroupScheduler* scheduler_;
   Regions regions_;
-  std::vector<Slot> slots_;
+  std::vector<SpillSlot> slots_;
   IRBuilder<> builder_;
 
   SmallVector<Instruction*, 6> id_loads_;
   SmallVector<Value*, 3> sizes_;
-  // Of each region's loops, and last the kernel's end.
+  // The first block of each region's loops, followed by the kernel's exit block.
   SmallVector<BasicBlock*, 8> starts_;
   // All of these end up in registers.
   SetVector<AllocaInst*> variables_;
   // The region that a work-item has arrived at.
   AllocaInst* next_ = nullptr;
-  // For each slot: what a work-item leaves there, and the array for that unless the slot is uniform.
+  // For each slot: the variable for its outgoing value, and its group array unless the slot is uniform.
   SmallVector<AllocaInst*, 16> outgoing_;
   SmallVector<AllocaInst*, 16> arrays_;
   // Each work-item's `next_`, unless all are sure to have the same.
   AllocaInst* waits_at_ = nullptr;
-  // In step, the region that comes next. Otherwise, for each region, whether any work-item waits there.
+  // With uniform barriers, `group_next_` holds the next region. Otherwise `has_waiters_` says for each region
+  // whether any work-item waits for it.
   AllocaInst* group_next_ = nullptr;
-  SmallVector<AllocaInst*, 8> awaited_;
+  SmallVector<AllocaInst*, 8> has_waiters_;
   BasicBlock* dispatch_ = nullptr;
 };
 
@@ -407,19 +410,20 @@ bool add_work_item_loops(Function& kernel, FunctionAnalysisManager& analyses) {
 
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(kernel);
   const Divergence divergence(kernel, Divergence::BarrierBranches::kAsFound);
-  const bool in_step = !is_skipped("uniform-barriers") && all_of(barriers, [&](const Instruction* barrier) {
-    return divergence.is_uniform(barrier->getParent()) && barrier_kind(*barrier) != Barrier::kYield;
-  });
-  if (in_step) cut_at_group_branches(kernel, divergence);
+  const bool has_uniform_barriers =
+      !is_skipped("uniform-barriers") && all_of(barriers, [&](const Instruction* barrier) {
+        return divergence.is_uniform(barrier->getParent()) && barrier_kind(*barrier) != Barrier::kYield;
+      });
+  if (has_uniform_barriers) cut_at_group_branches(kernel, divergence);
   forget_loops_with_barriers(kernel, loops);
-  if (in_step) {
+  if (has_uniform_barriers) {
     WorkGroupWriter(kernel, &divergence, nullptr).write();
     return true;
   }
   std::optional<SubGroupScheduler> scheduler;
   if (SubGroupScheduler::is_needed(kernel)) scheduler.emplace(kernel);
-  const Divergence guess(kernel, Divergence::BarrierBranches::kAssumedUniform);
-  WorkGroupWriter(kernel, nullptr, &guess, scheduler ? &*scheduler : nullptr).write();
+  const Divergence optimistic(kernel, Divergence::BarrierBranches::kAssumedUniform);
+  WorkGroupWriter(kernel, nullptr, &optimistic, scheduler ? &*scheduler : nullptr).write();
   return true;
 }
 

@@ -23,7 +23,7 @@ bool reads_private_memory(const Instruction& instruction) {
   return isa<LoadInst>(instruction) && isa<AllocaInst>(getUnderlyingObject(instruction.getOperand(0)));
 }
 
-// An exchange that expects what it has just seen fails only if another has succeeded.
+// A compare-and-exchange retry loop is not a spin wait: it fails only if another work-item has made progress.
 bool is_retried_update(const Instruction& instruction, const Loop& loop) {
   const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
   if (exchange == nullptr) return false;
@@ -34,10 +34,10 @@ bool is_retried_update(const Instruction& instruction, const Loop& loop) {
          !reads_private_memory(*seen);
 }
 
-// All in the loop that may depend on what it polls. Empty if it polls nothing.
+// Returns the values in the loop that may depend on what it polls. The set is empty if it polls nothing.
 SmallPtrSet<const Value*, 16> values_from_polls(const Loop& loop) {
   SmallVector<const Instruction*, 16> pending;
-  // These may depend on any branch.
+  // These may be control-dependent on any branch.
   SmallVector<const Instruction*, 16> merges;
   for (const BasicBlock* block : loop.blocks())
     for (const Instruction& instruction : *block) {
@@ -82,7 +82,7 @@ bool may_poll(const Instruction& instruction) {
   if (instruction.use_empty() || !(instruction.isAtomic() || instruction.isVolatile())) return false;
   const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
   if (update == nullptr) return !reads_private_memory(instruction);
-  // A counter moves on by itself.
+  // Adding a non-zero constant makes progress without any other work-item.
   const auto* step = dyn_cast<ConstantInt>(update->getValOperand());
   return step == nullptr || step->isZero() ||
          (update->getOperation() != AtomicRMWInst::Add && update->getOperation() != AtomicRMWInst::Sub);

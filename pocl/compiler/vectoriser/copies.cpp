@@ -18,7 +18,7 @@ const AllocaInst* variable_of_copy(const MemIntrinsic& copy) {
   return nullptr;
 }
 
-// In bytes. A private array is best copied by its own elements.
+// Returns the size in bytes of each access. A private array is best copied by its own elements.
 unsigned unit_of_copy(const MemIntrinsic& copy) {
   const unsigned zeros =
       computeKnownBits(copy.getLength(), copy.getModule()->getDataLayout()).countMinTrailingZeros();
@@ -31,12 +31,12 @@ unsigned unit_of_copy(const MemIntrinsic& copy) {
   return zeros >= 2 ? 4 : 1;
 }
 
-// 0 unless it is short.
+// Returns 0 unless the copy is short and has a constant length.
 unsigned units_in_short_copy(const MemIntrinsic& copy) {
-  constexpr uint64_t kMostUnits = 64;
+  constexpr uint64_t kMaxUnits = 64;
   const auto* length = dyn_cast<ConstantInt>(copy.getLength());
   const uint64_t count = length != nullptr ? length->getZExtValue() / unit_of_copy(copy) : 0;
-  return count <= kMostUnits ? count : 0;
+  return count <= kMaxUnits ? count : 0;
 }
 
 // `type` is a unit, or a vector of them.

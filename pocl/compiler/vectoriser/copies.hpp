@@ -5,9 +5,9 @@
 
 namespace clbootstrap {
 
-// Those of a private variable that are not short become loops.
+// Turns each long copy or fill of a private variable into a loop.
 void expand_long_copies(llvm::Function& function);
-// Each becomes an access to one vector.
+// Turns each short copy or fill into accesses to one vector.
 void expand_short_copies(llvm::Function& function);
 
 }  // namespace clbootstrap

@@ -14,9 +14,9 @@ using namespace llvm;
 
 namespace {
 
-constexpr double kPerCycle = 3;
-// How far a CPU looks ahead for work that does not have to wait.
-constexpr double kLookAhead = 100;
+constexpr double kInstructionsPerCycle = 3;
+// How many instructions ahead an out-of-order CPU finds independent work.
+constexpr double kReorderWindow = 100;
 constexpr double kAssumedTrips = 16;
 constexpr double kLibraryCall = 40;
 
@@ -30,13 +30,13 @@ bool is_root_or_division(const Instruction& instruction) {
                    (intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::sqrt);
 }
 
-bool only_renames(const Instruction& instruction) {
+bool is_free(const Instruction& instruction) {
   return isa<PHINode, BitCastInst, FreezeInst, AllocaInst, PtrToIntInst, IntToPtrInst, ExtractValueInst,
              InsertValueInst, ReturnInst>(instruction);
 }
 
-double cycles_to_result(const Instruction& instruction) {
-  if (only_renames(instruction)) return 0;
+double latency_of(const Instruction& instruction) {
+  if (is_free(instruction)) return 0;
   if (is_root_or_division(instruction)) return 12;
   return instruction.getType()->isFPOrFPVectorTy() || instruction.getOpcode() == Instruction::Mul ? 4 : 1;
 }
@@ -54,10 +54,10 @@ double registers_for(const Instruction& instruction, unsigned lanes, const Vecto
   return std::max(1.0, std::ceil(static_cast<double>(bits) * lanes / unit.bits));
 }
 
-double cost_alone(Instruction& instruction, const VectorUnit& unit) {
+double scalar_cost(Instruction& instruction, const VectorUnit& unit) {
   const unsigned count =
       part_count((isa<StoreInst>(instruction) ? instruction.getOperand(0) : &instruction)->getType());
-  if (only_renames(instruction) ||
+  if (is_free(instruction) ||
       (count == 1 && isa<GetElementPtrInst, TruncInst, SExtInst, ZExtInst>(instruction)))
     return 0.25;
   if (instruction.isAtomic()) return kLibraryCall;
@@ -81,10 +81,10 @@ double cost_of_plan(const Access& plan, Instruction& access, const Shapes& shape
   const double shuffles = count * registers * std::log2(count) * 2;
   const double lane_by_lane = 15 + width * (4 + count) / 2;
   if (plan.kind == Access::kLastLane) return 4;
-  if (plan.kind == Access::kIndexed && isa<StoreInst>(access)) return width * 6;
-  if (plan.kind == Access::kIndexed)
+  if (plan.kind == Access::kGatherScatter && isa<StoreInst>(access)) return width * 6;
+  if (plan.kind == Access::kGatherScatter)
     return element_bits(access.getType()) >= 32 ? count * width * 2 : width * 2 + (6 + count) * words;
-  if (plan.kind == Access::kPieces)
+  if (plan.kind == Access::kScalarised)
     return masked && isa<StoreInst>(access)
                ? 2 * lane_by_lane
                : width * (address.kind == Shape::kExact && !masked ? 2 : 3) + shuffles + (masked ? 8 : 0) +
@@ -100,29 +100,29 @@ double cost_of_plan(const Access& plan, Instruction& access, const Shapes& shape
 double cost_of_access(Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked) {
   const Access plan = plan_access(access, shapes, unit, masked);
   const double cost = cost_of_plan(plan, access, shapes, unit, masked);
-  if (!plan.tries_block) return cost;
+  if (!plan.tries_contiguous) return cost;
   const double test = 3 * std::ceil(shapes.width() * 64.0 / unit.bits);
   return test + 0.75 * cost;
 }
 
-double cost_together(Instruction& instruction, const Shapes& shapes, const VectorUnit& unit, bool masked) {
+double vector_cost(Instruction& instruction, const Shapes& shapes, const VectorUnit& unit, bool masked) {
   const Shape shape = shapes[&instruction];
-  // What each trip waits for all the same, however few lines it reads.
+  // A prefetch marks a stream whose memory latency each iteration pays, however few cache lines it reads.
   if (is_prefetch(instruction)) return kLibraryCall;
-  if (shape.kind <= Shape::kUnlessWrapped) return cost_alone(instruction, unit);
+  if (shape.kind <= Shape::kUnlessWrapped) return scalar_cost(instruction, unit);
   if (isa<BranchInst>(instruction)) return 2 + 3 * std::ceil(shapes.width() * 32.0 / unit.bits);
   if (is_plain_access(instruction)) return cost_of_access(instruction, shapes, unit, masked);
   if (isa<PHINode>(instruction)) return 0;
   if (needs_lane_by_lane(instruction))
-    return 15 + shapes.width() * (cost_alone(instruction, unit) + 6) * (masked ? 0.5 : 1);
-  if (only_renames(instruction) ||
+    return 15 + shapes.width() * (scalar_cost(instruction, unit) + 6) * (masked ? 0.5 : 1);
+  if (is_free(instruction) ||
       isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst, GetElementPtrInst>(instruction))
     return 0;
 
   const double registers = registers_for(instruction, shapes.width(), unit);
   const bool is_long = instruction.getType()->isIntegerTy() && element_bits(instruction.getType()) > 32;
   if (element_bits(instruction.getType()) > 64 || (is_long && instruction.isIntDivRem()))
-    return shapes.width() * (cost_alone(instruction, unit) + 4);
+    return shapes.width() * (scalar_cost(instruction, unit) + 4);
   if (instruction.isIntDivRem()) return registers * (is_root_or_division(instruction) ? 40 : 8);
   if (is_root_or_division(instruction)) return registers * (unit.bits / 20.0);
   if (is_long && instruction.getOpcode() == Instruction::Mul) return registers * unit.cost_of_long_product;
@@ -132,8 +132,8 @@ double cost_together(Instruction& instruction, const Shapes& shapes, const Vecto
   return registers;
 }
 
-// The CPU is bound by the number of instructions, or by the longest chain of them that it cannot overlap
-// with the next work-item's, or the next trip's.
+// A block is bound by its instruction count, or by the longest dependency chain that the CPU cannot overlap
+// with the next work-item or iteration.
 double time_of(BasicBlock& block, CostOf cost_of) {
   struct Chain {
     double whole = 0;
@@ -150,54 +150,55 @@ double time_of(BasicBlock& block, CostOf cost_of) {
       for (const Value* operand : instruction.operands())
         chain = {std::max(chain.whole, chains.lookup(operand).whole),
                  std::max(chain.from_phi, chains.lookup(operand).from_phi)};
-    const double cycles = cycles_to_result(instruction);
+    const double cycles = latency_of(instruction);
     chains[&instruction] = {chain.whole + cycles, chain.from_phi + cycles};
     longest = std::max(longest, chain.whole + cycles);
     work += cost_of(instruction);
   }
-  longest *= std::min(1.0, work / kLookAhead);
+  longest *= std::min(1.0, work / kReorderWindow);
   if (is_contained(successors(&block), &block))
     for (const PHINode& phi : block.phis())
       longest = std::max(longest, chains.lookup(phi.getIncomingValueForBlock(&block)).from_phi);
-  return std::max(work, longest * kPerCycle);
+  return std::max(work, longest * kInstructionsPerCycle);
 }
 
-// How often a node runs, for each run of its parent. Either side of a branch is taken much of the time, but
-// vector code runs both if it parts the lanes. `idling` is how much more often it has thereby run the parent
-// than a work-item does. Neighbours mostly go the same way, so that does not keep growing as branches nest.
-struct Share {
+// `runs` is how often a node runs for each run of its parent. Scalar code takes either side of a branch much
+// of the time, but vector code runs both if the branch diverges. `inflation` is how much more often vector
+// code therefore runs the node than one work-item does. Neighbouring work-items mostly branch alike, so the
+// inflation is capped as branches nest.
+struct Frequency {
   double runs;
-  double idling;
+  double inflation;
 };
 
-// `lanes` is 1 for a work-item alone. The more there are, the likelier it is that one goes its own way.
-Share share_of(double alone, double at_worst, unsigned lanes, double idling) {
-  const double excess = std::min(at_worst / alone, (1 + std::log2(lanes) / 3) / idling);
-  return {alone * excess, idling * excess};
+// `lanes` is 1 for scalar code. The more lanes there are, the likelier it is that one diverges.
+Frequency frequency_of(double scalar, double at_worst, unsigned lanes, double inflation) {
+  const double excess = std::min(at_worst / scalar, (1 + std::log2(lanes) / 3) / inflation);
+  return {scalar * excess, inflation * excess};
 }
 
-double sum_over(const FlowNode& node, unsigned lanes, bool masked, double idling,
+double sum_over(const FlowNode& node, unsigned lanes, bool masked, double inflation,
                 function_ref<double(const FlowNode&, bool masked)> time) {
   double sum = 0;
   if (node.loop == nullptr) {
     sum = time(node, masked);
   } else {
-    const Share trips = share_of(
-        kAssumedTrips, kAssumedTrips * (node.divergent ? 1 + std::log2(lanes) / 12 : 1), lanes, idling);
-    sum = trips.runs * sum_over(*node.body, lanes, masked || node.divergent, trips.idling, time);
+    const Frequency trips = frequency_of(
+        kAssumedTrips, kAssumedTrips * (node.divergent ? 1 + std::log2(lanes) / 12 : 1), lanes, inflation);
+    sum = trips.runs * sum_over(*node.body, lanes, masked || node.divergent, trips.inflation, time);
   }
   for (const FlowNode* child : node.children) {
-    const bool parted = child->arrival == Arrival::kSome;
-    const bool seldom = is_seldom_run(*child->block);
-    const double alone = seldom ? 0.01 : child->arrival == Arrival::kAll ? 1 : 0.7;
-    const Share share = share_of(alone, parted && !seldom ? 1 : alone, lanes, idling);
-    sum += share.runs * sum_over(*child, lanes, masked || parted, share.idling, time);
+    const bool diverged = child->arrival == Arrival::kSome;
+    const bool unlikely = is_unlikely_block(*child->block);
+    const double scalar = unlikely ? 0.01 : child->arrival == Arrival::kAll ? 1 : 0.7;
+    const Frequency share = frequency_of(scalar, diverged && !unlikely ? 1 : scalar, lanes, inflation);
+    sum += share.runs * sum_over(*child, lanes, masked || diverged, share.inflation, time);
   }
   return sum;
 }
 
-// For each block, how many vector registers its values need at once. A value that only lives through a loop
-// waits in memory, at no cost to the loop.
+// Returns each block's vector register pressure. A value that is live through a loop but unused in it is
+// spilled, at no cost to the loop.
 DenseMap<const BasicBlock*, double> find_pressure(const Flow& flow, const Shapes& shapes,
                                                   const VectorUnit& unit) {
   DenseMap<const Value*, size_t> position;
@@ -240,38 +241,38 @@ DenseMap<const BasicBlock*, double> find_pressure(const Flow& flow, const Shapes
 }  // namespace
 
 Costs::Costs(const WorkItem& item, const VectorUnit& unit) : unit_(unit) {
-  // LLVM would move the rest out of the loop.
+  // Only values that change between work-items count, because LLVM hoists the rest out of the loop.
   SmallPtrSet<const Value*, 32> changing;
   changing.insert(item.function->getArg(WorkItem::kId));
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(item.function))
-    alone_[block] = time_of(*block, [&](Instruction& instruction) {
+    scalar_[block] = time_of(*block, [&](Instruction& instruction) {
       if (!isa<PHINode, BranchInst>(instruction) && !instruction.mayReadOrWriteMemory() &&
           none_of(instruction.operands(), [&](const Value* operand) { return changing.contains(operand); }))
         return 0.0;
       changing.insert(&instruction);
-      return cost_alone(instruction, unit);
+      return scalar_cost(instruction, unit);
     });
 }
 
-double Costs::alone(const Flow& flow) const {
-  return 1 +
-         sum_over(flow.root(), /*lanes=*/1, /*masked=*/false, /*idling=*/1, [&](const FlowNode& node, bool) {
-           // Alone, most work-items find the line in the second cache.
-           return alone_.lookup(node.block) +
-                  static_cast<double>(count_if(*node.block, is_prefetch)) * kLibraryCall / 4;
-         });
+double Costs::scalar(const Flow& flow) const {
+  return 1 + sum_over(flow.root(), /*lanes=*/1, /*masked=*/false, /*inflation=*/1,
+                      [&](const FlowNode& node, bool) {
+                        // In scalar code, most work-items find the line in the L2 cache.
+                        return scalar_.lookup(node.block) +
+                               static_cast<double>(count_if(*node.block, is_prefetch)) * kLibraryCall / 4;
+                      });
 }
 
-double Costs::together(const Flow& flow, const Shapes& shapes) const {
+double Costs::vectorised(const Flow& flow, const Shapes& shapes) const {
   const auto pressure = find_pressure(flow, shapes, unit_);
-  return 1 + sum_over(flow.root(), shapes.width(), /*masked=*/false, /*idling=*/1,
+  return 1 + sum_over(flow.root(), shapes.width(), /*masked=*/false, /*inflation=*/1,
                       [&](const FlowNode& node, bool masked) {
                         const double spilled = std::max(
                             0.0, 1 - (unit_.registers - 2) / std::max(1.0, pressure.lookup(node.block)));
                         return time_of(*node.block, [&](Instruction& instruction) {
-                          if (isa<PHINode>(instruction) && node.mixes)
+                          if (isa<PHINode>(instruction) && node.needs_blend)
                             return registers_for(instruction, shapes.width(), unit_);
-                          return cost_together(instruction, shapes, unit_, masked) * (1 + spilled);
+                          return vector_cost(instruction, shapes, unit_, masked) * (1 + spilled);
                         });
                       });
 }
@@ -280,7 +281,7 @@ double Costs::length(const Flow& flow, const Shapes& shapes) const {
   double length = 0;
   for (BasicBlock* block : flow.blocks())
     for (Instruction& instruction : *block)
-      length += cost_together(instruction, shapes, unit_, /*masked=*/false);
+      length += vector_cost(instruction, shapes, unit_, /*masked=*/false);
   return length;
 }
 

@@ -1,4 +1,5 @@
-// Guesses how long a work-item takes, alone and in vector code. No result depends on it.
+// The cost model: estimates a work-item's time in scalar and in vector code. It affects only speed, never
+// results.
 #pragma once
 
 #include "lanes.hpp"
@@ -6,21 +7,21 @@
 
 namespace clbootstrap {
 
-// In simple instructions, of which a CPU does about three in a cycle.
+// The unit is one simple instruction, of which a CPU runs about three per cycle.
 class Costs {
  public:
-  // Before the vectors of the item's function are split.
+  // Construct this before split_vectors() has run on the item's function.
   Costs(const WorkItem& item, const VectorUnit& unit);
 
-  double alone(const Flow& flow) const;
-  // For all of shapes.width() work-items.
-  double together(const Flow& flow, const Shapes& shapes) const;
+  double scalar(const Flow& flow) const;
+  // Returns the cost of all shapes.width() work-items together.
+  double vectorised(const Flow& flow, const Shapes& shapes) const;
   // The size of the vector code.
   double length(const Flow& flow, const Shapes& shapes) const;
 
  private:
   VectorUnit unit_;
-  llvm::DenseMap<const llvm::BasicBlock*, double> alone_;
+  llvm::DenseMap<const llvm::BasicBlock*, double> scalar_;
 };
 
 }  // namespace clbootstrap

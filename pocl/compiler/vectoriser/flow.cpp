@@ -21,7 +21,7 @@ SmallVector<Edge, 4> edges_from(const FlowNode& node) {
 
 }  // namespace
 
-bool is_seldom_run(const BasicBlock& block) {
+bool is_unlikely_block(const BasicBlock& block) {
   const BasicBlock* before = block.getSinglePredecessor();
   uint64_t first = 0;
   uint64_t second = 0;
@@ -31,14 +31,14 @@ bool is_seldom_run(const BasicBlock& block) {
   return before->getTerminator()->getSuccessor(0) == &block ? first * 100 < second : second * 100 < first;
 }
 
-// Follows the lanes of a node to the edges into `goal`, within one trip of the loop around the node.
+// Finds which of a node's lanes reach the edges into `goal`, within one iteration of the enclosing loop.
 class Flow::Search {
  public:
   struct Outcome {
     Arrival arrival = Arrival::kNone;
     // The one block that lanes can arrive from; null if there are several.
     const BasicBlock* only_from = nullptr;
-    bool mixes = false;
+    bool needs_blend = false;
   };
 
   // Given `from`, only the edge from that block counts.
@@ -62,7 +62,7 @@ class Flow::Search {
         outcome = next;
       } else if (next.only_from == nullptr || next.only_from != outcome.only_from) {
         outcome.only_from = nullptr;
-        outcome.mixes |= next.mixes || node.divergent;
+        outcome.needs_blend |= next.needs_blend || node.divergent;
       }
     }
     if (outcome.arrival != Arrival::kNone)
@@ -127,10 +127,10 @@ void Flow::list_blocks(FlowNode& node) {
   for (FlowNode* child : node.children) list_blocks(*child);
 }
 
-void Flow::diverge_at(const SmallPtrSetImpl<const BasicBlock*>& forks) {
+void Flow::diverge_at(const SmallPtrSetImpl<const BasicBlock*>& divergent_branches) {
   // Backwards, so that inner loops come first.
   for (FlowNode& node : nodes_)
-    if (node.loop == nullptr) node.divergent = forks.contains(node.block);
+    if (node.loop == nullptr) node.divergent = divergent_branches.contains(node.block);
   for (FlowNode& node : reverse(nodes_))
     if (node.loop != nullptr) find_whether_divergent(node);
   for (FlowNode& node : nodes_)
@@ -151,10 +151,10 @@ void Flow::find_arrival(FlowNode& node) {
   const Loop* level = loops_.getLoopFor(node.block);
   const Search::Outcome outcome = Search(*this, level, node.block).from(*node.parent);
   node.arrival = outcome.arrival;
-  node.mixes = outcome.mixes;
+  node.needs_blend = outcome.needs_blend;
   for (const BasicBlock* before : predecessors(node.block))
     for (const Loop* left = loops_.getLoopFor(before); left != level; left = left->getParentLoop())
-      node.mixes |= node_of(left).divergent;
+      node.needs_blend |= node_of(left).divergent;
 }
 
 }  // namespace clbootstrap

@@ -1,4 +1,5 @@
-// The order in which vector code runs a function's blocks, and which lanes arrive at each.
+// Linearises control flow: finds the order in which vector code runs a function's blocks, and which lanes are
+// active in each.
 //
 // The blocks form a tree, much like that of their dominators. A node runs first, and then each of its
 // children that any lane has arrived at. A whole loop is one node, whose children are the blocks that follow
@@ -13,7 +14,7 @@
 
 namespace clbootstrap {
 
-// Of the lanes that ran a node's parent.
+// Which of the lanes that ran a node's parent reach the node.
 enum class Arrival { kNone, kAll, kAllOrNone, kSome };
 
 struct FlowNode {
@@ -25,28 +26,29 @@ struct FlowNode {
   llvm::SmallVector<FlowNode*, 2> children = {};
 
   Arrival arrival = Arrival::kAll;
-  // Lanes may arrive by different edges, or after different numbers of trips.
-  bool mixes = false;
+  // Lanes may arrive by different edges, or after different numbers of iterations, so PHI nodes need a blend.
+  bool needs_blend = false;
   // Lanes may leave the block, or the loop, in different ways.
   bool divergent = false;
 };
 
-// By what the program, or the kernel library, says with __builtin_expect.
-bool is_seldom_run(const llvm::BasicBlock& block);
+// Whether __builtin_expect, in the program or in a builtin, marks the block as unlikely.
+bool is_unlikely_block(const llvm::BasicBlock& block);
 
 class Flow {
  public:
-  // The function must be reducible, and its loops in LLVM's simplified and closed forms.
+  // The function must be reducible, and its loops must be in LoopSimplify and LCSSA form.
   explicit Flow(llvm::Function& function);
 
-  // Works out the nodes' last three fields, given the blocks whose branch may part the lanes.
-  void diverge_at(const llvm::SmallPtrSetImpl<const llvm::BasicBlock*>& forks);
+  // Computes the nodes' last three fields, given the blocks whose branch may diverge.
+  void diverge_at(const llvm::SmallPtrSetImpl<const llvm::BasicBlock*>& divergent_branches);
 
   const FlowNode& root() const { return nodes_.front(); }
   const FlowNode& node_of(const llvm::BasicBlock* block) const { return *of_block_.lookup(block); }
   const FlowNode& node_of(const llvm::Loop* loop) const { return *of_loop_.lookup(loop); }
   const llvm::LoopInfo& loops() const { return loops_; }
-  // As they are run. Each value is defined before it is used, but for what goes round a loop.
+  // Returns the blocks in the order in which they run. Each value is defined before it is used, except along
+  // a back edge.
   llvm::ArrayRef<llvm::BasicBlock*> blocks() const { return blocks_; }
 
  private:

@@ -69,8 +69,8 @@ Value* gather_of(Type* element, const Addresses& addresses, uint64_t offset, Val
                                              Align(1), mask, Constant::getNullValue(vector));
 }
 
-// There is no gather of less than four bytes. The four start early by as much as keeps them inside the
-// aligned words, and so the pages, that hold the wanted ones. Those end up lowest.
+// No gather loads less than four bytes per lane. So this loads four, starting early enough to stay inside the
+// aligned words, and thus the pages, that hold the wanted bytes. It then shifts those to the low end.
 Value* gather_few_bytes(Addresses addresses, uint64_t bytes, Value* mask, WideValues& values) {
   IRBuilder<>& builder = values.builder();
   Type* ints = values.vector_of(builder.getInt32Ty());
@@ -83,7 +83,7 @@ Value* gather_few_bytes(Addresses addresses, uint64_t bytes, Value* mask, WideVa
     Value* index = addresses.index;
     Value* start = builder.CreateVectorSplat(values.width(),
                                              builder.CreatePtrToInt(addresses.start, builder.getInt32Ty()));
-    // The least int cannot go lower, and has two gigabytes after it.
+    // An index of INT_MIN cannot be lowered, but two gigabytes of the buffer follow it.
     addresses.index = builder.CreateBinaryIntrinsic(
         Intrinsic::smin, index, builder.CreateSub(index, early_by(builder.CreateAdd(start, index))));
     early = builder.CreateSub(index, addresses.index);
@@ -105,7 +105,7 @@ uint64_t bytes_loaded_by(const LoadInst& load) {
 bool can_gather(LoadInst& load) {
   const uint64_t bytes = bytes_loaded_by(load);
   if (bytes == 4) return true;
-  // LLVM knows where a variable ends, and may take a load that goes further for one that never happens.
+  // LLVM knows where a variable ends, and may treat a load past that end as unreachable.
   if (bytes < 4) return isa<Argument, LoadInst>(getUnderlyingObject(load.getPointerOperand()));
   return bytes / part_count(load.getType()) >= 4 && part_count(load.getType()) <= 2;
 }

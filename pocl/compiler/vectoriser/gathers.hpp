@@ -7,7 +7,7 @@ namespace clbootstrap {
 
 bool can_gather(llvm::LoadInst& load);
 Parts gather(llvm::LoadInst& load, llvm::Value* mask, WideValues& values);
-// The store is of one element, of four or eight bytes.
+// The store must be of one element, of four or eight bytes.
 void scatter(llvm::StoreInst& store, llvm::Value* mask, WideValues& values);
 
 }  // namespace clbootstrap

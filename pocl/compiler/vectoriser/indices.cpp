@@ -19,10 +19,10 @@ class StepGuesser {
   explicit StepGuesser(const Shapes& shapes) : shapes_(shapes) {}
 
   std::optional<uint64_t> of(const Value* value) {
-    constexpr size_t kMostValues = 48;
+    constexpr size_t kMaxValues = 48;
     if (!shapes_[value].is_varying()) return shapes_[value].stride;
-    if (known_.size() > kMostValues) return std::nullopt;
-    // The empty entry ends a way round a loop.
+    if (known_.size() > kMaxValues) return std::nullopt;
+    // The empty entry stops the recursion at a cycle of PHI nodes.
     if (const auto [entry, is_new] = known_.try_emplace(value); !is_new) return entry->second;
     const std::optional<uint64_t> step = of_operation(*cast<Instruction>(value));
     return known_[value] = step;
@@ -31,7 +31,7 @@ class StepGuesser {
  private:
   std::optional<uint64_t> of_operation(const Instruction& operation) {
     if (isa<SExtInst, ZExtInst, TruncInst, FreezeInst>(operation)) return of(operation.getOperand(0));
-    if (isa<PHINode>(operation) || is_choice(operation)) {
+    if (isa<PHINode>(operation) || is_select_like(operation)) {
       for (const Value* operand : operation.operands())
         if (operand->getType() == operation.getType())
           if (const auto step = of(operand); step && static_cast<int64_t>(*step) > 0) return step;

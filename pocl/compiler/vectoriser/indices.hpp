@@ -1,4 +1,4 @@
-// Addresses that are one start for all lanes, and an index that differs between them.
+// Analyses addresses of the form uniform base + varying index * scale.
 #pragma once
 
 #include "shapes.hpp"
@@ -6,7 +6,7 @@
 namespace clbootstrap {
 
 struct VaryingIndex {
-  // Of 64 bits. Null if the address has another form.
+  // The 64-bit index, or null if the address has another form.
   const llvm::Use* use = nullptr;
   // In bytes.
   uint64_t scale = 0;
@@ -14,8 +14,9 @@ struct VaryingIndex {
 
 VaryingIndex varying_index(const llvm::Value* address, const Shapes& shapes);
 
-// The stride of an address whose shape has one. Otherwise what it often is, as in "id * step" or where a loop
-// has mirrored some lanes' index; or 0. No result may depend on that.
+// Returns the address's stride if its shape has one. Otherwise returns a guess, as for "id * step" or an
+// index that a loop has mirrored in some lanes, or 0. A guess must be checked at run time before a result
+// depends on it.
 int64_t guessed_stride(const llvm::Value* address, const Shapes& shapes);
 
 }  // namespace clbootstrap

@@ -12,7 +12,8 @@ bool fits_a_lane(const Type* type) {
   return type->isIntOrPtrTy() || type->isHalfTy() || type->isFloatTy() || type->isDoubleTy();
 }
 
-// Each gives the same bits for a vector's element as for a scalar, and has one type, flags aside.
+// Each of these gives the same bits for a vector's element as for a scalar. All its operands have one type,
+// apart from flags.
 constexpr Intrinsic::ID kLaneWiseIntrinsics[] = {
     Intrinsic::abs,        Intrinsic::bitreverse, Intrinsic::bswap, Intrinsic::ceil,  Intrinsic::copysign,
     Intrinsic::ctlz,       Intrinsic::ctpop,      Intrinsic::cttz,  Intrinsic::fabs,  Intrinsic::floor,
@@ -74,23 +75,23 @@ bool works_on_vectors(const Instruction& instruction) {
     return false;
   }
   const unsigned count = part_count(instruction.getType());
-  // It is a call of libm's.
+  // frem is lowered to a call of libm.
   if (instruction.getOpcode() == Instruction::FRem) return false;
   if (isa<GetElementPtrInst>(instruction)) return !instruction.getType()->isVectorTy();
   return !isa<CastInst>(instruction) || part_count(instruction.getOperand(0)->getType()) == count;
 }
 
-bool is_full(const Value* mask) {
+bool is_all_active(const Value* mask) {
   return isa<Constant>(mask) && cast<Constant>(mask)->isAllOnesValue();
 }
 
-Value* lanes_where(IRBuilder<>& builder, Value* mask, Value* condition) {
-  return is_full(mask) ? condition : builder.CreateLogicalAnd(mask, condition);
+Value* mask_and(IRBuilder<>& builder, Value* mask, Value* condition) {
+  return is_all_active(mask) ? condition : builder.CreateLogicalAnd(mask, condition);
 }
 
 Value* mask_bits(IRBuilder<>& builder, Value* mask) {
   Type* bits = builder.getIntNTy(part_count(mask->getType()));
-  return is_full(mask) ? Constant::getAllOnesValue(bits) : builder.CreateBitCast(mask, bits);
+  return is_all_active(mask) ? Constant::getAllOnesValue(bits) : builder.CreateBitCast(mask, bits);
 }
 
 Value* any_lane(IRBuilder<>& builder, Value* mask) {
@@ -98,7 +99,7 @@ Value* any_lane(IRBuilder<>& builder, Value* mask) {
 }
 
 Value* first_lane(IRBuilder<>& builder, Value* mask) {
-  if (is_full(mask)) return builder.getInt32(0);
+  if (is_all_active(mask)) return builder.getInt32(0);
   return builder.CreateBinaryIntrinsic(Intrinsic::cttz, mask_bits(builder, mask), builder.getTrue());
 }
 
@@ -107,7 +108,7 @@ Value* every_lane(IRBuilder<>& builder, Value* mask) {
   return builder.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType()));
 }
 
-Function* add_function_beside(Function& other, FunctionType* type) {
+Function* add_sibling_function(Function& other, FunctionType* type) {
   Function* function = Function::Create(type, Function::InternalLinkage, "work_items", other.getParent());
   for (const Attribute attribute : other.getAttributes().getFnAttrs())
     if (attribute.isStringAttribute()) function->addFnAttr(attribute);

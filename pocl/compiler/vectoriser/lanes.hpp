@@ -1,4 +1,4 @@
-// The pieces that vector code is made of.
+// Helpers for lanes, masks and the parts of values in vector code.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -22,15 +22,16 @@ bool is_prefetch(const llvm::Instruction& instruction);
 // Whether the vector form is the same instruction, on vectors.
 bool works_on_vectors(const llvm::Instruction& instruction);
 
-// A mask is a vector of bits that says which lanes are active. The others may hold anything, even poison.
-bool is_full(const llvm::Value* mask);
-llvm::Value* lanes_where(llvm::IRBuilder<>& builder, llvm::Value* mask, llvm::Value* condition);
+// A mask is a vector of i1 that says which lanes are active. The inactive lanes of a value may hold anything,
+// even poison.
+bool is_all_active(const llvm::Value* mask);
+llvm::Value* mask_and(llvm::IRBuilder<>& builder, llvm::Value* mask, llvm::Value* condition);
 llvm::Value* mask_bits(llvm::IRBuilder<>& builder, llvm::Value* mask);
 llvm::Value* any_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
 llvm::Value* first_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
 llvm::Value* every_lane(llvm::IRBuilder<>& builder, llvm::Value* mask);
 
-// Empty, and for the same CPU.
-llvm::Function* add_function_beside(llvm::Function& other, llvm::FunctionType* type);
+// Adds an empty function with the same target attributes as `other`.
+llvm::Function* add_sibling_function(llvm::Function& other, llvm::FunctionType* type);
 
 }  // namespace clbootstrap

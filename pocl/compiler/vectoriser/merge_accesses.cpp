@@ -1,5 +1,5 @@
-// A work-item's accesses to neighbouring elements, such as a pixel's channels, become one access to a vector.
-// Alone, each would leave gaps between the lanes, or need a gather of its own.
+// Merges a work-item's accesses to neighbouring elements, such as a pixel's channels, into one access to a
+// vector. Separately, each would leave gaps between the lanes, or need its own gather.
 //
 // Legal because loads move up past no store, and stores move down past no other access but those of their
 // run.
@@ -75,7 +75,7 @@ class AccessRun {
   size_t most_;
 };
 
-// No more than lie between two lanes.
+// Merges no more elements than lie between two lanes' addresses.
 size_t most_to_merge(Instruction& access, const Shapes& shapes) {
   if (!is_plain_access(access) || getLoadStoreType(&access)->isVectorTy()) return 0;
   const uint64_t bytes = access.getModule()->getDataLayout().getTypeAllocSize(getLoadStoreType(&access));
@@ -88,7 +88,7 @@ size_t most_to_merge(Instruction& access, const Shapes& shapes) {
 }  // namespace
 
 void merge_accesses(Function& function, const Shapes& shapes, FunctionAnalysisManager& analyses) {
-  constexpr size_t kMostOpenRuns = 16;
+  constexpr size_t kMaxOpenRuns = 16;
   analyses.invalidate(function, PreservedAnalyses::none());
   ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
   std::vector<Members> lists;
@@ -102,7 +102,7 @@ void merge_accesses(Function& function, const Shapes& shapes, FunctionAnalysisMa
       if (!instruction.mayReadOrWriteMemory() || is_prefetch(instruction)) continue;
       const size_t most = most_to_merge(instruction, shapes);
       if (most > 1 && any_of(runs, [&](AccessRun& run) { return run.add(instruction, evolution); })) continue;
-      if (storing || instruction.mayWriteToMemory() || runs.size() == kMostOpenRuns) close_runs();
+      if (storing || instruction.mayWriteToMemory() || runs.size() == kMaxOpenRuns) close_runs();
       storing = instruction.mayWriteToMemory();
       if (most > 1) runs.emplace_back(instruction, most);
     }

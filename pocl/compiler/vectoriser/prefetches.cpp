@@ -1,5 +1,7 @@
-// In a loop such as "for (i = id; i < n; i += size)", each trip of the vector code reads another page, and
-// the CPU does not foresee it. So it is told, a few trips ahead.
+// Adds software prefetches, a few iterations ahead, to a loop such as "for (i = id; i < n; i += size)". Each
+// iteration of its vector code reads another page, which the hardware prefetcher does not predict.
+//
+// Legal for any address, because a prefetch is only a hint and cannot fault.
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -15,18 +17,19 @@ using namespace llvm;
 
 namespace {
 
-constexpr uint64_t kLeastUnforeseenStep = 2048;
+constexpr uint64_t kMinStepToPrefetch = 2048;
 constexpr uint64_t kTripsAhead = 4;
 // A CPU can wait for only so many lines at once.
-constexpr size_t kMostStreams = 4;
+constexpr size_t kMaxStreams = 4;
 
-// In bytes. Null unless it may be long, and is the same for all lanes.
+// Returns the address's step per iteration, in bytes. Returns null unless the step is uniform and may be
+// long.
 const SCEV* long_step_of(Value* address, const Loop& loop, const Shapes& shapes, ScalarEvolution& evolution) {
   const auto* series = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(address));
   if (series == nullptr || series->getLoop() != &loop || !series->isAffine()) return nullptr;
   const SCEV* step = series->getStepRecurrence(evolution);
   if (const auto* fixed = dyn_cast<SCEVConstant>(step))
-    return fixed->getAPInt().abs().uge(kLeastUnforeseenStep) ? step : nullptr;
+    return fixed->getAPInt().abs().uge(kMinStepToPrefetch) ? step : nullptr;
   const bool is_awkward = SCEVExprContains(step, [&](const SCEV* part) {
     const auto* unknown = dyn_cast<SCEVUnknown>(part);
     return isa<SCEVUDivExpr, SCEVAddRecExpr>(part) ||
@@ -51,7 +54,7 @@ void add_prefetches(Function& function, const Shapes& shapes, FunctionAnalysisMa
         if (const SCEV* step = long_step_of(address, *loop, shapes, evolution))
           streams.insert({address, {&access, step}});
       }
-    if (streams.size() > kMostStreams) continue;
+    if (streams.size() > kMaxStreams) continue;
 
     SCEVExpander expander(evolution, function.getParent()->getDataLayout(), "step");
     for (const auto& [address, stream] : streams) {
@@ -61,7 +64,7 @@ void add_prefetches(Function& function, const Shapes& shapes, FunctionAnalysisMa
           loop->getLoopPreheader()->getTerminator());
       IRBuilder<> builder(access);
       Value* ahead = builder.CreateGEP(builder.getInt8Ty(), address, bytes);
-      // To read data, into the second cache: lines a page apart would push each other out of the first.
+      // Prefetch for reading, into the L2 cache: lines a page apart would evict each other from L1.
       builder.CreateIntrinsic(Intrinsic::prefetch, ahead->getType(),
                               {ahead, builder.getInt32(0), builder.getInt32(2), builder.getInt32(1)});
     }

@@ -1,5 +1,9 @@
-// Each lane needs private variables of its own. Where all accesses to a variable are known, it is cut into
-// words, and the lanes' words are interleaved, so that one vector holds those with the same index.
+// Gives each lane its own private variables. If all accesses to a variable are known, it is split into words
+// and the lanes' words are interleaved, so that one vector holds the words with the same index. Otherwise the
+// lanes' copies lie one after another.
+//
+// Interleaving is legal if the address neither escapes nor is compared, and every access is aligned and can
+// reach only this variable.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -19,8 +23,8 @@ uint64_t element_bytes(Instruction& access) {
   return access.getModule()->getDataLayout().getTypeAllocSize(getLoadStoreType(&access)->getScalarType());
 }
 
-// An element is part of a word, a word, or two. 0 unless all accesses are aligned, and can only reach this
-// variable.
+// Returns the word size to interleave by. An element is part of a word, one word, or two. Returns 0 unless
+// all accesses are aligned and can reach only this variable.
 uint64_t word_bytes(const AllocaInst& variable, const PointerUses& uses) {
   uint64_t word = 0;
   bool has_ints = false;
@@ -45,7 +49,8 @@ uint64_t word_bytes(const AllocaInst& variable, const PointerUses& uses) {
   return word;
 }
 
-// Nothing but accesses may see these addresses: those of all lanes are about to be the same.
+// Interleaving gives all lanes the same address for the variable, so only loads and stores may use that
+// address.
 bool is_compared(const Value& pointer, SmallPtrSetImpl<const Value*>& seen) {
   return seen.insert(&pointer).second && any_of(pointer.users(), [&](const User* user) {
            return isa<ICmpInst>(user) ||
@@ -84,7 +89,7 @@ class Interleaver {
   }
 
  private:
-  // Of what lay so many bytes after the access's address.
+  // Returns the new address of the byte that was `distance` bytes after the access's address.
   Value* address_of(uint64_t distance) {
     const Function& function = *variable_.getFunction();
     Value* place = builder_.CreateAdd(offset_, builder_.getInt64(distance));

@@ -1,5 +1,5 @@
-// What is done to the copy of a work-item for its vector code's sake, in this order. Its blocks stay as they
-// are.
+// The rewrites that prepare a work-item's function for widening, in the order in which they run. None changes
+// the control flow.
 #pragma once
 
 #include "shapes.hpp"
@@ -11,9 +11,10 @@ void split_vectors(llvm::Function& function, llvm::FunctionAnalysisManager& anal
 void split_products(llvm::Function& function);
 // Afterwards an alloca stands for the variables of all lanes, and a lane's place in it is computed.
 void lay_out_private_variables(llvm::Function& function);
-// Whether it has made this access, whose address is a row's plus the lane's place in the row.
+// Whether lay_out_private_variables() made this access. Its address is a row's address plus the lane's offset
+// in the row.
 bool is_interleaved(const llvm::Instruction& access);
-// These two take `shapes` only as advice, and leave them out of date.
+// These two use `shapes` only as a hint, and leave it out of date.
 void add_prefetches(llvm::Function& function, const Shapes& shapes, llvm::FunctionAnalysisManager& analyses);
 void merge_accesses(llvm::Function& function, const Shapes& shapes, llvm::FunctionAnalysisManager& analyses);
 

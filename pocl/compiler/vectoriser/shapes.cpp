@@ -15,33 +15,33 @@ using namespace llvm;
 
 namespace {
 
-// 0 for what cannot have a stride.
+// Returns the type's width, or 0 for a type that cannot have a stride.
 unsigned strided_bits(const Type* type) {
   const unsigned bits = type->isPointerTy() ? 64 : type->isIntegerTy() ? type->getIntegerBitWidth() : 0;
   return bits >= 8 && bits <= 64 ? bits : 0;
 }
 
-unsigned zeros_of(uint64_t number) {
+unsigned trailing_zeros(uint64_t number) {
   return APInt(64, number).countTrailingZeros();
 }
 
-// What holds for a value that is either.
-Shape either_shape(const Shape& first, const Shape& second) {
+// Returns the join of two shapes: what is true of a value that may have either.
+Shape join_shapes(const Shape& first, const Shape& second) {
   if (first.stride != second.stride) return {};
-  return {std::max(first.kind, second.kind), first.stride, std::min(first.zeros, second.zeros)};
+  return {std::max(first.kind, second.kind), first.stride, std::min(first.zero_bits, second.zero_bits)};
 }
 
 Shape sum_of(const Shape& first, const Shape& second) {
   return {std::max(first.kind, second.kind),
           static_cast<int64_t>(static_cast<uint64_t>(first.stride) + static_cast<uint64_t>(second.stride)),
-          std::min(first.zeros, second.zeros)};
+          std::min(first.zero_bits, second.zero_bits)};
 }
 
 Shape multiple_of(const Shape& shape, uint64_t factor) {
-  return {shape.kind, static_cast<int64_t>(shape.stride * factor), shape.zeros + zeros_of(factor)};
+  return {shape.kind, static_cast<int64_t>(shape.stride * factor), shape.zero_bits + trailing_zeros(factor)};
 }
 
-Shape at_best(Shape shape, Shape::Kind kind) {
+Shape weakened_to(Shape shape, Shape::Kind kind) {
   shape.kind = std::max(shape.kind, kind);
   return shape;
 }
@@ -56,37 +56,35 @@ Shape::Kind chance_of_wrapping(unsigned bits) {
   return bits >= 24 ? Shape::kUnlessWrapped : Shape::kLikely;
 }
 
-// Whether the operations that `is_followed` accepts unfold to a small tree below `root`. Where each value is
-// used twice, a walk through them takes exponential time.
+}  // namespace
+
 bool is_small_tree(const Value* root, function_ref<bool(const Value*)> is_followed) {
-  constexpr unsigned kMostOperations = 32;
-  SmallVector<const Value*, kMostOperations> pending{root};
+  constexpr unsigned kMaxOperations = 32;
+  SmallVector<const Value*, kMaxOperations> pending{root};
   for (unsigned count = 0; !pending.empty();) {
     const Value* value = pending.pop_back_val();
     if (!isa<Instruction>(value) || !is_followed(value)) continue;
-    if (++count > kMostOperations) return false;
+    if (++count > kMaxOperations) return false;
     append_range(pending, cast<Instruction>(value)->operands());
   }
   return true;
 }
 
-}  // namespace
-
-bool is_choice(const Instruction& instruction) {
+bool is_select_like(const Instruction& instruction) {
   using namespace PatternMatch;
   return isa<SelectInst, MinMaxIntrinsic>(instruction) || match(&instruction, m_Intrinsic<Intrinsic::abs>());
 }
 
-// Starts from "no branch diverges", and gives up on shapes until nothing changes.
+// Starts by assuming that no branch diverges, and weakens the shapes until it reaches a fixed point.
 Shapes::Shapes(const WorkItem& item, Flow& flow, unsigned width)
     : item_(item), flow_(flow), layout_(item.function->getParent()->getDataLayout()), width_(width) {
-  shapes_[item.function->getArg(WorkItem::kId)] = {Shape::kExact, 1, zeros_of(width)};
+  shapes_[item.function->getArg(WorkItem::kId)] = {Shape::kExact, 1, trailing_zeros(width)};
   shapes_[item.function->getArg(WorkItem::kLane)] = {Shape::kExact, 1, 64};
   find_instructions_before_effects();
   do {
-    flow_.diverge_at(forks_);
+    flow_.diverge_at(divergent_branches_);
     while (update_shapes()) continue;
-  } while (update_forks());
+  } while (update_branches());
 }
 
 Shape Shapes::operator[](const Value* value) const {
@@ -96,7 +94,7 @@ Shape Shapes::operator[](const Value* value) const {
 }
 
 bool Shapes::stays_below(const Shape& shape, unsigned bit) const {
-  const unsigned free_bits = std::min({shape.zeros, bit, 62U});
+  const unsigned free_bits = std::min({shape.zero_bits, bit, 62U});
   return shape.stride >= 0 && shape.stride <= ((int64_t{1} << free_bits) - 1) / (width_ - 1);
 }
 
@@ -125,7 +123,8 @@ unsigned Shapes::likely_operand(const Instruction& choice) const {
   const auto rank = [&](unsigned operand) {
     const Shape shape = (*this)[choice.getOperand(operand)];
     return std::tuple(!shape.is_varying(), shape.stride > 0, shape.stride != 0,
-                      // What is mirrored or wrapped at an edge is computed from what is not.
+                      // An index that is mirrored or wrapped at an edge is computed from the usual one, so
+                      // prefer the operand that does not use the other.
                       none_of(choice.operands(), [&](const Value* other) {
                         const auto* own = dyn_cast<Instruction>(choice.getOperand(operand));
                         return own != nullptr && is_contained(own->operands(), other);
@@ -133,27 +132,6 @@ unsigned Shapes::likely_operand(const Instruction& choice) const {
   };
   const unsigned first = isa<SelectInst>(choice) ? 1 : 0;
   return rank(first) >= rank(first + 1) ? first : first + 1;
-}
-
-void Shapes::find_instructions_before_effects() {
-  const auto has_effect = [&](const Instruction& instruction) {
-    const auto* store = dyn_cast<StoreInst>(&instruction);
-    if (store == nullptr || !store->isSimple())
-      return instruction.mayWriteToMemory() && !is_prefetch(instruction);
-    // Work-items that start again write the same to a variable of the group, and do not read it.
-    const Value* object = getUnderlyingObject(store->getPointerOperand());
-    const Value* input = item_.input_for(object);
-    return !isa<AllocaInst>(object) && (input == nullptr || !is_group_result(input));
-  };
-  for (const BasicBlock* block : flow_.blocks()) {
-    if (flow_.loops().isLoopHeader(block))
-      for (const BasicBlock* inner : flow_.loops().getLoopFor(block)->blocks())
-        if (any_of(*inner, has_effect)) return;
-    for (const Instruction& instruction : *block) {
-      before_effects_.insert(&instruction);
-      if (has_effect(instruction)) return;
-    }
-  }
 }
 
 bool Shapes::update_shapes() {
@@ -164,12 +142,12 @@ bool Shapes::update_shapes() {
       if (known != shapes_.end() && known->second.is_varying()) continue;
       Shape shape = shape_of(instruction);
       if (const unsigned bits = strided_bits(instruction.getType()))
-        shape = {shape.kind, SignExtend64(shape.stride, bits), std::min(shape.zeros, bits)};
+        shape = {shape.kind, SignExtend64(shape.stride, bits), std::min(shape.zero_bits, bits)};
       else if (!shape.is_uniform())
         shape = {};
       if (known != shapes_.end()) {
-        shape = either_shape(shape, known->second);
-        if (shape.kind == known->second.kind && shape.zeros == known->second.zeros) continue;
+        shape = join_shapes(shape, known->second);
+        if (shape.kind == known->second.kind && shape.zero_bits == known->second.zero_bits) continue;
       }
       shapes_[&instruction] = shape.is_varying() ? Shape() : shape;
       changed = true;
@@ -177,94 +155,23 @@ bool Shapes::update_shapes() {
   return changed;
 }
 
-bool Shapes::update_forks() {
-  const size_t before = forks_.size();
+bool Shapes::update_branches() {
+  const size_t before = divergent_branches_.size();
   for (const BasicBlock* block : flow_.blocks()) {
     const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
     if (branch == nullptr || !branch->isConditional() || (*this)[branch->getCondition()].is_uniform() ||
-        forks_.contains(block) || bets_.contains(block))
+        divergent_branches_.contains(block) || speculated_branches_.contains(block))
       continue;
-    (is_worth_a_bet(*branch) ? bets_ : forks_).insert(block);
+    (is_worth_speculating(*branch) ? speculated_branches_ : divergent_branches_).insert(block);
   }
-  return forks_.size() != before;
-}
-
-bool Shapes::bets_on_a_border() const {
-  constexpr uint64_t kWidestBorder = 16;
-  SmallVector<const Value*, 8> pending;
-  SmallPtrSet<const Value*, 8> seen;
-  for (const BasicBlock* fork : bets_)
-    pending.push_back(cast<BranchInst>(fork->getTerminator())->getCondition());
-  while (!pending.empty()) {
-    const Value* condition = pending.pop_back_val();
-    if ((*this)[condition].is_uniform() || !isa<ICmpInst, SelectInst, BinaryOperator>(condition)) continue;
-    if (!seen.insert(condition).second) continue;
-    const auto* test = cast<Instruction>(condition);
-    const auto* bound = dyn_cast<ConstantInt>(test->getOperand(1));
-    if (!isa<ICmpInst>(test))
-      append_range(pending, test->operands());
-    else if (bound != nullptr && bound->getValue().ule(kWidestBorder) &&
-             (*this)[test->getOperand(0)].stride != 0)
-      return true;
-  }
-  return false;
-}
-
-bool Shapes::is_bet_on(const Instruction& load) const {
-  return isa<LoadInst>(load) && load.getType()->isIntOrPtrTy() &&
-         is_plain_access(const_cast<Instruction&>(load)) && is_seldom_divergent(load) &&
-         can_start_again(load);
-}
-
-// As in "if (i >= n) return;". The rest of the kernel then needs no mask.
-bool Shapes::is_worth_a_bet(const BranchInst& branch) const {
-  if (!can_start_again(branch) || flow_.loops().getLoopFor(branch.getParent()) != nullptr) return false;
-  if (is_seldom_divergent(branch)) return true;
-  const auto ends_soon = [](const BasicBlock* block) {
-    constexpr size_t kFewInstructions = 12;
-    size_t size = 0;
-    for (; block != nullptr && size <= kFewInstructions; block = block->getSingleSuccessor()) {
-      size += block->size();
-      if (isa<ReturnInst>(block->getTerminator())) return size <= kFewInstructions;
-    }
-    return false;
-  };
-  const auto is_logic = [](const Value* part) { return part->getType()->isIntegerTy(1); };
-  return any_of(successors(branch.getParent()), ends_soon) &&
-         is_small_tree(branch.getCondition(), is_logic) && compares_global_id(branch.getCondition());
-}
-
-// A bound on a local ID may part the lanes in every work-group.
-bool Shapes::compares_global_id(const Value* condition) const {
-  using namespace PatternMatch;
-  if ((*this)[condition].is_uniform()) return true;
-  const Value* left = nullptr;
-  const Value* right = nullptr;
-  if (match(condition, m_LogicalAnd(m_Value(left), m_Value(right))) ||
-      match(condition, m_LogicalOr(m_Value(left), m_Value(right))))
-    return compares_global_id(left) && compares_global_id(right);
-  const auto* comparison = dyn_cast<ICmpInst>(condition);
-  return comparison != nullptr && (comparison->isRelational() || isa<Constant>(comparison->getOperand(1))) &&
-         all_of(comparison->operands(), [&](const Value* operand) {
-           const Shape shape = (*this)[operand];
-           return shape.is_uniform() ||
-                  (shape.kind <= Shape::kUnlessWrapped && comes_from_outside(operand, /*depth=*/8));
-         });
-}
-
-bool Shapes::comes_from_outside(const Value* value, int depth) const {
-  if (const Value* input = item_.input_for(value)) return isa<LoadInst>(input);
-  const auto* instruction = dyn_cast<Instruction>(value);
-  return instruction != nullptr && depth > 0 && any_of(instruction->operands(), [&](const Value* operand) {
-           return comes_from_outside(operand, depth - 1);
-         });
+  return divergent_branches_.size() != before;
 }
 
 Shape Shapes::shape_of(const Instruction& instruction) const {
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) return of_phi(*phi);
   if (instruction.isAtomic() || instruction.isVolatile() || isa<MemIntrinsic>(instruction)) return {};
-  if (is_bet_on(instruction)) return {Shape::kExact};
-  // A load too: in lock step, no other lane can write between the reads of two lanes.
+  if (is_speculated_uniform(instruction)) return {Shape::kExact};
+  // This includes a load: in lock step, no other lane can write between the reads of two lanes.
   if (all_of(instruction.operands(), [&](const Value* operand) { return (*this)[operand].is_uniform(); }))
     return {Shape::kExact, 0,
             instruction.getType()->isIntegerTy()
@@ -273,7 +180,7 @@ Shape Shapes::shape_of(const Instruction& instruction) const {
   if (strided_bits(instruction.getType()) == 0) return {};
   if (const auto* operation = dyn_cast<BinaryOperator>(&instruction)) return of_arithmetic(*operation);
   if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return of_address(*address);
-  if (is_choice(instruction)) return of_choice(instruction);
+  if (is_select_like(instruction)) return of_select_like(instruction);
 
   if (!isa<CastInst, FreezeInst>(instruction)) return {};
   const Value* operand = instruction.getOperand(0);
@@ -287,11 +194,11 @@ Shape Shapes::shape_of(const Instruction& instruction) const {
 }
 
 Shape Shapes::of_phi(const PHINode& phi) const {
-  if (flow_.node_of(phi.getParent()).mixes) return {};
+  if (flow_.node_of(phi.getParent()).needs_blend) return {};
   std::optional<Shape> shape;
   for (const Value* incoming : phi.incoming_values())
     if (!isa<Instruction>(incoming) || shapes_.count(incoming) != 0)
-      shape = either_shape(shape.value_or((*this)[incoming]), (*this)[incoming]);
+      shape = join_shapes(shape.value_or((*this)[incoming]), (*this)[incoming]);
   return shape.value_or(Shape());
 }
 
@@ -323,14 +230,14 @@ Shape Shapes::of_bit_field(const BinaryOperator& operation) const {
 
   if (stays_below(shape, low)) {
     shape.stride = 0;
-  } else if (zeros_of(shape.stride) < low) {
+  } else if (trailing_zeros(shape.stride) < low) {
     return {};
   } else if (!stays_below(shape, high - (operation.getOpcode() == Instruction::AShr ? 1 : 0))) {
     if (!is_short(shape, width_, high)) return {};
-    shape = at_best(shape, chance_of_wrapping(high - low));
+    shape = weakened_to(shape, chance_of_wrapping(high - low));
   }
-  shape.zeros = std::max(shape.zeros, low);
-  return shifts ? Shape{shape.kind, shape.stride >> low, shape.zeros - low} : shape;
+  shape.zero_bits = std::max(shape.zero_bits, low);
+  return shifts ? Shape{shape.kind, shape.stride >> low, shape.zero_bits - low} : shape;
 }
 
 Shape Shapes::of_address(const GetElementPtrInst& address) const {
@@ -349,19 +256,19 @@ Shape Shapes::of_extension(const Value* value, bool is_signed) const {
   const unsigned bits = strided_bits(value->getType());
   if (shape.is_uniform() || stays_below(shape, bits - (is_signed ? 1 : 0))) return shape;
   if (!is_short(shape, width_, bits)) return {};
-  if (!extends_by_operands(value, is_signed)) return at_best(shape, chance_of_wrapping(bits));
+  if (!extends_by_operands(value, is_signed)) return weakened_to(shape, chance_of_wrapping(bits));
   const auto* operation = cast<Instruction>(value);
-  return at_best(shape, std::max(of_extension(operation->getOperand(0), is_signed).kind,
-                                 of_extension(operation->getOperand(1), is_signed).kind));
+  return weakened_to(shape, std::max(of_extension(operation->getOperand(0), is_signed).kind,
+                                     of_extension(operation->getOperand(1), is_signed).kind));
 }
 
-Shape Shapes::of_choice(const Instruction& choice) const {
+Shape Shapes::of_select_like(const Instruction& choice) const {
   if (isa<SelectInst>(choice) && (*this)[choice.getOperand(0)].is_uniform())
-    if (const Shape both = either_shape((*this)[choice.getOperand(1)], (*this)[choice.getOperand(2)]);
+    if (const Shape both = join_shapes((*this)[choice.getOperand(1)], (*this)[choice.getOperand(2)]);
         !both.is_varying())
       return both;
   const Shape likely = (*this)[choice.getOperand(likely_operand(choice))];
-  // What data decides is no edge.
+  // A choice that depends on varying data is not a clamp at an edge, so neither operand is likely.
   const bool by_data = any_of(choice.operands(), [&](const Value* operand) {
     const auto* comparison = dyn_cast<CmpInst>(operand);
     return comparison != nullptr &&

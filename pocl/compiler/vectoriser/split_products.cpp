@@ -1,5 +1,7 @@
-// No vector unit gives the high half of a product of 64-bit numbers. It is put together from products of 32
-// bits.
+// Expands the high half of a 64-bit by 64-bit product into 32-bit products, because no vector unit has an
+// instruction for it.
+//
+// Legal if both factors are zero-extended from at most 64 bits, because the expansion is then exact.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -14,7 +16,7 @@ using namespace llvm;
 
 namespace {
 
-// Null unless it fits 64 bits.
+// Returns the factor as an i64, or null if it may not fit.
 Value* narrow_factor(Value* factor, IRBuilder<>& builder) {
   if (auto* number = dyn_cast<ConstantInt>(factor))
     return number->getValue().isIntN(64) ? builder.getInt64(number->getZExtValue()) : nullptr;

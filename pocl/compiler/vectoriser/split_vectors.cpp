@@ -1,3 +1,8 @@
+// Scalarises a work-item's own vector operations, so that each element can become one vector across the
+// lanes.
+//
+// Legal because each element is computed by the same operation as before. The casts assume a little-endian
+// CPU.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -33,7 +38,7 @@ void access_as_integer(Instruction& access) {
   access.eraseFromParent();
 }
 
-// Where elements are joined or cut. The lowest bits come first, as on every CPU that gets here.
+// Expands a bitcast that joins or splits elements. All supported CPUs are little-endian.
 void cast_by_shifts(BitCastInst& cast) {
   Type* from = cast.getSrcTy();
   Type* to = cast.getDestTy();
@@ -45,7 +50,7 @@ void cast_by_shifts(BitCastInst& cast) {
   const auto bits_of = [&](unsigned element) {
     Value* bits =
         builder.CreateBitCast(part_of(builder, cast.getOperand(0), element), builder.getIntNTy(from_bits));
-    // An element that was never set, like the fourth of three, must not spoil the others.
+    // An undefined element, such as the fourth of a three-element vector, must not poison the others.
     return from_bits < to_bits ? builder.CreateFreeze(bits) : bits;
   };
   Type* integer = builder.getIntNTy(to_bits);

@@ -11,7 +11,7 @@ using namespace llvm;
 
 namespace {
 
-// Its accessor differs from one LLVM to the next, and its comparisons do not.
+// This uses only comparisons, because InstructionCost's accessor differs between LLVM releases.
 double rounded_up(InstructionCost cost) {
   constexpr int kMost = 64;
   int number = 0;
@@ -47,7 +47,8 @@ std::optional<VectorUnit> vector_unit_of(Function& kernel, const TargetMachine& 
   unit.has_mask_registers = unit.has_masked_accesses && target.isTypeLegal(mask);
   unit.converts_longs = target.getCastInstrCost(Instruction::SIToFP, doubles, longs,
                                                 TargetTransformInfo::CastContextHint::None, kThroughput) <= 1;
-  // LLVM counts instructions, of which several run at once. Even a single one is slow.
+  // LLVM counts instructions, of which several run at once, so its figure is halved. Even a single such
+  // multiplication is slow, hence the minimum.
   unit.cost_of_long_product =
       std::max(3.0, rounded_up(target.getArithmeticInstrCost(Instruction::Mul, longs, kThroughput)) / 2);
   return unit;

@@ -15,15 +15,16 @@ struct VectorUnit {
   unsigned registers;
   // AVX has loads and stores of whole words under a mask, and AVX2 gathers them. SSE and NEON have neither.
   bool has_masked_accesses;
-  // With AVX-512's come masked accesses to bytes, and gathers and scatters that are worth using.
+  // AVX-512's mask registers bring masked accesses to bytes, and gathers and scatters that are worth using.
   bool has_mask_registers;
-  // Between 64-bit integers and floating point.
+  // Whether vector instructions convert between 64-bit integers and floating point.
   bool converts_longs;
-  // For each register, in simple instructions.
+  // The cost of multiplying one register of 64-bit integers, in simple instructions.
   double cost_of_long_product;
 };
 
-// Nothing if the CPU has no vectors. It also lets the kernel use the widest that there are.
+// Returns nothing if the CPU has no vectors. It also sets the kernel's attribute that allows the widest
+// vectors.
 std::optional<VectorUnit> vector_unit_of(llvm::Function& kernel, const llvm::TargetMachine& machine);
 
 }  // namespace clbootstrap

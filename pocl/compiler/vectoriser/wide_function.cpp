@@ -1,6 +1,6 @@
-// A block runs only if some lane has arrived at it. So whatever is uniform in it, be it a load, a division or
-// a loop, is something that a work-item really does. PHI nodes and masks are written as variables, which the
-// edges assign.
+// A block runs only if some lane is active in it. So a uniform load, division or loop in it is safe to run,
+// because some work-item really runs it. PHI nodes and masks are first emitted as allocas that the edges
+// assign, and are then promoted to registers.
 #include "wide_function.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -17,16 +17,18 @@ using namespace llvm;
 
 namespace {
 
-// Such a block is quicker to run for no lane than to skip.
-bool is_short_and_harmless(const FlowNode& node, const Flow& flow) {
-  constexpr size_t kMostInstructions = 8;
+// Running such a block with an empty mask is quicker than branching around it.
+bool can_run_unconditionally(const FlowNode& node, const Flow& flow) {
+  constexpr size_t kMaxInstructions = 8;
   const BasicBlock* next = node.block->getSingleSuccessor();
   if (node.loop != nullptr || !node.children.empty() || next == nullptr) return false;
-  // Its edge must then change nothing: all lanes may have gone to the next block by another.
+  // With an empty mask its outgoing edge must change nothing, because all lanes may have reached the next
+  // block by another edge.
   const FlowNode& after = flow.node_of(next);
-  const bool overwrites = isa<PHINode>(next->front()) && !after.mixes && !flow.loops().isLoopHeader(next);
+  const bool overwrites =
+      isa<PHINode>(next->front()) && !after.needs_blend && !flow.loops().isLoopHeader(next);
   if (overwrites || after.arrival == Arrival::kAllOrNone) return false;
-  return node.block->size() <= kMostInstructions && !is_seldom_run(*node.block) &&
+  return node.block->size() <= kMaxInstructions && !is_unlikely_block(*node.block) &&
          all_of(*node.block, [](const Instruction& instruction) {
            return isa<PHINode, BranchInst>(instruction) ||
                   (!needs_lane_by_lane(instruction) && isSafeToSpeculativelyExecute(&instruction));
@@ -58,10 +60,10 @@ class WideFunctionWriter {
   }
 
  private:
-  // As WideValue.
+  // These hold the fields of a WideValue.
   struct PhiVariables {
     AllocaInst* base = nullptr;
-    AllocaInst* holds = nullptr;
+    AllocaInst* stride_holds = nullptr;
     SmallVector<AllocaInst*, 1> parts;
   };
   struct LoopBlocks {
@@ -87,18 +89,18 @@ class WideFunctionWriter {
     BasicBlock* after = new_block();
     builder_.CreateCondBr(
         condition, body, after,
-        is_seldom_run(*node.block) ? MDBuilder(wide_.getContext()).createBranchWeights(1, 200) : nullptr);
+        is_unlikely_block(*node.block) ? MDBuilder(wide_.getContext()).createBranchWeights(1, 200) : nullptr);
     builder_.SetInsertPoint(body);
     write_node(node, mask);
     continue_in(after);
   }
 
-  BasicBlock* start_again() {
-    if (start_again_ == nullptr) {
-      start_again_ = new_block();
-      IRBuilder<>(start_again_).CreateRet(builder_.getFalse());
+  BasicBlock* scalar_fallback() {
+    if (scalar_fallback_ == nullptr) {
+      scalar_fallback_ = new_block();
+      IRBuilder<>(scalar_fallback_).CreateRet(builder_.getFalse());
     }
-    return start_again_;
+    return scalar_fallback_;
   }
 
   AllocaInst* new_variable(Value* first_value) {
@@ -111,8 +113,9 @@ class WideFunctionWriter {
     return variable != nullptr ? builder_.CreateLoad(variable->getAllocatedType(), variable) : nullptr;
   }
 
-  // Before any edge to the node's block.
-  void await(const FlowNode& node) {
+  // Creates the variables for the node's mask and PHI nodes. Call it before emitting any edge to the node's
+  // block.
+  void declare_variables(const FlowNode& node) {
     if (node.arrival == Arrival::kSome) arrived_[node.block] = new_variable(no_lane_);
     if (node.arrival == Arrival::kAllOrNone) arrived_[node.block] = new_variable(builder_.getFalse());
     for (const PHINode& phi : node.block->phis()) {
@@ -120,7 +123,7 @@ class WideFunctionWriter {
       PhiVariables& variables = phis_[&phi];
       if (!shape.is_varying()) variables.base = new_variable(PoisonValue::get(phi.getType()));
       if (shape.kind == Shape::kExact) continue;
-      if (!shape.is_varying()) variables.holds = new_variable(builder_.getFalse());
+      if (!shape.is_varying()) variables.stride_holds = new_variable(builder_.getFalse());
       for (unsigned part = 0; part < part_count(phi.getType()); ++part)
         variables.parts.push_back(
             new_variable(PoisonValue::get(values_.vector_of(part_type(phi.getType(), part)))));
@@ -128,12 +131,13 @@ class WideFunctionWriter {
   }
 
   void assign_phis(const BasicBlock* from, const BasicBlock* to, Value* mask) {
-    const bool keeps_other_lanes = flow_.node_of(to).mixes && !is_full(mask);
+    const bool keeps_other_lanes = flow_.node_of(to).needs_blend && !is_all_active(mask);
     for (const PHINode& phi : to->phis()) {
       Value* incoming = phi.getIncomingValueForBlock(from);
       const PhiVariables& variables = phis_.find(&phi)->second;
       if (variables.base != nullptr) builder_.CreateStore(values_.base(incoming), variables.base);
-      if (variables.holds != nullptr) builder_.CreateStore(values_.holds(incoming), variables.holds);
+      if (variables.stride_holds != nullptr)
+        builder_.CreateStore(values_.stride_holds(incoming), variables.stride_holds);
       if (variables.parts.empty()) continue;
       const Parts parts = values_.parts(incoming);
       for (const auto [part, variable] : zip(parts, variables.parts))
@@ -144,7 +148,7 @@ class WideFunctionWriter {
 
   void read_phi(const PHINode& phi) {
     const PhiVariables& variables = phis_.find(&phi)->second;
-    WideValue value{load(variables.base), load(variables.holds)};
+    WideValue value{load(variables.base), load(variables.stride_holds)};
     for (AllocaInst* part : variables.parts) value.parts.push_back(load(part));
     values_.set(&phi, std::move(value));
   }
@@ -155,7 +159,7 @@ class WideFunctionWriter {
       builder_.CreateStore(arrived->getAllocatedType()->isVectorTy() ? builder_.CreateOr(mask, load(arrived))
                                                                      : builder_.getTrue(),
                            arrived);
-    // All lanes end a trip of a uniform loop together, so none waits for a block further on.
+    // All lanes finish an iteration of a uniform loop together, so no lane is waiting for a later block.
     const Loop* loop = flow_.loops().getLoopFor(from);
     if (loop == nullptr || flow_.node_of(loop).divergent) return;
     if (to == loop->getHeader()) jump_to(loops_[loop].start);
@@ -163,7 +167,7 @@ class WideFunctionWriter {
   }
 
   void write_node(const FlowNode& node, Value* mask) {
-    for (const FlowNode* child : node.children) await(*child);
+    for (const FlowNode* child : node.children) declare_variables(*child);
     ArrayRef<FlowNode*> children = node.children;
     if (node.loop != nullptr) {
       write_loop(node, mask);
@@ -179,7 +183,7 @@ class WideFunctionWriter {
     if (node.arrival == Arrival::kAll) return write_node(node, mask);
     Value* arrived = load(arrived_.lookup(node.block));
     if (node.arrival == Arrival::kAllOrNone) return write_if(arrived, node, mask);
-    if (is_short_and_harmless(node, flow_)) return write_node(node, arrived);
+    if (can_run_unconditionally(node, flow_)) return write_node(node, arrived);
     write_if(any_lane(builder_, arrived), node, arrived);
   }
 
@@ -190,19 +194,19 @@ class WideFunctionWriter {
       write_node(*node.body, mask);
       return continue_in(blocks.after);
     }
-    AllocaInst* going_on = arrived_[node.block] = new_variable(mask);
+    AllocaInst* continuing = arrived_[node.block] = new_variable(mask);
     continue_in(blocks.start);
-    Value* active = load(going_on);
-    builder_.CreateStore(no_lane_, going_on);
+    Value* active = load(continuing);
+    builder_.CreateStore(no_lane_, continuing);
     write_node(*node.body, active);
-    builder_.CreateCondBr(any_lane(builder_, load(going_on)), blocks.start, blocks.after);
+    builder_.CreateCondBr(any_lane(builder_, load(continuing)), blocks.start, blocks.after);
     builder_.SetInsertPoint(blocks.after);
   }
 
   void write_instruction(Instruction& instruction, Value* mask) {
     builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
     if (const auto* phi = dyn_cast<PHINode>(&instruction)) return read_phi(*phi);
-    if (shapes_.is_bet_on(instruction) && !shapes_[instruction.getOperand(0)].is_uniform())
+    if (shapes_.is_speculated_uniform(instruction) && !shapes_[instruction.getOperand(0)].is_uniform())
       return load_common_value(instruction, mask);
     if (is_plain_access(instruction) && !shapes_[&instruction].is_uniform())
       return values_.set(&instruction, {nullptr, nullptr, access(instruction, mask)});
@@ -210,7 +214,7 @@ class WideFunctionWriter {
   }
 
   Parts access(Instruction& instruction, Value* mask) {
-    return write_access(instruction, mask, values_, unit_, [&] { return start_again(); });
+    return write_access(instruction, mask, values_, unit_, [&] { return scalar_fallback(); });
   }
 
   void load_common_value(Instruction& load, Value* mask) {
@@ -219,7 +223,7 @@ class WideFunctionWriter {
     Value* common = builder_.CreateExtractElement(all, first_lane(builder_, mask));
     Value* others = builder_.CreateICmpNE(all, builder_.CreateVectorSplat(shapes_.width(), common));
     BasicBlock* agreed = new_block();
-    builder_.CreateCondBr(any_lane(builder_, lanes_where(builder_, mask, others)), start_again(), agreed,
+    builder_.CreateCondBr(any_lane(builder_, mask_and(builder_, mask, others)), scalar_fallback(), agreed,
                           MDBuilder(wide_.getContext()).createBranchWeights(1, 200));
     builder_.SetInsertPoint(agreed);
     values_.set(&load, {common});
@@ -232,13 +236,13 @@ class WideFunctionWriter {
     if (branch->isUnconditional()) return take_edge(node.block, branch->getSuccessor(0), mask);
     if (node.divergent) {
       Value* condition = values_.parts(branch->getCondition()).front();
-      take_edge(node.block, branch->getSuccessor(0), lanes_where(builder_, mask, condition));
-      take_edge(node.block, branch->getSuccessor(1),
-                lanes_where(builder_, mask, builder_.CreateNot(condition)));
+      take_edge(node.block, branch->getSuccessor(0), mask_and(builder_, mask, condition));
+      take_edge(node.block, branch->getSuccessor(1), mask_and(builder_, mask, builder_.CreateNot(condition)));
       return;
     }
-    Value* condition = shapes_.is_bet_on(node.block) ? common_condition(branch->getCondition(), mask)
-                                                     : values_.base(branch->getCondition());
+    Value* condition = shapes_.is_speculated_uniform(node.block)
+                           ? common_condition(branch->getCondition(), mask)
+                           : values_.base(branch->getCondition());
     BasicBlock* arms[] = {new_block(), new_block()};
     BasicBlock* after = new_block();
     builder_.CreateCondBr(condition, arms[0], arms[1], branch->getMetadata(LLVMContext::MD_prof));
@@ -257,13 +261,13 @@ class WideFunctionWriter {
   }
 
   Value* common_condition(Value* condition, Value* mask) {
-    Value* taking = mask_bits(builder_, lanes_where(builder_, mask, values_.parts(condition).front()));
+    Value* taking = mask_bits(builder_, mask_and(builder_, mask, values_.parts(condition).front()));
     Value* all = builder_.CreateICmpEQ(taking, mask_bits(builder_, mask));
     BasicBlock* not_all = new_block();
     BasicBlock* agreed = new_block();
     builder_.CreateCondBr(all, agreed, not_all);
     builder_.SetInsertPoint(not_all);
-    builder_.CreateCondBr(builder_.CreateIsNull(taking), agreed, start_again(),
+    builder_.CreateCondBr(builder_.CreateIsNull(taking), agreed, scalar_fallback(),
                           MDBuilder(wide_.getContext()).createBranchWeights(200, 1));
     builder_.SetInsertPoint(agreed);
     return all;
@@ -279,10 +283,11 @@ class WideFunctionWriter {
 
   SmallVector<AllocaInst*, 32> variables_;
   DenseMap<const PHINode*, PhiVariables> phis_;
-  // The lanes that wait at a block, or whether all do. At a divergent loop's header, those for the next trip.
+  // For each block, the mask of lanes that have reached it, or one flag if all or none do. For a divergent
+  // loop's header, the lanes of the next iteration.
   DenseMap<const BasicBlock*, AllocaInst*> arrived_;
   DenseMap<const Loop*, LoopBlocks> loops_;
-  BasicBlock* start_again_ = nullptr;
+  BasicBlock* scalar_fallback_ = nullptr;
 };
 
 }  // namespace
@@ -291,7 +296,7 @@ Function* write_wide_function(const WorkItem& item, const Flow& flow, const Shap
                               const VectorUnit& unit) {
   SmallVector<Type*, 16> types = {item.function->getArg(WorkItem::kId)->getType()};
   for (const Value* input : item.inputs) types.push_back(input->getType());
-  Function* wide = add_function_beside(
+  Function* wide = add_sibling_function(
       *item.function, FunctionType::get(Type::getInt1Ty(item.function->getContext()), types, false));
   WideFunctionWriter(item, flow, shapes, unit, *wide).write();
   return wide;

@@ -9,30 +9,31 @@ struct Access {
   enum Kind {
     // A store of several values to one address. The last lane's stays.
     kLastLane,
-    // Whole vectors, shuffled if the lanes' elements are not simply neighbours.
-    kBlock,
+    // Whole-vector accesses, with shuffles if the lanes' elements are not simply consecutive.
+    kContiguous,
     // The same word of each lane's private variable.
     kPrivateRow,
     // The CPU's gather or scatter.
-    kIndexed,
+    kGatherScatter,
     // An instruction for each lane.
-    kPieces,
+    kScalarised,
   };
   Kind kind;
-  // A block can be accessed under a mask. Otherwise it needs all lanes, or it is done lane by lane.
+  // The contiguous access can be masked. Otherwise it needs all lanes to be active, and falls back to an
+  // access per lane.
   bool takes_mask = false;
-  // A block has neither gaps nor overlaps.
+  // The lanes' elements have neither gaps nor overlaps.
   bool is_dense = false;
-  // The lanes may well turn out to form a dense block, so that is tried first.
-  bool tries_block = false;
+  // The addresses are likely to be consecutive, so a run-time check tries a contiguous access first.
+  bool tries_contiguous = false;
 };
 
-// `access` is plain, and not uniform.
+// `access` must satisfy is_plain_access(), and must not be uniform.
 Access plan_access(llvm::Instruction& access, const Shapes& shapes, const VectorUnit& unit, bool masked);
 
-// Returns what a load gives. Some lane of the mask must be active. `start_again` gives the block to go to, to
-// have the work-items run one at a time.
+// Returns a load's result. Some lane of the mask must be active. `scalar_fallback` returns the block that
+// restarts the work-items in scalar code.
 Parts write_access(llvm::Instruction& access, llvm::Value* mask, WideValues& values, const VectorUnit& unit,
-                   llvm::function_ref<llvm::BasicBlock*()> start_again);
+                   llvm::function_ref<llvm::BasicBlock*()> scalar_fallback);
 
 }  // namespace clbootstrap

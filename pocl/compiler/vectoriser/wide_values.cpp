@@ -78,8 +78,8 @@ Value* WideValues::start_of_stride(Value* value) {
   return shapes_[value].is_varying() ? in_lane(value, builder_.getInt32(0)) : base(value);
 }
 
-Value* WideValues::holds(const Value* value) const {
-  Value* test = shapes_[value].kind == Shape::kExact ? nullptr : values_.find(value)->second.holds;
+Value* WideValues::stride_holds(const Value* value) const {
+  Value* test = shapes_[value].kind == Shape::kExact ? nullptr : values_.find(value)->second.stride_holds;
   return test != nullptr ? test : builder_.getTrue();
 }
 
@@ -130,7 +130,7 @@ Value* WideValues::in_lane(Value* value, Value* lane, function_ref<Value*(Value*
   return join_parts(builder_, value->getType(), elements);
 }
 
-// What else the metadata says, of aliases above all, holds only within one work-item.
+// Only TBAA is kept, because other metadata, above all on aliasing, holds only within one work-item.
 Instruction* WideValues::copy_with(Instruction& instruction, function_ref<Value*(Value*)> operand_for) {
   Instruction* copy = instruction.clone();
   copy->dropUnknownNonDebugMetadata(LLVMContext::MD_tbaa);
@@ -166,15 +166,16 @@ void WideValues::prefetch(Instruction& hint) {
   }
 }
 
-// Each case has its counterpart in Shapes. The first lane may be idle, so its base may overflow.
+// Each case has its counterpart in Shapes. The first lane may be inactive, so the base may overflow.
 WideValue WideValues::compute_stride(Instruction& instruction, Value* mask) {
   Value* first = instruction.getOperand(0);
   if (isa<SExtInst, ZExtInst>(instruction))
     return extend(first, instruction.getType(), isa<SExtInst>(instruction));
-  if (is_choice(instruction)) return choose(instruction, mask);
+  if (is_select_like(instruction)) return choose(instruction, mask);
 
   WideValue wide;
-  for (const Value* operand : instruction.operands()) wide.holds = both(wide.holds, holds(operand));
+  for (const Value* operand : instruction.operands())
+    wide.stride_holds = both(wide.stride_holds, stride_holds(operand));
   const unsigned opcode = instruction.getOpcode();
   if (opcode == Instruction::Or) {
     wide.base = builder_.CreateAdd(base(first), base(instruction.getOperand(1)));
@@ -186,7 +187,7 @@ WideValue WideValues::compute_stride(Instruction& instruction, Value* mask) {
   if (opcode == Instruction::And || opcode == Instruction::LShr || opcode == Instruction::AShr) {
     const APInt& number = cast<ConstantInt>(instruction.getOperand(1))->getValue();
     const unsigned bits = opcode == Instruction::And ? number.getActiveBits() : number.getBitWidth();
-    wide.holds = both(wide.holds, does_not_wrap(first, bits, opcode == Instruction::AShr));
+    wide.stride_holds = both(wide.stride_holds, does_not_wrap(first, bits, opcode == Instruction::AShr));
   }
   return wide;
 }
@@ -194,14 +195,16 @@ WideValue WideValues::compute_stride(Instruction& instruction, Value* mask) {
 WideValue WideValues::extend(Value* value, Type* type, bool is_signed) {
   Value* in_range = does_not_wrap(value, value->getType()->getIntegerBitWidth(), is_signed);
   if (in_range == nullptr || !shapes_.extends_by_operands(value, is_signed))
-    return {builder_.CreateIntCast(base(value), type, is_signed), both(holds(value), in_range)};
+    return {builder_.CreateIntCast(base(value), type, is_signed), both(stride_holds(value), in_range)};
   const auto* operation = cast<BinaryOperator>(value);
   const WideValue left = extend(operation->getOperand(0), type, is_signed);
   const WideValue right = extend(operation->getOperand(1), type, is_signed);
-  return {builder_.CreateBinOp(operation->getOpcode(), left.base, right.base), both(left.holds, right.holds)};
+  return {builder_.CreateBinOp(operation->getOpcode(), left.base, right.base),
+          both(left.stride_holds, right.stride_holds)};
 }
 
-// Whether the value's lowest `bits` stay in their range from the first lane to the last. Null if they must.
+// Emits the check that the value's lowest `bits` do not wrap between the first lane and the last. Returns
+// null if they cannot wrap.
 Value* WideValues::does_not_wrap(Value* value, unsigned bits, bool is_signed) {
   const Shape shape = shapes_[value];
   if (shapes_.stays_below(shape, bits - (is_signed ? 1 : 0))) return nullptr;
@@ -221,7 +224,7 @@ WideValue WideValues::choose(Instruction& choice, Value* mask) {
     if (!shapes_[left].is_varying() && !shapes_[right].is_varying() &&
         shapes_[left].stride == shapes_[right].stride)
       return {builder_.CreateSelect(base(first), base(left), base(right)),
-              builder_.CreateSelect(base(first), holds(left), holds(right))};
+              builder_.CreateSelect(base(first), stride_holds(left), stride_holds(right))};
   }
   const unsigned likely = shapes_.likely_operand(choice);
   Value* chosen = choice.getOperand(likely);
@@ -235,11 +238,11 @@ WideValue WideValues::choose(Instruction& choice, Value* mask) {
     otherwise = builder_.CreateNot(otherwise);
   // A select may be given poison in a lane that makes no use of the result.
   Value* all_agree =
-      builder_.CreateNot(any_lane(builder_, builder_.CreateFreeze(lanes_where(builder_, mask, otherwise))));
-  return {base(chosen), both(all_agree, holds(chosen))};
+      builder_.CreateNot(any_lane(builder_, builder_.CreateFreeze(mask_and(builder_, mask, otherwise))));
+  return {base(chosen), both(all_agree, stride_holds(chosen))};
 }
 
-// The second may be poison where the first fails.
+// This is a logical and, because the second may be poison where the first is false.
 Value* WideValues::both(Value* first, Value* second) {
   if (first == nullptr || first == builder_.getTrue() || first == second) return second;
   if (second == nullptr || second == builder_.getTrue()) return first;
@@ -310,8 +313,9 @@ Value* WideValues::divide(Instruction& division, Value* left, Value* right, Valu
     return builder_.CreateBinOp(opcode, builder_.CreateSelect(mask, left, ConstantInt::get(type, 0)),
                                 builder_.CreateSelect(mask, right, ConstantInt::get(type, 1)));
 
-  // Neither x86 nor NEON has a division of integer vectors. A quotient of 32-bit numbers that is not whole
-  // lies at least 2^-32 of itself from a whole number, so a double cannot round to one. Nothing traps.
+  // Neither x86 nor NEON has a division of integer vectors. Dividing doubles is exact enough: a fractional
+  // quotient of 32-bit numbers has a relative distance of at least 2^-32 from any integer, so it cannot round
+  // to one. It cannot trap either, so it needs no mask.
   const bool is_signed = opcode == Instruction::SDiv || opcode == Instruction::SRem;
   const auto to_double = [&](Value* value) {
     return builder_.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP, value,
@@ -327,7 +331,7 @@ Value* WideValues::divide(Instruction& division, Value* left, Value* right, Valu
 
 Parts WideValues::run_lane_by_lane(Instruction& instruction, Value* mask) {
   Type* type = instruction.getType();
-  // Bits are kept as bytes, which have addresses.
+  // An i1 is stored as a byte, so that each lane has an address.
   const auto kept_as = [&](unsigned part) {
     Type* element = part_type(type, part);
     return element->isIntegerTy()

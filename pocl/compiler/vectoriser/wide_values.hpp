@@ -1,4 +1,4 @@
-// What stands for each of a work-item's values in the vector code, and the code that computes it.
+// Maps each of a work-item's values to its form in the vector code, and emits the code that computes it.
 #pragma once
 
 #include "lanes.hpp"
@@ -7,11 +7,11 @@
 namespace clbootstrap {
 
 struct WideValue {
-  // Unless it is varying: the value, if it is uniform, and otherwise the base of its stride.
+  // The value if it is uniform, or the base if it is strided. Null if it is varying.
   llvm::Value* base = nullptr;
-  // Whether the stride holds this time. Null if it is sure to.
-  llvm::Value* holds = nullptr;
-  // Unless its shape is exact. These are right whether the stride holds or not.
+  // The run-time check that the stride holds. Null if it always does.
+  llvm::Value* stride_holds = nullptr;
+  // The full vectors, which are right whether or not the stride holds. Empty if the shape is exact.
   Parts parts = {};
 };
 
@@ -30,18 +30,19 @@ class WideValues {
   llvm::Value* base(llvm::Value* value) const;
   // The base, or the first lane's value if there is none.
   llvm::Value* start_of_stride(llvm::Value* value);
-  // True if the shape is exact.
-  llvm::Value* holds(const llvm::Value* value) const;
+  // Returns the run-time check that the stride holds, which is the constant true for an exact shape.
+  llvm::Value* stride_holds(const llvm::Value* value) const;
   Parts parts(llvm::Value* value);
 
-  // The value of one work-item. `vector_for` may put something else for a vector, before its lane is taken.
+  // Returns one lane's value. If `vector_for` is given, it may replace each vector before the lane is
+  // extracted.
   llvm::Value* in_lane(llvm::Value* value, llvm::Value* lane,
                        llvm::function_ref<llvm::Value*(llvm::Value*)> vector_for = nullptr);
 
-  // Any instruction but a branch, a PHI node, and a plain access that is not uniform. Unless it can be
-  // speculated, some lane of the mask must be active.
+  // Widens any instruction except a branch, a PHI node, or a plain access that is not uniform. Unless the
+  // instruction is safe to speculate, some lane of the mask must be active.
   void compute(llvm::Instruction& instruction, llvm::Value* mask);
-  // A loop that runs the instruction for each active lane in turn. There must be one.
+  // Emits a loop that runs the instruction for each active lane in turn. At least one lane must be active.
   Parts run_lane_by_lane(llvm::Instruction& instruction, llvm::Value* mask);
 
  private:

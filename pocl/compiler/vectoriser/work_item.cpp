@@ -1,8 +1,6 @@
 #include "work_item.hpp"
 
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
@@ -23,6 +21,7 @@
 #include "../passes/passes.hpp"
 #include "copies.hpp"
 #include "lanes.hpp"
+#include "legality.hpp"
 
 namespace clbootstrap {
 using namespace llvm;
@@ -30,15 +29,10 @@ using namespace llvm;
 namespace {
 
 // Vector code for more would take too long to compile.
-constexpr unsigned kMostFlatInstructions = 12000;
+constexpr unsigned kMaxFlatInstructions = 12000;
 
-constexpr Obstacle kPrints = "it prints";
-
-bool prints(const Function& callee) {
-  return callee.getName().starts_with("pocl_printf_alloc");
-}
-
-// Vector code gets the lines of the instructions that it stands for, but has no variables.
+// Vector code keeps the line numbers of the original instructions, but has no debug information for
+// variables.
 void keep_only_lines(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
 #if LLVM_VERSION_MAJOR >= 19
@@ -48,11 +42,7 @@ void keep_only_lines(Function& function) {
   }
 }
 
-bool is_private_variable(const Value* value) {
-  return isa<AllocaInst>(value) && !is_group_array(value);
-}
-
-bool is_mere_hint(const Instruction& instruction) {
+bool is_droppable_hint(const Instruction& instruction) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
   return intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic() && intrinsic->use_empty();
 }
@@ -66,39 +56,9 @@ SmallVector<CallInst*, 16> calls_to_inline(Function& function) {
   return calls;
 }
 
-// As a global's constant operand too: the runtime gives these variables their values later.
-bool names_declared_variable(const Value* value) {
-  if (const auto* variable = dyn_cast<GlobalVariable>(value)) return variable->isDeclaration();
-  return isa<ConstantExpr>(value) && any_of(cast<User>(value)->operands(), names_declared_variable);
-}
-
-Obstacle obstacle_in(const Instruction& instruction, bool in_loop) {
-  if (instruction.isTerminator() && !isa<BranchInst, ReturnInst, UnreachableInst>(instruction))
-    return "it has an unusual branch";
-  if (!has_parts(instruction.getType()) || any_of(instruction.operands(), [](const Value* operand) {
-        return !isa<BasicBlock>(operand) && !has_parts(operand->getType());
-      }))
-    return "it has a value of an unusual type";
-  if (any_of(instruction.operands(), names_declared_variable)) return "it uses a variable of the runtime's";
-  if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
-    if (!variable->isStaticAlloca()) return "it has an array of variable length";
-
-  // In lock step, a lane that waits for a lock would keep the lane that holds it from going on.
-  const bool is_private =
-      isa<LoadInst>(instruction) && is_private_variable(getUnderlyingObject(instruction.getOperand(0)));
-  if (in_loop && (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty() &&
-      !is_private)
-    return "a loop may wait for another work-item";
-  if (const auto* call = dyn_cast<CallBase>(&instruction))
-    if (call->getCalledFunction() == nullptr || !(isa<MemIntrinsic>(call) || call->doesNotAccessMemory() ||
-                                                  is_allowed_in_lock_step(*call->getCalledFunction())))
-      return "it has a call with effects";
-  return nullptr;
-}
-
 }  // namespace
 
-Obstacle copy_work_item(const Loop& loop, WorkItem& item) {
+BailoutReason outline_work_item(const Loop& loop, WorkItem& item) {
   BasicBlock* header = loop.getHeader();
   if (!hasSingleElement(header->phis())) return "it carries a value from one work-item to the next";
   SetVector<Value*> inputs;
@@ -117,7 +77,7 @@ Obstacle copy_work_item(const Loop& loop, WorkItem& item) {
   SmallVector<Type*, 16> types(WorkItem::kFirstInput, header->front().getType());
   for (const Value* input : inputs) types.push_back(input->getType());
   item.inputs.assign(inputs.begin(), inputs.end());
-  item.function = add_function_beside(kernel, FunctionType::get(Type::getVoidTy(context), types, false));
+  item.function = add_sibling_function(kernel, FunctionType::get(Type::getVoidTy(context), types, false));
 
   IRBuilder<> entry(BasicBlock::Create(context, "", item.function));
   ValueToValueMapTy copies;
@@ -140,14 +100,14 @@ Obstacle copy_work_item(const Loop& loop, WorkItem& item) {
   return nullptr;
 }
 
-Obstacle flatten(Function& function, FunctionAnalysisManager& analyses) {
-  // A level at a time, so that constant arguments, such as a sampler, prune what is called next.
+BailoutReason flatten(Function& function, FunctionAnalysisManager& analyses) {
+  // Inline one level at a time, so that constant arguments, such as a sampler, prune what is called next.
   for (auto calls = calls_to_inline(function); !calls.empty(); calls = calls_to_inline(function)) {
     unsigned size = function.getInstructionCount();
     for (CallInst* call : calls) {
       if (prints(*call->getCalledFunction())) return kPrints;
       size += call->getCalledFunction()->getInstructionCount();
-      if (size > kMostFlatInstructions) return "it is too long";
+      if (size > kMaxFlatInstructions) return "it is too long";
       InlineFunctionInfo unused;
       if (!InlineFunction(*call, unused).isSuccess()) return "a call cannot be inlined";
     }
@@ -160,10 +120,10 @@ Obstacle flatten(Function& function, FunctionAnalysisManager& analyses) {
     tidy.addPass(SimplifyCFGPass());
     tidy.run(function, analyses);
   }
-  if (function.getInstructionCount() > kMostFlatInstructions) return "it is too long";
+  if (function.getInstructionCount() > kMaxFlatInstructions) return "it is too long";
 
   for (Instruction& instruction : make_early_inc_range(instructions(function)))
-    if (is_mere_hint(instruction)) instruction.eraseFromParent();
+    if (is_droppable_hint(instruction)) instruction.eraseFromParent();
   expand_long_copies(function);
   analyses.invalidate(function, PreservedAnalyses::none());
   FunctionPassManager plain;
@@ -192,36 +152,6 @@ void make_local_accesses_plain(const WorkItem& item, FunctionAnalysisManager& an
     else if (loops.getLoopFor(access.getParent()) == nullptr)
       cast<LoadInst>(access).setVolatile(false);
   }
-}
-
-Obstacle find_obstacle(Function& function, FunctionAnalysisManager& analyses) {
-  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
-  ReversePostOrderTraversal<const Function*> order(&function);
-  if (containsIrreducibleCFG<const BasicBlock*>(order, loops) ||
-      !all_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return loop->isLoopSimplifyForm(); }))
-    return "a loop has several entries";
-  for (const Instruction& instruction : instructions(function))
-    if (const Obstacle found = obstacle_in(instruction, loops.getLoopFor(instruction.getParent()) != nullptr))
-      return found;
-  return nullptr;
-}
-
-const DILocation* place_of_obstacle(const Loop& loop, Obstacle obstacle) {
-  const DILocation* first = nullptr;
-  for (const BasicBlock* block : loop.blocks())
-    for (const Instruction& instruction : *block) {
-      const DILocation* place = instruction.getDebugLoc();
-      if (place == nullptr || place->getLine() == 0 || instruction.isDebugOrPseudoInst()) continue;
-      const Function* callee =
-          isa<CallInst>(instruction) ? cast<CallInst>(instruction).getCalledFunction() : nullptr;
-      const bool is_in_loop = any_of(loop, [&](const Loop* inner) { return inner->contains(block); });
-      const Obstacle own = callee == nullptr ? obstacle_in(instruction, is_in_loop)
-                           : prints(*callee) ? kPrints
-                                             : nullptr;
-      if (own != nullptr && StringRef(own) == obstacle) return place;
-      if (first == nullptr || place->getLine() < first->getLine()) first = place;
-    }
-  return first;
 }
 
 }  // namespace clbootstrap

@@ -1,5 +1,5 @@
-// One trip of a work-item loop, copied into a function of its own and brought into the form that the
-// vectoriser reads. That function is never run.
+// Outlines one iteration of a work-item loop into its own function, and canonicalises it for the vectoriser.
+// That function is only analysed and never run. legality.cpp has the checks that it can be vectorised.
 #pragma once
 
 #include <llvm/ADT/SmallPtrSet.h>
@@ -20,7 +20,7 @@ struct WorkItem {
   // The kernel's values that the other arguments stand for.
   llvm::SmallVector<llvm::Value*, 16> inputs;
 
-  // Null for any other value of the function.
+  // Returns the kernel's value that an argument stands for, or null for any other value.
   llvm::Value* input_for(const llvm::Value* value) const {
     const auto* argument = llvm::dyn_cast<llvm::Argument>(value);
     if (argument == nullptr || argument->getArgNo() < kFirstInput) return nullptr;
@@ -28,22 +28,18 @@ struct WorkItem {
   }
 };
 
-// Why a loop stays as it is; null if nothing stands in the way.
-using Obstacle = const char*;
+// Why a loop is not vectorised, or null if nothing prevents it.
+using BailoutReason = const char*;
 
-// The steps, in order. Once the first has set `function`, the caller must erase it.
+// The steps follow in their order. Once outline_work_item() has set `function`, the caller must erase it.
+// `loop` must be as work_item_loops.cpp emitted it. Its private variables become the function's own.
 
 // `loop` is as work_item_loops.cpp wrote it. Its private variables become the function's own.
-Obstacle copy_work_item(const llvm::Loop& loop, WorkItem& item);
-// Inlines all calls, and leaves only plain branches, and loops in LLVM's simplified and closed forms.
-Obstacle flatten(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
-// Code for GPUs makes `local` memory volatile for work-items in lock step, which is just what vector code
-// gives it. Only a load in a loop stays volatile, since it may be waiting.
+BailoutReason outline_work_item(const llvm::Loop& loop, WorkItem& item);
+// Inlines all calls, lowers switches to branches, and puts loops in LoopSimplify and LCSSA form.
+BailoutReason flatten(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+// Drops `volatile` from accesses to `local` memory. GPU code uses it to rely on lock-step execution, which
+// vector code provides anyway. A load in a loop stays volatile, because it may be a spin wait.
 void make_local_accesses_plain(const WorkItem& item, llvm::FunctionAnalysisManager& analyses);
-// Whether work-items may run the function in lock step, and all of it is understood.
-Obstacle find_obstacle(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
-
-// The instruction that is the obstacle, or else the loop's first line. Null without debug information.
-const llvm::DILocation* place_of_obstacle(const llvm::Loop& loop, Obstacle obstacle);
 
 }  // namespace clbootstrap

@@ -9,6 +9,7 @@
 #include "../../sanitizer/runtime/sanitizer.h"
 #include "../llvm_contexts.hpp"
 #include "devices/common_driver.h"
+#include "pocl_util.h"
 
 namespace clb_builds {
 namespace {
@@ -21,7 +22,7 @@ PoclLLVMContextData& llvm_data_of(cl_program program) {
 
 int free_program(cl_device_id device, cl_program program, unsigned index) {
   pocl_driver_free_program(device, program, index);
-  clb_remove_block(program->gvar_storage[index]);
+  clb_remove_allocation(program->gvar_storage[index]);
   pocl_aligned_free(std::exchange(program->gvar_storage[index], nullptr));
   PoclLLVMContextData& data = llvm_data_of(program);
   const PoclCompilerMutexGuard guard(&data.Lock);
@@ -59,7 +60,7 @@ int build_binary(cl_program program, cl_uint index, int links, int is_spir) {
                         [&] { return pocl_driver_build_binary(program, index, links, is_spir); });
 }
 
-// From their bitcode, since their modules may be in other contexts.
+// Links from the parts' bitcode, because their modules may belong to other LLVM contexts.
 int link_program(cl_program program, cl_uint index, cl_uint count, const cl_program* parts,
                  int makes_library) {
   std::vector<unsigned char*> binaries;
@@ -92,7 +93,7 @@ int check_kernels(cl_program program, cl_uint index) {
     return refuse(program, index,
                   "kernel '" + kernel->getName().str() +
                       "' is too large: its calls would be inlined to more than " +
-                      std::to_string(clbootstrap::kMostInlinedInstructions) + " instructions");
+                      std::to_string(clbootstrap::kMaxInlinedInstructions) + " instructions");
   const bool wants_uniform =
       llvm::StringRef(program->compiler_options).contains("-cl-uniform-work-group-size");
   for (pocl_kernel_metadata_t& kernel : llvm::MutableArrayRef(program->kernel_meta, program->num_kernels)) {

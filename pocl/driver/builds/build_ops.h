@@ -6,7 +6,8 @@ extern "C" {
 
 struct pocl_device_ops;
 
-// Puts our steps around PoCL's own, which build, link and free a program.
+// Wraps PoCL's operations that build, link and free a program. The wrappers manage LLVM contexts and check
+// the built kernels.
 void clb_set_build_ops(struct pocl_device_ops* ops);
 
 #ifdef __cplusplus

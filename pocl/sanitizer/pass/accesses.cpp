@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace {
 
-// That of a double16.
+// This is the size of a double16.
 constexpr uint64_t kLargestAccess = 128;
 
 bool is_a_write(SiteKind kind) {
@@ -47,8 +47,8 @@ Value* hash_of(IRBuilder<>& builder, Value* value, const DataLayout& layout) {
   return builder.CreateZExtOrTrunc(bits, builder.getInt32Ty());
 }
 
-// Clang writes "p->x = value" of a vector as a load and a store of all lanes. This gives `value`, or else all
-// that is stored.
+// Clang compiles "p->x = value" on a vector to a load and a store of all lanes. For such a store this returns
+// `value`, and otherwise the whole stored value.
 Value* assigned_part(StoreInst& store) {
   auto* update = dyn_cast<Instruction>(store.getValueOperand());
   if (!isa_and_nonnull<InsertElementInst, ShuffleVectorInst>(update)) return store.getValueOperand();
@@ -66,7 +66,7 @@ Value* assigned_part(StoreInst& store) {
 
 }  // namespace
 
-Accesses::Accesses(Function& kernel, Description& description, Calls& calls, Pointers& pointers,
+Accesses::Accesses(Function& kernel, Description& description, RuntimeCalls& calls, Pointers& pointers,
                    Shadows* shadows)
     : module_(*kernel.getParent()),
       layout_(module_.getDataLayout()),
@@ -75,16 +75,16 @@ Accesses::Accesses(Function& kernel, Description& description, Calls& calls, Poi
       pointers_(pointers),
       shadows_(shadows) {}
 
-GlobalVariable* Accesses::spare_memory(bool is_written) {
+GlobalVariable* Accesses::dummy_memory(bool is_written) {
   Type* type = ArrayType::get(Type::getInt8Ty(module_.getContext()), kLargestAccess);
-  auto* spare = cast<GlobalVariable>(
+  auto* dummy = cast<GlobalVariable>(
       module_.getOrInsertGlobal(is_written ? "clbootstrap.sink" : "clbootstrap.zeros", type));
-  spare->setInitializer(Constant::getNullValue(type));
-  spare->setLinkage(GlobalValue::InternalLinkage);
-  spare->setAlignment(Align(kLargestAccess));
-  // Or LLVM would load from the other address first, and choose afterwards.
-  spare->setExternallyInitialized(true);
-  return spare;
+  dummy->setInitializer(Constant::getNullValue(type));
+  dummy->setLinkage(GlobalValue::InternalLinkage);
+  dummy->setAlignment(Align(kLargestAccess));
+  // Otherwise LLVM would load from the real address first, and select the result afterwards.
+  dummy->setExternallyInitialized(true);
+  return dummy;
 }
 
 Accesses::Access Accesses::check_bounds(IRBuilder<>& builder, Instruction& instruction, unsigned operand,
@@ -100,51 +100,53 @@ Accesses::Access Accesses::check_bounds(IRBuilder<>& builder, Instruction& instr
                      ? builder.getInt(cast<ConstantInt>(beyond)->getValue().usub_sat(
                            cast<ConstantInt>(size)->getValue()))
                      : cast<Value>(builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, beyond, size));
-  access.is_good = builder.CreateICmpULT(offset, limit);
-  if (access.is_good == builder.getTrue()) return access;
-  if (!isa<Constant>(size)) access.is_good = builder.CreateOr(access.is_good, builder.CreateIsNull(size));
-  Value* is_bad = builder.CreateNot(access.is_good);
+  access.in_bounds = builder.CreateICmpULT(offset, limit);
+  if (access.in_bounds == builder.getTrue()) return access;
+  if (!isa<Constant>(size)) access.in_bounds = builder.CreateOr(access.in_bounds, builder.CreateIsNull(size));
+  Value* is_bad = builder.CreateNot(access.in_bounds);
   calls_.only_if(is_bad,
                  calls_.bad_access(builder, description_.site(kind, instruction),
                                    {access.pointer[Pointer::kNumber], offset, size}),
-                 /*is_seldom=*/true);
+                 /*is_unlikely=*/true);
   return access;
 }
 
-// `start` is that of the object or of its shadow, if it is known.
-Value* Accesses::turned_aside(IRBuilder<>& builder, const Access& access, Value* start, Value* address) {
-  if (access.is_good == builder.getTrue()) return address;
+// Returns `address` if the access is in bounds, and otherwise dummy memory. `start` is the start of the
+// object or of its shadow, or null if that is unknown.
+Value* Accesses::redirect_if_bad(IRBuilder<>& builder, const Access& access, Value* start, Value* address) {
+  if (access.in_bounds == builder.getTrue()) return address;
   auto* variable = dyn_cast_or_null<AllocaInst>(start);
   if (variable == nullptr)
-    return builder.CreateSelect(access.is_good, address, spare_memory(is_a_write(access.kind)));
-  // A private variable gets spare bytes of its own, so that its address is seen to stay in it.
+    return builder.CreateSelect(access.in_bounds, address, dummy_memory(is_a_write(access.kind)));
+  // A private variable gets its own dummy bytes, so that LLVM can see that the address stays within the
+  // alloca.
   const uint64_t size = cast<ConstantInt>(access.size)->getZExtValue();
-  const uint64_t spare =
+  const uint64_t dummy =
       alignTo(cast<ConstantInt>(access.pointer[Pointer::kSize])->getZExtValue(), PowerOf2Ceil(size));
-  grown_[variable] = std::max(grown_[variable], spare + size);
+  grown_[variable] = std::max(grown_[variable], dummy + size);
   return builder.CreateInBoundsGEP(
       builder.getInt8Ty(), variable,
-      builder.CreateSelect(access.is_good, access.pointer[Pointer::kOffset], builder.getInt64(spare)));
+      builder.CreateSelect(access.in_bounds, access.pointer[Pointer::kOffset], builder.getInt64(dummy)));
 }
 
 // `written` is null for a read or a copy.
-void Accesses::watch(IRBuilder<>& builder, const Access& access, Value* written) {
+void Accesses::check_for_races(IRBuilder<>& builder, const Access& access, Value* written) {
   const Pointer& pointer = access.pointer;
-  if (!pointer.is_checked() || pointer[Pointer::kIsWatched] == builder.getFalse()) return;
-  Value* condition = builder.CreateAnd(pointer[Pointer::kIsWatched], access.is_good);
+  if (!pointer.is_checked() || pointer[Pointer::kChecksRaces] == builder.getFalse()) return;
+  Value* condition = builder.CreateAnd(pointer[Pointer::kChecksRaces], access.in_bounds);
   const uint32_t site = description_.site(access.kind, access.instruction);
   SmallVector<Value*, 4> rest{pointer[Pointer::kNumber], pointer[Pointer::kOffset], access.size};
   if (written == nullptr && is_a_write(access.kind))
     return calls_.only_if(condition, calls_.copied(builder, site, rest), false);
   rest.push_back(written != nullptr ? hash_of(builder, written, layout_) : builder.getInt32(0));
-  // Such an argument is watched only if another points to the same memory.
+  // An argument that is only read is checked for races only if a written one aliases it, which is unlikely.
   const auto* argument = dyn_cast_or_null<Argument>(pointer.root);
   const bool is_only_read =
       argument != nullptr && !description_.is_written(argument->getArgNo()) && !description_.writes_anywhere;
-  calls_.only_if(condition, calls_.access(builder, site, rest), /*is_seldom=*/is_only_read);
+  calls_.only_if(condition, calls_.access(builder, site, rest), /*is_unlikely=*/is_only_read);
 }
 
-// Null if it can have none.
+// Returns null if the object cannot have shadow memory.
 Value* Accesses::shadow_address(IRBuilder<>& builder, const Access& access) {
   Value* shadow = access.pointer[Pointer::kShadow];
   if (shadow == nullptr || isa<Constant>(shadow)) return nullptr;
@@ -157,7 +159,7 @@ void Accesses::if_it_has_a_shadow(const Access& access, Instruction* instruction
                         cast<Constant>(pointer[Pointer::kIsGlobal])->isZeroValue();
   if (!is_local)
     calls_.only_if(IRBuilder<>(instruction).CreateIsNotNull(pointer[Pointer::kShadow]), instruction,
-                   /*is_seldom=*/false);
+                   /*is_unlikely=*/false);
 }
 
 Shadow Accesses::load_shadow(IRBuilder<>& builder, const Access& access, Type* type) {
@@ -167,16 +169,17 @@ Shadow Accesses::load_shadow(IRBuilder<>& builder, const Access& access, Type* t
   Access reading = access;
   reading.kind = SiteKind::kRead;
   LoadInst* bits = builder.CreateAlignedLoad(
-      clean->getType(), turned_aside(builder, reading, access.pointer[Pointer::kShadow], address), Align(1));
+      clean->getType(), redirect_if_bad(builder, reading, access.pointer[Pointer::kShadow], address),
+      Align(1));
   if_it_has_a_shadow(access, bits);
   return {isa<AllocaInst>(access.pointer[Pointer::kShadow])
-              ? builder.CreateSelect(access.is_good, bits, clean)
+              ? builder.CreateSelect(access.in_bounds, bits, clean)
               : bits,
           access.pointer[Pointer::kNumber]};
 }
 
-// `result` is the part of it that is a fault in global memory. That is reported once, and then counts as
-// written.
+// `result` is the part of the shadow that is reported if it is stored to global memory. After that report the
+// memory counts as initialised.
 void Accesses::store_shadow(IRBuilder<>& builder, const Access& access, Shadow shadow, Shadow result) {
   if (!access.pointer.is_checked()) return;
   Value* is_global = access.pointer[Pointer::kIsGlobal];
@@ -188,8 +191,9 @@ void Accesses::store_shadow(IRBuilder<>& builder, const Access& access, Shadow s
           ? shadow.bits
           : builder.CreateSelect(is_global, Constant::getNullValue(shadow.bits->getType()), shadow.bits);
   if_it_has_a_shadow(
-      access, builder.CreateAlignedStore(
-                  bits, turned_aside(builder, access, access.pointer[Pointer::kShadow], address), Align(1)));
+      access,
+      builder.CreateAlignedStore(
+          bits, redirect_if_bad(builder, access, access.pointer[Pointer::kShadow], address), Align(1)));
 }
 
 void Accesses::follow_shadow(IRBuilder<>& builder, const Access& access, Type* type, Value* written) {
@@ -198,12 +202,13 @@ void Accesses::follow_shadow(IRBuilder<>& builder, const Access& access, Type* t
     return store_shadow(builder, access, shadows_->of(written), shadows_->of(assigned_part(*store)));
   const Shadow old = load_shadow(builder, access, type);
   shadows_->set(&instruction, isa<AtomicCmpXchgInst>(instruction)
-                                  ? shadows_->spread(builder, old, shadows_->type_for(instruction.getType()))
+                                  ? shadows_->smear(builder, old, shadows_->type_for(instruction.getType()))
                                   : old);
   if (written == nullptr) return;
   const bool replaces = isa<AtomicRMWInst>(instruction) &&
                         cast<AtomicRMWInst>(instruction).getOperation() == AtomicRMWInst::Xchg;
-  const Shadow now = replaces ? shadows_->of(written) : shadows_->either(builder, old, shadows_->of(written));
+  const Shadow now =
+      replaces ? shadows_->of(written) : shadows_->combine(builder, old, shadows_->of(written));
   store_shadow(builder, access, now, now);
 }
 
@@ -216,55 +221,55 @@ void Accesses::check_single(Instruction& instruction, IRBuilder<>& builder) {
   Type* type = (written != nullptr ? written : &instruction)->getType();
   const Access access = check_bounds(builder, instruction, operand, kind_of(instruction),
                                      builder.getInt64(layout_.getTypeStoreSize(type)));
-  watch(builder, access, written);
+  check_for_races(builder, access, written);
   if (shadows_ != nullptr) follow_shadow(builder, access, type, written);
-  if (access.is_good == builder.getTrue()) return;
+  if (access.in_bounds == builder.getTrue()) return;
   if (layout_.getTypeStoreSize(type) > kLargestAccess && !isa_and_nonnull<AllocaInst>(access.pointer.root))
-    return calls_.only_if(access.is_good, &instruction, /*is_seldom=*/false);
-  instruction.setOperand(operand,
-                         turned_aside(builder, access, access.pointer.root, instruction.getOperand(operand)));
-  // What these promise of the old address need not hold for the new one.
+    return calls_.only_if(access.in_bounds, &instruction, /*is_unlikely=*/false);
+  instruction.setOperand(
+      operand, redirect_if_bad(builder, access, access.pointer.root, instruction.getOperand(operand)));
+  // Metadata about the old address need not hold for the new one.
   instruction.dropUnknownNonDebugMetadata({LLVMContext::MD_tbaa});
   if (!isa<StoreInst>(instruction) &&
       (written != nullptr || isa_and_nonnull<AllocaInst>(access.pointer.root)))
-    zero_if_bad_.emplace_back(&instruction, access.is_good);
+    zero_if_bad_.emplace_back(&instruction, access.in_bounds);
 }
 
-void Accesses::check_block(MemIntrinsic& instruction, IRBuilder<>& builder) {
+void Accesses::check_mem_intrinsic(MemIntrinsic& instruction, IRBuilder<>& builder) {
   Value* size = builder.CreateZExt(instruction.getLength(), builder.getInt64Ty());
   std::optional<Access> from;
   if (isa<MemTransferInst>(instruction)) {
     from.emplace(check_bounds(builder, instruction, 1, SiteKind::kRead, size));
-    watch(builder, *from, nullptr);
+    check_for_races(builder, *from, nullptr);
   }
   const Access to = check_bounds(builder, instruction, 0, SiteKind::kWrite, size);
-  Value* are_good = from ? builder.CreateAnd(from->is_good, to.is_good) : to.is_good;
+  Value* both_in_bounds = from ? builder.CreateAnd(from->in_bounds, to.in_bounds) : to.in_bounds;
   if (Value* target = shadows_ != nullptr ? shadow_address(builder, to) : nullptr) {
-    // Padding is copied too, so this is never a fault by itself.
+    // Copying uninitialised bytes is never reported, because padding is copied too.
     Value* source = from ? shadow_address(builder, *from) : nullptr;
     const auto has_shadow = [&](const Access& side) {
       return isa<AllocaInst>(side.pointer[Pointer::kShadow])
                  ? builder.getTrue()
                  : builder.CreateIsNotNull(side.pointer[Pointer::kShadow]);
     };
-    Value* can_write = builder.CreateAnd(has_shadow(to), to.is_good);
+    Value* can_write = builder.CreateAnd(has_shadow(to), to.in_bounds);
     Value* can_read =
-        source != nullptr ? builder.CreateAnd(has_shadow(*from), from->is_good) : builder.getFalse();
+        source != nullptr ? builder.CreateAnd(has_shadow(*from), from->in_bounds) : builder.getFalse();
     Value* clears = builder.CreateAnd(can_write, builder.CreateNot(can_read));
     calls_.only_if(clears, builder.CreateMemSet(target, builder.getInt8(0), size, Align(1)),
-                   /*is_seldom=*/false);
+                   /*is_unlikely=*/false);
     if (Value* copies = builder.CreateAnd(can_write, can_read); source != nullptr)
       calls_.only_if(copies, builder.CreateMemMove(target, Align(1), source, Align(1), size),
-                     /*is_seldom=*/false);
+                     /*is_unlikely=*/false);
   }
-  calls_.only_if(are_good, &instruction, /*is_seldom=*/false);
+  calls_.only_if(both_in_bounds, &instruction, /*is_unlikely=*/false);
   builder.SetInsertPoint(instruction.getNextNode());
-  watch(builder, to, nullptr);
+  check_for_races(builder, to, nullptr);
 }
 
 bool Accesses::check(Instruction& instruction, IRBuilder<>& builder) {
   if (auto* block = dyn_cast<MemIntrinsic>(&instruction))
-    check_block(*block, builder);
+    check_mem_intrinsic(*block, builder);
   else if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction))
     check_single(instruction, builder);
   else
@@ -272,7 +277,7 @@ bool Accesses::check(Instruction& instruction, IRBuilder<>& builder) {
   return true;
 }
 
-void Accesses::mark_as_unset(AllocaInst& variable, IRBuilder<>& builder) {
+void Accesses::mark_as_uninitialised(AllocaInst& variable, IRBuilder<>& builder) {
   const Pointer pointer = pointers_.of(&variable);
   if (!pointer.is_checked() || isa<Constant>(pointer[Pointer::kShadow])) return;
   // LLVM could drop a report along with the code that uses an undefined value.
@@ -299,8 +304,8 @@ void Accesses::finish() {
     variable->setAllocatedType(ArrayType::get(Type::getInt8Ty(module_.getContext()), size));
     variable->setOperand(0, ConstantInt::get(variable->getArraySize()->getType(), 1));
   }
-  for (const auto& [access, is_good] : zero_if_bad_) {
-    auto* result = SelectInst::Create(is_good, access, Constant::getNullValue(access->getType()));
+  for (const auto& [access, in_bounds] : zero_if_bad_) {
+    auto* result = SelectInst::Create(in_bounds, access, Constant::getNullValue(access->getType()));
     result->insertAfter(access);
     access->replaceUsesWithIf(result, [result = result](const Use& use) { return use.getUser() != result; });
   }

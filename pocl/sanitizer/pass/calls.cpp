@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace {
 
-// The offset of the function's field in Context follows.
+// The name of each runtime call is this prefix and the offset of its function pointer in Context.
 constexpr char kRuntimeCall[] = "clbootstrap.sanitizer.";
 
 Value* linear_local_id(IRBuilder<>& builder, Module& module) {
@@ -30,16 +30,16 @@ Value* linear_local_id(IRBuilder<>& builder, Module& module) {
 
 }  // namespace
 
-Calls::Calls(Function& kernel, Description& description)
+RuntimeCalls::RuntimeCalls(Function& kernel, Description& description)
     : module_(*kernel.getParent()), description_(description) {}
 
-Value* Calls::context(IRBuilder<>& builder) {
+Value* RuntimeCalls::context(IRBuilder<>& builder) {
   auto* variable = cast<GlobalVariable>(module_.getOrInsertGlobal("_launch_sanitizer", builder.getPtrTy()));
   variable->setConstant(true);
   return builder.CreateLoad(builder.getPtrTy(), variable);
 }
 
-CallInst* Calls::call(IRBuilder<>& builder, size_t field, Type* result, ArrayRef<Value*> arguments) {
+CallInst* RuntimeCalls::call(IRBuilder<>& builder, size_t field, Type* result, ArrayRef<Value*> arguments) {
   SmallVector<Value*, 8> all{context(builder)};
   append_range(all, arguments);
   SmallVector<Type*, 8> types;
@@ -50,7 +50,7 @@ CallInst* Calls::call(IRBuilder<>& builder, size_t field, Type* result, ArrayRef
   function.setDoesNotThrow();
   function.setWillReturn();
   function.setNoSync();
-  // LLVM may then move the kernel's own accesses past it.
+  // With these effects, LLVM may move the kernel's own accesses past the call.
   MemoryEffects effects =
       MemoryEffects::inaccessibleMemOnly(result->isVoidTy() ? ModRefInfo::ModRef : ModRefInfo::Ref);
   if (field == offsetof(Context, copied)) effects |= MemoryEffects::readOnly();
@@ -59,57 +59,58 @@ CallInst* Calls::call(IRBuilder<>& builder, size_t field, Type* result, ArrayRef
   return builder.CreateCall(callee, all);
 }
 
-CallInst* Calls::call_at(IRBuilder<>& builder, size_t field, uint32_t site, ArrayRef<Value*> rest) {
+CallInst* RuntimeCalls::call_at(IRBuilder<>& builder, size_t field, uint32_t site, ArrayRef<Value*> rest) {
   SmallVector<Value*, 8> arguments{builder.getInt32(site), linear_local_id(builder, module_)};
   append_range(arguments, rest);
   return call(builder, field, builder.getVoidTy(), arguments);
 }
 
-Instruction* Calls::bad_access(IRBuilder<>& builder, uint32_t site, ArrayRef<Value*> rest) {
+Instruction* RuntimeCalls::bad_access(IRBuilder<>& builder, uint32_t site, ArrayRef<Value*> rest) {
   return call_at(builder, offsetof(Context, bad_access), site, rest);
 }
 
-Instruction* Calls::access(IRBuilder<>& builder, uint32_t site, ArrayRef<Value*> rest) {
+Instruction* RuntimeCalls::access(IRBuilder<>& builder, uint32_t site, ArrayRef<Value*> rest) {
   return call_at(builder, offsetof(Context, access), site, rest);
 }
 
-Instruction* Calls::copied(IRBuilder<>& builder, uint32_t site, ArrayRef<Value*> rest) {
+Instruction* RuntimeCalls::copied(IRBuilder<>& builder, uint32_t site, ArrayRef<Value*> rest) {
   return call_at(builder, offsetof(Context, copied), site, rest);
 }
 
-Instruction* Calls::uninitialised(IRBuilder<>& builder, uint32_t site, Value* object) {
+Instruction* RuntimeCalls::uninitialised(IRBuilder<>& builder, uint32_t site, Value* object) {
   return call_at(builder, offsetof(Context, uninitialised), site, object);
 }
 
-void Calls::passed(IRBuilder<>& builder, SiteKind kind, const Instruction& place, Value* fences) {
-  call_at(builder, offsetof(Context, passed), description_.site(kind, place), fences);
+void RuntimeCalls::after_barrier(IRBuilder<>& builder, SiteKind kind, const Instruction& place,
+                                 Value* fences) {
+  call_at(builder, offsetof(Context, after_barrier), description_.site(kind, place), fences);
 }
 
-void Calls::fence(IRBuilder<>& builder) {
+void RuntimeCalls::fence(IRBuilder<>& builder) {
   call(builder, offsetof(Context, fence), builder.getVoidTy(), {});
 }
 
-void Calls::place(IRBuilder<>& builder, uint32_t object, Value* address) {
-  call(builder, offsetof(Context, place), builder.getVoidTy(),
+void RuntimeCalls::local_address(IRBuilder<>& builder, uint32_t object, Value* address) {
+  call(builder, offsetof(Context, local_address), builder.getVoidTy(),
        {builder.getInt32(object), builder.CreatePtrToInt(address, builder.getInt64Ty())});
 }
 
-Value* Calls::look_up(IRBuilder<>& builder, Value* address) {
+Value* RuntimeCalls::look_up(IRBuilder<>& builder, Value* address) {
   return call(builder, offsetof(Context, look_up), builder.getPtrTy(), address);
 }
 
-Value* Calls::address_of_object(IRBuilder<>& builder, uint32_t object) {
+Value* RuntimeCalls::address_of_object(IRBuilder<>& builder, uint32_t object) {
   LoadInst* objects = builder.CreateLoad(builder.getPtrTy(), context(builder));
   objects->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module_.getContext(), {}));
   return builder.CreateConstGEP1_64(builder.getInt8Ty(), objects, object * sizeof(Object));
 }
 
-void Calls::only_if(Value* condition, Instruction* instruction, bool is_seldom) {
-  guards_.push_back({condition, instruction, is_seldom});
+void RuntimeCalls::only_if(Value* condition, Instruction* instruction, bool is_unlikely) {
+  guards_.push_back({condition, instruction, is_unlikely});
 }
 
-void Calls::add_branches() {
-  // From the end, so that each split moves few instructions.
+void RuntimeCalls::add_branches() {
+  // Going backwards makes each split move few instructions.
   for (const Guard& guard : reverse(guards_)) {
     Instruction* instruction = guard.instruction;
     if (const auto* known = dyn_cast<ConstantInt>(guard.condition)) {
@@ -122,7 +123,7 @@ void Calls::add_branches() {
     BasicBlock* before = instruction->getParent();
     Instruction* end = SplitBlockAndInsertIfThen(
         guard.condition, instruction, /*Unreachable=*/false,
-        guard.is_seldom ? MDBuilder(module_.getContext()).createBranchWeights(1, 2000) : nullptr);
+        guard.is_unlikely ? MDBuilder(module_.getContext()).createBranchWeights(1, 2000) : nullptr);
     Instruction* next = instruction->getNextNode();
     instruction->moveBefore(end);
     if (instruction->use_empty()) continue;

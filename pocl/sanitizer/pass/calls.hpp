@@ -1,4 +1,4 @@
-// Writes a checked kernel's calls of the run-time part, and the branches around them.
+// Emits an instrumented kernel's calls to the sanitizer's runtime, and the branches around them.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -7,31 +7,32 @@
 
 namespace clbootstrap::sanitizer {
 
-class Calls {
+class RuntimeCalls {
  public:
-  Calls(llvm::Function& kernel, Description& description);
+  RuntimeCalls(llvm::Function& kernel, Description& description);
 
-  // These have the parameters of Context's functions, but for those that they can work out.
+  // These emit calls to the functions of Context. `rest` holds the parameters after `item`.
   llvm::Instruction* bad_access(llvm::IRBuilder<>& builder, uint32_t site, llvm::ArrayRef<llvm::Value*> rest);
   llvm::Instruction* access(llvm::IRBuilder<>& builder, uint32_t site, llvm::ArrayRef<llvm::Value*> rest);
   llvm::Instruction* copied(llvm::IRBuilder<>& builder, uint32_t site, llvm::ArrayRef<llvm::Value*> rest);
   llvm::Instruction* uninitialised(llvm::IRBuilder<>& builder, uint32_t site, llvm::Value* object);
-  void passed(llvm::IRBuilder<>& builder, SiteKind kind, const llvm::Instruction& place, llvm::Value* fences);
+  void after_barrier(llvm::IRBuilder<>& builder, SiteKind kind, const llvm::Instruction& place,
+                     llvm::Value* fences);
   void fence(llvm::IRBuilder<>& builder);
-  void place(llvm::IRBuilder<>& builder, uint32_t object, llvm::Value* address);
+  void local_address(llvm::IRBuilder<>& builder, uint32_t object, llvm::Value* address);
   llvm::Value* look_up(llvm::IRBuilder<>& builder, llvm::Value* address);
   llvm::Value* address_of_object(llvm::IRBuilder<>& builder, uint32_t object);
 
-  // The instruction is to run only if `condition` holds, and otherwise to give zero. So that blocks stay
-  // whole while the kernel is read, nothing happens until add_branches().
-  void only_if(llvm::Value* condition, llvm::Instruction* instruction, bool is_seldom);
+  // Makes the instruction run only if `condition` holds, and give zero otherwise. The branch is added only by
+  // add_branches(), so that no block is split while the pass walks the kernel.
+  void only_if(llvm::Value* condition, llvm::Instruction* instruction, bool is_unlikely);
   void add_branches();
 
  private:
   struct Guard {
     llvm::WeakTrackingVH condition;
     llvm::Instruction* instruction;
-    bool is_seldom;
+    bool is_unlikely;
   };
 
   llvm::Value* context(llvm::IRBuilder<>& builder);

@@ -3,8 +3,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 
+#include "../../compiler/debug_info.hpp"
 #include "../../compiler/kernel.hpp"
-#include "../../compiler/source_places.hpp"
 
 namespace clbootstrap::sanitizer {
 using namespace llvm;

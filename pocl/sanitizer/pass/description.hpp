@@ -1,4 +1,4 @@
-// The objects and the places of a kernel that a report may name. interface.hpp has the form.
+// Collects the objects and source locations that a report may name. interface.hpp describes the format.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
@@ -17,10 +17,10 @@ class Description {
   uint32_t add_object(ObjectKind kind, llvm::StringRef name, uint64_t size);
   void mark_as_written(uint32_t object) { objects_[object].getAsArray()->back() = true; }
   bool is_written(uint32_t object) const { return *objects_[object].getAsArray()->back().getAsBoolean(); }
-  // Through a pointer whose object is found only at run time.
+  // The kernel writes through a pointer whose object is known only at run time.
   bool writes_anywhere = false;
 
-  // Each barrier has its own, so that two calls of one function differ.
+  // Returns the site's index. Barriers never share a site, so that two inlined calls of one function differ.
   uint32_t site(SiteKind kind, const llvm::Instruction& instruction);
 
   void write_into(llvm::Function& kernel);

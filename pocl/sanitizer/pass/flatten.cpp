@@ -8,9 +8,9 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "../../compiler/debug_info.hpp"
 #include "../../compiler/kernel.hpp"
 #include "../../compiler/passes/passes.hpp"
-#include "../../compiler/source_places.hpp"
 #include "../../compiler/tools.h"
 #include "sanitize.hpp"
 
@@ -24,17 +24,17 @@ constexpr char kVariableName[] = "clbootstrap.variable";
 constexpr char kFromBuiltin[] = "clbootstrap.from_builtin";
 constexpr uint32_t kBothFences = 3;
 
-SmallVector<Instruction*, 2> births_of(AllocaInst& variable) {
-  SmallVector<Instruction*, 2> births{&variable};
+SmallVector<Instruction*, 2> lifetime_starts_of(AllocaInst& variable) {
+  SmallVector<Instruction*, 2> starts{&variable};
   for (User* user : variable.users())
     if (auto* marker = dyn_cast<IntrinsicInst>(user);
         marker != nullptr && marker->getIntrinsicID() == Intrinsic::lifetime_start)
-      births.push_back(marker);
-  return births;
+      starts.push_back(marker);
+  return starts;
 }
 
 void move_scalars_to_registers(Function& function) {
-  // One that was reached only through another can follow it.
+  // Promoting one variable can make another promotable, if it held that one's address.
   for (bool again = true; again;) {
     SmallVector<AllocaInst*, 32> scalars;
     for (Instruction& instruction : function.getEntryBlock())
@@ -43,8 +43,8 @@ void move_scalars_to_registers(Function& function) {
         scalars.push_back(variable);
     for (AllocaInst* variable : scalars) {
       if (!variable->hasMetadata(kVariableName)) continue;
-      for (Instruction* birth : births_of(*variable)) {
-        IRBuilder<> builder(birth->getNextNode());
+      for (Instruction* start : lifetime_starts_of(*variable)) {
+        IRBuilder<> builder(start->getNextNode());
         auto* unset = builder.Insert(new FreezeInst(PoisonValue::get(variable->getAllocatedType())));
         unset->setMetadata(kVariableName, variable->getMetadata(kVariableName));
         builder.CreateStore(unset, variable);
@@ -67,20 +67,20 @@ bool must_be_inlined(const CallInst& call, const Function& callee) {
   if (callee.getName().contains("ocl_image") ||
       starts_with_any(name, {"pocl_printf", "wait_group_events", "prefetch", "__translate"}))
     return false;
-  // These pass over some of their arguments, which may then be uninitialised.
+  // These builtins ignore some of their arguments, which may then be uninitialised.
   return name == "select" || name == "bitselect" || name == "shuffle" || name == "shuffle2" ||
          any_of(call.args(), [&](const Use& argument) {
            return argument->getType()->isPointerTy() && !call.isByValArgument(argument.getOperandNo());
          });
 }
 
-std::optional<SiteKind> meeting_named(StringRef name) {
+std::optional<SiteKind> barrier_site_kind(StringRef name) {
   if (name == "barrier" || name == "work_group_barrier" || name == "wait_group_events")
     return SiteKind::kBarrier;
   if (name == "sub_group_barrier") return SiteKind::kSubGroupBarrier;
   if (starts_with_any(name, {"work_group_", "async_work_group_"})) return SiteKind::kCollective;
   name.consume_front("intel_");
-  // Shuffles and ballots are for whichever work-items are there.
+  // Shuffles and ballots are left out, because not every work-item has to reach them.
   if (name == "sub_group_broadcast" ||
       starts_with_any(name, {"sub_group_reduce", "sub_group_scan", "sub_group_a", "sub_group_block"}))
     return SiteKind::kSubGroupCollective;
@@ -100,26 +100,27 @@ bool orders_memory(const CallInst& call, StringRef name) {
   return order == nullptr || !order->isZero();
 }
 
-// Returns whether the work-items meet there.
-bool announce(CallInst& call, StringRef name, Calls& calls, unsigned checks) {
+// Reports a fence, barrier or collective to the runtime. Returns whether it instrumented a barrier or a
+// collective.
+bool instrument_synchronisation(CallInst& call, StringRef name, RuntimeCalls& calls, unsigned checks) {
   IRBuilder<> builder(&call);
   if ((checks & CLB_CHECK_RACES) != 0 && orders_memory(call, name)) calls.fence(builder);
-  const std::optional<SiteKind> kind = meeting_named(name);
+  const std::optional<SiteKind> kind = barrier_site_kind(name);
   if (!kind || (checks & (CLB_CHECK_RACES | CLB_CHECK_BARRIERS)) == 0) return false;
   Value* fences = builder.getInt32(name == "wait_group_events" ? kBothFences : 0);
   if (name.ends_with("barrier")) fences = call.getArgOperand(0);
   builder.SetInsertPoint(call.getNextNode());
-  calls.passed(builder, *kind, call, fences);
+  calls.after_barrier(builder, *kind, call, fences);
   return true;
 }
 
-// The pointer that an address was computed from, if just one was.
-PtrToIntInst* pointer_behind(Value* address, int depth) {
+// Returns the pointer that an integer address was computed from, if there is exactly one.
+PtrToIntInst* base_pointer_of(Value* address, int depth) {
   if (auto* conversion = dyn_cast<PtrToIntInst>(address)) return conversion;
   auto* operation = dyn_cast<BinaryOperator>(address);
   if (depth == 0 || operation == nullptr) return nullptr;
-  PtrToIntInst* left = pointer_behind(operation->getOperand(0), depth - 1);
-  PtrToIntInst* right = pointer_behind(operation->getOperand(1), depth - 1);
+  PtrToIntInst* left = base_pointer_of(operation->getOperand(0), depth - 1);
+  PtrToIntInst* right = base_pointer_of(operation->getOperand(1), depth - 1);
   if (operation->getOpcode() == Instruction::Sub || operation->getOpcode() == Instruction::And)
     return right == nullptr ? left : nullptr;
   if (operation->getOpcode() != Instruction::Add || (left != nullptr && right != nullptr)) return nullptr;
@@ -129,7 +130,7 @@ PtrToIntInst* pointer_behind(Value* address, int depth) {
 void keep_pointers_through_integers(Function& kernel) {
   for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
     PtrToIntInst* start =
-        isa<IntToPtrInst>(instruction) ? pointer_behind(instruction.getOperand(0), /*depth=*/5) : nullptr;
+        isa<IntToPtrInst>(instruction) ? base_pointer_of(instruction.getOperand(0), /*depth=*/5) : nullptr;
     if (start == nullptr || start->getOperand(0)->getType() != instruction.getType() ||
         !start->getType()->isIntegerTy(64))
       continue;
@@ -155,7 +156,7 @@ StringRef variable_name(const Instruction& instruction) {
   return name != nullptr ? cast<MDString>(name->getOperand(0))->getString() : "";
 }
 
-bool is_unset(const Instruction& instruction) {
+bool is_uninitialised_value(const Instruction& instruction) {
   return isa<FreezeInst>(instruction) && instruction.hasMetadata(kVariableName);
 }
 
@@ -184,7 +185,7 @@ void mark_own_code(Module& program) {
   }
 }
 
-void flatten(Function& kernel, Calls& calls, unsigned checks) {
+void flatten(Function& kernel, RuntimeCalls& calls, unsigned checks) {
   for (Function& function : *kernel.getParent()) {
     if (function.hasFnAttribute(kOwnFunction)) {
       removeUnreachableBlocks(function);
@@ -195,7 +196,7 @@ void flatten(Function& kernel, Calls& calls, unsigned checks) {
       instruction.setMetadata(kFromBuiltin, MDNode::get(kernel.getContext(), {}));
   }
 
-  bool has_meetings = false;
+  bool has_barriers = false;
   SmallVector<CallBase*, 64> pending;
   for (Instruction& instruction : instructions(kernel))
     if (isa<CallInst>(instruction)) pending.push_back(cast<CallInst>(&instruction));
@@ -204,7 +205,7 @@ void flatten(Function& kernel, Calls& calls, unsigned checks) {
     const Function* callee = call.getCalledFunction();
     if (callee == nullptr) continue;
     if (!callee->hasFnAttribute(kOwnFunction) && !is_from_builtin(call))
-      has_meetings |= announce(call, plain_name(*callee), calls, checks);
+      has_barriers |= instrument_synchronisation(call, plain_name(*callee), calls, checks);
     InlineFunctionInfo inlined;
     if (must_be_inlined(call, *callee) && InlineFunction(call, inlined).isSuccess())
       append_range(pending, inlined.InlinedCallSites);
@@ -214,9 +215,9 @@ void flatten(Function& kernel, Calls& calls, unsigned checks) {
   keep_pointers_through_integers(kernel);
 
   for (BasicBlock& block : kernel)
-    if (has_meetings && isa<ReturnInst>(block.getTerminator())) {
+    if (has_barriers && isa<ReturnInst>(block.getTerminator())) {
       IRBuilder<> builder(block.getTerminator());
-      calls.passed(builder, SiteKind::kEnd, *block.getTerminator(), builder.getInt32(0));
+      calls.after_barrier(builder, SiteKind::kEnd, *block.getTerminator(), builder.getInt32(0));
     }
 }
 

@@ -20,7 +20,7 @@ namespace {
 
 constexpr uint64_t kLocalAddressSpace = 3;
 
-const MDOperand* about_argument(const Argument& argument, const char* kind) {
+const MDOperand* argument_metadata(const Argument& argument, const char* kind) {
   const MDNode* list = argument.getParent()->getMetadata(std::string("kernel_arg_") + kind);
   return list != nullptr && argument.getArgNo() < list->getNumOperands()
              ? &list->getOperand(argument.getArgNo())
@@ -28,12 +28,12 @@ const MDOperand* about_argument(const Argument& argument, const char* kind) {
 }
 
 StringRef name_of(const Argument& argument) {
-  const MDOperand* name = about_argument(argument, "name");
+  const MDOperand* name = argument_metadata(argument, "name");
   const StringRef listed = name != nullptr ? cast<MDString>(*name)->getString() : "";
   return listed.empty() ? argument.getName() : listed;
 }
 
-// The function's name is put in front of it, and a number behind one that is taken.
+// Clang prefixes the function's name, and LLVM appends a number to a name that is taken. This strips both.
 StringRef name_of(const GlobalVariable& variable) {
   StringRef name = variable.getName();
   while (name.contains('.') && isDigit(name.back()) && all_of(name.rsplit('.').second, isDigit))
@@ -42,12 +42,12 @@ StringRef name_of(const GlobalVariable& variable) {
 }
 
 bool is_local_argument(const Argument& argument) {
-  const MDOperand* space = about_argument(argument, "addr_space");
+  const MDOperand* space = argument_metadata(argument, "addr_space");
   return space != nullptr && mdconst::extract<ConstantInt>(*space)->getZExtValue() == kLocalAddressSpace;
 }
 
-// Whether something that the checks cannot see may write to it.
-bool is_lost_from_sight(AllocaInst& variable) {
+// Whether the address escapes, so that uninstrumented code may write to the variable.
+bool address_escapes(AllocaInst& variable) {
   SmallSetVector<Value*, 16> derived;
   derived.insert(&variable);
   for (size_t next = 0; next < derived.size(); ++next)
@@ -72,7 +72,7 @@ Value* address_written_by(Instruction& instruction) {
 
 }  // namespace
 
-Pointers::Pointers(Function& kernel, Description& description, Calls& calls, unsigned checks)
+Pointers::Pointers(Function& kernel, Description& description, RuntimeCalls& calls, unsigned checks)
     : kernel_(kernel),
       layout_(kernel.getParent()->getDataLayout()),
       description_(description),
@@ -131,7 +131,7 @@ Pointer Pointers::read_object(IRBuilder<>& builder, Value* object) {
                        : cast<Value>(ConstantPointerNull::get(builder.getPtrTy())),
            read(narrow, offsetof(Object, number)),
            (checks_ & CLB_CHECK_RACES) != 0
-               ? builder.CreateIsNotNull(read(narrow, offsetof(Object, is_watched)))
+               ? builder.CreateIsNotNull(read(narrow, offsetof(Object, checks_races)))
                : builder.getFalse(),
            builder.CreateIsNotNull(read(narrow, offsetof(Object, is_global)))}};
 }
@@ -166,7 +166,7 @@ Pointer Pointers::of_constant(Constant& pointer) {
   local_objects_.emplace_back(number, variable);
   whole.fields[Pointer::kShadow] =
       read_object(entry_, calls_.address_of_object(entry_, number))[Pointer::kShadow];
-  whole.fields[Pointer::kIsWatched] = entry_.getInt1((checks_ & CLB_CHECK_RACES) != 0);
+  whole.fields[Pointer::kChecksRaces] = entry_.getInt1((checks_ & CLB_CHECK_RACES) != 0);
   return whole;
 }
 
@@ -175,7 +175,7 @@ Pointer Pointers::of_variable(AllocaInst& variable, IRBuilder<>& builder) {
   if (!size) return {};
   Pointer whole = of_fixed_size(
       variable, description_.add_object(ObjectKind::kPrivate, variable_name(variable), *size), *size, true);
-  if ((checks_ & CLB_CHECK_UNINITIALISED) == 0 || is_lost_from_sight(variable)) return whole;
+  if ((checks_ & CLB_CHECK_UNINITIALISED) == 0 || address_escapes(variable)) return whole;
   AllocaInst* shadow = builder.CreateAlloca(variable.getAllocatedType(), variable.getArraySize());
   shadow->setAlignment(variable.getAlign());
   whole.fields[Pointer::kShadow] = shadow;
@@ -190,7 +190,7 @@ Pointer Pointers::of(Value* pointer) {
   return known_.lookup(pointer);
 }
 
-// One that is not checked becomes one that passes every check.
+// Like of(), but an unchecked pointer gets bounds that pass every check.
 Pointer Pointers::checked(Value* pointer) {
   if (const Pointer known = of(pointer); known.is_checked()) return known;
   Pointer any = of_fixed_size(*pointer, 0, uint64_t{1} << 62U, true);
@@ -198,7 +198,7 @@ Pointer Pointers::checked(Value* pointer) {
   return any;
 }
 
-Pointer Pointers::of_choice(Instruction& choice, IRBuilder<>& builder) {
+Pointer Pointers::of_phi_or_select(Instruction& choice, IRBuilder<>& builder) {
   SmallVector<const Value*, 4> roots;
   getUnderlyingObjects(&choice, roots, nullptr, /*MaxLookup=*/0);
   const bool has_one_root = roots.size() == 1 && isa<Argument, AllocaInst, GlobalVariable>(roots.front());
@@ -220,7 +220,7 @@ void Pointers::follow(Instruction& instruction, IRBuilder<>& builder) {
   if (auto* variable = dyn_cast<AllocaInst>(&instruction)) {
     result = of_variable(*variable, builder);
   } else if (isa<PHINode, SelectInst>(instruction)) {
-    result = of_choice(instruction, builder);
+    result = of_phi_or_select(instruction, builder);
   } else if (isa<GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst>(instruction)) {
     result = of(instruction.getOperand(0));
     if (isa<GetElementPtrInst>(instruction) && result.is_checked())
@@ -243,12 +243,12 @@ void Pointers::finish() {
   const bool looks_up = any_of(lookups_, [&](const Value* offset) {
     return !offset->use_empty() && !cast<Instruction>(offset)->getParent()->isEntryBlock();
   });
-  // A copy's value is read where the object lies.
+  // The runtime needs the addresses of local objects to look a pointer up, and to hash the bytes of a copy.
   const bool copies =
       (checks_ & CLB_CHECK_RACES) != 0 &&
       any_of(instructions(kernel_), [](const Instruction& each) { return isa<MemIntrinsic>(each); });
   if (looks_up || copies)
-    for (const auto& [number, address] : local_objects_) calls_.place(entry_, number, address);
+    for (const auto& [number, address] : local_objects_) calls_.local_address(entry_, number, address);
 }
 
 }  // namespace clbootstrap::sanitizer

@@ -1,5 +1,5 @@
-// Follows each pointer back to the object that it came from, and keeps its offset there beside it. So an
-// access far outside that object is noticed even if it lands in another.
+// Tracks each pointer's provenance: the object that it was derived from, and its offset there. An access far
+// outside that object is therefore caught even if it lands in another object.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -11,11 +11,11 @@
 namespace clbootstrap::sanitizer {
 
 struct Pointer {
-  // As in Object.
-  enum Field { kOffset, kSize, kWritableSize, kShadow, kNumber, kIsWatched, kIsGlobal, kFields };
+  // These are the fields of Object in interface.hpp.
+  enum Field { kOffset, kSize, kWritableSize, kShadow, kNumber, kChecksRaces, kIsGlobal, kFields };
   // All are null if the pointer is the runtime's own, and needs no check.
   std::array<llvm::Value*, kFields> fields{};
-  // The argument or variable, if it can be only one.
+  // The argument or variable that the pointer is based on, if there is only one.
   llvm::Value* root = nullptr;
 
   llvm::Value* operator[](Field field) const { return fields[field]; }
@@ -24,11 +24,12 @@ struct Pointer {
 
 class Pointers {
  public:
-  Pointers(llvm::Function& kernel, Description& description, Calls& calls, unsigned checks);
+  Pointers(llvm::Function& kernel, Description& description, RuntimeCalls& calls, unsigned checks);
 
-  // Each instruction that gives a pointer, after those that it uses. The builder is behind it.
+  // Call this for each instruction that yields a pointer, after its operands. The builder must be positioned
+  // after it.
   void follow(llvm::Instruction& instruction, llvm::IRBuilder<>& builder);
-  // Once all have been followed.
+  // Call this once all pointers have been followed.
   void finish();
 
   Pointer of(llvm::Value* pointer);
@@ -39,14 +40,14 @@ class Pointers {
   Pointer of_fixed_size(llvm::Value& root, uint32_t number, uint64_t size, bool is_writable);
   Pointer read_object(llvm::IRBuilder<>& builder, llvm::Value* object);
   Pointer look_up(llvm::IRBuilder<>& builder, llvm::Value* pointer);
-  Pointer of_choice(llvm::Instruction& choice, llvm::IRBuilder<>& builder);
+  Pointer of_phi_or_select(llvm::Instruction& choice, llvm::IRBuilder<>& builder);
   Pointer checked(llvm::Value* pointer);
   void find_written_arguments();
 
   llvm::Function& kernel_;
   const llvm::DataLayout& layout_;
   Description& description_;
-  Calls& calls_;
+  RuntimeCalls& calls_;
   const unsigned checks_;
   llvm::IRBuilder<> entry_;
   llvm::DenseMap<llvm::Value*, Pointer> known_;

@@ -1,4 +1,7 @@
-// Legal because a valid kernel passes every check, and then does just what it did.
+// Instruments a kernel with the sanitizer's checks for bounds, races, divergent barriers and uninitialised
+// values.
+//
+// It is legal for any kernel, because a valid one passes every check and then computes the same results.
 #include "sanitize.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -14,7 +17,7 @@ using namespace llvm;
 
 namespace {
 
-// The entry block then has only the variables, and what the checks read once.
+// Afterwards the entry block holds only the allocas, and the values that the checks load once.
 void separate_entry(Function& kernel) {
   BasicBlock& start = kernel.getEntryBlock();
   Instruction* end =
@@ -23,7 +26,7 @@ void separate_entry(Function& kernel) {
     if (isa<AllocaInst>(instruction) && isa<Constant>(instruction.getOperand(0))) instruction.moveBefore(end);
 }
 
-void check_memory(Function& kernel, Description& description, Calls& calls, unsigned checks) {
+void check_memory(Function& kernel, Description& description, RuntimeCalls& calls, unsigned checks) {
   separate_entry(kernel);
   std::vector<Instruction*> originals;
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel))
@@ -41,7 +44,7 @@ void check_memory(Function& kernel, Description& description, Calls& calls, unsi
       auto* variable = dyn_cast<AllocaInst>(instruction->getOperand(1));
       if (variable != nullptr &&
           cast<IntrinsicInst>(instruction)->getIntrinsicID() == Intrinsic::lifetime_start)
-        accesses.mark_as_unset(*variable, before);
+        accesses.mark_as_uninitialised(*variable, before);
       continue;
     }
     if (!accesses.check(*instruction, before) && shadows) {
@@ -56,14 +59,14 @@ void check_memory(Function& kernel, Description& description, Calls& calls, unsi
       if (variable->isStaticAlloca()) after.SetInsertPoint(kernel.getEntryBlock().getTerminator());
       if (none_of(variable->users(),
                   [](const User* user) { return cast<Instruction>(user)->isLifetimeStartOrEnd(); }))
-        accesses.mark_as_unset(*variable, after);
+        accesses.mark_as_uninitialised(*variable, after);
     }
   }
   pointers.finish();
   if (shadows) shadows->finish();
   accesses.finish();
   calls.add_branches();
-  // They give sizes that variables have outgrown.
+  // The lifetime markers are removed, because their sizes are wrong for variables that got dummy bytes.
   for (Instruction* marker : markers) marker->eraseFromParent();
 }
 
@@ -71,7 +74,7 @@ void check_memory(Function& kernel, Description& description, Calls& calls, unsi
 
 void add_checks(Function& kernel, unsigned checks) {
   Description description;
-  Calls calls(kernel, description);
+  RuntimeCalls calls(kernel, description);
   kernel.removeFnAttr(Attribute::Memory);
   flatten(kernel, calls, checks);
   if (checks != CLB_CHECK_BARRIERS) check_memory(kernel, description, calls, checks);

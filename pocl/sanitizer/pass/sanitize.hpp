@@ -8,13 +8,13 @@ class Module;
 
 namespace clbootstrap::sanitizer {
 
-// For each part of a program, before the builtins are linked in. Marks its functions and variables.
+// Marks the program's own functions and variables. Call it on each module before the builtins are linked in.
 void mark_own_code(llvm::Module& program);
 
-// Before any optimiser has seen the kernel. `checks` are those of tools.h.
+// Call this before any optimiser has seen the kernel. `checks` holds the CLB_CHECK_ flags of tools.h.
 void add_checks(llvm::Function& kernel, unsigned checks);
 
-// Last: until then, the calls of the run-time part must stay opaque.
+// Call this last, because the calls to the runtime must stay opaque to the optimisers.
 void define_runtime_calls(llvm::Module& module);
 
 }  // namespace clbootstrap::sanitizer

@@ -20,7 +20,7 @@ unsigned lanes_in(const Type* type) {
 Value* is_any_set(IRBuilder<>& builder, Value* bits) {
   Type* type = bits->getType();
   if (!type->isVectorTy() && !type->isAggregateType()) return builder.CreateIsNotNull(bits);
-  // By elements, which is what the vectoriser splits a vector into.
+  // This goes element by element, because the vectoriser splits vectors into elements anyway.
   Value* any = nullptr;
   for (unsigned at = 0; at < (type->isVectorTy() ? lanes_in(type) : members_in(type)); ++at) {
     Value* part = type->isVectorTy() ? builder.CreateExtractElement(bits, at)
@@ -51,7 +51,7 @@ Value* union_of(IRBuilder<>& builder, Value* first, Value* second) {
 
 }  // namespace
 
-Shadows::Shadows(Function& kernel, Description& description, Calls& calls)
+Shadows::Shadows(Function& kernel, Description& description, RuntimeCalls& calls)
     : layout_(kernel.getParent()->getDataLayout()), description_(description), calls_(calls) {}
 
 Type* Shadows::type_for(Type* type) const {
@@ -72,18 +72,18 @@ Shadow Shadows::of(Value* value) const {
           ConstantInt::get(Type::getInt32Ty(value->getContext()), 0)};
 }
 
-Value* Shadows::origin_of_either(IRBuilder<>& builder, Shadow first, Shadow second) {
+Value* Shadows::combined_origin(IRBuilder<>& builder, Shadow first, Shadow second) {
   if (first.is_clean() || second.is_clean() || first.origin == second.origin)
     return (first.is_clean() ? second : first).origin;
   return builder.CreateSelect(is_any_set(builder, second.bits), second.origin, first.origin);
 }
 
-Shadow Shadows::either(IRBuilder<>& builder, Shadow first, Shadow second) {
+Shadow Shadows::combine(IRBuilder<>& builder, Shadow first, Shadow second) {
   if (first.is_clean() || second.is_clean()) return first.is_clean() ? second : first;
-  return {union_of(builder, first.bits, second.bits), origin_of_either(builder, first, second)};
+  return {union_of(builder, first.bits, second.bits), combined_origin(builder, first, second)};
 }
 
-Shadow Shadows::spread(IRBuilder<>& builder, Shadow shadow, Type* type) {
+Shadow Shadows::smear(IRBuilder<>& builder, Shadow shadow, Type* type) {
   if (shadow.is_clean()) return {Constant::getNullValue(type), shadow.origin};
   const bool by_lane = type->isVectorTy() && lanes_in(type) == lanes_in(shadow.bits->getType());
   return {
@@ -98,15 +98,15 @@ void Shadows::check(IRBuilder<>& builder, Shadow shadow, SiteKind use, const Ins
   Value* is_set = is_any_set(builder, shadow.bits);
   if (condition != nullptr) is_set = builder.CreateAnd(is_set, condition);
   calls_.only_if(is_set, calls_.uninitialised(builder, description_.site(use, place), shadow.origin),
-                 /*is_seldom=*/true);
+                 /*is_unlikely=*/true);
 }
 
 Shadow Shadows::of_operands(Instruction& instruction, IRBuilder<>& builder, ArrayRef<Shadow> in_memory) {
   Shadow result = of(&instruction);
   for (Value* operand : instruction.operands())
-    result = either(builder, result, spread(builder, of(operand), result.bits->getType()));
+    result = combine(builder, result, smear(builder, of(operand), result.bits->getType()));
   for (const Shadow& argument : in_memory)
-    result = either(builder, result, spread(builder, argument, result.bits->getType()));
+    result = combine(builder, result, smear(builder, argument, result.bits->getType()));
   return result;
 }
 
@@ -114,20 +114,20 @@ Shadow Shadows::of_arithmetic(BinaryOperator& operation, IRBuilder<>& builder) {
   const Shadow left = of(operation.getOperand(0));
   const Shadow right = of(operation.getOperand(1));
   if (operation.isShift())
-    return either(
+    return combine(
         builder,
         {builder.CreateFreeze(builder.CreateBinOp(operation.getOpcode(), left.bits, operation.getOperand(1))),
          left.origin},
-        spread(builder, right, right.bits->getType()));
+        smear(builder, right, right.bits->getType()));
   const bool is_or = operation.getOpcode() == Instruction::Or;
-  if (!is_or && operation.getOpcode() != Instruction::And) return either(builder, left, right);
+  if (!is_or && operation.getOpcode() != Instruction::And) return combine(builder, left, right);
   // A known 0 decides the bit of an "and", and a known 1 that of an "or".
   const auto lets_through = [&](unsigned side, Shadow own) {
     Value* value = builder.CreateFreeze(operation.getOperand(side));
     return builder.CreateOr(is_or ? builder.CreateNot(value) : value, own.bits);
   };
-  return either(builder, {builder.CreateAnd(left.bits, lets_through(1, right)), left.origin},
-                {builder.CreateAnd(right.bits, lets_through(0, left)), right.origin});
+  return combine(builder, {builder.CreateAnd(left.bits, lets_through(1, right)), left.origin},
+                 {builder.CreateAnd(right.bits, lets_through(0, left)), right.origin});
 }
 
 Shadow Shadows::of_rearrangement(Instruction& instruction, IRBuilder<>& builder) {
@@ -138,14 +138,14 @@ Shadow Shadows::of_rearrangement(Instruction& instruction, IRBuilder<>& builder)
     return {builder.CreateFreeze(builder.CreateExtractElement(first.bits, instruction.getOperand(1))),
             first.origin};
   const Shadow second = of(instruction.getOperand(1));
-  Value* origin = origin_of_either(builder, first, second);
+  Value* origin = combined_origin(builder, first, second);
   if (auto* insertion = dyn_cast<InsertValueInst>(&instruction))
     return {builder.CreateInsertValue(first.bits, second.bits, insertion->getIndices()), origin};
   if (isa<InsertElementInst>(instruction))
     return {
         builder.CreateFreeze(builder.CreateInsertElement(first.bits, second.bits, instruction.getOperand(2))),
         origin};
-  // A lane that is left open, as the fourth of a vector of three is, counts as padding.
+  // An undefined lane, such as the fourth of a three-element vector, counts as padding.
   SmallVector<int, 16> lanes(cast<ShuffleVectorInst>(instruction).getShuffleMask());
   SmallVector<Constant*, 16> kept;
   Type* lane_type = first.bits->getType()->getScalarType();
@@ -163,10 +163,10 @@ Shadow Shadows::of_select(Instruction& choice, IRBuilder<>& builder) {
   const Shadow first = of(choice.getOperand(1));
   const Shadow second = of(choice.getOperand(2));
   Value* origin = condition->getType()->isVectorTy()
-                      ? origin_of_either(builder, first, second)
+                      ? combined_origin(builder, first, second)
                       : builder.CreateSelect(condition, first.origin, second.origin);
-  return either(builder, {builder.CreateSelect(condition, first.bits, second.bits), origin},
-                spread(builder, of(choice.getOperand(0)), first.bits->getType()));
+  return combine(builder, {builder.CreateSelect(condition, first.bits, second.bits), origin},
+                 smear(builder, of(choice.getOperand(0)), first.bits->getType()));
 }
 
 void Shadows::follow_call(CallInst& call, IRBuilder<>& builder, ArrayRef<Shadow> in_memory) {
@@ -181,7 +181,7 @@ void Shadows::follow_call(CallInst& call, IRBuilder<>& builder, ArrayRef<Shadow>
             SiteKind::kResult, call);
     return;
   }
-  // These give another work-item's value.
+  // These return another work-item's value, so the caller's shadow does not apply.
   const bool is_exchange =
       name.contains("_group_") && (name.contains("broadcast") || name.contains("shuffle"));
   if (!call.getType()->isVoidTy() && !is_exchange) set(&call, of_operands(call, builder, in_memory));
@@ -193,7 +193,7 @@ void Shadows::follow(Instruction& instruction, IRBuilder<>& builder, ArrayRef<Sh
     phis_.push_back(phi);
     return set(phi, {front.CreatePHI(type_for(phi->getType()), 2), front.CreatePHI(builder.getInt32Ty(), 2)});
   }
-  if (is_unset(instruction)) {
+  if (is_uninitialised_value(instruction)) {
     unset_.push_back(&instruction);
     if (instruction.use_empty()) return;
     return set(

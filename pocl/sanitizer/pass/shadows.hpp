@@ -1,6 +1,6 @@
-// Keeps beside each value a shadow of the same shape, with a bit set for each bit that comes from
-// uninitialised memory. Computing with such a value is no fault. It is one once the value decides a branch or
-// an address, or leaves the kernel.
+// Propagates shadow values, as MemorySanitizer does. Each value has a shadow of the same shape, with a bit
+// set for each uninitialised bit. Computing with such a value is not an error. It is reported once it decides
+// a branch or an address, or leaves the kernel.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -21,29 +21,30 @@ struct Shadow {
 
 class Shadows {
  public:
-  Shadows(llvm::Function& kernel, Description& description, Calls& calls);
+  Shadows(llvm::Function& kernel, Description& description, RuntimeCalls& calls);
 
   Shadow of(llvm::Value* value) const;
   void set(llvm::Value* value, Shadow shadow) { known_[value] = shadow; }
   llvm::Type* type_for(llvm::Type* type) const;
 
-  // Each instruction that does not touch memory, after those that it uses. `in_memory` are the shadows of the
-  // arguments that a call takes by way of memory.
+  // Call this for each instruction that does not access memory, after its operands. `in_memory` holds the
+  // shadows of a call's byval arguments.
   void follow(llvm::Instruction& instruction, llvm::IRBuilder<>& builder,
               llvm::ArrayRef<Shadow> in_memory = {});
-  // Once all have been followed.
+  // Call this once all instructions have been followed.
   void finish();
 
-  // Adds a report for when any bit is set, and `condition` holds. That may be null.
+  // Emits a report that fires if any shadow bit is set and `condition` holds. `condition` may be null.
   void check(llvm::IRBuilder<>& builder, Shadow shadow, SiteKind use, const llvm::Instruction& place,
              llvm::Value* condition = nullptr);
-  // The bits of both, which have one type.
-  Shadow either(llvm::IRBuilder<>& builder, Shadow first, Shadow second);
-  // All of a lane is set if any of that lane is, or, for values of other shapes, if any at all is.
-  Shadow spread(llvm::IRBuilder<>& builder, Shadow shadow, llvm::Type* type);
+  // Returns the union of two shadows of the same type.
+  Shadow combine(llvm::IRBuilder<>& builder, Shadow first, Shadow second);
+  // Sets all bits of each lane in which any bit is set. If `type` has another shape, any set bit sets all
+  // bits of the result.
+  Shadow smear(llvm::IRBuilder<>& builder, Shadow shadow, llvm::Type* type);
 
  private:
-  llvm::Value* origin_of_either(llvm::IRBuilder<>& builder, Shadow first, Shadow second);
+  llvm::Value* combined_origin(llvm::IRBuilder<>& builder, Shadow first, Shadow second);
   Shadow of_operands(llvm::Instruction& instruction, llvm::IRBuilder<>& builder,
                      llvm::ArrayRef<Shadow> in_memory);
   Shadow of_arithmetic(llvm::BinaryOperator& operation, llvm::IRBuilder<>& builder);
@@ -53,7 +54,7 @@ class Shadows {
 
   const llvm::DataLayout& layout_;
   Description& description_;
-  Calls& calls_;
+  RuntimeCalls& calls_;
   llvm::DenseMap<llvm::Value*, Shadow> known_;
   std::vector<llvm::PHINode*> phis_;
   std::vector<llvm::Instruction*> unset_;

@@ -21,8 +21,8 @@ KernelDescription parse_description(const char* text) {
   for (const llvm::json::Value& entry : *fields.getArray("sites")) {
     const llvm::json::Array& site = *entry.getAsArray();
     kernel.kinds.push_back(static_cast<SiteKind>(*site[0].getAsInteger()));
-    kernel.places.push_back({site[1].getAsString()->str(), *site[2].getAsInteger(), *site[3].getAsInteger(),
-                             site[4].getAsString()->str()});
+    kernel.locations.push_back({site[1].getAsString()->str(), *site[2].getAsInteger(),
+                                *site[3].getAsInteger(), site[4].getAsString()->str()});
   }
   kernel.sub_group_size = *fields.getInteger("sub_group_size");
   kernel.writes_anywhere = *fields.getBoolean("writes_anywhere");

@@ -1,4 +1,5 @@
-// What the compiler says of a checked kernel. interface.hpp has its form.
+// The parsed description that the compiler embeds in an instrumented kernel. interface.hpp describes the
+// format.
 #pragma once
 
 #include <string>
@@ -8,7 +9,7 @@
 
 namespace clbootstrap::sanitizer {
 
-struct Place {
+struct SourceLocation {
   // Empty if the program has no debug information.
   std::string file;
   int64_t line = 0, column = 0;
@@ -23,14 +24,14 @@ struct KernelDescription {
     bool is_written;
   };
   std::vector<Variable> objects;
-  // Of each site.
+  // Both are indexed by site.
   std::vector<SiteKind> kinds;
-  std::vector<Place> places;
+  std::vector<SourceLocation> locations;
   uint32_t sub_group_size = 1;
   bool writes_anywhere = false;
 };
 
-// Each text is read once, and kept.
+// Each text is parsed once, and the result is cached.
 const KernelDescription& read_description(const char* text);
 
 }  // namespace clbootstrap::sanitizer

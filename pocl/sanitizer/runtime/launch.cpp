@@ -56,44 +56,45 @@ Launch::Launch(const clb_launch_to_check& given)
     added.title = title_of(variable, number);
     added.name = variable.name;
   }
-  // What nobody writes needs no cells, and that is most of what a kernel reads.
+  // Memory that the kernel never writes cannot race, and needs no shadow cells. That covers most of what a
+  // kernel reads.
   for (Memory& each : memory)
     if (description.writes_anywhere || std::any_of(memory.begin(), memory.end(), [&](const Memory& other) {
-          return other.block == each.block && description.objects[other.object.number].is_written &&
+          return other.allocation == each.allocation && description.objects[other.object.number].is_written &&
                  other.start < each.start + each.object.size && each.start < other.start + other.object.size;
         }))
-      watch(each);
+      enable_race_checks(each);
 }
 
-void Launch::watch(Memory& watched) const {
-  if (!finds_races() || watched.block == nullptr || watched.object.size == 0) return;
-  watched.cells = watched.block->cells(order.first_group);
-  watched.cell_offset = watched.start - watched.block->start;
-  watched.object.is_watched = 1;
+void Launch::enable_race_checks(Memory& checked) const {
+  if (!finds_races() || checked.allocation == nullptr || checked.object.size == 0) return;
+  checked.cells = checked.allocation->cells(order.first_group);
+  checked.cell_offset = checked.start - checked.allocation->start;
+  checked.object.checks_races = 1;
 }
 
-Memory Launch::in_block(std::shared_ptr<Block> block, uintptr_t start, size_t size) const {
+Memory Launch::in_allocation(std::shared_ptr<Allocation> allocation, uintptr_t start, size_t size) const {
   Memory found;
   found.start = start;
   found.object.is_global = 1;
-  if (block->is_released) {
+  if (allocation->is_released) {
     found.state = Memory::kReleased;
     return found;
   }
   found.object.size = size;
-  found.object.writable_size = writable_part(size, block->is_read_only);
-  if (uint8_t* shadow = block->shadow()) found.object.shadow = shadow + (start - block->start);
-  found.block = std::move(block);
+  found.object.writable_size = writable_part(size, allocation->is_read_only);
+  if (uint8_t* shadow = allocation->shadow()) found.object.shadow = shadow + (start - allocation->start);
+  found.allocation = std::move(allocation);
   return found;
 }
 
 Memory Launch::memory_at(uintptr_t address) const {
   Memory found;
-  if (auto block = block_at(address)) {
+  if (auto allocation = allocation_at(address)) {
     static const char* const titles[] = {"a buffer", "an SVM block", "the program's variables"};
-    found = in_block(block, block->start, block->size);
-    found.title = titles[block->kind];
-    watch(found);
+    found = in_allocation(allocation, allocation->start, allocation->size);
+    found.title = titles[allocation->kind];
+    enable_race_checks(found);
   } else if (address < kLowestAddress) {
     found.state = Memory::kNull;
   } else {
@@ -110,7 +111,7 @@ Memory Launch::of_argument(const clb_checked_argument& argument) const {
   const auto address = reinterpret_cast<uintptr_t>(argument.start);
   Memory found;
   if (argument.kind == clb_checked_argument::CLB_ARGUMENT_BUFFER) {
-    found = in_block(block_of(argument.owner), address, argument.size);
+    found = in_allocation(allocation_of(argument.owner), address, argument.size);
     found.object.writable_size = writable_part(argument.size, argument.is_read_only);
   } else if (argument.kind == clb_checked_argument::CLB_ARGUMENT_POINTER) {
     found = memory_at(address);
@@ -136,13 +137,14 @@ std::array<uint64_t, 3> Launch::size_of_group(const std::array<uint64_t, 3>& id)
   return size;
 }
 
-Finding::Side Launch::side_of(const Visitor& visitor) const {
-  Finding::Side side{"",
-                     {},
-                     group_id(visitor.group - order.first_group),
-                     visitor.site < description.places.size() ? description.places[visitor.site] : Place{}};
+Finding::Side Launch::side_of(const Accessor& accessor) const {
+  Finding::Side side{
+      "",
+      {},
+      group_id(accessor.group - order.first_group),
+      accessor.site < description.locations.size() ? description.locations[accessor.site] : SourceLocation{}};
   const std::array<uint64_t, 3> size = size_of_group(side.group);
-  for (uint64_t axis = 0, rest = visitor.item; axis < size.size(); rest /= size[axis++])
+  for (uint64_t axis = 0, rest = accessor.item; axis < size.size(); rest /= size[axis++])
     side.work_item[axis] =
         shape_.offset[axis] + side.group[axis] * shape_.local_size[axis] + rest % size[axis];
   return side;

@@ -3,22 +3,23 @@
 
 #include <map>
 
-#include "blocks.hpp"
+#include "allocations.hpp"
 #include "reports.hpp"
 
 namespace clbootstrap::sanitizer {
 
-// An Object with all else that is known of it.
+// An Object, with the details that only the runtime needs.
 struct Memory {
   Object object{};
-  // Such as "argument 'out'".
+  // The name for reports, such as "argument 'out'".
   std::string title;
   std::string name;
   enum { kPlain, kNull, kReleased, kLocal } state = kPlain;
   uintptr_t start = 0;
-  std::shared_ptr<Block> block;
-  // If it is watched, and the offset of its start among them.
-  Cell* cells = nullptr;
+  std::shared_ptr<Allocation> allocation;
+  // If it is checked for races: the allocation's shadow cells, and this object's byte offset in the
+  // allocation.
+  ShadowCell* cells = nullptr;
   uint64_t cell_offset = 0;
 };
 
@@ -31,26 +32,27 @@ class Launch {
   // Throws std::bad_alloc.
   explicit Launch(const clb_launch_to_check& given);
 
-  // For a pointer of unknown origin. Its `offset` is that of address 0.
+  // Finds the memory for a pointer of unknown origin. The result's `offset` is that of address 0.
   Memory memory_at(uintptr_t address) const;
   std::array<uint64_t, 3> group_id(uint64_t linear_id) const;
   std::array<uint64_t, 3> size_of_group(const std::array<uint64_t, 3>& id) const;
-  Finding::Side side_of(const Visitor& visitor) const;
+  Finding::Side side_of(const Accessor& accessor) const;
 
-  // It keeps the example with the lowest work-item, so that a report is the same on each run.
+  // Merges a worker's findings. It keeps the example from the lowest work-group, so that a report is the same
+  // on each run.
   void add(const Findings& findings);
   void report_all();
 
   const std::string kernel;
   const KernelDescription& description;
   LaunchOrder order{};
-  // In the description's order. Each worker has its own local memory.
+  // The objects, in the description's order. Each worker adds its own local memory.
   std::vector<Memory> memory;
 
  private:
-  Memory in_block(std::shared_ptr<Block> block, uintptr_t start, size_t size) const;
+  Memory in_allocation(std::shared_ptr<Allocation> allocation, uintptr_t start, size_t size) const;
   Memory of_argument(const clb_checked_argument& argument) const;
-  void watch(Memory& watched) const;
+  void enable_race_checks(Memory& checked) const;
 
   const clb_launch_to_check shape_;
   std::vector<std::atomic<uint8_t>> has_fenced_;

@@ -37,7 +37,7 @@ std::string uninitialised_message(const Memory& memory, SiteKind use) {
   return llvm::formatv("uninitialised value from {0} {1}", memory.title, effect);
 }
 
-std::string meeting_message(SiteKind kind) {
+std::string divergent_barrier_message(SiteKind kind) {
   const bool is_barrier = kind == SiteKind::kBarrier || kind == SiteKind::kSubGroupBarrier;
   return llvm::formatv("{0} reached by only some work-items of the {1}",
                        is_barrier ? "barrier" : "collective function",

@@ -8,9 +8,9 @@ namespace clbootstrap::sanitizer {
 std::string bad_access_message(const Memory& memory, SiteKind kind, uint64_t offset, uint64_t size);
 std::string race_message(const Memory& memory, SiteKind kind, uint64_t offset, bool is_between_groups);
 std::string uninitialised_message(const Memory& memory, SiteKind use);
-std::string meeting_message(SiteKind kind);
+std::string divergent_barrier_message(SiteKind kind);
 
-// Such as "read" or "atomic write".
+// Returns a name such as "read" or "atomic write".
 std::string access_named(SiteKind kind);
 
 }  // namespace clbootstrap::sanitizer

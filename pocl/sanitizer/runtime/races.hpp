@@ -1,9 +1,9 @@
-// Finds two accesses to the same byte that nothing orders. Each four bytes of memory have a cell that
-// remembers the latest write and up to two reads, so a race is found whichever side ran first.
+// The race detector. It finds two unordered accesses to the same byte. Every four bytes of memory have a
+// shadow cell that records the latest write and up to two reads, so a race is found whichever side ran first.
 //
-// Only a barrier orders two work-items of a group, and nothing orders two groups. The one exception is
-// coarse, and errs on the side of silence: a group that has used an atomic's result may follow any group that
-// has run a fence.
+// Only a barrier orders two work-items of a group, and nothing orders two groups. There is one coarse
+// exception, which may hide a race but reports no false one: a group that has used an atomic's result counts
+// as ordered after every group that has run a fence.
 #pragma once
 
 #include <array>
@@ -16,10 +16,10 @@
 namespace clbootstrap::sanitizer {
 
 constexpr uint64_t kCellBytes = 4;
-// A cell has no room for later sites.
+// A cell has 12 bits for a site. Sites from this number up are recorded as unknown.
 constexpr uint32_t kUnknownSite = 4095;
 
-struct Cell {
+struct ShadowCell {
   // Groups are numbered from 1 across all launches, so nothing has to be cleared between them.
   struct Write {
     uint64_t group : 32, time : 16, hash : 10, bytes : 4, is_atomic : 1, is_comparison : 1;
@@ -32,10 +32,10 @@ struct Cell {
     uint64_t has_other : 1, is_volatile : 1, unused : 1, is_locked : 1;
   } rest;
 };
-static_assert(sizeof(Cell) == 6 * kCellBytes);
+static_assert(sizeof(ShadowCell) == 6 * kCellBytes);
 
 // One side of a race.
-struct Visitor {
+struct Accessor {
   uint32_t site, item, group;
 };
 
@@ -47,14 +47,14 @@ struct LaunchOrder {
   std::atomic<uint8_t>* has_fenced;
 };
 
-// For one worker.
+// Each worker has its own.
 class RaceFinder {
  public:
   explicit RaceFinder(const LaunchOrder& launch) : launch_(launch) {}
 
   void begin_group(uint32_t linear_id, uint32_t items) {
     group_ = launch_.first_group + linear_id;
-    has_polled_ = false;
+    has_acquired_ = false;
     for (Clock& clock : clocks_) {
       clock.now = clock.group_barrier = 0;
       clock.sub_group_barriers.assign(items / launch_.sub_group_size + 1, 0);
@@ -65,9 +65,10 @@ class RaceFinder {
   void note_fence() const {
     launch_.has_fenced[group_ - launch_.first_group].store(1, std::memory_order_release);
   }
-  void note_poll() { has_polled_ = true; }
+  void note_acquire() { has_acquired_ = true; }
 
-  // When the first work-item has passed it. Returns whether the cells of local memory must be cleared.
+  // Call this when the first work-item has passed a barrier. Returns whether the cells of local memory must
+  // be cleared, because their clock wrapped.
   bool note_barrier(uint32_t fences, const uint32_t* sub_group) {
     bool has_wrapped = false;
     for (const bool is_global : {false, true}) {
@@ -82,12 +83,15 @@ class RaceFinder {
     return has_wrapped;
   }
 
-  // The usual access to a tile of local memory: a plain read of whole cells that were written before the last
-  // barrier, and have been read since. It cannot race. For any other, this returns false and `visit` is due.
-  bool note_repeated_local_read(Cell* cells, uint64_t offset, uint64_t size, uint32_t site, uint32_t item) {
-    if (has_polled_ || (offset | size) % kCellBytes != 0) return false;
+  // The fast path for the usual access to a tile of local memory: a plain read of whole cells that were
+  // written before the last barrier, and have been read since. That cannot race. For any other access this
+  // returns false, and the caller must call check_access().
+  bool note_repeated_local_read(ShadowCell* cells, uint64_t offset, uint64_t size, uint32_t site,
+                                uint32_t item) {
+    if (has_acquired_ || (offset | size) % kCellBytes != 0) return false;
     const Clock& clock = clocks_[0];
-    for (Cell *cell = cells + offset / kCellBytes, *end = cell + size / kCellBytes; cell != end; ++cell) {
+    for (ShadowCell *cell = cells + offset / kCellBytes, *end = cell + size / kCellBytes; cell != end;
+         ++cell) {
       if (cell->read.group != group_ || cell->read.time != clock.now || cell->read.bytes != kAllBytes ||
           cell->rest.is_volatile || (cell->write.group == group_ && cell->write.time >= clock.group_barrier))
         return false;
@@ -101,16 +105,16 @@ class RaceFinder {
 
   // Calls `report` with the other side of each race, and the offset of its cell.
   template <bool kIsGlobal, typename Report>
-  void visit(Cell* cells, uint64_t offset, uint64_t size, SiteKind kind, uint32_t site, uint32_t item,
-             uint32_t value, Report report) {
+  void check_access(ShadowCell* cells, uint64_t offset, uint64_t size, SiteKind kind, uint32_t site,
+                    uint32_t item, uint32_t value, Report report) {
     const Access access{kind, std::min(site, kUnknownSite), item, clocks_[kIsGlobal ? 1 : 0].now,
                         value * 0x9E3779B1U >> 22U};
     for (const uint64_t end = offset + size; offset < end;) {
       const uint64_t count = std::min(kCellBytes - offset % kCellBytes, end - offset);
       const auto bytes = static_cast<uint32_t>(((1U << count) - 1) << offset % kCellBytes);
-      Cell& cell = cells[offset / kCellBytes];
-      Cell::Rest rest = kIsGlobal ? lock(cell) : cell.rest;
-      Visitor other{};
+      ShadowCell& cell = cells[offset / kCellBytes];
+      ShadowCell::Rest rest = kIsGlobal ? lock(cell) : cell.rest;
+      Accessor other{};
       const bool races = kind < SiteKind::kWrite ? read<kIsGlobal>(cell, rest, access, bytes, other)
                                                  : write<kIsGlobal>(cell, rest, access, bytes, other);
       __atomic_store(&cell.rest, &rest, __ATOMIC_RELEASE);
@@ -123,7 +127,8 @@ class RaceFinder {
   static constexpr uint32_t kLocalFence = 1, kGlobalFence = 2, kLastTime = UINT16_MAX;
   static constexpr uint32_t kAllBytes = (1U << kCellBytes) - 1;
 
-  // It ticks at each barrier that orders its kind of memory. The rest are the times of the latest ones.
+  // A logical clock for one address space. It ticks at each barrier that fences that space, and records the
+  // times of the latest barriers.
   struct Clock {
     uint32_t now = 0, group_barrier = 0;
     std::vector<uint32_t> sub_group_barriers;
@@ -133,10 +138,10 @@ class RaceFinder {
     uint32_t site, item, time, hash;
   };
 
-  static Cell::Rest lock(Cell& cell) {
-    Cell::Rest locked{};
+  static ShadowCell::Rest lock(ShadowCell& cell) {
+    ShadowCell::Rest locked{};
     locked.is_locked = 1;
-    for (Cell::Rest before{};;) {
+    for (ShadowCell::Rest before{};;) {
       __atomic_exchange(&cell.rest, &locked, &before, __ATOMIC_ACQUIRE);
       if (!before.is_locked) return before;
     }
@@ -153,13 +158,13 @@ class RaceFinder {
     } else if (!kIsGlobal || group - launch_.first_group >= launch_.groups) {
       return false;
     }
-    return !has_polled_ ||
+    return !has_acquired_ ||
            launch_.has_fenced[group - launch_.first_group].load(std::memory_order_acquire) == 0;
   }
 
   template <bool kIsGlobal>
-  bool has_unordered_write(const Cell& cell, Cell::Rest rest, const Access& access, uint32_t bytes,
-                           Visitor& writer) const {
+  bool has_unordered_write(const ShadowCell& cell, ShadowCell::Rest rest, const Access& access,
+                           uint32_t bytes, Accessor& writer) const {
     writer = {static_cast<uint32_t>(rest.write_site), static_cast<uint32_t>(rest.write_item),
               static_cast<uint32_t>(cell.write.group)};
     return (cell.write.bytes & bytes) != 0 &&
@@ -167,7 +172,8 @@ class RaceFinder {
   }
 
   template <bool kIsGlobal>
-  bool read(Cell& cell, Cell::Rest& rest, const Access& access, uint32_t bytes, Visitor& other) const {
+  bool read(ShadowCell& cell, ShadowCell::Rest& rest, const Access& access, uint32_t bytes,
+            Accessor& other) const {
     // A loop that updates with compare-and-exchange starts from a plain read.
     const bool races =
         has_unordered_write<kIsGlobal>(cell, rest, access, bytes, other) &&
@@ -192,11 +198,11 @@ class RaceFinder {
   }
 
   template <bool kIsGlobal>
-  bool has_unordered_read(const Cell& cell, Cell::Rest rest, const Access& access, uint32_t bytes,
-                          Visitor& reader) const {
-    const bool is_meant =
+  bool has_unordered_read(const ShadowCell& cell, ShadowCell::Rest rest, const Access& access, uint32_t bytes,
+                          Accessor& reader) const {
+    const bool is_synchronising =
         access.kind == SiteKind::kAtomicCompare || (access.kind != SiteKind::kWrite && rest.is_volatile);
-    if ((cell.read.bytes & bytes) == 0 || is_meant) return false;
+    if ((cell.read.bytes & bytes) == 0 || is_synchronising) return false;
     reader = {static_cast<uint32_t>(rest.read_site), static_cast<uint32_t>(cell.read.item),
               static_cast<uint32_t>(cell.read.group)};
     if (is_unordered<kIsGlobal>(reader.group, cell.read.time, reader.item, access)) return true;
@@ -205,10 +211,12 @@ class RaceFinder {
   }
 
   template <bool kIsGlobal>
-  bool write(Cell& cell, Cell::Rest& rest, const Access& access, uint32_t bytes, Visitor& other) const {
+  bool write(ShadowCell& cell, ShadowCell::Rest& rest, const Access& access, uint32_t bytes,
+             Accessor& other) const {
     const bool is_atomic = access.kind != SiteKind::kWrite;
     bool races = has_unordered_write<kIsGlobal>(cell, rest, access, bytes, other);
-    // The earlier one stays, for a later plain access by this work-item to race with.
+    // The cell keeps the earlier atomic write, so that a later plain access by this work-item is seen to race
+    // with it.
     if (races && is_atomic && cell.write.is_atomic)
       return has_unordered_read<kIsGlobal>(cell, rest, access, bytes, other);
     if (races)
@@ -225,8 +233,8 @@ class RaceFinder {
 
   const LaunchOrder launch_;
   uint32_t group_ = 0;
-  bool has_polled_ = false;
-  // Of local memory, and of global memory.
+  bool has_acquired_ = false;
+  // Index 0 is for local memory, and 1 for global memory.
   std::array<Clock, 2> clocks_;
 };
 

@@ -11,13 +11,13 @@ namespace clbootstrap::sanitizer {
 
 struct Finding {
   struct Side {
-    // Such as "read by", for the second of two.
+    // For the second side of a finding, a label such as "read by".
     std::string role;
     std::array<uint64_t, 3> work_item, group;
-    Place place;
+    SourceLocation location;
   };
 
-  // As POCL_SANITIZE names it.
+  // The check's name, as POCL_SANITIZE spells it.
   const char* check;
   std::string message;
   std::string kernel;

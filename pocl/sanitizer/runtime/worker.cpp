@@ -1,11 +1,11 @@
-// What a checked kernel calls, on one worker thread.
+// The runtime functions that an instrumented kernel calls. Each worker thread has its own state.
 #include <algorithm>
 #include <cstring>
 #include <deque>
 #include <numeric>
 
 #include "../../compiler/tools.h"
-#include "meetings.hpp"
+#include "barrier_checker.hpp"
 #include "messages.hpp"
 
 namespace clbootstrap::sanitizer {
@@ -18,9 +18,9 @@ class Worker : public Context {
                 call<&Worker::on_access>,
                 call<&Worker::on_copy>,
                 call<&Worker::on_uninitialised>,
-                call<&Worker::on_passed>,
+                call<&Worker::on_after_barrier>,
                 call<&Worker::on_fence>,
-                call<&Worker::on_place>,
+                call<&Worker::on_local_address>,
                 call<&Worker::on_look_up>},
         launch_(launch),
         checks_(clbootstrap_tools()->checks),
@@ -33,7 +33,7 @@ class Worker : public Context {
       objects_.push_back(memory.object);
     }
     objects = objects_.data();
-    has_meetings_ = std::find(launch.description.kinds.begin(), launch.description.kinds.end(),
+    has_barriers_ = std::find(launch.description.kinds.begin(), launch.description.kinds.end(),
                               SiteKind::kEnd) != launch.description.kinds.end();
   }
   Worker(const Worker&) = delete;
@@ -45,9 +45,9 @@ class Worker : public Context {
     const auto items = static_cast<uint32_t>(size[0] * size[1] * size[2]);
     races_.begin_group(linear_id, items);
     for (auto& shadow : local_shadows_) std::fill(shadow.begin(), shadow.end(), UINT8_MAX);
-    if (!has_meetings_) return;
-    group_meetings_.begin_group(items, items);
-    sub_group_meetings_.begin_group(items, launch_.order.sub_group_size);
+    if (!has_barriers_) return;
+    group_barriers_.begin_group(items, items);
+    sub_group_barriers_.begin_group(items, launch_.order.sub_group_size);
   }
 
  private:
@@ -63,12 +63,12 @@ class Worker : public Context {
       memory.object.shadow = local_shadows_.emplace_back(memory.object.size).data();
     if ((checks_ & CLB_CHECK_RACES) == 0) return;
     memory.cells = local_cells_.emplace_back(memory.object.size / kCellBytes + 1).data();
-    memory.object.is_watched = 1;
+    memory.object.checks_races = 1;
   }
 
   // `describe` gives the first line, and is called only for the first finding at these sites.
   template <typename Describe>
-  void found(unsigned check, const Memory* memory, Visitor side, std::optional<Visitor> other,
+  void found(unsigned check, const Memory* memory, Accessor side, std::optional<Accessor> other,
              const char* role, Describe describe) {
     if ((checks_ & check) == 0) return;
     const auto [first, second] = std::minmax({side.site, other ? other->site : side.site});
@@ -105,7 +105,7 @@ class Worker : public Context {
           [&] { return uninitialised_message(*memory_[object], kinds_[site]); });
   }
 
-  __attribute__((noinline, cold)) void on_race(const Memory& memory, Visitor side, Visitor other,
+  __attribute__((noinline, cold)) void on_race(const Memory& memory, Accessor side, Accessor other,
                                                uint64_t offset) {
     if (other.site == kUnknownSite) other.site = UINT32_MAX;
     const std::string role =
@@ -123,21 +123,22 @@ class Worker : public Context {
       look_for_races(site, item, object, offset, size, value);
   }
 
-  // Apart, so that the short way saves no registers.
+  // This is not inlined, so that the fast path saves no registers.
   __attribute__((noinline)) void look_for_races(uint32_t site, uint32_t item, uint32_t object,
                                                 uint64_t offset, uint64_t size, uint32_t value) {
     const Memory& memory = *memory_[object];
     const SiteKind kind = kinds_[site];
-    const auto report = [&](Visitor other, uint64_t at) {
+    const auto report = [&](Accessor other, uint64_t at) {
       on_race(memory, {site, item, races_.group()}, other, at);
     };
     if (kind == SiteKind::kAtomicRead || kind >= SiteKind::kAtomicUpdate ||
         (kind == SiteKind::kVolatileRead && memory.object.is_global != 0))
-      races_.note_poll();
+      races_.note_acquire();
     if (memory.object.is_global != 0)
-      races_.visit<true>(memory.cells, memory.cell_offset + offset, size, kind, site, item, value, report);
+      races_.check_access<true>(memory.cells, memory.cell_offset + offset, size, kind, site, item, value,
+                                report);
     else
-      races_.visit<false>(memory.cells, offset, size, kind, site, item, value, report);
+      races_.check_access<false>(memory.cells, offset, size, kind, site, item, value, report);
   }
 
   void on_copy(uint32_t site, uint32_t item, uint32_t object, uint64_t offset, uint64_t size) {
@@ -148,37 +149,38 @@ class Worker : public Context {
                               [](uint32_t hash, uint8_t byte) { return hash * 31 + byte; }));
   }
 
-  void pass(Meetings& meetings, uint32_t site, uint32_t item, uint32_t fences, const uint32_t* sub_group) {
-    const Meetings::Outcome outcome = meetings.pass(site, item);
+  void pass(BarrierChecker& checker, uint32_t site, uint32_t item, uint32_t fences,
+            const uint32_t* sub_group) {
+    const BarrierChecker::Outcome outcome = checker.pass(site, item);
     if (outcome.is_first && races_.note_barrier(fences, sub_group))
-      for (auto& cells : local_cells_) std::fill(cells.begin(), cells.end(), Cell{});
+      for (auto& cells : local_cells_) std::fill(cells.begin(), cells.end(), ShadowCell{});
     if (!outcome.other) return;
-    Visitor side{site, item, races_.group()};
-    Visitor other{outcome.other->site, outcome.other->item, races_.group()};
+    Accessor side{site, item, races_.group()};
+    Accessor other{outcome.other->site, outcome.other->item, races_.group()};
     if (kinds_[side.site] == SiteKind::kEnd) std::swap(side, other);
     if (kinds_[side.site] == SiteKind::kEnd) return;
     found(CLB_CHECK_BARRIERS, nullptr, side, other,
           kinds_[other.site] == SiteKind::kEnd ? "but not by this one, which ends:"
                                                : "but not by this one, which waits elsewhere:",
-          [&] { return meeting_message(kinds_[side.site]); });
+          [&] { return divergent_barrier_message(kinds_[side.site]); });
   }
 
-  void on_passed(uint32_t site, uint32_t item, uint32_t fences) {
+  void on_after_barrier(uint32_t site, uint32_t item, uint32_t fences) {
     const SiteKind kind = kinds_[site];
     const uint32_t sub_group = item / launch_.order.sub_group_size;
     if (kind < SiteKind::kSubGroupBarrier || kind == SiteKind::kEnd)
-      pass(group_meetings_, site, item, fences, nullptr);
-    if (kind >= SiteKind::kSubGroupBarrier) pass(sub_group_meetings_, site, item, fences, &sub_group);
+      pass(group_barriers_, site, item, fences, nullptr);
+    if (kind >= SiteKind::kSubGroupBarrier) pass(sub_group_barriers_, site, item, fences, &sub_group);
   }
 
   void on_fence() { races_.note_fence(); }
-  void on_place(uint32_t object, uint64_t address) { memory_[object]->start = address; }
+  void on_local_address(uint32_t object, uint64_t address) { memory_[object]->start = address; }
 
   Object* on_look_up(uint64_t address) {
     const auto reaches = [&](const Memory* memory) {
       return memory->start != 0 && address - memory->start <= memory->object.size;
     };
-    // The driver leaves a gap behind each.
+    // The driver leaves a gap after each local object, so a pointer to its end is unambiguous.
     if (const auto local = std::find_if(locals_.begin(), locals_.end(), reaches); local != locals_.end()) {
       (*local)->object.offset = -(*local)->start;
       return &(*local)->object;
@@ -187,7 +189,7 @@ class Worker : public Context {
     if (known != looked_up_.end() && address >= known->second.first) return &known->second.second->object;
     Memory& found = keep(launch_.memory_at(address));
     if (looked_up_.size() > 4096) looked_up_.clear();
-    if (found.block != nullptr && address > found.start && address < found.start + found.object.size)
+    if (found.allocation != nullptr && address > found.start && address < found.start + found.object.size)
       looked_up_[found.start + found.object.size] = {found.start + 1, &found};
     else
       looked_up_[address + 1] = {address, &found};
@@ -196,7 +198,8 @@ class Worker : public Context {
 
   Memory& keep(Memory memory) {
     for (Memory* known : kept_)
-      if (known->start == memory.start && known->state == memory.state && known->block == memory.block)
+      if (known->start == memory.start && known->state == memory.state &&
+          known->allocation == memory.allocation)
         return *known;
     memory.object.number = memory_.size();
     memory_.push_back(&own_.emplace_back(std::move(memory)));
@@ -207,16 +210,16 @@ class Worker : public Context {
   const unsigned checks_;
   const SiteKind* const kinds_;
   RaceFinder races_;
-  bool has_meetings_ = false;
-  Meetings group_meetings_, sub_group_meetings_;
+  bool has_barriers_ = false;
+  BarrierChecker group_barriers_, sub_group_barriers_;
   std::deque<Memory> own_;
-  // By their numbers.
+  // This is indexed by Object::number.
   std::vector<Memory*> memory_;
   std::vector<Object> objects_;
   std::vector<Memory*> locals_, kept_;
   std::deque<std::vector<uint8_t>> local_shadows_;
-  std::deque<std::vector<Cell>> local_cells_;
-  // Ranges of addresses by their ends, each with its start and its memory.
+  std::deque<std::vector<ShadowCell>> local_cells_;
+  // A cache of look-ups. It maps the end of an address range to its start and its memory.
   std::map<uint64_t, std::pair<uint64_t, Memory*>> looked_up_;
   Findings findings_;
 };

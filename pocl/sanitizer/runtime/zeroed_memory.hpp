@@ -1,4 +1,4 @@
-// Memory that starts as zeros, and takes room only where it is written.
+// Zero-filled memory whose pages are committed only when they are written.
 #pragma once
 
 #include <sys/mman.h>

@@ -17,7 +17,8 @@ namespace {
   refuse("it uses the name of the builtin '" + declared.getName().str() + "' with another type");
 }
 
-// A function's own code decides what else its attributes may say, and that comes only with the link.
+// The builtin's other function attributes depend on its body, which arrives only with the link, so they are
+// dropped.
 Function* declare_builtin(const Function& builtin, const Function& declared, Module& program) {
   Function* function = Function::Create(builtin.getFunctionType(), GlobalValue::ExternalLinkage, "", program);
   function->setAttributes(builtin.getAttributes().removeFnAttributes(program.getContext()));
@@ -77,7 +78,7 @@ class CallRewriter {
 
   Value* receive(Value* result, Type* type) {
     if (result->getType() == type) return result;
-    // As where the library answers a question with an int, and SPIR-V with a bool.
+    // For example, the library returns an int for a predicate, where SPIR-V has a bool.
     if (result->getType()->isIntegerTy() && type->isIntegerTy())
       return type->isIntegerTy(1) ? builder_.CreateIsNotNull(result)
                                   : builder_.CreateZExtOrTrunc(result, type);
@@ -86,7 +87,7 @@ class CallRewriter {
     return reinterpret(result, type);
   }
 
-  // The same bytes, padded with zeros.
+  // Reinterprets the value's bytes as `type`, padded with zeros.
   Value* reinterpret(Value* value, Type* type) {
     if (CastInst::isBitCastable(value->getType(), type)) return builder_.CreateBitCast(value, type);
     const uint64_t bytes = layout_.getTypeAllocSize(type);
@@ -115,7 +116,7 @@ SmallVector<CallInst*, 8> calls_of(Function& declared) {
   return calls;
 }
 
-// PoCL's linker expands the calls of this one name.
+// PoCL's linker expands only calls that are named exactly "printf".
 void unify_printf(Function& declared) {
   LLVMContext& context = declared.getContext();
   Type* pointer = PointerType::getUnqual(context);
@@ -137,8 +138,9 @@ void check_sampler_literals(Function& declared) {
       refuse_type_of(declared);
 }
 
-// PoCL's linker joins the program to the library by name, and looks at no types.
-void keep_apart(GlobalValue& own, const Module& library) {
+// Renames or refuses a symbol that clashes with the library, because PoCL's linker matches names and ignores
+// types.
+void avoid_name_clash(GlobalValue& own, const Module& library) {
   const StringRef name = own.getName();
   const bool is_reserved = name.starts_with("pocl.") || name.ltrim('_').starts_with("pocl_");
   const GlobalValue* theirs = library.getNamedValue(name);
@@ -160,7 +162,7 @@ void bind_builtins(Module& program, const Module& library) {
   for (GlobalValue& value : program.global_values()) {
     auto* function = dyn_cast<Function>(&value);
     if (function == nullptr || !function->isDeclaration())
-      keep_apart(value, library);
+      avoid_name_clash(value, library);
     else if (!function->isIntrinsic())
       declarations.push_back(function);
   }
@@ -176,11 +178,11 @@ void bind_builtins(Module& program, const Module& library) {
       check_sampler_literals(*declared);
     } else if (!declared->use_empty()) {
       // Another module may define it. If none does, the link fails and names it.
-      keep_apart(*declared, library);
+      avoid_name_clash(*declared, library);
     }
     if (declared->use_empty()) declared->eraseFromParent();
   }
-  // Only now are the names free that both targets mangle alike.
+  // The names are set last, because a declaration that both targets mangle alike held the name until now.
   for (const auto& [builtin, ours] : bound) {
     if (program.getNamedValue(builtin->getName()) != nullptr)
       refuse("the name '" + builtin->getName().str() + "' belongs to the device's library");

@@ -14,7 +14,7 @@ void replace_all(std::string& text, StringRef from, StringRef to) {
     text.replace(at, from.size(), to);
 }
 
-// Such as "(float, float AS1*)". Empty if the name cannot be demangled.
+// Returns a list such as "(float, float AS1*)", or an empty string if the name cannot be demangled.
 std::string parameters_of(StringRef mangled) {
   std::string text = demangle(mangled);
   text.erase(0, text.find('('));

@@ -14,7 +14,7 @@ class BuiltinIndex {
  public:
   explicit BuiltinIndex(const llvm::Module& library);
 
-  // Null if there is none.
+  // Returns null if the library has no such builtin.
   const llvm::Function* find(llvm::StringRef mangled) const;
 
  private:

@@ -10,7 +10,8 @@ using namespace llvm;
 
 namespace {
 
-// It becomes the name of a folder in the kernel cache, and part of a list with semicolons.
+// A kernel's name becomes the name of a folder in the kernel cache, and part of a list that semicolons
+// separate.
 bool is_usable_name(StringRef name) {
   const auto is_odd = [](unsigned char letter) { return letter < ' ' || letter == '/' || letter == ';'; };
   return !name.empty() && !name.starts_with(".") && none_of(name, is_odd);

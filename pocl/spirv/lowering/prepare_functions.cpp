@@ -31,7 +31,7 @@ void set_attributes(Function& function, const Settings& settings) {
   function.addFnAttr("no-builtins");
   function.addFnAttr("no-jump-tables", "true");
   function.addFnAttr("no-trapping-math", "true");
-  // A front end that does not optimise marks every function so. The build's options decide.
+  // A front end at -O0 puts these attributes on every function, but the build's options should decide.
   function.removeFnAttr(Attribute::OptimizeNone);
   function.removeFnAttr(Attribute::NoInline);
   if (settings.optimise || function.hasFnAttribute(Attribute::AlwaysInline)) return;
@@ -54,7 +54,8 @@ void prepare_call(CallInst& call) {
 void prepare_body(Function& function) {
   BasicBlock& entry = function.getEntryBlock();
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    // These come of `restrict`, and would let LLVM carry shared memory past a barrier.
+    // This metadata comes from `restrict`, and would let LLVM move accesses to shared memory across a
+    // barrier.
     instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
     instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
     if (auto* call = dyn_cast<CallInst>(&instruction)) prepare_call(*call);
@@ -84,7 +85,7 @@ void prepare_functions(Module& program, const Settings& settings) {
   for (Function& function : program)
     if (!function.isDeclaration()) prepare_body(function);
   refuse_recursion(program);
-  // They describe the SPIR target. PoCL reads some as signs of its older SPIR format.
+  // The named metadata describes the SPIR target. PoCL takes some of it as a sign of its older SPIR format.
   for (NamedMDNode& list : make_early_inc_range(program.named_metadata()))
     if (!list.getName().starts_with("llvm.")) list.eraseFromParent();
 }

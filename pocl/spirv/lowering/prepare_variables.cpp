@@ -1,4 +1,5 @@
-// Without address spaces, PoCL and our passes know a variable's kind by the form that Clang gives it:
+// Gives module-scope variables the form that Clang gives them. Without address spaces, PoCL and our passes
+// recognise a variable's kind by that form:
 //
 //   local      named KERNEL.NAME, with no initial value, and used by that kernel alone
 //   global     any other name, with an initial value
@@ -41,7 +42,7 @@ void inline_calls_of(const Functions& callees, Function& kernel) {
     CallBase* call = pending.pop_back_val();
     Function* callee = call->getCalledFunction();
     if (!callees.contains(callee)) continue;
-    // Or the inliner would record `restrict` in a form that protect-shared-memory does not take away.
+    // Otherwise the inliner would record `restrict` as metadata, which protect-shared-memory does not remove.
     for (Argument& argument : callee->args()) argument.removeAttr(Attribute::NoAlias);
     InlineFunctionInfo inlined;
     if (!InlineFunction(*call, inlined).isSuccess())
@@ -50,7 +51,7 @@ void inline_calls_of(const Functions& callees, Function& kernel) {
   }
 }
 
-// The first work-item clears them, and the others wait.
+// The first work-item zeroes the variables, and the others wait at a barrier.
 void clear_at_start(Function& kernel, ArrayRef<GlobalVariable*> variables) {
   Module& program = *kernel.getParent();
   Instruction* start = &*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
@@ -132,7 +133,7 @@ void prepare_global(GlobalVariable& variable) {
   if (isa<UndefValue>(variable.getInitializer()))
     variable.setInitializer(Constant::getNullValue(variable.getValueType()));
   if (variable.hasLocalLinkage()) {
-    // Its own name may start as a kernel's local variables do.
+    // It is renamed because its name might start with "KERNEL.", like a local variable's.
     variable.setName(".variable");
     variable.setLinkage(GlobalValue::InternalLinkage);
   } else if (!variable.isConstant() || variable.hasCommonLinkage()) {

@@ -1,5 +1,6 @@
-// Deals the numbers from 0 to a count to several threads. Each starts on a slice of its own, so that it meets
-// the same data in launch after launch, and then helps with the others'. Ranges shrink as a slice runs out.
+// Distributes the indices from 0 to a count among threads, with work stealing. Each thread starts on its own
+// slice, so that it finds the same data in its cache in launch after launch, and then steals from the other
+// slices. The ranges get smaller as a slice runs out.
 #pragma once
 
 #include <algorithm>
@@ -7,18 +8,18 @@
 #include <cstddef>
 #include <vector>
 
-#include "doorbell.hpp"
+#include "event_count.hpp"
 
 namespace clb_driver {
 
-class Ranges {
+class WorkStealingRanges {
  public:
-  struct Taker {
+  struct Cursor {
     unsigned slice = 0;
     unsigned emptied = 0;
   };
 
-  Ranges(std::size_t count, unsigned slices) : slices_(slices) {
+  WorkStealingRanges(std::size_t count, unsigned slices) : slices_(slices) {
     std::size_t next = 0;
     for (unsigned i = 0; i < slices; ++i) {
       slices_[i].next.store(next, std::memory_order_relaxed);
@@ -28,13 +29,13 @@ class Ranges {
 
   unsigned slices() const { return slices_.size(); }
 
-  bool take(Taker& taker, std::size_t& begin, std::size_t& end) {
-    constexpr std::size_t kRangesInWhatIsLeft = 8;
-    for (; taker.emptied < slices_.size(); ++taker.emptied) {
-      Slice& slice = slices_[(taker.slice + taker.emptied) % slices_.size()];
+  bool take(Cursor& position, std::size_t& begin, std::size_t& end) {
+    constexpr std::size_t kRangesPerRemainder = 8;
+    for (; position.emptied < slices_.size(); ++position.emptied) {
+      Slice& slice = slices_[(position.slice + position.emptied) % slices_.size()];
       begin = slice.next.load(std::memory_order_relaxed);
       while (begin < slice.end) {
-        end = begin + std::max<std::size_t>((slice.end - begin) / kRangesInWhatIsLeft, 1);
+        end = begin + std::max<std::size_t>((slice.end - begin) / kRangesPerRemainder, 1);
         if (slice.next.compare_exchange_weak(begin, end, std::memory_order_relaxed)) return true;
       }
     }

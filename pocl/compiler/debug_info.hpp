@@ -1,4 +1,4 @@
-// What a program's debug information says of its instructions and variables.
+// Looks up file names and variables in a program's debug information.
 #pragma once
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -8,11 +8,11 @@
 
 namespace clbootstrap {
 
-// "program.cl" for a source that was given as a string, and otherwise the file's path.
+// Returns "program.cl" for a source that was given as a string, and otherwise the file's path.
 std::string shown_name_of(const llvm::DIFile& file);
 std::string path_of(const llvm::DIFile& file);
 
-// Null if it is no variable of the source's.
+// Returns null if the alloca is not a variable of the source.
 const llvm::DILocalVariable* variable_in(llvm::AllocaInst& storage);
 
 }  // namespace clbootstrap

@@ -1,4 +1,4 @@
-#include "blocks.hpp"
+#include "allocations.hpp"
 
 #include <unistd.h>
 
@@ -13,14 +13,14 @@
 namespace clbootstrap::sanitizer {
 namespace {
 
-constexpr size_t kMostRetiredBlocks = 4096;
+constexpr size_t kQuarantineLength = 4096;
 
 struct Registry {
   std::mutex mutex;
-  std::unordered_map<const void*, std::shared_ptr<Block>> by_owner;
-  // Buffers may share the program's memory.
-  std::multimap<uintptr_t, std::shared_ptr<Block>> by_start;
-  std::deque<void*> retired;
+  std::unordered_map<const void*, std::shared_ptr<Allocation>> by_owner;
+  // This is a multimap because several buffers may use the same host memory.
+  std::multimap<uintptr_t, std::shared_ptr<Allocation>> by_start;
+  std::deque<void*> quarantine;
 };
 
 Registry& registry() {
@@ -30,7 +30,7 @@ Registry& registry() {
 
 }  // namespace
 
-Block::Block(clb_block_kind kind, void* start, size_t size, bool is_written, bool is_read_only)
+Allocation::Allocation(clb_allocation_kind kind, void* start, size_t size, bool is_written, bool is_read_only)
     : kind(kind),
       start(reinterpret_cast<uintptr_t>(start)),
       size(size),
@@ -38,7 +38,7 @@ Block::Block(clb_block_kind kind, void* start, size_t size, bool is_written, boo
       first_unwritten_(is_written || (clbootstrap_tools()->checks & CLB_CHECK_UNINITIALISED) == 0 ? size
                                                                                                   : 0) {}
 
-uint8_t* Block::shadow() {
+uint8_t* Allocation::shadow() {
   const std::lock_guard guard(mutex_);
   if (first_unwritten_ == size) return nullptr;
   if (!shadow_)
@@ -50,12 +50,12 @@ uint8_t* Block::shadow() {
     first_unwritten_ += kStep;
   while (first_unwritten_ < size && bytes[first_unwritten_] == 0) ++first_unwritten_;
   if (first_unwritten_ < size) return bytes;
-  // A launch may still be using it.
+  // The pages are released but stay mapped, because a launch may still be using them.
   shadow_->clear();
   return nullptr;
 }
 
-Cell* Block::cells(uint32_t first_group) {
+ShadowCell* Allocation::cells(uint32_t first_group) {
   const std::lock_guard guard(mutex_);
   if (!cells_) cells_.emplace(size / kCellBytes + 1).expect_dense_use();
   // The numbers have wrapped around.
@@ -64,7 +64,7 @@ Cell* Block::cells(uint32_t first_group) {
   return cells_->data();
 }
 
-void Block::note_write(size_t offset, size_t bytes) {
+void Allocation::note_write(size_t offset, size_t bytes) {
   if (offset >= size) return;
   bytes = std::min(bytes, size - offset);
   {
@@ -81,36 +81,36 @@ void Block::note_write(size_t offset, size_t bytes) {
   }
 }
 
-std::shared_ptr<Block> block_of(const void* owner) {
+std::shared_ptr<Allocation> allocation_of(const void* owner) {
   const std::lock_guard guard(registry().mutex);
   const auto found = registry().by_owner.find(owner);
   return found != registry().by_owner.end() ? found->second : nullptr;
 }
 
-std::shared_ptr<Block> block_at(uintptr_t address) {
+std::shared_ptr<Allocation> allocation_at(uintptr_t address) {
   const std::lock_guard guard(registry().mutex);
-  const auto& blocks = registry().by_start;
-  auto found = blocks.upper_bound(address);
+  const auto& allocations = registry().by_start;
+  auto found = allocations.upper_bound(address);
   const auto reaches = [&](auto entry) { return address - entry->first <= entry->second->size; };
-  if (found == blocks.begin() || !reaches(--found)) return nullptr;
-  return found != blocks.begin() && reaches(std::prev(found)) ? nullptr : found->second;
+  if (found == allocations.begin() || !reaches(--found)) return nullptr;
+  return found != allocations.begin() && reaches(std::prev(found)) ? nullptr : found->second;
 }
 
 }  // namespace clbootstrap::sanitizer
 
 namespace sanitizer = clbootstrap::sanitizer;
 
-void clb_add_block(const void* owner, clb_block_kind kind, void* start, size_t size, bool is_written,
-                   bool is_read_only) {
+void clb_add_allocation(const void* owner, clb_allocation_kind kind, void* start, size_t size,
+                        bool is_written, bool is_read_only) {
   auto& registry = sanitizer::registry();
   const std::lock_guard guard(registry.mutex);
-  auto& block = registry.by_owner[owner];
-  if (block != nullptr) return;
-  block = std::make_shared<sanitizer::Block>(kind, start, size, is_written, is_read_only);
-  registry.by_start.emplace(block->start, block);
+  auto& allocation = registry.by_owner[owner];
+  if (allocation != nullptr) return;
+  allocation = std::make_shared<sanitizer::Allocation>(kind, start, size, is_written, is_read_only);
+  registry.by_start.emplace(allocation->start, allocation);
 }
 
-void clb_remove_block(const void* owner) {
+void clb_remove_allocation(const void* owner) {
   auto& registry = sanitizer::registry();
   const std::lock_guard guard(registry.mutex);
   const auto entry = registry.by_owner.extract(owner);
@@ -120,31 +120,31 @@ void clb_remove_block(const void* owner) {
   registry.by_start.erase(same_start);
 }
 
-void* clb_retire_block(void* start) {
-  const auto block = sanitizer::block_of(start);
-  if (block == nullptr) return start;
-  if (block->is_released.exchange(true)) return nullptr;
+void* clb_quarantine_allocation(void* start) {
+  const auto allocation = sanitizer::allocation_of(start);
+  if (allocation == nullptr) return start;
+  if (allocation->is_released.exchange(true)) return nullptr;
   const auto page = static_cast<size_t>(getpagesize());
-  if (const size_t lead = -block->start % page; block->size >= lead + page)
-    madvise(static_cast<char*>(start) + lead, (block->size - lead) / page * page, MADV_DONTNEED);
+  if (const size_t lead = -allocation->start % page; allocation->size >= lead + page)
+    madvise(static_cast<char*>(start) + lead, (allocation->size - lead) / page * page, MADV_DONTNEED);
   auto& registry = sanitizer::registry();
   std::unique_lock guard(registry.mutex);
-  registry.retired.push_back(start);
-  if (registry.retired.size() <= sanitizer::kMostRetiredBlocks) return nullptr;
-  void* oldest = registry.retired.front();
-  registry.retired.pop_front();
+  registry.quarantine.push_back(start);
+  if (registry.quarantine.size() <= sanitizer::kQuarantineLength) return nullptr;
+  void* oldest = registry.quarantine.front();
+  registry.quarantine.pop_front();
   guard.unlock();
-  clb_remove_block(oldest);
+  clb_remove_allocation(oldest);
   return oldest;
 }
 
 void clb_note_write(const void* owner, size_t offset, size_t size) {
-  if (const auto block = sanitizer::block_of(owner)) block->note_write(offset, size);
+  if (const auto allocation = sanitizer::allocation_of(owner)) allocation->note_write(offset, size);
 }
 
 void clb_note_copy(const void* to, size_t to_offset, const void* from, size_t from_offset, size_t size) {
-  const auto source = sanitizer::block_of(from);
-  const auto target = sanitizer::block_of(to);
+  const auto source = sanitizer::allocation_of(from);
+  const auto target = sanitizer::allocation_of(to);
   if (source == nullptr || target == nullptr) return clb_note_write(to, to_offset, size);
   try {
     const uint8_t* unwritten = source->shadow();

@@ -1,4 +1,4 @@
-// Starts a thread of ours in the program's process.
+// Starts a worker thread that takes none of the program's signals, and has a stack of known size.
 #pragma once
 
 #include <pthread.h>
@@ -10,10 +10,11 @@
 
 namespace clb_driver {
 
-// Kernels are compiled on it. One that needs more to run gets a stack of its own.
+// The kernel compiler runs on this stack. A kernel that needs more at run time gets a separate one
+// (compiler/kernel_stack.h).
 constexpr size_t kThreadStack = size_t{8} << 20;
 
-inline bool start_guest_thread(pthread_t& thread, void* (*run)(void*), void* argument) {
+inline bool start_worker_thread(pthread_t& thread, void* (*run)(void*), void* argument) {
   // A signal for the process must reach a thread of the program's, which may wait for it in sigwait.
   sigset_t blocked;
   sigfillset(&blocked);

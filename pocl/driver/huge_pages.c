@@ -1,10 +1,10 @@
-// Asks for huge pages once a command shows that a buffer is in dense use. They are quicker, but each byte
-// that is touched makes 2 MiB resident.
-#include "dense_buffers.h"
+// Asks for huge pages once a command is likely to touch all of a buffer. They are quicker, but touching one
+// byte makes 2 MiB resident.
+#include "huge_pages.h"
 
 #include "kernel_launch.h"
 
-// At a guess: a page for each work-item.
+// This is an estimate. It assumes that each work-item of a kernel touches one page.
 static size_t bytes_touched_by(const _cl_command_node* node) {
   const size_t page = 4096;
   const _cl_command_t* command = &node->command;
@@ -30,7 +30,7 @@ static size_t bytes_touched_by(const _cl_command_node* node) {
   }
 }
 
-void clb_note_dense_buffers(const _cl_command_node* node) {
+void clb_request_huge_pages(const _cl_command_node* node) {
   for (const pocl_buffer_migration_info* use = node->migr_infos; use != NULL; use = use->next) {
     cl_mem buffer = use->buffer->parent != NULL ? use->buffer->parent : use->buffer;
     if (__atomic_load_n(&buffer->is_dense, __ATOMIC_RELAXED) || (buffer->flags & CL_MEM_USE_HOST_PTR) != 0 ||

@@ -1,4 +1,4 @@
-#include "carried_values.hpp"
+#include "live_values.hpp"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/MapVector.h>
@@ -20,7 +20,7 @@ Instruction* place_of(const Use& use) {
   return phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user;
 }
 
-// The regions whose start leads to one of `pending` without passing a block in `ends`.
+// Returns the regions from whose start a block of `pending` is reachable without passing a block of `ends`.
 BitVector regions_leading_to(SmallVector<BasicBlock*, 16> pending, const SmallPtrSetImpl<BasicBlock*>& ends,
                              const Regions& regions) {
   BitVector found(regions.size());
@@ -35,7 +35,7 @@ BitVector regions_leading_to(SmallVector<BasicBlock*, 16> pending, const SmallPt
   return found;
 }
 
-// Each value that is in use at a barrier, with the regions at whose start it is.
+// Returns each value that is live across a barrier, with the regions into which it is live.
 MapVector<Instruction*, BitVector> values_at_barriers(Function& kernel, const Regions& regions) {
   MapVector<Instruction*, BitVector> values;
   for (BasicBlock& block : drop_begin(kernel))
@@ -111,41 +111,43 @@ void give_each_item_its_variables(Function& kernel, const Regions& regions) {
     variable->eraseFromParent();
   }
 
-  // The first work-item would end a lifetime that the others have yet to live.
+  // The lifetime markers must go: the first work-item would end a lifetime while the others still need the
+  // variable.
   for (Instruction& instruction : make_early_inc_range(instructions(kernel)))
     if (instruction.isLifetimeStartOrEnd()) instruction.eraseFromParent();
 }
 
-// Read back from an array, an index would turn each access into a gather or a scatter.
+// Recomputes cheap values after a barrier instead of saving them. An index that was reloaded from an array
+// would turn each access into a gather or a scatter.
 //
 // An operand of a value cannot change between the value's definition and its use, so the result is the same.
-class Recomputer {
+class Rematerialiser {
  public:
-  explicit Recomputer(const Divergence* divergence) : divergence_(divergence) {}
+  explicit Rematerialiser(const Divergence* divergence) : divergence_(divergence) {}
 
-  void recompute_where_used(const MapVector<Instruction*, BitVector>& values) {
+  void rematerialise_at_uses(const MapVector<Instruction*, BitVector>& values) {
     SmallVector<std::pair<Use*, Instruction*>, 32> uses;
     for (const auto& [value, live] : values) {
       int budget = 32;
-      if (is_at_hand(value) || !is_cheap(value, budget)) continue;
+      if (is_available(value) || !is_cheap(value, budget)) continue;
       for (Use& use : value->uses())
         if (place_of(use)->getParent() != value->getParent()) uses.emplace_back(&use, nullptr);
     }
-    // All copies are made from the original operands.
+    // All copies are made before any use changes, so that they see the original operands.
     for (auto& [use, copy] : uses)
       copy = cast<Instruction>(copy_in(*place_of(*use)->getParent(), use->get()));
     for (auto& [use, copy] : uses) use->set(copy);
   }
 
  private:
-  bool is_at_hand(const Value* value) const {
+  bool is_available(const Value* value) const {
     const auto* instruction = dyn_cast<Instruction>(value);
     return instruction == nullptr || instruction->getParent()->isEntryBlock() ||
            (divergence_ != nullptr && divergence_->is_uniform(value));
   }
 
   bool is_cheap(Value* value, int& budget) const {
-    if (is_at_hand(value)) return true;
+    if (is_available(value)) return true;
     auto* instruction = cast<Instruction>(value);
     const bool cheap = isa<CastInst, GetElementPtrInst, ICmpInst, SelectInst>(instruction) ||
                        (isa<BinaryOperator>(instruction) && instruction->getType()->isIntegerTy() &&
@@ -154,9 +156,9 @@ class Recomputer {
            all_of(instruction->operands(), [&](Value* operand) { return is_cheap(operand, budget); });
   }
 
-  // At the start of `block`, which the original dominates.
+  // Puts a copy at the start of `block`, which the original dominates.
   Value* copy_in(BasicBlock& block, Value* value) {
-    if (is_at_hand(value)) return value;
+    if (is_available(value)) return value;
     if (Instruction* known = copies_.lookup({&block, value})) return known;
     Instruction* first = first_of_block_.try_emplace(&block, block.getFirstNonPHI()).first->second;
     Instruction* copy = cast<Instruction>(value)->clone();
@@ -174,7 +176,7 @@ AllocaInst* move_to_variable(Instruction& value) {
   BasicBlock* home = value.getParent();
   AllocaInst* variable = IRBuilder<>(value.getFunction()->getEntryBlock().getTerminator())
                              .CreateAlloca(value.getType(), nullptr, value.getName());
-  // A PHI node must get one and the same value by each edge from a block.
+  // A PHI node must get the same value on every edge from one block.
   DenseMap<Instruction*, Value*> loads;
   for (Use& use : make_early_inc_range(value.uses())) {
     Instruction* place = place_of(use);
@@ -188,26 +190,27 @@ AllocaInst* move_to_variable(Instruction& value) {
   return variable;
 }
 
-// A PHI node shares a slot with its operands where it can, or each trip of a loop would copy an array.
-std::vector<Slot> assign_slots(const MapVector<Instruction*, BitVector>& values, const Divergence* divergence,
-                               const Divergence* guess) {
-  struct Sharers {
+// A PHI node is coalesced with its operands where their live ranges allow. Otherwise each iteration of a loop
+// would copy an array.
+std::vector<SpillSlot> assign_slots(const MapVector<Instruction*, BitVector>& values,
+                                    const Divergence* divergence, const Divergence* optimistic) {
+  struct CoalescedValues {
     SmallVector<Instruction*, 2> values;
     BitVector live;
     bool uniform;
   };
-  std::vector<Sharers> groups;
+  std::vector<CoalescedValues> groups;
   DenseMap<Value*, size_t> group_of;
   for (const auto& [value, live] : values) {
     group_of[value] = groups.size();
     groups.push_back({{value}, live, divergence != nullptr && divergence->is_uniform(value)});
   }
-  // Later operands first: they come from inside a loop.
+  // Later operands are coalesced first, because they come from inside a loop.
   for (const auto& [value, live] : reverse(values))
     for (User* user : value->users()) {
       if (!isa<PHINode>(user) || group_of.count(user) == 0) continue;
-      Sharers& kept = groups[group_of[user]];
-      Sharers& merged = groups[group_of[value]];
+      CoalescedValues& kept = groups[group_of[user]];
+      CoalescedValues& merged = groups[group_of[value]];
       if (kept.uniform != merged.uniform || kept.live.anyCommon(merged.live)) continue;
       kept.live |= merged.live;
       for (Instruction* member : std::exchange(merged.values, {})) {
@@ -216,17 +219,17 @@ std::vector<Slot> assign_slots(const MapVector<Instruction*, BitVector>& values,
       }
     }
 
-  std::vector<Slot> slots;
-  for (const Sharers& group : groups) {
+  std::vector<SpillSlot> slots;
+  for (const CoalescedValues& group : groups) {
     if (group.values.empty()) continue;
-    const bool likely_uniform = guess != nullptr && all_of(group.values, [&](const Instruction* value) {
-                                  return value->getType()->isIntOrPtrTy() && guess->is_uniform(value);
+    const bool likely_uniform = optimistic != nullptr && all_of(group.values, [&](const Instruction* value) {
+                                  return value->getType()->isIntOrPtrTy() && optimistic->is_uniform(value);
                                 });
-    Slot slot{group.uniform, likely_uniform, group.values.front()->getType(),
-              std::vector<AllocaInst*>(group.live.size())};
+    SpillSlot slot{group.uniform, likely_uniform, group.values.front()->getType(),
+                   std::vector<AllocaInst*>(group.live.size())};
     for (Instruction* value : group.values) {
       AllocaInst* variable = move_to_variable(*value);
-      for (const unsigned region : values.find(value)->second.set_bits()) slot.occupants[region] = variable;
+      for (const unsigned region : values.find(value)->second.set_bits()) slot.variable_at[region] = variable;
     }
     slots.push_back(std::move(slot));
   }
@@ -235,12 +238,12 @@ std::vector<Slot> assign_slots(const MapVector<Instruction*, BitVector>& values,
 
 }  // namespace
 
-std::vector<Slot> carry_values(Function& kernel, const Regions& regions, const Divergence* divergence,
-                               const Divergence* guess) {
+std::vector<SpillSlot> spill_live_values(Function& kernel, const Regions& regions,
+                                         const Divergence* divergence, const Divergence* optimistic) {
   if (regions.size() == 1) return {};
   give_each_item_its_variables(kernel, regions);
-  Recomputer(divergence).recompute_where_used(values_at_barriers(kernel, regions));
-  return assign_slots(values_at_barriers(kernel, regions), divergence, guess);
+  Rematerialiser(divergence).rematerialise_at_uses(values_at_barriers(kernel, regions));
+  return assign_slots(values_at_barriers(kernel, regions), divergence, optimistic);
 }
 
 Value* linear_id(IRBuilder<>& builder, ArrayRef<Value*> ids) {

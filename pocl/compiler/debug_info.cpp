@@ -1,4 +1,4 @@
-#include "source_places.hpp"
+#include "debug_info.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -1,4 +1,4 @@
-#include "allowance.h"
+#include "resource_limits.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -10,12 +10,12 @@
 #include <string>
 #include <vector>
 
-namespace clb_allowance {
+namespace clb_resource_limits {
 namespace {
 
 using Texts = std::vector<std::string>;
 
-// Beyond any machine, yet safe to add to.
+// This is more than any machine has, yet adding to it cannot overflow.
 constexpr uint64_t kUnlimited = uint64_t{1} << 62;
 
 Texts split(const std::string& text, const char* separators) {
@@ -41,7 +41,7 @@ std::string text_of(const std::string& path) {
   return text;
 }
 
-// 0 for what is missing, and for "max" and "-1", which mean no limit.
+// Returns 0 for a missing value, and for "max" and "-1", which mean no limit.
 uint64_t number_in(const std::string& path, size_t word = 0) {
   const Texts words = split(text_of(path), " \n");
   return word < words.size() ? std::max(std::strtoll(words[word].c_str(), nullptr, 10), 0LL) : 0;
@@ -65,7 +65,8 @@ std::string own_cgroup(const std::string& controller) {
   return "";
 }
 
-// A container's mount starts at its own cgroup, the `top`.
+// Adds the folder of each cgroup from the mount's root, `top`, down to `own`. In a container, `top` is the
+// container's cgroup.
 void add_folders(std::string folder, const std::string& top, const std::string& own, Texts& folders) {
   const Texts above = split(top, "/");
   const Texts steps = split(own, "/");
@@ -75,15 +76,16 @@ void add_folders(std::string folder, const std::string& top, const std::string& 
   for (auto step = first; step != steps.end(); ++step) folders.push_back(folder += "/" + *step);
 }
 
-// Of this process's cgroups of either version, and of those above them, whose limits hold too.
+// Returns the folders of this process's cgroups, version 1 or 2, and of their ancestors, whose limits apply
+// too.
 Texts cgroup_folders(const std::string& controller) {
-  enum { kTop = 3, kMountPoint = 4, kLeastFields = 10 };
+  enum { kTop = 3, kMountPoint = 4, kMinFields = 10 };
   Texts folders;
   for (const std::string& line : split(text_of("/proc/self/mountinfo"), "\n")) {
     const bool unified = line.find(" - cgroup2 ") != std::string::npos;
     if (!unified && line.find(" - cgroup ") == std::string::npos) continue;
     const Texts fields = split(line, " ");
-    if (fields.size() < kLeastFields || !(unified || lists(fields.back(), controller))) continue;
+    if (fields.size() < kMinFields || !(unified || lists(fields.back(), controller))) continue;
     add_folders(unescaped(fields[kMountPoint]), unescaped(fields[kTop]),
                 own_cgroup(unified ? "" : controller), folders);
   }
@@ -95,11 +97,11 @@ uint64_t cpus_by_quota(uint64_t quota, uint64_t period) {
 }
 
 // One cpu_set_t holds 1,024 CPUs, and Linux may have 8,192.
-struct Mask {
+struct AffinityMask {
   cpu_set_t sets[8] = {};
-  // A program often pins the thread that calls OpenCL, and so the process's first thread counts too.
+  // A program often pins the thread that calls OpenCL, so the main thread's mask is added to the caller's.
   bool read() {
-    Mask first;
+    AffinityMask first;
     if (sched_getaffinity(0, sizeof sets, sets) != 0) return false;
     if (sched_getaffinity(getpid(), sizeof sets, first.sets) == 0)
       CPU_OR_S(sizeof sets, sets, sets, first.sets);
@@ -108,7 +110,7 @@ struct Mask {
   unsigned count() const { return CPU_COUNT_S(sizeof sets, sets); }
 };
 
-uint64_t room_under(decltype(RLIMIT_AS) resource, size_t word_of_statm) {
+uint64_t bytes_left_under(decltype(RLIMIT_AS) resource, size_t word_of_statm) {
   rlimit limit{};
   if (getrlimit(resource, &limit) != 0 || limit.rlim_cur >= kUnlimited) return kUnlimited;
   const uint64_t used = number_in("/proc/self/statm", word_of_statm) * sysconf(_SC_PAGESIZE);
@@ -116,11 +118,11 @@ uint64_t room_under(decltype(RLIMIT_AS) resource, size_t word_of_statm) {
 }
 
 }  // namespace
-}  // namespace clb_allowance
+}  // namespace clb_resource_limits
 
 unsigned clb_allowed_cpus(void) {
-  using namespace clb_allowance;
-  Mask mask;
+  using namespace clb_resource_limits;
+  AffinityMask mask;
   uint64_t cpus = mask.read() ? mask.count() : std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
   for (const std::string& folder : cgroup_folders("cpu")) {
     cpus = std::min(
@@ -131,32 +133,34 @@ unsigned clb_allowed_cpus(void) {
 }
 
 uint64_t clb_allowed_memory(void) {
-  using namespace clb_allowance;
+  using namespace clb_resource_limits;
   uint64_t bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   for (const std::string& folder : cgroup_folders("memory")) {
     for (const char* name : {"/memory.max", "/memory.high", "/memory.limit_in_bytes"})
       if (const uint64_t limit = number_in(folder + name)) bytes = std::min(bytes, limit);
   }
-  return std::min(bytes, clb_room_to_map());
+  return std::min(bytes, clb_mappable_bytes());
 }
 
-uint64_t clb_room_to_map(void) {
-  using namespace clb_allowance;
+uint64_t clb_mappable_bytes(void) {
+  using namespace clb_resource_limits;
   enum { kMapped = 0, kWritable = 5 };
-  return std::min(room_under(RLIMIT_AS, kMapped), room_under(RLIMIT_DATA, kWritable) + CLB_NEW_HEAP_BYTES);
+  return std::min(bytes_left_under(RLIMIT_AS, kMapped),
+                  bytes_left_under(RLIMIT_DATA, kWritable) + CLB_NEW_HEAP_BYTES);
 }
 
 void clb_use_allowed_cpus(void) {
-  if (clb_allowance::Mask allowed; allowed.read()) sched_setaffinity(0, sizeof allowed.sets, allowed.sets);
+  if (clb_resource_limits::AffinityMask allowed; allowed.read())
+    sched_setaffinity(0, sizeof allowed.sets, allowed.sets);
 }
 
 void clb_pin_to_allowed_cpu(unsigned place) {
-  clb_allowance::Mask allowed;
+  clb_resource_limits::AffinityMask allowed;
   if (!allowed.read()) return;
   place %= allowed.count();
   size_t cpu = 0;
   while (!CPU_ISSET_S(cpu, sizeof allowed.sets, allowed.sets) || place-- > 0) ++cpu;
-  clb_allowance::Mask one;
+  clb_resource_limits::AffinityMask one;
   CPU_SET_S(cpu, sizeof one.sets, one.sets);
   sched_setaffinity(0, sizeof one.sets, one.sets);
 }

@@ -1,5 +1,6 @@
-// PoCL builds a program once for each real device. The program's queries have an entry for each device that
-// it named, and those may be several sub-devices of one.
+// Answers a program's per-device queries. PoCL builds a program once for each root device, but the answers
+// need an entry for each device that the program was created for, and several of those may be sub-devices of
+// one root.
 #include "pocl_binary.h"
 #include "pocl_util.h"
 
@@ -20,7 +21,7 @@ void clb_name_devices(cl_program program, const cl_device_id* devices, cl_uint c
   for (cl_uint i = 0; binary_status != NULL && i < count; ++i) binary_status[i] = CL_SUCCESS;
 }
 
-// Null if the program has not been built for the device.
+// Returns null if the program has not been built for the device.
 static const unsigned char* binary_for(cl_program program, cl_device_id device, size_t* size) {
   *size = 0;
   for (cl_uint index = 0; index < program->num_devices; ++index) {
