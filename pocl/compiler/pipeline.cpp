@@ -231,9 +231,12 @@ void compile_work_group(Module& module, TargetMachine* machine, RegisterPasses r
   }
   fix_launch_variables(module);
   inline_work_item_functions(module);
+  // This marks for inlining each function that takes a vector wider than the CPU's.
+  run("fix-min-legal-vec-size");
+  limit_optional_inlining(module);
   // PoCL's automatic-locals makes arguments of `local` variables.
-  run(std::string("fix-min-legal-vec-size,function(handle-samplers,infer-address-spaces") +
-      (tools.debug ? "" : ",mem2reg") + "),always-inline,automatic-locals,function(optimize-wi-gvars)");
+  run(std::string("function(handle-samplers,infer-address-spaces") + (tools.debug ? "" : ",mem2reg") +
+      "),always-inline,automatic-locals,function(optimize-wi-gvars)");
   if (!tools.debug) optimise_work_item(module, machine);
   run(tools.debug ? "function(loop-simplify,form-work-groups)"
                   : std::string("function(simplifycfg,loop-simplify,form-work-groups") +

@@ -37,7 +37,7 @@ def run_scenario(root, *scenario, **environment):
 
 
 @pytest.mark.parametrize("scenario", ["entry_points", "specialisation_constants", "compile_and_link", "division_by_zero",
-                                      "memory_across_barriers", "variables", "builtins_as_in_opencl_c", "invalid_modules",
+                                      "memory_across_barriers", "variables", "builtins_as_in_opencl_c", "invalid_modules", "many_call_paths",
                                       pytest.param("endless_translation", marks=pytest.mark.full), "damaged"])
 def test_scenario(root, scenario):
     run_scenario(root, scenario)

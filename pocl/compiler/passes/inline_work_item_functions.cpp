@@ -17,6 +17,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr uint64_t kMaxOptionalInlinedInstructions = 1'000'000;
+
 void make_plain_function(Function& kernel) {
   for (const char* kind : {"addr_space", "access_qual", "type", "base_type", "type_qual", "name"})
     kernel.setMetadata(std::string("kernel_arg_") + kind, nullptr);
@@ -75,6 +77,14 @@ void inline_work_item_functions(Module& module) {
     if (is_kernel(*function)) make_plain_function(*function);
     mark_for_inlining(*function);
   }
+}
+
+void limit_optional_inlining(Module& module) {
+  const Functions required = functions_to_inline(module);
+  DenseMap<Function*, uint64_t> known;
+  if (inlined_size(*launched_kernel(module), required, known) <= kMaxOptionalInlinedInstructions) return;
+  for (Function& function : module)
+    if (!required.contains(&function)) function.removeFnAttr(Attribute::AlwaysInline);
 }
 
 const Function* kernel_too_large_to_inline(Module& program) {

@@ -19,6 +19,8 @@ void guard_divisions(llvm::Module& program);
 void protect_shared_memory(llvm::Module& program);
 void prepare_for_debugger(llvm::Function& kernel);
 void inline_work_item_functions(llvm::Module& module);
+// If the kernel would grow too large, leaves marked for inlining only the functions that must be.
+void limit_optional_inlining(llvm::Module& module);
 // Whether a work-item could spin on this instruction's result to wait for another work-item.
 bool may_poll(const llvm::Instruction& instruction);
 void guard_vector_loops(const llvm::Module& module, llvm::PassInstrumentationCallbacks& callbacks);
