@@ -185,6 +185,16 @@ def test_an_altered_or_foreign_bundle_is_refused(importer, change, with_checksum
     assert machine_state(importer) == before
 
 
+def test_a_build_for_another_architecture_is_exported_only_as_a_bundle(root):
+    root.tool("install", "tiny")
+    # This stands for another machine that shares the prefix.
+    export_elsewhere = ["setarch", "i686", "clbootstrap", "export", "tiny", "-o"]
+    for file in ["/srv/tiny.deb", "/srv/tiny.rpm"]:
+        assert "is for x86_64, but this machine is i686" in root.run(*export_elsewhere, file, status=1).stderr
+        assert not (root / file).exists()
+    root.run(*export_elsewhere, BUNDLE)
+
+
 def test_a_native_bundle_is_refused_on_an_older_cpu(root):
     root.tool("install", "tiny", "--cpu", "native")
     root.tool("export", "tiny", "-o", BUNDLE)

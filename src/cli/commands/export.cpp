@@ -8,6 +8,7 @@
 #include "cli/context.hpp"
 #include "cli/stored_build.hpp"
 #include "cli/target_option.hpp"
+#include "host/cpu.hpp"
 #include "os/files.hpp"
 #include "os/temp_folder.hpp"
 #include "plan/origin.hpp"
@@ -86,6 +87,13 @@ int run_export(Context& context, const Arguments& arguments) {
         "{} cannot be a package: only a runtime that depends on no other recipe works without clbootstrap",
         manifest.title)
         .hint("export it as a .tar.zst, for `import`");
+  }
+  // The packagers label a package with this machine's architecture, and a prefix may be shared with others.
+  if (const std::string here = detect_cpu().architecture.name;
+      format != ExportFormat::bundle && manifest.needs.architecture != here) {
+    throw Error("this build of {} is for {}, but this machine is {}", manifest.title,
+                manifest.needs.architecture, here)
+        .hint("make the package on a machine that is {}, or export a .tar.zst", manifest.needs.architecture);
   }
   const std::string label =
       fmt::format("{} {} ({})", manifest.title, manifest.version, manifest.built.summary());
