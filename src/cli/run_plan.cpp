@@ -68,22 +68,24 @@ void show_installed_devices(Context& context, const Generation& generation) {
 
 void explain_access(Context& context, const InstallPlan& plan, const HostFacts& facts) {
   const InstallLayout& layout = context.layout();
-  std::set<std::string> options;
+  // The titles of what programs cannot find by themselves, by the option that `run` needs for it.
+  std::map<std::string, Strings> hidden;
   for (const auto& planned : plan.components) {
     const Component& component = *plan.transition.target.find(planned.name);
     if (component.is_runtime()) {
       const bool is_visible = layout.vendors == kSystemVendorsFolder && component.environment.empty() &&
                               (plan.transition.target.loader() == nullptr || facts.has_loader());
-      if (!is_visible) options.insert("");
+      if (!is_visible) append_new(hidden[""], Strings{component.title});
     } else if (component.is_in_store()) {
       const std::string target = read_kit(layout.prefix.store() / component.entry).kit.target;
-      options.insert(target.empty() ? "" : " --target " + target);
+      append_new(hidden[target.empty() ? "" : " --target " + target], Strings{component.title});
     }
   }
-  for (const auto& option : options) {
-    context.console().note(fmt::format(
-        "Programs find it through:  {0} run{1} -- PROGRAM\nor, for a whole shell:     eval \"$({0} env{1})\"",
-        context.tool_command(), option));
+  for (const auto& [option, titles] : hidden) {
+    context.console().note(
+        fmt::format("To use {2}:\n  for one program:    {0} run{1} -- PROGRAM\n  for a whole shell:  eval "
+                    "\"$({0} env{1})\"",
+                    context.tool_command(), option, listing(titles)));
   }
   const auto python = PythonEnvironment::active_in(current_environment());
   if (!python || plan.transition.target.runtimes().empty() || is_linked(*python, layout)) return;
