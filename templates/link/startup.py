@@ -1,6 +1,6 @@
 # Run at the start of a linked Python. A loader reads one folder, so this keeps one that has every runtime that
 # the program would get anyway, and then ours. It is checked at each start, since drivers come and go.
-# src/ops/ordered_vendors.hpp gives the folder's layout. This must work with Python 3.6.
+# src/ops/environment/ordered_vendors.hpp gives the folder's layout. This must work with Python 3.6.
 import os
 
 
