@@ -63,7 +63,10 @@ def run_program(root, *arguments):
     return root.run("qemu-aarch64", "-L", SYSROOT, "-cpu", "neoverse-n1", "/srv/program", *arguments, env=SETTINGS, timeout=HOURS).stdout
 
 
-def test_the_known_answers_are_right(root):
+@pytest.mark.parametrize("page_size", [4096, 16384, 65536])
+def test_the_known_answers_are_right(root, page_size):
+    """qemu reports the page size to the program, and aligns and protects its mappings by it."""
+    root.environment["QEMU_PAGESIZE"] = str(page_size)
     root.write("/srv/embedded_data.cpp", (TOOL_FOLDER / "embedded_data.cpp").read_bytes())
     sources = [*(CHECKOUT / "src/probe").glob("*.cpp"), CHECKOUT / "src/base/text.cpp"]
     root.write("/srv/probe.cpp", "".join(f'#include "{file.relative_to(CHECKOUT / "src")}"\n' for file in sorted(sources)))
