@@ -35,7 +35,7 @@ set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
 set(CPACK_RPM_PACKAGE_LICENSE MIT)
 set(CPACK_RPM_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_RPM_PACKAGE_RELOCATABLE OFF)
-# Other packages own these, or would quarrel over their modes.
+# Other packages own these folders, and rpm would report a conflict over their modes.
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/libexec /usr/share/man /usr/share/man/man1)
 
 set(CPACK_VERBATIM_VARIABLES ON)

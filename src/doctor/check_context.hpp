@@ -46,7 +46,7 @@ class CheckContext {
   // checked.
   const Enumeration& enumeration();
 
-  // Returns the probe options for an experiment in `environment`.
+  // Returns the probe options for an experiment with the member `environment`.
   ProbeOptions options() const { return options_with(environment); }
   // For an experiment that fails now, returns the variables without which it works, if there are any. It also
   // removes them from `environment`.
@@ -86,7 +86,7 @@ class CheckContext {
   LoaderRules rules;
   IcdList icd_list;
   // .icd files that a finding already accounts for.
-  std::vector<fs::path> explained;
+  std::vector<fs::path> explained_icds;
   std::vector<Driver> drivers;
   // Drivers that work and are not registered.
   std::vector<Driver> unregistered;

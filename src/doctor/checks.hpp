@@ -1,4 +1,4 @@
-// Each check works around the fault that it reports, so that later checks do not report its consequences.
+// The checks of `doctor`. If a fault would make later checks fail too, its check works around it.
 #pragma once
 
 #include <array>
@@ -31,19 +31,19 @@ struct Check {
 };
 
 // The checks run in this order.
-inline constexpr std::array kChecks{Check{check_install_integrity, false},
-                                    Check{check_loader, false},
-                                    Check{check_variables, false},
-                                    Check{check_icd_files, false},
-                                    Check{check_each_runtime},
-                                    Check{check_runtimes_together},
-                                    Check{check_install_visibility, false},
-                                    Check{check_unregistered},
-                                    Check{check_program_libraries},
-                                    Check{check_default_platform},
-                                    Check{check_gpus},
-                                    Check{check_development_files},
-                                    Check{check_llvm, false}};
+inline constexpr std::array kChecks{Check{.run = check_install_integrity, .needs_loader = false},
+                                    Check{.run = check_loader, .needs_loader = false},
+                                    Check{.run = check_variables, .needs_loader = false},
+                                    Check{.run = check_icd_files, .needs_loader = false},
+                                    Check{.run = check_each_runtime},
+                                    Check{.run = check_runtimes_together},
+                                    Check{.run = check_install_visibility, .needs_loader = false},
+                                    Check{.run = check_unregistered},
+                                    Check{.run = check_program_libraries},
+                                    Check{.run = check_default_platform},
+                                    Check{.run = check_gpus},
+                                    Check{.run = check_development_files},
+                                    Check{.run = check_llvm, .needs_loader = false}};
 
 // Returns the command that brings headers and libOpenCL.so.
 std::string development_files_fix(const CheckContext& context);

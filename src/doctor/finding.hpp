@@ -7,8 +7,8 @@ namespace clb {
 enum class Severity {
   // Programs fail.
   error,
-  // This becomes a warning if some device works, and an error if none does. A finished diagnosis never has
-  // it.
+  // Once all checks have run, this is replaced with `warning` if some device works, and otherwise with
+  // `error`.
   error_if_nothing_works,
   // Something is wrong, but a device works.
   warning,

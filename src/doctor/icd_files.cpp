@@ -179,7 +179,7 @@ void check_icd_files(CheckContext& context) {
       denial && (denial->denies_this_user || is_system_wide(folder / "")))
     report_denial(context, "icd-unreadable", *denial, folder, Severity::error);
   for (const auto& source : context.icd_list.sources) {
-    if (std::ranges::any_of(context.explained,
+    if (std::ranges::any_of(context.explained_icds,
                             [&](const auto& file) { return real_path(file) == real_path(source.icd); }))
       continue;
     Driver driver{source, source.library_name};

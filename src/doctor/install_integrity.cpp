@@ -85,7 +85,7 @@ void check_registration(CheckContext& context, const InstallLayout& layout, cons
                         path_exists(file) ? "has been changed (" + mode_and_owner(file) + ")" : "is gone"),
                     .fix = write_icd_command(file, library),
                     .repair = Repair{.drifted = layout.registration_of(component)}});
-    context.explained.push_back(file);
+    context.explained_icds.push_back(file);
     return;
   }
 }
@@ -129,7 +129,7 @@ void check_install_integrity(CheckContext& context) {
   }
   for (const auto& component : target.generation.components) {
     if (component.is_in_store() && !check_build(context, layout, component))
-      append_new(context.explained,
+      append_new(context.explained_icds,
                  std::vector{layout.registration_of(component),
                              layout.prefix.private_vendors() / managed_icd_name(component.name)});
     if (!component.is_runtime()) continue;

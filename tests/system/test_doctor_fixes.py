@@ -66,7 +66,7 @@ def faulty_pocl(fault):
     return with_pocl_recipe(lambda root: tiny.add_driver(root, "/usr/lib/libpocl.so.2", f"{VENDORS}/theirs.icd", fault=fault))
 
 
-# Each function causes one finding on a healthy machine. It may return variables to set in the user's shell.
+# Each function causes one finding on a healthy machine. It returns None, or variables to set in the user's shell.
 FAULTS = {
     "loader-missing": command(f"rm {LOADER}"),
     "loader-broken": broken_loader,
