@@ -22,7 +22,9 @@ PACKAGES = ["python3-pyopencl", "python3-mako", "libclblast1"]
 SMALL_KERNELS = sorted(file.stem for file in (CHECKOUT / "kernels/bench").glob("*.cl"))
 NAMES = [*SMALL_KERNELS, *(name for name in WORKLOADS if name.startswith(("pyopencl-", "clblast-")))]
 REMARKS = {"POCL_VECTORIZER_REMARKS": "1"}
-# With no wish for a time, a workload repeats a fixed number of times.
+COUNTING_QEMU = ["/srv/qemu/ld-linux-x86-64.so.2", "--library-path", "/srv/qemu", "/srv/qemu/qemu-aarch64", "-cpu", "neoverse-n1",
+                 "-plugin", "/srv/qemu/count.so"]
+# With this duration, a workload repeats a fixed number of times.
 NO_SECONDS = "0"
 
 
@@ -45,8 +47,8 @@ def vectorised(remarks: str) -> str:
 def vectorised_on_x86(names: list[str]) -> dict[str, str]:
     with ours_with_programs.root() as root:
         time_programs.add_scripts(root.path)
-        return {name: vectorised(root.run(*command_of(name, "clbootstrap-probe", "/tmp/result.npy"),
-                                          env={**REMARKS, "POCL_KERNELLIB_NAME": "avx2", "HOME": f"/tmp/{name}"}).stderr)
+        root.environment.update(REMARKS, POCL_KERNELLIB_NAME="avx2", OCL_ICD_VENDORS=f"{PREFIX}/vendors/")
+        return {name: vectorised(root.run(*command_of(name, "clbootstrap-probe", "/tmp/result.npy"), env={"HOME": f"/tmp/{name}"}).stderr)
                 for name in names}
 
 
@@ -77,9 +79,8 @@ class ArmRoot:
         shutil.rmtree(self.path / home[1:], ignore_errors=True)
         (self.path / home[1:]).mkdir(parents=True)
         settings = {**REMARKS, "OCL_ICD_VENDORS": registration, "HOME": home, "POCL_CACHE_DIR": f"{home}/pocl"}
-        said = self.run(*(f"{key}={value}" for key, value in settings.items()),
-                        "/srv/qemu/ld-linux-x86-64.so.2", "--library-path", "/srv/qemu", "/srv/qemu/qemu-aarch64", "-cpu", "neoverse-n1",
-                        "-plugin", "/srv/qemu/count.so", *command_of(name, "/src/clbootstrap/build/clbootstrap-probe", f"{home}/result.npy"))
+        said = self.run(*(f"{key}={value}" for key, value in settings.items()), *COUNTING_QEMU,
+                        *command_of(name, "/src/clbootstrap/build/clbootstrap-probe", f"{home}/result.npy"))
         # A child process prints a count too.
         return max(map(int, re.findall(r"instructions in kernels: (\d+)", said))), said
 

@@ -53,7 +53,9 @@ void check_until_failure(const ProbeOptions& options, Strings arguments, std::de
   }
   const std::size_t begun = unsupported.size();
   // A failure before the first kind would come again for each of the others.
-  const std::size_t settled = begun == 0 ? waiting.size() : std::min(begun, waiting.size());
+  std::size_t settled = begun == 0 ? waiting.size() : std::min(begun, waiting.size());
+  // On a slow machine the earlier kinds may have used up the time, so the last one gets another try.
+  if (begun > 1 && probe.failure && probe.failure->timed_out) --settled;
   for (std::size_t i = 0; i < settled; ++i, waiting.pop_front()) {
     CheckResult& result =
         results.emplace_back(CheckResult{.name = waiting.front().name,

@@ -49,6 +49,26 @@ def test_debians_pocl_installs_and_verifies_with_warnings_and_fails_conformance_
     assert "large private arrays" in failures["private_arrays"].get("message")
 
 
+def test_each_kind_gets_the_whole_timeout(root):
+    """The stand-in for the probe gets through five kinds in one timeout, and never through `half`."""
+    root.tool("install", "tiny")
+    (root / "/usr/local/bin/clbootstrap-probe").rename(root / "/usr/local/bin/real-probe")
+    root.write("/usr/local/bin/clbootstrap-probe", """#!/bin/sh
+        case " $* " in *" answers "*) ;; *) exec real-probe "$@" ;; esac
+        while [ "$1" != all ]; do shift; done
+        shift
+        count=0
+        for kind; do
+          echo '{"kind": "'"$kind"'"}'
+          count=$((count + 1))
+          [ $count -le 5 ] && [ "$kind" != half ] || exec sleep 1000
+        done
+        echo '{"done": true}'
+        """, 0o755)
+    result = root.tool("verify", "--conformance", "--json", "--timeout", 3, status=1)
+    assert verdicts(result) == {**dict.fromkeys(KINDS, "passed"), "half": "failed"}
+
+
 def test_a_wrong_answer_stops_a_build_that_has_our_compiler_and_no_other(root):
     install = ["install", "tiny", "-D", "TINY_FAULT=overclaims"]
     assert root.tool(*install).stderr.count("warning: on Tiny 9.0, ") == len(KINDS_OF_THE_PROOF)

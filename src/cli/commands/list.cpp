@@ -64,6 +64,7 @@ int run_list(Context& context, const Arguments& /*arguments*/) {
       rows.push_back(
           {name, "distro (packaged)", "", state.active().find(name) != nullptr && !built ? "active" : ""});
     }
+    if (rows.empty()) rows.push_back({"not available for " + architecture});
     context.print(fmt::format("{}{}\n{}", recipe.title, recipe.summary.empty() ? "" : ": " + recipe.summary,
                               indented(table_text(rows), "  ")));
     recipes.push_back({{"name", name},
