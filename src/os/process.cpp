@@ -14,14 +14,12 @@
 // Only Boost.Process v1 spans the Boost releases that we build with; 1.86 moved it.
 #if __has_include(<boost/process/v1/child.hpp>)
 #include <boost/process/v1/child.hpp>
-#include <boost/process/v1/env.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
 #include <boost/process/v1/posix.hpp>
 namespace bp = boost::process::v1;
 #else
 #include <boost/process/child.hpp>
-#include <boost/process/env.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
 #include <boost/process/posix.hpp>
@@ -104,12 +102,15 @@ Descriptor open_output(const Command& command) {
 // The part of a child's set-up that Boost.Process cannot do with the guarantees that we need.
 class ChildSetup : public bp::extend::handler {
  public:
-  ChildSetup(const Command& command, char** arguments) : command_(command), arguments_(arguments) {}
+  ChildSetup(const Command& command, char** arguments, char** variables)
+      : command_(command), arguments_(arguments), variables_(variables) {}
 
   template <typename Executor>
   void on_exec_setup(Executor& executor) const {
     // With bp::args, Boost 1.74 takes front() of an empty argument, which aborts under _GLIBCXX_ASSERTIONS.
     executor.cmd_line = arguments_;
+    // Boost 1.74's bp::environment reads past the end of a variable when it looks up a longer name.
+    executor.env = variables_;
     // bp::group makes only a process group. A session also keeps the child from opening our terminal.
     if (command_.supervision != Supervision::foreground) setsid();
     if (command_.supervision == Supervision::stoppable) prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -123,6 +124,7 @@ class ChildSetup : public bp::extend::handler {
  private:
   const Command& command_;
   char** arguments_;
+  char** variables_;
 };
 
 bp::child start(const Command& command, int output, int errors) {
@@ -131,16 +133,15 @@ bp::child start(const Command& command, int output, int errors) {
   Strings argv = command.argv;
   argv.front() = program;
   CStrings arguments(std::move(argv));
-  bp::environment variables;
-  for (const auto& [name, value] : environment) variables[name] = value;
+  CStrings variables(assignments(environment));
   // bp::null would leave a second descriptor for /dev/null open in the child.
   const Descriptor no_input("/dev/null", O_RDONLY);
 
   const auto launch = [&](auto... streams) {
     return bp::child(
-        bp::exe = program, variables, bp::posix::fd.bind(STDOUT_FILENO, output),
+        bp::exe = program, bp::posix::fd.bind(STDOUT_FILENO, output),
         bp::posix::fd.bind(command.spare_output ? kSpareOutputDescriptor : STDOUT_FILENO, output), streams...,
-        ChildSetup(command, arguments.get()));
+        ChildSetup(command, arguments.get(), variables.get()));
   };
   try {
     if (command.supervision == Supervision::foreground) return launch();
