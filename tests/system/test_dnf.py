@@ -131,7 +131,8 @@ def test_moving_between_distro_and_source_is_one_generation_each(root):
     for generation, (options, platform) in enumerate(steps, 1):
         assert root.tool("install", "pocl", *options, "--yes", "--json").json["generation"] == generation
         assert platforms(root) == [platform]
-    assert "pocl" not in installed(root) and "hwloc-libs" in installed(root)
+    # The build from source needs the loader too, but not hwloc.
+    assert {"pocl", "hwloc-libs", "ocl-icd"} & installed(root) == {"ocl-icd"}
     root.tool("rollback", "--yes")
     assert platforms(root) == ["Packaged"]
     root.tool("uninstall", "pocl", "--purge", "--yes")
