@@ -2,9 +2,11 @@
 
 import math
 import random
+from fractions import Fraction
 
 import pytest
 
+from opencl import unpack
 from scalars import pack
 
 COUNT = 96
@@ -32,6 +34,15 @@ def test_whole_results_are_exact(device, element, most_power, most_factorial):
              "erfc(x)": {0: 1, -30: 2, 30: 0}, "atan2pi(x, -fabs(x))": {1: 0.75, -math.inf: -0.75}, "asinpi(x)": {1: 0.5}}
     for call, wanted in cases.items():
         assert computed(device, element, call, list(wanted)) == pack(element, list(wanted.values())), call
+
+
+@pytest.mark.parametrize("width", ["", "3"])
+@pytest.mark.parametrize("element, lowest, smallest, epsilon", [("float", -42, 2.0**-149, 2.0**-23), ("double", -184, 2.0**-1074, 2.0**-52)])
+def test_tgamma_keeps_its_bound_where_it_underflows(device, element, lowest, smallest, epsilon, width):
+    numbers = [lowest + whole + part for whole in range(16) for part in [2.0**-14, 0.5, 1 - 2.0**-14]]
+    for number, got in zip(numbers, unpack(element, computed(device, element, "tgamma(x)", numbers, width=width))):
+        wanted = Fraction(math.gamma(number - lowest)) / math.prod(Fraction(number + step) for step in range(-lowest))
+        assert abs(Fraction(got) - wanted) <= 16 * max(Fraction(smallest), Fraction(epsilon) * abs(wanted)), number
 
 
 @pytest.mark.parametrize("element", ["float", "double"])

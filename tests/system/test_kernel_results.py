@@ -43,6 +43,7 @@ def kernel(name, body, guard="i < n"):
 
 @pytest.mark.parametrize("rounds, options, widths, variant", [
     (1, "", [0, 1, 3], None), (1, "", [1, 4], "avx2"), (1, "-cl-opt-disable", [1], None),
+    pytest.param(4, "", [1, 3, 8], "sse2", marks=pytest.mark.full),
     *(pytest.param(40, "", [0, 1, 2, 3, 4, 8, 16], variant, marks=pytest.mark.full) for variant in [None, "avx2"])])
 def test_maths_functions_keep_opencls_bounds_in_vector_and_scalar_code(root, rounds, options, widths, variant):
     output = check(root, "check_maths", "common", rounds, options, *widths, variant=variant)

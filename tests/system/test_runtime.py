@@ -29,6 +29,10 @@ def test_a_subset_of_the_cases_is_right(tmp_path, file):
     run_on_ours(tmp_path, file)
 
 
+def test_tgamma_keeps_its_bound_on_a_cpu_without_fma(tmp_path):
+    run_on_ours(tmp_path, "test_maths.py", "-k", "tgamma_keeps", variant="sse2")
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("variant", [None, "avx2", "sse2"])
 def test_every_case_is_right_with_each_cpus_library(tmp_path, variant):
