@@ -71,7 +71,12 @@ int main(int argc, char** argv) {
   }
   open_device();
   bool all_within = true;
-  for (Precision precision = kFloat; precision < kPrecisions; ++precision) {
+  cl_device_id device = NULL;
+  clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+  // It is 0 on a device without cl_khr_fp16.
+  cl_uint half_width = 0;
+  clGetDeviceInfo(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, sizeof half_width, &half_width, NULL);
+  for (Precision precision = kFloat; precision < (half_width > 0 ? kPrecisions : kHalf); ++precision) {
     cl_kernel kernels[kMaxWidths + 1] = {NULL};
     int widths[kMaxWidths] = {0};
     for (int k = 0; k < argc - 4; ++k) {

@@ -41,20 +41,26 @@ def kernel(name, body, guard="i < n"):
             f"{{ int i = get_global_id(0); if ({guard}) {{ {body} }} }}\n")
 
 
+@pytest.fixture
+def last_type(request):
+    """The last type that check_maths checks. With LLVM 17, PoCL does not offer cl_khr_fp16."""
+    return "double" if "llvm17" in request.node.name else "half"
+
+
 @pytest.mark.parametrize("rounds, options, widths, variant", [
     (1, "", [0, 1, 3], None), (1, "", [1, 4], "avx2"), (1, "-cl-opt-disable", [1], None),
     pytest.param(4, "", [1, 3, 8], "sse2", marks=pytest.mark.full),
     *(pytest.param(40, "", [0, 1, 2, 3, 4, 8, 16], variant, marks=pytest.mark.full) for variant in [None, "avx2"])])
-def test_maths_functions_keep_opencls_bounds_in_vector_and_scalar_code(root, rounds, options, widths, variant):
+def test_maths_functions_keep_opencls_bounds_in_vector_and_scalar_code(root, last_type, rounds, options, widths, variant):
     output = check(root, "check_maths", "common", rounds, options, *widths, variant=variant)
-    assert "right pow of double" in output and "right pow of half" in output and "WRONG" not in output
+    assert "right pow of double" in output and f"right pow of {last_type}" in output and "WRONG" not in output
 
 
 @pytest.mark.parametrize("rounds, widths, variant", [
     (1, [1, 4], None), *(pytest.param(4, [1, 3, 8], variant, marks=pytest.mark.full) for variant in [None, "avx2", "sse2"])])
-def test_the_less_common_maths_functions_keep_opencls_bounds(root, rounds, widths, variant):
+def test_the_less_common_maths_functions_keep_opencls_bounds(root, last_type, rounds, widths, variant):
     output = check(root, "check_maths", "other", rounds, "", *widths, variant=variant)
-    assert "right tan of float" in output and "right trunc of half" in output and "WRONG" not in output
+    assert "right tan of float" in output and f"right trunc of {last_type}" in output and "WRONG" not in output
 
 
 @pytest.mark.parametrize("variant", [None, "avx2"])
