@@ -99,11 +99,17 @@ Descriptor open_output(const Command& command) {
   return log;
 }
 
+// A failure here only ends the child. Boost 1.74's set_error sends its report in pieces, and the parent may
+// then use a length that it has not read.
+void succeed_or_exit(int result) {
+  if (result < 0) _exit(127);
+}
+
 // The part of a child's set-up that Boost.Process cannot do with the guarantees that we need.
 class ChildSetup : public bp::extend::handler {
  public:
-  ChildSetup(const Command& command, char** arguments, char** variables)
-      : command_(command), arguments_(arguments), variables_(variables) {}
+  ChildSetup(const Command& command, char** arguments, char** variables, int folder)
+      : command_(command), arguments_(arguments), variables_(variables), folder_(folder) {}
 
   template <typename Executor>
   void on_exec_setup(Executor& executor) const {
@@ -115,17 +121,25 @@ class ChildSetup : public bp::extend::handler {
     if (command_.supervision != Supervision::foreground) setsid();
     if (command_.supervision == Supervision::stoppable) prctl(PR_SET_PDEATHSIG, SIGTERM);
     // bp::start_dir ignores a failure, and would run the program in the wrong folder.
-    if (!command_.folder.empty() && chdir(command_.folder.c_str()) != 0) {
-      executor.set_error(std::error_code(errno, std::system_category()), "chdir");
-      _exit(EXIT_FAILURE);
-    }
+    if (folder_ >= 0) succeed_or_exit(fchdir(folder_));
+    if (command_.spare_output) succeed_or_exit(dup2(STDOUT_FILENO, kSpareOutputDescriptor));
   }
 
  private:
   const Command& command_;
   char** arguments_;
   char** variables_;
+  int folder_;
 };
+
+// The parent opens the child's folder, so that the error can name it.
+std::optional<Descriptor> open_folder(const std::string& program, const fs::path& folder) {
+  if (folder.empty()) return std::nullopt;
+  // Looking up "." takes the same permission as entering the folder.
+  auto opened = Descriptor::try_open(folder / ".", O_PATH);
+  if (!opened) throw_errno("run " + program + " in", folder);
+  return opened;
+}
 
 bp::child start(const Command& command, int output, int errors) {
   const Environment environment = command.environment ? *command.environment : current_environment();
@@ -134,14 +148,13 @@ bp::child start(const Command& command, int output, int errors) {
   argv.front() = program;
   CStrings arguments(std::move(argv));
   CStrings variables(assignments(environment));
+  const auto folder = open_folder(program, command.folder);
   // bp::null would leave a second descriptor for /dev/null open in the child.
   const Descriptor no_input("/dev/null", O_RDONLY);
 
   const auto launch = [&](auto... streams) {
-    return bp::child(
-        bp::exe = program, bp::posix::fd.bind(STDOUT_FILENO, output),
-        bp::posix::fd.bind(command.spare_output ? kSpareOutputDescriptor : STDOUT_FILENO, output), streams...,
-        ChildSetup(command, arguments.get(), variables.get()));
+    return bp::child(bp::exe = program, bp::posix::fd.bind(STDOUT_FILENO, output), streams...,
+                     ChildSetup(command, arguments.get(), variables.get(), folder ? folder->number() : -1));
   };
   try {
     if (command.supervision == Supervision::foreground) return launch();

@@ -25,7 +25,9 @@ TEST(Process, GetsOnlyTheVariablesAndDescriptorsThatItIsGiven) {
 TEST(Process, DoesNotStartInTheWrongFolder) {
   EXPECT_EQ(run_checked({.argv = {"pwd"}, .folder = "/usr"}), "/usr\n");
   EXPECT_THAT(refusal_of([] { run({.argv = {"pwd"}, .folder = "/no/such/folder"}); }),
-              HasSubstr("No such file"));
+              HasSubstr("pwd in /no/such/folder: No such file"));
+  EXPECT_THAT(refusal_of([] { run({.argv = {"pwd"}, .folder = "/dev/null"}); }),
+              HasSubstr("pwd in /dev/null: Not a directory"));
 }
 
 TEST(Process, TellsASignalFromATimeOut) {
