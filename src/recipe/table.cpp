@@ -64,6 +64,8 @@ void check_values(const toml::node& node, int depth, int& count, const Strings& 
 toml::table parse_document(std::string_view text, const std::string& file) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw Error("{}:1: the file is in UTF-16", file).hint("save it as UTF-8");
+  if (has(text, '\r') && !has(text, '\n'))
+    throw Error("{}:1: the lines end in CR alone", file).hint("save it with LF or CRLF line ends");
   const Strings file_lines = split(without_byte_order_mark(text), '\n');
   refuse_endless_keys(file_lines, file);
   toml::table document;

@@ -92,6 +92,7 @@ TEST(Recipe, AValueWithoutItsQuotesIsShownAsItShouldBe) {
   }
   EXPECT_THAT(refusal_of([] { parse_small("\"small\"", "“small”"); }), HasSubstr("write name = \"small\""));
   EXPECT_THAT(refusal_of([] { parse_small("format", "\xFF\xFE"); }), HasSubstr("is in UTF-16"));
+  EXPECT_THAT(refusal_of([] { parse_small("\n", "\r"); }), HasSubstr("the lines end in CR alone"));
 }
 
 TEST(Recipe, FillsOnlyItsOwnPlaceholdersAndOnlyOnce) {
