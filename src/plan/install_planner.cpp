@@ -100,6 +100,8 @@ void InstallPlanner::add(const OriginRequest& request, const std::string& place)
   if (resolution.channel || (resolution.existing && !resolution.spec && request.recipe != nullptr))
     want_loader_for(*request.recipe, component.label());
   if (resolution.spec) append_new(plan_.notes, resolution.spec->settings.notes);
+  if (resolution.spec && fs::path(resolution.spec->settings.library).filename() == kLoaderName)
+    brings_loader_ = true;
   if (planned.needs_packages()) planned.download = facts_.download_cost(*resolution.channel->pinned);
   add_component(component);
   if (resolution.channel) refuse_clashing_copy(*resolution.channel);
@@ -291,9 +293,6 @@ void InstallPlanner::resolve_conflicts_of(Component& component, const Component*
         });
     if (!registered) drifted_.push_back(file);
   }
-  // A --user install is used only through `env` and `run`, which also provide our loader, so it needs no
-  // loader package.
-  if (layout_.is_user_install() && (brings_loader_ || contents_.loader() != nullptr)) return;
   if (const LoaderPackage* loader = facts_.loader_package()) need_packages({loader->package}, true);
 }
 
@@ -327,6 +326,12 @@ InstallPlan InstallPlanner::finish(const std::string& reason) {
   for (const auto& planned : plan_.components) {
     if (planned.existing && planned.existing->packed)
       plan_.transition.bundles.push_back(IncomingBundle::of(*planned.existing->packed));
+  }
+  // A --user install is used only through `env` and `run`, which also provide our loader, so it needs no
+  // loader package.
+  if (layout_.is_user_install() && (brings_loader_ || contents_.loader() != nullptr)) {
+    if (const LoaderPackage* loader = facts_.loader_package())
+      std::erase(plan_.unmet_packages, loader->package);
   }
   if (!plan_.unmet_packages.empty() && plan_.changes_anything()) {
     if (facts_.package_restriction == PackageRestriction::read_only_image) {

@@ -219,6 +219,17 @@ TEST_F(Planning, ThePinnedLoaderServesWhereNoneCanBeInstalled) {
   EXPECT_EQ(spec().key.digest(), key);
 }
 
+TEST_F(Planning, AUserWhoGetsThePinnedLoaderIsNotToldToInstallAnother) {
+  layout.scope = Scope::user;
+  facts.package_restriction = PackageRestriction::user_install;
+  const std::string package = facts.loader_package()->package;
+  EXPECT_THAT(plan().unmet_packages, testing::Contains(package));
+  // The runtime is planned before the loader here, as it is when its recipe depends on the SDK.
+  InstallPlanner planner(layout, state, facts, {});
+  planner.add_named(catalog, {TypedName::parse("pocl"), TypedName::parse("sdk")});
+  EXPECT_THAT(planner.finish("test").unmet_packages, testing::Not(testing::Contains(package)));
+}
+
 TEST(DependencyOrder, PutsEachAfterWhatItNeedsAndRefusesACircle) {
   EXPECT_THAT(in_dependency_order({{"a", {"c", "installed"}}, {"b", {}}, {"c", {"b"}}}),
               ElementsAre("b", "c", "a"));
