@@ -5,6 +5,7 @@
 #include "cli/context.hpp"
 #include "cli/parser.hpp"
 #include "ops/session/sudo.hpp"
+#include "os/descriptor.hpp"
 #include "os/interrupt.hpp"
 
 namespace clb {
@@ -28,6 +29,7 @@ Error current_error() {
 }  // namespace
 
 int run_tool(const Strings& words) {
+  reserve_standard_streams();
   catch_interrupts();
   Console console;
   Json result = Json::object();

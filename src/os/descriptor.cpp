@@ -16,6 +16,13 @@ void throw_errno(std::string_view action, const fs::path& path) {
   throw Error("cannot {} {}: {}", action, path.string(), reason);
 }
 
+void reserve_standard_streams() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // It is opened in the wrong direction, so that using it still fails.
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 Descriptor::Descriptor(fs::path path, int flags, mode_t mode)
     : number_(open(path.c_str(), flags | O_CLOEXEC, mode)), path_(std::move(path)) {
   if (number_ < 0) throw_errno((flags & O_ACCMODE) == O_RDONLY ? "read" : "write", path_);

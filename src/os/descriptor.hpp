@@ -16,6 +16,10 @@ namespace fs = std::filesystem;
 // Throws "cannot ACTION PATH: " and errno's text.
 [[noreturn]] void throw_errno(std::string_view action, const fs::path& path);
 
+// Fills any standard stream that we were started without. Otherwise the next file that we open would take its
+// number, and receive our messages.
+void reserve_standard_streams();
+
 // An open file that children do not inherit.
 class Descriptor {
  public:

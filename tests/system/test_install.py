@@ -35,6 +35,13 @@ def test_install_again_and_uninstall(root):
     assert "not installed" in root.tool("uninstall", "tiny").stdout
 
 
+def test_an_install_works_when_the_standard_streams_are_closed(root):
+    # The status says only that the result could not be printed.
+    root.run("sh", "-c", "clbootstrap install tiny <&- >&- 2>&-", status=1)
+    assert "tiny" in root.run("user_program").stdout
+    assert "Tiny device" in root.run("sh", "-c", "clbootstrap verify <&- 2>&-").stdout
+
+
 def test_a_dry_run_shows_the_plan_and_changes_nothing(pocl_root):
     before = pocl_root.snapshot("/etc", "/opt", CACHE)
     plan = pocl_root.tool("--json", "install", "tiny", env={"CLBOOTSTRAP_DRY_RUN": "1"}).json
