@@ -45,8 +45,8 @@ def fuzz(root, *arguments, under=(), **options):
     return root.run(*under, f"{FOLDER}/fuzz.py", *arguments, cwd=FOLDER, **options)
 
 
-def assert_all_right(root, seed, count, **options):
-    output = fuzz(root, "--seed", seed, "--count", count, **options).stdout
+def assert_all_right(root, seed, count, *arguments, **options):
+    output = fuzz(root, "--seed", seed, "--count", count, *arguments, **options).stdout
     assert f"{count} kernels: {count} right" in output
     return output
 
@@ -111,6 +111,16 @@ def test_a_seed_gives_the_same_kernel_in_every_process_and_odd_ones_have_barrier
     assert ["barrier(" in kernel for kernel in first.split("\0")[:-1]] == [False, True] * 150
 
 
+@pytest.mark.parametrize("option, seed, left_out", [("--opencl-1", 1, "// early"), ("--no-half", 400_070, "(half)")])
+def test_an_option_leaves_out_what_other_devices_need_not_run(option, seed, left_out):
+    def show(*arguments):
+        return host("/usr/bin/python3", "-B", "fuzz.py", "--show", "--seed", str(seed), *arguments, cwd=SOURCE,
+                    capture_output=True).stdout
+
+    assert left_out in show()
+    assert "kernel void" in show(option) and left_out not in show(option)
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("seed, count, env", [
     (100_000, 5000, {}), (200_000, 500, {"POCL_KERNELLIB_NAME": "sse2"}), (300_000, 500, {"POCL_WORK_GROUP_SPECIALIZATION": "0"}),
@@ -121,11 +131,12 @@ def test_a_long_run_is_right(root, seed, count, env):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("stack", [stacks.native, stacks.pinned, stacks.with_llvm_17], ids=["native", "pinned", "llvm17"])
-def test_other_builds_are_right(machine, stack):
+@pytest.mark.parametrize("stack, arguments", [(stacks.native, []), (stacks.pinned, []), (stacks.with_llvm_17, ["--no-half"])],
+                         ids=["native", "pinned", "llvm17"])
+def test_other_builds_are_right(machine, stack, arguments):
     root = other_root(machine, stack)
     fuzz(root, "finds")
-    assert_all_right(root, 400_000, 500)
+    assert_all_right(root, 400_000, 500, *arguments)
 
 
 @pytest.mark.full

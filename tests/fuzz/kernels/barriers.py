@@ -19,14 +19,14 @@ def barrier(fence: str = LOCAL) -> Node:
 
 
 class Barriers:
-    def __init__(self, statements: Statements, geometry: Geometry) -> None:
+    def __init__(self, statements: Statements, geometry: Geometry, allows_early_returns: bool) -> None:
         self.statements, self.expressions, self.rng = statements, statements.expressions, statements.rng
         self.geometry = geometry
         # The local variables that the idioms need, which the kernel must declare.
         self.declarations: list[Node] = []
         self.kernel_variable = ""
         # The idioms (broadcast, reduction, scan and so on) need every work-item, so a kernel has either them or early returns.
-        self.has_early_returns = self.rng.chance(0.25)
+        self.has_early_returns = self.rng.chance(0.25) and allows_early_returns
 
     def any(self, scope: Scope) -> Node | None:
         if not scope.barriers:

@@ -17,7 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import case
-from generator import Program, generate
+from generator import STANDARD_1_2, Dialect, Program, generate
 from oracle import Oracle, Undefined, build_runner
 from runtime import COMPLAINT, CRASH, ERROR, HANG, RIGHT, WRONG, NoDevice, Runtime, Verdict
 from shrinker import Shrinker
@@ -25,6 +25,10 @@ from spirv import NoSpirv, compile_to_spirv
 
 # A hang is shrunk under a shorter limit, or each step would take the whole of the long one.
 SECONDS_WHILE_SHRINKING = 3
+
+
+def dialect_of(options: argparse.Namespace) -> Dialect:
+    return STANDARD_1_2 if options.opencl_1 else Dialect(half=not options.no_half)
 
 
 class Worker:
@@ -59,7 +63,7 @@ class Worker:
         return Shrinker(program, still_fails, self.options.shrink).run(), verdict
 
     def fuzz(self, seed: int) -> Verdict:
-        program = generate(seed, not self.options.opencl_1)
+        program = generate(seed, dialect_of(self.options))
         if self.options.build_options is not None:
             program = replace(program, launch=replace(program.launch, options=self.options.build_options))
         verdict = self.judge(program.case())
@@ -140,7 +144,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--timeout", type=positive, default=30, metavar="SECONDS",
                         help="of CPU time for one kernel (default: 30)")
     parser.add_argument("--build-options", metavar="TEXT", help="in place of those that a seed picks")
-    parser.add_argument("--opencl-1", action="store_true", help="generate only OpenCL C 1.2, for a runtime that has no more")
+    parser.add_argument("--opencl-1", action="store_true", help="generate only what OpenCL C 1.2 defines, for other runtimes")
+    parser.add_argument("--no-half", action="store_true", help="for a device without cl_khr_fp16")
     parser.add_argument("--spirv", action="store_true", help="give the runtime SPIR-V, made by clang-N and llvm-spirv-N")
     parser.add_argument("--clang-options", metavar="TEXT", default="", help="for --spirv, such as --clang-options=-O2")
     parser.add_argument("--silent", action="store_true", help="fail a kernel for which the runtime prints anything")
@@ -153,7 +158,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     if options.show:
-        print(generate(options.seed, not options.opencl_1).case().text(), end="")
+        print(generate(options.seed, dialect_of(options)).case().text(), end="")
         return 0
     files = [file for path in options.files for file in (sorted(path.glob("*.cl")) if path.is_dir() else [path])]
     try:

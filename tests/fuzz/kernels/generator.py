@@ -45,11 +45,24 @@ SMALL, MEDIUM, LARGE = Size(5, 2, 1, 0.06), Size(10, 3, 2, 0.2), Size(22, 4, 2, 
 STREAMING = Size(5, 1, 1, 0, streaming=True)
 
 
+@dataclass(frozen=True)
+class Dialect:
+    """What the kernels may use beyond OpenCL C 1.2."""
+
+    opencl_3: bool = True
+    half: bool = True
+    returns_before_barriers: bool = True
+
+
+STANDARD_1_2 = Dialect(opencl_3=False, half=False, returns_before_barriers=False)
+
+
 class Generator:
-    def __init__(self, seed: int, allows_opencl_3: bool) -> None:
+    def __init__(self, seed: int, dialect: Dialect) -> None:
         self.rng = rng = Rng(seed)
         self.has_barriers = seed % 2 == 1
-        self.is_opencl_3 = allows_opencl_3 and seed % 8 >= 4
+        self.is_opencl_3 = dialect.opencl_3 and seed % 8 >= 4
+        self.has_half = dialect.half and self.is_opencl_3
         self.size = size = rng.weighted([(0.5 if self.has_barriers else 3, STREAMING), (4.5, SMALL),
                                          (3.5, MEDIUM), (1.5, LARGE)])
         self.geometry = Geometry(rng, self.has_barriers, self.is_opencl_3)
@@ -59,12 +72,14 @@ class Generator:
             types += [VECTORS[name][0] for name in types if name in ["ulong2", "float4"]] + ["uint4"] * ("float4" in types)
         self.memory = Memory(rng, self.geometry, types)
         forms = DIVISIONS * self.rare() + BUILTINS * self.rare() + NEWER_BUILTINS * (self.is_opencl_3 and rng.chance(0.4))
+        if not self.has_half:
+            forms = [form.replace("(half)", "(float)") for form in forms]
         self.expressions = Expressions(rng, types, forms, size.expression_depth)
         everywhere = self.geometry.ids()
         if self.is_opencl_3 and rng.chance(0.4):
             everywhere += self.memory.add_program_variables()
         self.statements = Statements(self.expressions, self.geometry.preamble(), everywhere, size.statements, size.nesting)
-        self.barriers = Barriers(self.statements, self.geometry)
+        self.barriers = Barriers(self.statements, self.geometry, dialect.returns_before_barriers)
         self.structs: list[str] = []
 
     def rare(self) -> bool:
@@ -182,11 +197,11 @@ class Generator:
             required = f"__attribute__((reqd_work_group_size{(*local_size, 1, 1)[:3]}))\n"
         if self.geometry.sub_group_size:
             required += f"__attribute__((intel_reqd_sub_group_size({self.geometry.sub_group_size})))\n"
-        outside = [statement("#pragma OPENCL EXTENSION cl_khr_fp16 : enable")] * self.is_opencl_3
+        outside = [statement("#pragma OPENCL EXTENSION cl_khr_fp16 : enable")] * self.has_half
         outside += [statement(storages.STRUCT)] * bool(self.structs) + self.memory.outside + self.statements.functions
         kernel = statement(f"{required}kernel void k(PARAMETERS) {{\n@\n}}", block(body))
         return Program(self.geometry.launch, tuple(self.memory.parameters), block([*outside, kernel]))
 
 
-def generate(seed: int, allows_opencl_3: bool = True) -> Program:
-    return Generator(seed, allows_opencl_3).program()
+def generate(seed: int, dialect: Dialect = Dialect()) -> Program:
+    return Generator(seed, dialect).program()

@@ -19,7 +19,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from case import Case
-from generator import generate
+from generator import Dialect, generate
 from oracle import Oracle, Undefined, build_runner
 
 ATTEMPTS = 4
@@ -83,7 +83,7 @@ def main() -> int:
         oracle = Oracle(build_runner(Path(folder)), Path(folder))
         checked = {"POCL_SANITIZE": "all", "POCL_CACHE_DIR": f"{folder}/cache"}
         for seed in range(options.seed, options.seed + options.count):
-            case = generate(seed, allows_opencl_3=False).case()
+            case = generate(seed, Dialect(opencl_3=False)).case()
             # To return before a barrier is a bug of its own, and where the runtime picks the groups, the oracle differs.
             if "// early" in case.source or case.launch.local_size is None:
                 continue
