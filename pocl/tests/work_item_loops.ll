@@ -209,3 +209,26 @@ loop:
 done:
   ret void
 }
+
+; The region between the barriers runs once for the group. It must not write the record of work-item 0, which
+; has returned.
+; CHECK-LABEL: @group_return_after_early_return(
+; CHECK: [[RECORDS:%[0-9]+]] = alloca [64 x i32]
+; CHECK-NOT: getelementptr {{.*}}[[RECORDS]], i64 0{{$}}
+; CHECK: {{^}}}
+define spir_kernel void @group_return_after_early_return(ptr %a, i1 %stop) {
+entry:
+  %id = load i64, ptr @_local_id_x
+  %first = icmp eq i64 %id, 0
+  br i1 %first, label %done, label %decide
+decide:
+  call void @pocl.barrier()
+  br i1 %stop, label %done, label %work
+work:
+  call void @pocl.barrier()
+  %own = getelementptr i64, ptr %a, i64 %id
+  store i64 1, ptr %own
+  br label %done
+done:
+  ret void
+}

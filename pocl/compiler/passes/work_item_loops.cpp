@@ -196,7 +196,10 @@ class WorkGroupWriter {
         const bool carries =
             variables_.contains(dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&instruction)));
         const bool divergent_branches = instruction.isTerminator() && instruction.getNumSuccessors() > 1;
-        if ((instruction.mayHaveSideEffects() && !carries) ||
+        // Work-item 0 may have returned, so even an unused load must not go through its addresses.
+        const bool reads_own_data =
+            waits_at_ != nullptr && instruction.mayReadFromMemory() && !divergence_->is_uniform(&instruction);
+        if (((instruction.mayHaveSideEffects() || reads_own_data) && !carries) ||
             (divergent_branches && !divergence_->is_uniform(&instruction)))
           return true;
       }
@@ -221,7 +224,9 @@ class WorkGroupWriter {
     restore_values(copy, uniform_values);
     copy_blocks(copy);
     save_values(copy);
-    if (waits_at_ != nullptr && (divergence_ == nullptr || number == 0 || may_exit_early(copy)))
+    // Without a loop the region runs once for the whole group, as work-item 0, which may have returned. Its
+    // record must then stay as it is.
+    if (waits_at_ != nullptr && has_loop && (divergence_ == nullptr || number == 0 || may_exit_early(copy)))
       builder_.CreateStore(load(next_), element_address(builder_, waits_at_, copy.index));
 
     continue_in(item_end);

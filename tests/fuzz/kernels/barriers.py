@@ -33,7 +33,7 @@ class Barriers:
             return None
         makers: list[tuple[float, Maker]] = [(2, self.single_barrier), (5, self.phase), (0.7, self.uneven_loop)]
         if self.has_early_returns and scope.own == self.kernel_variable:
-            makers.append((5, self.return_before_barrier))
+            makers += [(5, self.return_before_barrier), (2, self.group_return)]
         elif self.geometry.known_groups and scope.own == self.kernel_variable:
             makers += [(0.7, self.broadcast), (0.5, self.reduction), (0.4, self.scan),
                        (0.5, self.double_buffer), (0.5, self.copy)]
@@ -44,9 +44,14 @@ class Barriers:
 
     def return_before_barrier(self, scope: Scope) -> Node:
         """OpenCL leaves this undefined, but programs rely on it. The comment "// early" tells the oracle to allow it."""
-        condition = self.rng.choice(["i >= n", "i >= n", "@bool && @bool", "@uint % 5u == 1u"])
+        condition = self.rng.choice(["i >= n", "i >= n", "i % 4u == 0u", "@bool && @bool", "@uint % 5u == 1u"])
         early_return = self.expressions.statement(f"if ({condition}) {{\nresult[i] = $;\nreturn; // early\n}}", scope)
         return statement("@", block([early_return, self.phase(scope) or barrier()]))
+
+    def group_return(self, scope: Scope) -> Node:
+        """A return that all remaining work-items take or none, after some have returned already."""
+        condition = self.expressions.fill("bool", "@uint % 5u == 1u", scope, True, 0)
+        return statement("@", block([self.return_before_barrier(scope), statement("if (@) return;", condition), barrier()]))
 
     def next_phase(self, scope: Scope) -> tuple[Storage, Storage] | None:
         shared = [storage for storage in scope.storages if storage.phases]
