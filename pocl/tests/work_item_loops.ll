@@ -214,7 +214,7 @@ done:
 ; has returned.
 ; CHECK-LABEL: @group_return_after_early_return(
 ; CHECK: [[RECORDS:%[0-9]+]] = alloca [64 x i32]
-; CHECK-NOT: getelementptr {{.*}}[[RECORDS]], i64 0{{$}}
+; CHECK-NOT: getelementptr {{.*}}[[RECORDS]], i64 0, i64 0{{$}}
 ; CHECK: {{^}}}
 define spir_kernel void @group_return_after_early_return(ptr %a, i1 %stop) {
 entry:
