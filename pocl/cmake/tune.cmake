@@ -87,8 +87,9 @@ function(clbootstrap_tune)
     clbootstrap_precompile_llvm_headers()
   endif()
   if(CLBOOTSTRAP_OWN_LIBSTDCXX)
+    # LINKER: would split the path at its commas.
     target_link_options(pocl PRIVATE -static-libstdc++ -static-libgcc
-                        "LINKER:--version-script,${CLBOOTSTRAP_FILES}/exports.map")
+                        "SHELL:-Xlinker \"--version-script=${CLBOOTSTRAP_FILES}/exports.map\"")
   endif()
   if(CLBOOTSTRAP_PINNED)
     clbootstrap_link_pinned_libraries_in()
